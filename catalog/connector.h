@@ -1,0 +1,171 @@
+/*
+ * catalog/connector.h: the one interface between the gateway and a kind of source.
+ *
+ *   source   one catalog's settings and pool; lives as long as the catalog; thread-safe
+ *   reader   one statement's view of the source, at one snapshot if it has them; thread-safe
+ *   scan     one request, cut into splits that can be read at the same time
+ *   cursor   one split being read, by one thread at a time
+ *
+ * A connector embeds these structs in its own.  Any call may block unless it says otherwise, but
+ * never without a time-out.  Callers put the catalog's name in front of errors.
+ */
+#ifndef CATALOG_CONNECTOR_H
+#define CATALOG_CONNECTOR_H
+
+#include "catalog/properties.h"
+#include "catalog/table.h"
+#include "core/plan.h"
+#include "expr/env.h"
+
+/* What a source's work costs, in nanoseconds.  Only the ratios matter. */
+struct source_costs {
+	double request;	    /* planning and starting one, without the network */
+	double scan_row;    /* passing over a row of a table */
+	double test;	    /* one condition or computed value, on one row */
+	double send_row;    /* sending a row and decoding it here, ... */
+	double send_value;  /* ... each value in it, ... */
+	double send_byte;   /* ... and each byte */
+	double key;	    /* taking in one key of a list, or one shipped value */
+	double lookup;	    /* one descent of an index */
+	double fetch_row;   /* reaching a row from an index that is not clustered */
+	double hash_row;    /* a row through a hash join; 0 if it joins only by loops */
+	double group_row;   /* a row into a few groups, ... */
+	double group_new;   /* ... and each further group */
+	double aggregate;   /* one aggregate, on one row */
+	double sort_row;    /* one comparison of a sort */
+	double parallelism; /* how many cores a big request uses */
+};
+
+struct source {
+	const struct connector *connector;
+	struct source_costs costs;
+	_Atomic int64_t round_trip; /* nanoseconds, as last measured */
+	int max_cursors;	    /* how many may usefully be read at once */
+};
+
+/* A SUPERSET filter may let extra rows through, so the engine applies it again. */
+enum pushdown { PUSHDOWN_DECLINED, PUSHDOWN_SUPERSET, PUSHDOWN_EXACT };
+
+struct read_options {
+	int scan_count; /* at most this many scans will follow; -1 if it is not known */
+	struct budget *budget;
+	struct interrupt *interrupt; /* breaks every wait, and stops the work at the source */
+	const char *tag;	     /* who is asking, for the source's own logs; any text */
+};
+
+/* A whole input of a scan, for the PLAN_SHIPPED that stands for it. */
+struct shipped_rows {
+	const struct vector *columns;
+	size_t count;
+};
+
+/* All of it outlives the scan. */
+struct scan_request {
+	const struct plan *plan;    /* the PLAN_SCAN; batches have its columns */
+	const struct expr_env *env; /* with the parameters and the key sets that it names */
+	const struct shipped_rows *shipped;
+	int max_splits; /* 1 if the plan is ordered, or is read on the caller's thread */
+	bool is_short;	/* few rows are expected, and the same request is likely to come again */
+};
+
+struct reader {
+	struct source *source;
+};
+
+/* What became of one EXPR_KEY_TEST. */
+enum key_use { KEY_USE_NONE, KEY_USE_RANGE, KEY_USE_LIST };
+
+struct scan {
+	struct reader *reader;
+	int split_count;
+	enum key_use *key_uses;	    /* for each of the plan's key_sets; NULL if none was used */
+	atomic_uint_fast64_t bytes; /* received so far */
+};
+
+struct cursor {
+	struct scan *scan;
+};
+
+struct write_request {
+	const struct table *table; /* the columns that batches have */
+	bool create;
+};
+
+struct writer {
+	struct source *source;
+};
+
+struct connector {
+	const char *names[4];		 /* values of connector.name */
+	const struct property_key *keys; /* besides those of every catalog */
+	const char *default_blacklist;	 /* rules that this kind of source is better without */
+
+	/* Checks the settings without reaching the source, which may be down. */
+	struct source *(*open)(const struct properties *properties, struct error *err);
+	void (*close)(struct source *source);
+
+	/* Metadata, in `arena`.  This one also serves as the test that the source answers. */
+	bool (*list_schemas)(struct source *source, struct arena *arena, struct string_list *out,
+			     struct error *err);
+	/* Only schema, name, kind, comment and statistics.rows.  A NULL schema means all. */
+	bool (*list_tables)(struct source *source, struct arena *arena, const char *schema,
+			    struct table_list *out, struct error *err);
+	/* With columns and indexes.  Names are exact; a NULL name means the whole schema. */
+	bool (*describe_tables)(struct source *source, struct arena *arena, const char *schema,
+				const char *name, struct table_list *out, struct error *err);
+	/* Optional.  Cheap: reads what the source keeps or a small sample, never a big table. */
+	bool (*read_statistics)(struct source *source, struct arena *arena, struct table *table,
+				struct error *err);
+
+	/*
+	 * Optional; never blocks.  Can the source do the top node of `plan`, whose inputs it has
+	 * accepted?  Every source takes a PLAN_TABLE.  Only a filter, which is offered with one
+	 * condition, can be a SUPERSET, and only more filters and plain columns go above one.  An
+	 * EXPR_KEY_TEST is EXACT whenever the source can make some use of it.  Unless the answer is
+	 * EXACT, `reason` says why, in a few words for EXPLAIN.
+	 */
+	enum pushdown (*offer)(struct source *source, struct arena *arena, const struct plan *plan,
+			       const char **reason);
+	/*
+	 * Optional; never blocks.  An offer takes a parameter to be an ordinary value of its type.
+	 * If this one is not (NaN, a year BC), the statement is planned again with it as a
+	 * constant.
+	 */
+	bool (*takes_value)(struct source *source, struct type type, const struct value *value);
+	/* Never blocks.  The request as the source will get it; key sets may be missing. */
+	const char *(*explain)(struct source *source, struct arena *arena,
+			       const struct scan_request *request);
+
+	/* Takes the statement's first connection.  All scans are closed before `end`. */
+	struct reader *(*begin)(struct source *source, const struct read_options *options,
+				struct error *err);
+	void (*end)(struct reader *reader);
+	struct scan *(*scan_open)(struct reader *reader, const struct scan_request *request,
+				  struct error *err);
+	void (*scan_close)(struct scan *scan);
+	/*
+	 * Cursors of any scans may be opened and read in any order.  None waits for another to be
+	 * read: if it needs a busy connection, the open result is first drained into memory.
+	 */
+	struct cursor *(*cursor_open)(struct scan *scan, int split, struct error *err);
+	/* Makes a batch that lies wholly in `arena`; one with no rows ends the split. */
+	bool (*cursor_next)(struct cursor *cursor, struct arena *arena, struct batch *out,
+			    struct error *err);
+	/* Safe in mid-result: it stops the source's work and does not read the rest. */
+	void (*cursor_close)(struct cursor *cursor);
+
+	/*
+	 * Optional.  A table that stands for one read-only statement in the source's own language,
+	 * to be scanned like any other, on a connection that is then closed.
+	 */
+	struct table *(*describe_native)(struct source *source, struct arena *arena,
+					 const char *statement, struct error *err);
+
+	/* Optional.  All rows arrive, when write_end commits, or none. */
+	struct writer *(*write_begin)(struct source *source, const struct write_request *request,
+				      struct error *err);
+	bool (*write_batch)(struct writer *writer, const struct batch *batch, struct error *err);
+	bool (*write_end)(struct writer *writer, bool commit, struct error *err);
+};
+
+#endif

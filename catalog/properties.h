@@ -1,0 +1,55 @@
+/* catalog/properties.h: configuration files in Java's properties syntax, with ${ENV:NAME}. */
+#ifndef CATALOG_PROPERTIES_H
+#define CATALOG_PROPERTIES_H
+
+#include "core/list.h"
+
+enum property_kind {
+	PROPERTY_TEXT,
+	PROPERTY_SECRET, /* text that no message may repeat */
+	PROPERTY_BOOL,
+	PROPERTY_INTEGER,
+	PROPERTY_DURATION, /* 20s, 1.5m; read as milliseconds */
+	PROPERTY_SIZE,	   /* 64kB, 1MB; read as bytes */
+	PROPERTY_IGNORED,  /* another product's tuning key, which means nothing here */
+	PROPERTY_REFUSED,  /* a security key that cannot be honoured; `fallback` is the hint */
+};
+
+/* A table of these ends with a row of zeros. */
+struct property_key {
+	const char *name;
+	enum property_kind kind;
+	const char *fallback; /* the default, as it would be written; or NULL */
+};
+
+struct property {
+	const char *key;
+	const char *value;
+	int line;
+};
+
+struct properties {
+	const char *path;
+	struct LIST(struct property) entries;
+	struct LIST(const struct property_key *) tables; /* those that were checked against */
+	struct string_list warnings;
+};
+
+/* Errors and warnings from here on begin with "path:line: ". */
+struct properties *properties_read(struct arena *arena, const char *path, struct error *err);
+/*
+ * Checks every entry against the tables, a list that ends in NULL.  An unknown key that is near
+ * a valid one is an error that names it; any other unknown key is a warning.
+ */
+bool properties_check(struct arena *arena, struct properties *properties,
+		      const struct property_key *const *tables, struct error *err);
+
+/* After the check: the value, or the key's default; NULL, false or 0 if there is neither. */
+const char *properties_text(const struct properties *properties, const char *key);
+bool properties_bool(const struct properties *properties, const char *key);
+int64_t properties_number(const struct properties *properties, const char *key);
+/* Blames the key's line, or the file if the key is missing.  Returns false. */
+bool properties_error(const struct properties *properties, const char *key, struct error *err,
+		      const char *fmt, ...) PRINTF_LIKE(4, 5);
+
+#endif

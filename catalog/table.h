@@ -1,0 +1,61 @@
+/* catalog/table.h: what is known of a source's table.  Immutable once the cache holds it. */
+#ifndef CATALOG_TABLE_H
+#define CATALOG_TABLE_H
+
+#include "core/list.h"
+#include "core/value.h"
+
+enum table_kind { TABLE_PLAIN, TABLE_VIEW };
+
+struct table_column {
+	const char *name; /* in the source's spelling */
+	struct type type;
+	bool not_null;	     /* never *reads* as NULL; a zero date does, whatever was declared */
+	const char *comment; /* or NULL */
+	const char *native_type; /* as the source spells it */
+	unsigned traits;	 /* the connector's own notes; SQL sources: enum column_trait */
+	const void *native;	 /* likewise */
+};
+
+struct table_index {
+	const char *name;
+	struct int_list columns; /* positions; only leading plain columns, and no partial index */
+	bool unique;		 /* over exactly these columns, as the gateway compares them */
+	bool primary;
+	bool clustered; /* the rows lie in this order, so a look-up needs no second step */
+};
+
+/* Estimates.  Zeroed, nothing is known. */
+struct column_statistics {
+	double distinct;
+	double null_fraction;
+	double width;	    /* mean bytes */
+	double correlation; /* of the values' order with the rows' order, from -1 to 1 */
+	/* Ascending bounds of buckets that hold equally many of the values that are not common. */
+	struct LIST(struct value) histogram;
+	struct LIST(struct value) common;
+	const double *common_fractions; /* of all rows */
+};
+
+struct table_statistics {
+	double rows; /* negative if unknown */
+	double bytes;
+	struct column_statistics *columns; /* one for each column, or NULL */
+};
+
+struct table {
+	struct catalog *catalog;
+	const char *schema;
+	const char *name;
+	enum table_kind kind;
+	const char *comment; /* or NULL */
+	struct LIST(struct table_column) columns;
+	struct LIST(struct table_index) indexes;
+	struct table_statistics statistics;
+	unsigned traits; /* the connector's own notes */
+	const void *native;
+};
+
+struct table_list LIST(struct table *);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * core/budget.h: counts the memory that a statement, or the server, holds.
+ *
+ * There are two ways to go past a limit.  A block whose size follows the data is refused
+ * (budget_alloc, arena_try_alloc).  A small one is granted and marks the budget exhausted,
+ * which budget_check reports between batches and between planning steps.  So code that
+ * builds trees needs no test after each allocation, and the overshoot stays small.
+ */
+#ifndef CORE_BUDGET_H
+#define CORE_BUDGET_H
+
+#include <stdatomic.h>
+
+#include "core/error.h"
+
+struct budget {
+	struct budget *parent; /* charged too; may be NULL */
+	size_t limit;	       /* 0: none */
+	atomic_size_t used;
+	atomic_size_t peak;
+	atomic_bool exhausted;
+};
+
+/* Every function is thread-safe and takes a NULL budget as one without a limit. */
+void budget_init(struct budget *budget, struct budget *parent, size_t limit);
+bool budget_reserve(struct budget *budget, size_t size, struct error *err);
+void budget_charge(struct budget *budget, size_t size);
+void budget_refund(struct budget *budget, size_t size);
+bool budget_check(const struct budget *budget, struct error *err);
+
+/* Heap blocks for things that grow or go early, such as hash tables.  Not zeroed. */
+void *budget_alloc(struct budget *budget, size_t size, struct error *err);
+/* On failure the old block stays as it was. */
+void *budget_realloc(struct budget *budget, void *block, size_t old_size, size_t size,
+		     struct error *err);
+void budget_free(struct budget *budget, void *block, size_t size);
+
+#endif

@@ -1,0 +1,44 @@
+/* core/numeric.h: one exact decimal of any length, with PostgreSQL's NaN and infinities. */
+#ifndef CORE_NUMERIC_H
+#define CORE_NUMERIC_H
+
+#include <gmp.h>
+
+#include "core/buffer.h"
+
+/* In ascending order. */
+enum numeric_kind {
+	NUMERIC_MINUS_INFINITY = -1,
+	NUMERIC_FINITE,
+	NUMERIC_INFINITY,
+	NUMERIC_NAN,
+};
+
+/* coefficient / 10^scale, printed with `scale` decimals.  Zeroed, it is 0. */
+struct numeric {
+	int128 small;		/* the coefficient, whenever it has at most 38 digits */
+	const mp_limb_t *limbs; /* otherwise its magnitude, in an arena */
+	int32_t size;		/* limbs in use, negative for a negative number; 0 if `small` */
+	int16_t scale;		/* never negative */
+	int8_t kind;		/* enum numeric_kind */
+};
+
+static inline struct numeric numeric_make(int128 coefficient, int scale)
+{
+	return (struct numeric){ .small = coefficient, .scale = (int16_t)scale };
+}
+
+/* 10^0 to 10^38. */
+extern const int128 numeric_powers[39];
+
+/* These two ignore the scale: 1.0 equals 1.00. */
+int numeric_compare(const struct numeric *a, const struct numeric *b);
+uint64_t numeric_hash(const struct numeric *number);
+
+struct numeric numeric_copy(struct arena *arena, const struct numeric *number);
+double numeric_to_double(const struct numeric *number);
+bool numeric_parse(struct arena *arena, const char *data, size_t length, struct numeric *out,
+		   struct error *err);
+void numeric_print(const struct numeric *number, struct buffer *out);
+
+#endif

@@ -1,0 +1,43 @@
+/* planner/planner.h: from a statement to a program that the engine can run. */
+#ifndef PLANNER_PLANNER_H
+#define PLANNER_PLANNER_H
+
+#include "planner/bind.h"
+
+/* All that a plan depends on besides its text. */
+struct planner_settings {
+	struct name_scope names;
+	const struct expr_env *env;
+	bool pushdown;
+	uint64_t disabled_rules;  /* from rule_set_parse */
+	struct plan_cache *cache; /* may be NULL */
+};
+
+/* The values of $1, $2, ..., all with known types. */
+struct arguments {
+	struct param_types types;
+	const struct value *values;
+};
+
+/* Valid until the arena that it was asked for in is released. */
+struct query {
+	struct program program;
+	struct result_column_list columns;
+};
+
+struct plan_cache *plan_cache_new(void);
+void plan_cache_free(struct plan_cache *cache);
+
+/*
+ * The query for a text that is one SELECT of a shape that was planned before, without parsing;
+ * otherwise NULL.  Here and below, `arguments` may be NULL, and must outlive the query.
+ */
+const struct query *planner_recall(const struct planner_settings *settings, struct arena *arena,
+				   const char *text, size_t length,
+				   const struct arguments *arguments);
+/* Plans `node`, a query within the statement, and caches the plan if it is the whole text. */
+const struct query *planner_plan(const struct planner_settings *settings, struct arena *arena,
+				 const struct statement *statement, const PgQuery__Node *node,
+				 const struct arguments *arguments, struct error *err);
+
+#endif
