@@ -6,6 +6,9 @@
 
 #include "core/buffer.h"
 
+#define NUMERIC_MAX_DIGITS 131072 /* before the point */
+#define NUMERIC_MAX_SCALE 16383
+
 /* In ascending order. */
 enum numeric_kind {
 	NUMERIC_MINUS_INFINITY = -1,
@@ -31,14 +34,32 @@ static inline struct numeric numeric_make(int128 coefficient, int scale)
 /* 10^0 to 10^38. */
 extern const int128 numeric_powers[39];
 
+/* -1, 0 or 1; 1 for NaN. */
+static inline int numeric_sign(const struct numeric *number)
+{
+	if (number->kind)
+		return number->kind < 0 ? -1 : 1;
+	if (number->size)
+		return number->size < 0 ? -1 : 1;
+	return (number->small > 0) - (number->small < 0);
+}
+
+/* The digits in a finite number's coefficient; none for zero. */
+int numeric_digits(const struct numeric *number);
+
 /* These two ignore the scale: 1.0 equals 1.00. */
 int numeric_compare(const struct numeric *a, const struct numeric *b);
 uint64_t numeric_hash(const struct numeric *number);
+/* What numeric_hash gives for numeric_make(coefficient, scale). */
+uint64_t numeric_hash_narrow(int64_t coefficient, int scale);
 
 struct numeric numeric_copy(struct arena *arena, const struct numeric *number);
 double numeric_to_double(const struct numeric *number);
 bool numeric_parse(struct arena *arena, const char *data, size_t length, struct numeric *out,
 		   struct error *err);
 void numeric_print(const struct numeric *number, struct buffer *out);
+/* Prints coefficient / 10^scale, with a scale of at most 38, and returns the end. */
+char *numeric_format(char *out, int128 coefficient, int scale);
+#define NUMERIC_FORMAT_SIZE 48
 
 #endif
