@@ -1,0 +1,92 @@
+/*
+ * expr/array/array.h: builds and reads packed arrays and records.  What is opened points into
+ * the struct text that it came from, so that must stay where it is.
+ */
+#ifndef EXPR_ARRAY_ARRAY_H
+#define EXPR_ARRAY_ARRAY_H
+
+#include "expr/array/cells.h"
+
+#define ARRAY_MAX_DIMENSIONS 6
+#define ARRAY_MAX_ELEMENTS 134217727
+#define RECORD_MAX_DEPTH 100
+
+struct array_bounds {
+	int32_t dimensions; /* 0 for the empty array */
+	struct array_axis {
+		int32_t length;
+		int32_t lower;
+	} axes[ARRAY_MAX_DIMENSIONS];
+};
+
+struct array {
+	struct type element;
+	int count; /* elements in all; the last subscript varies fastest */
+	struct array_bounds bounds;
+	struct cells cells;
+};
+
+struct array_builder {
+	struct type element;
+	struct cell_writer cells;
+};
+
+/* The element type of an array type, an oidvector or an int2vector. */
+struct type array_element_type(struct type type);
+/* `type` is that of the whole array. */
+struct array array_open(struct type type, const struct text *packed);
+
+/* `position` counts from 0, whatever the bounds.  Borrows long values. */
+static inline struct value array_get(struct arena *arena, const struct array *array, int position)
+{
+	return cell_get(arena, &array->cells, position, array->element);
+}
+
+static inline struct array_builder array_begin(struct arena *arena, struct type element)
+{
+	return (struct array_builder){ .element = element, .cells.arena = arena };
+}
+
+/* Copies the value, which may be NULL. */
+static inline void array_add(struct array_builder *builder, const struct value *value)
+{
+	cells_add(&builder->cells, builder->element, value);
+}
+
+static inline void array_add_all(struct array_builder *builder, const struct array *array)
+{
+	cells_add_range(&builder->cells, &array->cells, 0, array->count);
+}
+
+/* Packs into the builder's arena.  With no bounds, there is one dimension that counts from 1. */
+bool array_finish(const struct array_builder *builder, const struct array_bounds *bounds,
+		  struct text *out, struct error *err);
+/* All three steps at once, for one dimension.  `lower` is 1, or 0 for an oidvector. */
+bool array_pack(struct arena *arena, struct type element, const struct value *values, int count,
+		int lower, struct text *out, struct error *err);
+/* The number of elements within the bounds; false if they are past the limits. */
+bool array_bounds_check(const struct array_bounds *bounds, int *count, struct error *err);
+
+/* A record holds the types of its fields, but only a type's shape has their names. */
+struct record {
+	int count;
+	const uint8_t *type_ids;
+	const struct record_shape *shape; /* may be NULL */
+	struct cells cells;
+};
+
+struct record record_open(struct type type, const struct text *packed);
+struct type record_field_type(const struct record *record, int position);
+/* f1, f2, ... if the shape does not say. */
+const char *record_field_name(struct arena *arena, const struct record *record, int position);
+
+static inline struct value record_get(struct arena *arena, const struct record *record,
+				      int position)
+{
+	return cell_get(arena, &record->cells, position, record_field_type(record, position));
+}
+
+bool record_pack(struct arena *arena, const struct type *types, const struct value *fields,
+		 int count, struct text *out, struct error *err);
+
+#endif

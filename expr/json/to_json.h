@@ -1,0 +1,17 @@
+/* expr/json/to_json.h: SQL values as JSON text, for builders and aggregates. */
+#ifndef EXPR_JSON_TO_JSON_H
+#define EXPR_JSON_TO_JSON_H
+
+#include "expr/codec.h"
+
+/* Appends what to_json gives for a value of the context's type; NULL is null. */
+void json_put_value(const struct codec_context *context, const struct value *value,
+		    struct buffer *out);
+/* Appends the value as an object's key, which must be a scalar other than NULL. */
+bool json_put_key(const struct codec_context *context, const struct value *value,
+		  struct buffer *out, struct error *err);
+/* The finished text as a value of the context's type, json or jsonb, in its arena. */
+bool json_finish(const struct codec_context *context, const struct buffer *text, struct value *out,
+		 struct error *err);
+
+#endif
