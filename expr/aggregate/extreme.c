@@ -1,0 +1,285 @@
+/* expr/aggregate/extreme.c: aggregates that pick one row's value: min, max and their kin. */
+#include "expr/aggregate/storage.h"
+#include "expr/aggregate/tables.h"
+#include "expr/key.h"
+
+/* Of equal values the last one wins, which shows with 1.0 and 1.00, as in PostgreSQL. */
+enum direction { LEAST = -1, GREATEST = 1 };
+
+struct word_extreme {
+	union {
+		int64_t integer;
+		double real;
+	};
+	int64_t set;
+};
+
+static bool word_finish(const struct aggregate_call *call, char *const *groups, size_t count,
+			struct vector *out, struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct word_extreme *best = aggregate_state(call, groups[i]);
+		memcpy((int64_t *)out->values + i, &best->integer, sizeof(int64_t));
+		if (!best->set)
+			vector_set_null(call->scratch, out, count, i);
+	}
+	return true;
+}
+
+/* `wins` is a test of the new value `next` against `best`. */
+#define DEFINE_WORD_EXTREME(name, type, member, wins)                                             \
+	static inline type name##_of(type best, type next)                                        \
+	{                                                                                         \
+		return (wins) ? next : best;                                                      \
+	}                                                                                         \
+	static inline void name##_offer(struct word_extreme *state, type next)                    \
+	{                                                                                         \
+		state->member = name##_of(state->set ? state->member : next, next);               \
+		state->set = 1;                                                                   \
+	}                                                                                         \
+	static bool name##_update(const struct aggregate_call *call, const struct vector *args,   \
+				  size_t count, char *const *groups, struct error *err)           \
+	{                                                                                         \
+		const type *values = args->values;                                                \
+		size_t offset = call->offset;                                                     \
+		for (size_t i = 0; i < count; i++)                                                \
+			name##_offer((struct word_extreme *)(groups[i] + offset), values[i]);     \
+		return true;                                                                      \
+	}                                                                                         \
+	VECTORIZED static bool name##_update_one(const struct aggregate_call *call,               \
+						 const struct vector *args, size_t count,         \
+						 void *state, struct error *err)                  \
+	{                                                                                         \
+		const type *values = args->values;                                                \
+		type best = values[0];                                                            \
+		for (size_t i = 1; i < count; i++)                                                \
+			best = name##_of(best, values[i]);                                        \
+		name##_offer(state, best);                                                        \
+		return true;                                                                      \
+	}                                                                                         \
+	static bool name##_merge(const struct aggregate_call *call, void *into, const void *from, \
+				 struct error *err)                                               \
+	{                                                                                         \
+		const struct word_extreme *other = from;                                          \
+		if (other->set)                                                                   \
+			name##_offer(into, other->member);                                        \
+		return true;                                                                      \
+	}                                                                                         \
+	static const struct aggregate_ops name##_ops = {                                          \
+		.state_size = sizeof(struct word_extreme),                                        \
+		.update = name##_update,                                                          \
+		.update_one = name##_update_one,                                                  \
+		.merge = name##_merge,                                                            \
+		.finish = word_finish,                                                            \
+	}
+
+DEFINE_WORD_EXTREME(min_int, int64_t, integer, next <= best);
+DEFINE_WORD_EXTREME(max_int, int64_t, integer, next >= best);
+DEFINE_WORD_EXTREME(min_float, double, real, next <= best || best != best);
+DEFINE_WORD_EXTREME(max_float, double, real, next >= best || next != next);
+
+/* The rest keep boxed values.  Their ops are the first member of this. */
+struct directed_ops {
+	struct aggregate_ops ops;
+	enum direction direction;
+};
+
+static enum direction direction_of(const struct aggregate_call *call)
+{
+	return ((const struct directed_ops *)call->function->aggregate)->direction;
+}
+
+/* Orders a row against a value, without boxing the row where that is common. */
+static inline int compare_row(const struct vector *vector, size_t row, const struct value *value)
+{
+	const struct numeric *number = &value->numeric;
+	if (vector->layout == LAYOUT_TEXT)
+		return text_compare((const struct text *)vector->values + row, &value->text);
+	if (vector->layout == LAYOUT_INT) {
+		int64_t next = ((const int64_t *)vector->values)[row];
+		if (vector->type.id != TYPE_NUMERIC)
+			return (next > value->integer) - (next < value->integer);
+		if (number->kind == NUMERIC_FINITE && !number->size &&
+		    number->scale == vector->scale)
+			return (next > number->small) - (next < number->small);
+	}
+	struct value boxed = vector_get(vector, row);
+	return value_compare(vector->type, &boxed, value);
+}
+
+static inline bool wins(int order, enum direction direction)
+{
+	return direction == LEAST ? order <= 0 : order >= 0;
+}
+
+static void hold_row(const struct aggregate_call *call, struct held *held,
+		     const struct vector *vector, size_t row)
+{
+	struct value value = vector_get(vector, row);
+	held_set(call->arena, held, vector->type, &value);
+}
+
+static bool plain_update(const struct aggregate_call *call, const struct vector *args, size_t count,
+			 char *const *groups, struct error *err)
+{
+	enum direction direction = direction_of(call);
+	for (size_t i = 0; i < count; i++) {
+		struct held *best = aggregate_state(call, groups[i]);
+		if (!best->set || wins(compare_row(args, i, &best->value), direction))
+			hold_row(call, best, args, i);
+	}
+	return true;
+}
+
+static bool plain_merge(const struct aggregate_call *call, void *into, const void *from,
+			struct error *err)
+{
+	struct held *best = into;
+	const struct held *other = from;
+	struct type type = call->arg_types[0];
+	if (other->set && (!best->set || wins(value_compare(type, &other->value, &best->value),
+					      direction_of(call))))
+		held_set(call->arena, best, type, &other->value);
+	return true;
+}
+
+/* For every state that starts with the held result. */
+static bool held_finish(const struct aggregate_call *call, void *state, struct value *out,
+			struct error *err)
+{
+	*out = held_get(state);
+	return true;
+}
+
+#define PLAIN_OPS                                                                                  \
+	{                                                                                          \
+		sizeof(struct held), plain_update, .merge = plain_merge, .finish_one = held_finish \
+	}
+static const struct directed_ops min_plain = { PLAIN_OPS, LEAST };
+static const struct directed_ops max_plain = { PLAIN_OPS, GREATEST };
+
+/* The first argument of the row whose last argument wins: min_by(x, y), or min(x) by x's key. */
+struct keyed_extreme {
+	struct held value;
+	struct held key;
+};
+
+static bool keyed_update(const struct aggregate_call *call, const struct vector *args, size_t count,
+			 char *const *groups, struct error *err)
+{
+	enum direction direction = direction_of(call);
+	struct vector keys;
+	if (!key_vector(call->scratch, &args[call->arg_count - 1], count, &keys, err))
+		return false;
+	keys = vector_flatten(call->scratch, &keys, count);
+	for (size_t i = 0; i < count; i++) {
+		struct keyed_extreme *best = aggregate_state(call, groups[i]);
+		if (vector_is_null(&keys, i) ||
+		    (best->key.set && !wins(compare_row(&keys, i, &best->key.value), direction)))
+			continue;
+		hold_row(call, &best->key, &keys, i);
+		hold_row(call, &best->value, args, i);
+	}
+	return true;
+}
+
+static bool keyed_merge(const struct aggregate_call *call, void *into, const void *from,
+			struct error *err)
+{
+	struct keyed_extreme *best = into;
+	const struct keyed_extreme *other = from;
+	struct type type = call->arg_types[call->arg_count - 1];
+	if (!type_compares_plainly(type))
+		type = type_of(TYPE_BYTEA);
+	if (!other->key.set ||
+	    (best->key.set &&
+	     !wins(value_compare(type, &other->key.value, &best->key.value), direction_of(call))))
+		return true;
+	held_set(call->arena, &best->key, type, &other->key.value);
+	held_set(call->arena, &best->value, call->arg_types[0], &other->value.value);
+	return true;
+}
+
+#define KEYED_OPS                                                                     \
+	{                                                                             \
+		sizeof(struct keyed_extreme), keyed_update, .merge = keyed_merge,     \
+							    .finish_one = held_finish \
+	}
+static const struct directed_ops min_keyed = { KEYED_OPS, LEAST };
+static const struct directed_ops max_keyed = { KEYED_OPS, GREATEST };
+
+static bool first_update(const struct aggregate_call *call, const struct vector *args, size_t count,
+			 char *const *groups, struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct held *first = aggregate_state(call, groups[i]);
+		if (!first->set)
+			hold_row(call, first, args, i);
+	}
+	return true;
+}
+
+static bool first_merge(const struct aggregate_call *call, void *into, const void *from,
+			struct error *err)
+{
+	struct held *first = into;
+	const struct held *other = from;
+	if (!first->set && other->set)
+		held_set(call->arena, first, call->arg_types[0], &other->value);
+	return true;
+}
+
+static const struct aggregate_ops first_ops = { sizeof(struct held), first_update,
+						.merge = first_merge, .finish_one = held_finish };
+
+#define EXTREMES(type, least, greatest)                        \
+	{ "min", type, { type }, .aggregate = (least) },       \
+	{                                                      \
+		"max", type, { type }, .aggregate = (greatest) \
+	}
+#define INT_EXTREMES(type) EXTREMES(type, &min_int_ops, &max_int_ops)
+#define FLOAT_EXTREMES(type) EXTREMES(type, &min_float_ops, &max_float_ops)
+#define PLAIN_EXTREMES(type) EXTREMES(type, &min_plain.ops, &max_plain.ops)
+#define KEYED_EXTREMES(type) EXTREMES(type, &min_keyed.ops, &max_keyed.ops)
+#define BY_FLAGS (FUNCTION_EXTENSION | FUNCTION_SEES_NULLS)
+
+static const struct function rows[] = {
+	INT_EXTREMES(TYPE_INT2),
+	INT_EXTREMES(TYPE_INT4),
+	INT_EXTREMES(TYPE_INT8),
+	INT_EXTREMES(TYPE_OID),
+	INT_EXTREMES(TYPE_DATE),
+	INT_EXTREMES(TYPE_TIME),
+	INT_EXTREMES(TYPE_TIMESTAMP),
+	INT_EXTREMES(TYPE_TIMESTAMPTZ),
+	FLOAT_EXTREMES(TYPE_FLOAT4),
+	FLOAT_EXTREMES(TYPE_FLOAT8),
+	PLAIN_EXTREMES(TYPE_NUMERIC),
+	PLAIN_EXTREMES(TYPE_TEXT),
+	PLAIN_EXTREMES(TYPE_INTERVAL),
+	KEYED_EXTREMES(TYPE_BPCHAR),
+	KEYED_EXTREMES(TYPE_TIMETZ),
+	KEYED_EXTREMES(TYPE_ANYARRAY),
+	{ "min_by",
+	  TYPE_ANYELEMENT,
+	  { TYPE_ANYELEMENT, TYPE_ANY },
+	  BY_FLAGS,
+	  .aggregate = &min_keyed.ops },
+	{ "max_by",
+	  TYPE_ANYELEMENT,
+	  { TYPE_ANYELEMENT, TYPE_ANY },
+	  BY_FLAGS,
+	  .aggregate = &max_keyed.ops },
+	{ "arbitrary",
+	  TYPE_ANYELEMENT,
+	  { TYPE_ANYELEMENT },
+	  FUNCTION_EXTENSION,
+	  .aggregate = &first_ops },
+	{ "any_value",
+	  TYPE_ANYELEMENT,
+	  { TYPE_ANYELEMENT },
+	  FUNCTION_EXTENSION,
+	  .aggregate = &first_ops },
+};
+
+FUNCTION_TABLE(extreme_aggregates, "Least and greatest values", rows);

@@ -1,0 +1,43 @@
+/* expr/aggregate/storage.c: parts of states that keep data in the call's arena. */
+#include "expr/aggregate/storage.h"
+
+#include <stdlib.h>
+
+static const void *keep_bytes(struct arena *arena, struct held *held, const void *data, size_t size)
+{
+	if (size > held->capacity) {
+		held->capacity = (uint32_t)MAX(size, 2 * (size_t)held->capacity);
+		held->room = arena_alloc(arena, held->capacity);
+	}
+	return memmove(held->room, data, size);
+}
+
+void held_set(struct arena *arena, struct held *held, struct type type, const struct value *value)
+{
+	struct value *kept = &held->value;
+	*kept = *value;
+	held->set = true;
+	if (kept->null)
+		return;
+	if (type.id == TYPE_NUMERIC) {
+		struct numeric *number = &kept->numeric;
+		if (number->size)
+			number->limbs = keep_bytes(arena, held, number->limbs,
+						   abs(number->size) * sizeof(mp_limb_t));
+	} else if (type_layout(type) == LAYOUT_TEXT && kept->text.length > TEXT_INLINE) {
+		kept->text.pointer = keep_bytes(arena, held, kept->text.pointer, kept->text.length);
+	}
+}
+
+bool pile_grow(struct arena *arena, struct pile *pile, size_t size, struct error *err)
+{
+	size_t capacity = MAX(MAX(pile->length + size, 2 * pile->capacity), 32);
+	char *data = arena_try_alloc(arena, capacity, err);
+	if (!data)
+		return false;
+	if (pile->length)
+		memcpy(data, pile->data, pile->length);
+	pile->data = data;
+	pile->capacity = capacity;
+	return true;
+}
