@@ -82,6 +82,9 @@ struct expr *expr_cast(struct arena *arena, struct expr *arg, struct type type);
 struct expr *expr_compare(struct arena *arena, enum compare_op op, struct expr *a, struct expr *b);
 struct expr *expr_not(struct arena *arena, struct expr *arg);
 struct expr *expr_is_null(struct arena *arena, struct expr *arg);
+/* A copy of the node with other operands, as many as it had. */
+struct expr *expr_with_args(struct arena *arena, const struct expr *expr, struct expr *const *args);
+struct expr_list expr_list_of_columns(struct arena *arena, const struct column_list *columns);
 /* AND or OR of any number of operands, even none. */
 struct expr *expr_junction(struct arena *arena, enum expr_kind kind, const struct expr_list *args);
 /* Adds the operands of nested ANDs, or ORs, to the list; any other expression is added whole. */

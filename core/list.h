@@ -27,9 +27,15 @@ void *list_grow(struct arena *arena, const void *items, int count, int *capacity
 	} while (0)
 
 /* `item` points at each element in turn.  The list must not grow meanwhile. */
-#define LIST_EACH(item, list)                                \
-	for (__typeof__((list)->items) item = (list)->items; \
+#define LIST_EACH(item, list)                                  \
+	for (__typeof__(&*(list)->items) item = (list)->items; \
 	     item && item < (list)->items + (list)->count; item++)
+
+/* Gives a list items of its own, so that changing them leaves its copies alone. */
+#define LIST_DETACH(arena, list)                          \
+	((list)->capacity = (list)->count,                \
+	 (list)->items = arena_copy(arena, (list)->items, \
+				    sizeof(__typeof__(*(list)->items)) * (size_t)(list)->count))
 
 struct int_list LIST(int);
 struct string_list LIST(const char *);

@@ -132,7 +132,6 @@ struct plan_join {
 	 */
 	struct expr *test;
 	const struct column *mark;
-	bool local; /* the join order chose not to push it */
 };
 
 /* Outputs `key_columns`, then `set_column` if any, then each call's result. */
@@ -163,7 +162,9 @@ struct plan {
 	enum plan_kind kind;
 	struct plan_list LIST(struct plan *) inputs;
 	struct column_list columns;
-	double rows;		  /* the planner's estimate */
+	double rows;		  /* the planner's estimate, ... */
+	double cost;		  /* ... in nanoseconds, or 0 until it is needed */
+	struct catalog *site;	  /* while planning: the catalog that could run the whole subtree */
 	int id;			  /* numbers the nodes of a finished plan from 0 */
 	struct string_list notes; /* for EXPLAIN: why work stayed local */
 	union {
@@ -227,6 +228,8 @@ void plan_each_expr(struct plan *plan, void (*visit)(struct expr **place, void *
 void plan_columns_read(struct arena *arena, const struct plan *plan, struct column_set *set);
 /* The calls of an aggregate, window or expand node; NULL for others. */
 struct plan_call_list *plan_calls(struct plan *plan);
+/* A copy of one node, with the same inputs and columns, that shares no list with it. */
+struct plan *plan_clone(struct arena *arena, const struct plan *plan);
 /* A deep copy that defines new columns; the copy's outputs match the original's by position. */
 struct plan *plan_copy(struct plan_builder *builder, const struct plan *plan);
 
