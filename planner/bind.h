@@ -30,6 +30,9 @@ struct bound_query {
 	struct result_column_list columns;
 	struct param_types params;
 	struct LIST(struct bound_table) tables;
+	/* Locations of literals whose values shaped the plan, so no parameter may stand for them.
+	 */
+	struct int_list pinned;
 	bool cacheable; /* false if binding read the clock or anything else not listed here */
 };
 

@@ -26,5 +26,7 @@ struct token {
 
 /* The first token at or after byte `from`, past spaces and comments. */
 struct token token_next(const char *text, int length, int from);
+/* True if the token is this keyword (given in lower case), operator or punctuation. */
+bool token_is(const char *text, struct token token, const char *spelling);
 
 #endif
