@@ -19,6 +19,7 @@ struct catalog {
 
 struct catalog_set {
 	struct LIST(struct catalog *) catalogs; /* by name */
+	struct catalog *system; /* the one that holds pg_catalog and information_schema, or NULL */
 	struct arena arena;
 };
 

@@ -41,6 +41,7 @@ struct source {
 	struct source_costs costs;
 	_Atomic int64_t round_trip; /* nanoseconds, as last measured */
 	int max_cursors;	    /* how many may usefully be read at once */
+	const char *default_schema; /* stands in for `public` in a search path; or NULL */
 };
 
 /* A SUPERSET filter may let extra rows through, so the engine applies it again. */
@@ -110,7 +111,7 @@ struct connector {
 	/* Only schema, name, kind, comment and statistics.rows.  A NULL schema means all. */
 	bool (*list_tables)(struct source *source, struct arena *arena, const char *schema,
 			    struct table_list *out, struct error *err);
-	/* With columns and indexes.  Names are exact; a NULL name means the whole schema. */
+	/* Also columns and indexes.  Names are exact; a NULL name means the whole schema. */
 	bool (*describe_tables)(struct source *source, struct arena *arena, const char *schema,
 				const char *name, struct table_list *out, struct error *err);
 	/* Optional.  Cheap: reads what the source keeps or a small sample, never a big table. */

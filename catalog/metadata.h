@@ -16,6 +16,9 @@ const struct string_list *metadata_schemas(struct catalog *catalog, struct arena
 /* As the connector's list_tables gives them. */
 const struct table_list *metadata_tables(struct catalog *catalog, struct arena *arena,
 					 const char *schema, struct error *err);
+/* As the connector's describe_tables gives a whole schema. */
+const struct table_list *metadata_definitions(struct catalog *catalog, struct arena *arena,
+					      const char *schema, struct error *err);
 /*
  * With statistics, which may be older.  Names are exact; `*out` is NULL if there is no such
  * table.  The pointer stays the same for as long as the definition does and the size roughly so.

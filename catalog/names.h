@@ -27,6 +27,22 @@ struct table_name {
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
 				     const struct table_name *name, struct error *err);
 
+/* A schema as its source spells it. */
+struct schema_name {
+	struct catalog *catalog;
+	const char *schema;
+};
+
+/* `catalog` may be left out.  Fails with 3D000 or 3F000, and suggests the nearest name. */
+bool names_find_schema(const struct name_scope *scope, struct arena *arena,
+		       struct identifier catalog, struct identifier schema, struct schema_name *out,
+		       struct error *err);
+/* Fails with 3D000 and suggests the nearest name.  The catalog may be broken. */
+struct catalog *names_find_catalog(const struct catalog_set *catalogs, const char *name,
+				   struct error *err);
+/* catalog__schema, shortened with a hash if it is longer than an identifier may be. */
+const char *names_flatten(struct arena *arena, const char *catalog, const char *schema);
+
 /*
  * Picks among a source's names: the one spelt exactly so, else, unless it was quoted, the only
  * one that differs just in case.  Start with { .wanted = name } and offer each.

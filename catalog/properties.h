@@ -15,7 +15,7 @@ enum property_kind {
 	PROPERTY_REFUSED,  /* a security key that cannot be honoured; `fallback` is the hint */
 };
 
-/* A table of these ends with a row of zeros. */
+/* A table of these ends with a row of zeros.  An ignored or refused name may hold `*`. */
 struct property_key {
 	const char *name;
 	enum property_kind kind;
@@ -48,6 +48,8 @@ bool properties_check(struct arena *arena, struct properties *properties,
 const char *properties_text(const struct properties *properties, const char *key);
 bool properties_bool(const struct properties *properties, const char *key);
 int64_t properties_number(const struct properties *properties, const char *key);
+/* True if the file itself has the key. */
+bool properties_has(const struct properties *properties, const char *key);
 /* Blames the key's line, or the file if the key is missing.  Returns false. */
 bool properties_error(const struct properties *properties, const char *key, struct error *err,
 		      const char *fmt, ...) PRINTF_LIKE(4, 5);

@@ -54,8 +54,14 @@ struct table {
 	struct table_statistics statistics;
 	unsigned traits; /* the connector's own notes */
 	const void *native;
+	struct metadata_item *cached; /* private to the metadata cache */
 };
 
 struct table_list LIST(struct table *);
+
+/* The position of the column that is spelt exactly so, or -1. */
+int table_find_column(const struct table *table, const char *name);
+/* True if only statistics tell the two apart. */
+bool table_same_definition(const struct table *a, const struct table *b);
 
 #endif

@@ -1,0 +1,287 @@
+/*
+ * catalog/metadata.c: a hash table of immutable, counted answers.  No lock is held while a source
+ * is asked, so a slow source delays only the statements that need it.
+ */
+#include "catalog/metadata.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define BUCKETS 1024
+#define LIFETIME 1000000000
+/* From this age one caller asks the source again, while the others still use the answer. */
+#define RENEWAL_AGE (LIFETIME / 10 * 9)
+/* A table outlives its confirmation, for the sake of its statistics and of cached plans. */
+#define TABLE_RETENTION ((int64_t)3600 * LIFETIME)
+
+enum item_kind { ITEM_SCHEMAS, ITEM_TABLES, ITEM_DEFINITIONS, ITEM_TABLE };
+
+struct item_key {
+	enum item_kind kind;
+	const char *schema; /* may be NULL, like the name */
+	const char *name;
+};
+
+/* One answer of the source.  It lies in its own arena. */
+struct metadata_item {
+	struct item_key key;
+	struct metadata_item *next;
+	atomic_int holders; /* the cache is one */
+	int64_t confirmed;  /* when the question was last asked; 0 once it is out of the cache */
+	bool renewing;
+	struct string_list schemas;
+	struct table_list tables;	   /* ITEM_TABLE: one or none */
+	struct table_statistics described; /* the size that came with the table's definition */
+	struct arena arena;
+};
+
+struct metadata_cache {
+	pthread_mutex_t lock; /* guards the chains, `confirmed` and `renewing` */
+	struct metadata_item *buckets[BUCKETS];
+	struct arena arena;
+};
+
+static void item_drop(void *resource)
+{
+	struct metadata_item *item = resource;
+	if (item && atomic_fetch_sub(&item->holders, 1) == 1) {
+		struct arena arena = item->arena;
+		arena_release(&arena);
+	}
+}
+
+static void unlink_item(struct metadata_item **place)
+{
+	struct metadata_item *item = *place;
+	*place = item->next;
+	item->confirmed = 0;
+	item_drop(item);
+}
+
+static void cache_clear(struct metadata_cache *cache)
+{
+	pthread_mutex_lock(&cache->lock);
+	for (size_t i = 0; i < BUCKETS; i++)
+		while (cache->buckets[i])
+			unlink_item(&cache->buckets[i]);
+	pthread_mutex_unlock(&cache->lock);
+}
+
+struct metadata_cache *metadata_cache_new(void)
+{
+	struct arena arena = { 0 };
+	struct metadata_cache *cache = ARENA_NEW(&arena, struct metadata_cache);
+	cache->arena = arena;
+	pthread_mutex_init(&cache->lock, NULL);
+	return cache;
+}
+
+void metadata_cache_free(struct metadata_cache *cache)
+{
+	cache_clear(cache);
+	pthread_mutex_destroy(&cache->lock);
+	struct arena arena = cache->arena;
+	arena_release(&arena);
+}
+
+void metadata_forget(struct catalog *catalog)
+{
+	cache_clear(catalog->metadata);
+}
+
+static uint64_t hash_name(const char *name, uint64_t seed)
+{
+	return name ? XXH3_64bits_withSeed(name, strlen(name), seed) : seed;
+}
+
+static bool same_name(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+static bool is_table(const struct metadata_item *item)
+{
+	return item->key.kind == ITEM_TABLE && item->tables.count;
+}
+
+/* Where the item is or would go.  Drops the outworn items on the way. */
+static struct metadata_item **find_place(struct metadata_cache *cache, const struct item_key *key,
+					 int64_t now)
+{
+	uint64_t hash = hash_name(key->name, hash_name(key->schema, key->kind));
+	struct metadata_item **place = &cache->buckets[hash % BUCKETS];
+	for (struct metadata_item *item; (item = *place);) {
+		if (item->key.kind == key->kind && same_name(item->key.name, key->name) &&
+		    same_name(item->key.schema, key->schema))
+			break;
+		if (now - item->confirmed > (is_table(item) ? TABLE_RETENTION : LIFETIME))
+			unlink_item(place);
+		else
+			place = &item->next;
+	}
+	return place;
+}
+
+static bool ask_source(struct source *source, struct metadata_item *item, struct error *err)
+{
+	const struct connector *connector = source->connector;
+	const struct item_key *key = &item->key;
+	if (key->kind == ITEM_SCHEMAS)
+		return connector->list_schemas(source, &item->arena, &item->schemas, err);
+	if (key->kind == ITEM_TABLES)
+		return connector->list_tables(source, &item->arena, key->schema, &item->tables,
+					      err);
+	return connector->describe_tables(source, &item->arena, key->schema, key->name,
+					  &item->tables, err);
+}
+
+static struct metadata_item *item_load(struct catalog *catalog, const struct item_key *key,
+				       struct error *err)
+{
+	struct arena arena = { 0 };
+	struct metadata_item *item = ARENA_NEW(&arena, struct metadata_item);
+	item->key.kind = key->kind;
+	item->key.schema = key->schema ? arena_strdup(&arena, key->schema) : NULL;
+	item->key.name = key->name ? arena_strdup(&arena, key->name) : NULL;
+	item->holders = 1;
+	item->arena = arena;
+	if (!ask_source(catalog->source, item, err)) {
+		catalog_error(catalog, err);
+		item_drop(item);
+		return NULL;
+	}
+	LIST_EACH(table, &item->tables) {
+		(*table)->catalog = catalog;
+		(*table)->cached = item;
+		item->described = (*table)->statistics;
+	}
+	return item;
+}
+
+static bool roughly_equal(double a, double b, double slack)
+{
+	return (a < 0) == (b < 0) && MAX(a, b) <= 1.5 * MIN(a, b) + slack;
+}
+
+static bool same_table(const struct metadata_item *a, const struct metadata_item *b)
+{
+	return a && is_table(a) && is_table(b) &&
+	       table_same_definition(a->tables.items[0], b->tables.items[0]) &&
+	       roughly_equal(a->described.rows, b->described.rows, 100) &&
+	       roughly_equal(a->described.bytes, b->described.bytes, 65536);
+}
+
+/* A table can be read without statistics, so a failure to get them is no error. */
+static void add_statistics(struct source *source, struct metadata_item *item)
+{
+	struct error ignored;
+	if (!is_table(item) || !source->connector->read_statistics)
+		return;
+	struct table *table = item->tables.items[0];
+	if (!source->connector->read_statistics(source, &item->arena, table, &ignored))
+		table->statistics = item->described;
+}
+
+/* Caches `item`, unless an equal table is there already.  Returns the one to use, held. */
+static struct metadata_item *install(struct metadata_cache *cache, struct metadata_item *item,
+				     int64_t asked)
+{
+	pthread_mutex_lock(&cache->lock);
+	struct metadata_item **place = find_place(cache, &item->key, asked);
+	if (same_table(*place, item)) {
+		item_drop(item);
+		item = *place;
+	} else {
+		if (*place)
+			unlink_item(place);
+		item->next = *place;
+		*place = item;
+	}
+	item->confirmed = MAX(item->confirmed, asked);
+	item->renewing = false;
+	item->holders++;
+	pthread_mutex_unlock(&cache->lock);
+	return item;
+}
+
+/* The cached item, if any, held.  Unless `*fresh`, the caller must ask the source. */
+static struct metadata_item *look_up(struct metadata_cache *cache, const struct item_key *key,
+				     int64_t now, bool *fresh)
+{
+	pthread_mutex_lock(&cache->lock);
+	struct metadata_item *item = *find_place(cache, key, now);
+	*fresh = item && now - item->confirmed < (item->renewing ? LIFETIME : RENEWAL_AGE);
+	if (item) {
+		item->renewing |= !*fresh;
+		item->holders++;
+	}
+	pthread_mutex_unlock(&cache->lock);
+	return item;
+}
+
+static struct metadata_item *get_item(struct catalog *catalog, struct arena *arena,
+				      struct item_key key, struct error *err)
+{
+	if (!catalog_usable(catalog, err))
+		return NULL;
+	bool fresh;
+	int64_t now = clock_now();
+	struct metadata_item *item = look_up(catalog->metadata, &key, now, &fresh);
+	if (!fresh) {
+		struct metadata_item *old = item;
+		item = item_load(catalog, &key, err);
+		if (item && !same_table(old, item))
+			add_statistics(catalog->source, item);
+		if (item)
+			item = install(catalog->metadata, item, now);
+		item_drop(old);
+	}
+	if (item)
+		arena_defer(arena, item_drop, item);
+	return item;
+}
+
+const struct string_list *metadata_schemas(struct catalog *catalog, struct arena *arena,
+					   struct error *err)
+{
+	struct metadata_item *item =
+		get_item(catalog, arena, (struct item_key){ ITEM_SCHEMAS }, err);
+	return item ? &item->schemas : NULL;
+}
+
+const struct table_list *metadata_tables(struct catalog *catalog, struct arena *arena,
+					 const char *schema, struct error *err)
+{
+	struct metadata_item *item =
+		get_item(catalog, arena, (struct item_key){ ITEM_TABLES, schema }, err);
+	return item ? &item->tables : NULL;
+}
+
+const struct table_list *metadata_definitions(struct catalog *catalog, struct arena *arena,
+					      const char *schema, struct error *err)
+{
+	struct metadata_item *item =
+		get_item(catalog, arena, (struct item_key){ ITEM_DEFINITIONS, schema }, err);
+	return item ? &item->tables : NULL;
+}
+
+bool metadata_table(struct catalog *catalog, struct arena *arena, const char *schema,
+		    const char *name, const struct table **out, struct error *err)
+{
+	struct metadata_item *item =
+		get_item(catalog, arena, (struct item_key){ ITEM_TABLE, schema, name }, err);
+	*out = item && is_table(item) ? item->tables.items[0] : NULL;
+	return item;
+}
+
+bool metadata_is_current(const struct table *table)
+{
+	struct arena arena = { 0 };
+	struct error ignored;
+	const struct table *current = NULL;
+	if (table->cached)
+		metadata_table(table->catalog, &arena, table->schema, table->name, &current,
+			       &ignored);
+	arena_release(&arena);
+	return current == table;
+}

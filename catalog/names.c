@@ -1,0 +1,262 @@
+/*
+ * catalog/names.c: resolves names.  The exact spelling is tried first, which needs no listing;
+ * only a name in other letter case, or a wrong one, makes the source list what it has.
+ */
+#include "catalog/names.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "catalog/metadata.h"
+#include "core/suggest.h"
+
+/* The parser cuts a longer identifier, at the start of a character. */
+#define MAX_IDENTIFIER 63
+#define MAX_CHARACTER 4
+#define SEPARATOR "__"
+
+/* A schema as the user spelt it, in the catalog that would have it. */
+struct place {
+	struct catalog *catalog;
+	struct identifier schema;
+};
+
+/* One search for a table, through any number of places. */
+struct search {
+	struct arena *arena;
+	struct identifier name;
+	const struct table *found;
+	struct suggestion nearest_table;
+	struct suggestion nearest_schema;
+	bool saw_schema;
+};
+
+static bool matches_loosely(struct identifier wanted, const char *name)
+{
+	size_t length = strlen(wanted.text);
+	bool was_cut = length > MAX_IDENTIFIER - MAX_CHARACTER && strlen(name) > MAX_IDENTIFIER;
+	size_t compared = was_cut ? length : length + 1;
+	return !(wanted.quoted ? strncmp : strncasecmp)(wanted.text, name, compared);
+}
+
+void name_match_offer(struct name_match *match, const char *name, int position)
+{
+	bool exact = !strcmp(match->wanted.text, name);
+	if (!exact && (match->exact || !matches_loosely(match->wanted, name)))
+		return;
+	match->count = exact == match->exact ? match->count + 1 : 1;
+	match->exact = exact;
+	match->found = position;
+}
+
+const char *names_flatten(struct arena *arena, const char *catalog, const char *schema)
+{
+	const char *name = arena_printf(arena, "%s" SEPARATOR "%s", catalog, schema);
+	size_t length = strlen(name);
+	if (length <= MAX_IDENTIFIER)
+		return name;
+	int kept = MAX_IDENTIFIER - (int)strlen("_12345678");
+	while ((name[kept] & 0xc0) == 0x80)
+		kept--;
+	return arena_printf(arena, "%.*s_%08x", kept, name, XXH32(name, length, 0));
+}
+
+static bool hint_nearest(const struct suggestion *suggestion, struct error *err)
+{
+	return suggestion->best && error_hint(err, "Did you mean \"%s\"?", suggestion->best);
+}
+
+struct catalog *names_find_catalog(const struct catalog_set *catalogs, const char *name,
+				   struct error *err)
+{
+	struct catalog *catalog = catalog_set_find(catalogs, name);
+	if (catalog)
+		return catalog;
+	struct suggestion suggestion = { .typed = name };
+	LIST_EACH(each, &catalogs->catalogs)
+		suggestion_offer(&suggestion, (*each)->name);
+	error_set(err, SQLSTATE_INVALID_CATALOG_NAME, "catalog \"%s\" does not exist", name);
+	error_hint(err, "SHOW CATALOGS lists them; each is a file in the folder etc/catalog.");
+	hint_nearest(&suggestion, err);
+	return NULL;
+}
+
+static bool is_system_schema(const char *name)
+{
+	return !strcmp(name, "pg_catalog") || !strcmp(name, "information_schema");
+}
+
+/* What a schema's name means within a database.  The catalog is NULL if it means nothing. */
+static struct place locate(const struct catalog_set *catalogs, struct arena *arena,
+			   const char *database, struct identifier schema)
+{
+	if (is_system_schema(schema.text))
+		return (struct place){ catalogs->system, schema };
+	const char *separator = strstr(schema.text, SEPARATOR);
+	if (separator) {
+		const char *name = arena_strndup(arena, schema.text, separator - schema.text);
+		struct catalog *catalog = catalog_set_find(catalogs, name);
+		if (catalog)
+			return (struct place){ catalog,
+					       { separator + strlen(SEPARATOR), schema.quoted } };
+	}
+	return (struct place){ catalog_set_find(catalogs, database), schema };
+}
+
+static bool locate_qualified(const struct name_scope *scope, struct arena *arena,
+			     struct identifier catalog, struct identifier schema, struct place *out,
+			     struct error *err)
+{
+	const char *database = catalog.text ? catalog.text : scope->database;
+	if (!catalog.text || !strcmp(database, DEFAULT_DATABASE)) {
+		*out = locate(scope->catalogs, arena, database, schema);
+		return true;
+	}
+	*out = (struct place){ names_find_catalog(scope->catalogs, database, err), schema };
+	if (!out->catalog)
+		return false;
+	if (is_system_schema(schema.text) || !strcmp(database, scope->database))
+		*out = locate(scope->catalogs, arena, database, schema);
+	return true;
+}
+
+static bool ambiguous(const char *what, const char *name, struct error *err)
+{
+	error_set(err, SQLSTATE_AMBIGUOUS_ALIAS, "%s name \"%s\" is ambiguous", what, name);
+	return error_hint(err, "Several differ only in case; put the exact name in double quotes.");
+}
+
+/* `*out` is the source's spelling, or NULL if it has no such schema. */
+static bool match_schema(struct arena *arena, const struct place *place, struct suggestion *nearest,
+			 const char **out, struct error *err)
+{
+	const struct string_list *schemas = metadata_schemas(place->catalog, arena, err);
+	if (!schemas)
+		return false;
+	const char *catalog = place->catalog->name;
+	size_t prefix = strlen(catalog) + strlen(SEPARATOR);
+	struct name_match match = { .wanted = place->schema };
+	for (int i = 0; i < schemas->count; i++) {
+		const char *name = schemas->items[i];
+		name_match_offer(&match, name, i);
+		if (prefix + strlen(name) > MAX_IDENTIFIER)
+			name_match_offer(&match, names_flatten(arena, catalog, name) + prefix, i);
+	}
+	for (int i = 0; !match.count && i < schemas->count; i++)
+		suggestion_offer(nearest, schemas->items[i]);
+	*out = match.count ? schemas->items[match.found] : NULL;
+	return match.count <= 1 || ambiguous("schema", place->schema.text, err);
+}
+
+bool names_find_schema(const struct name_scope *scope, struct arena *arena,
+		       struct identifier catalog, struct identifier schema, struct schema_name *out,
+		       struct error *err)
+{
+	struct place place;
+	if (!locate_qualified(scope, arena, catalog, schema, &place, err))
+		return false;
+	struct suggestion nearest = { .typed = place.schema.text };
+	*out = (struct schema_name){ .catalog = place.catalog };
+	if (place.catalog && !match_schema(arena, &place, &nearest, &out->schema, err))
+		return false;
+	if (out->schema)
+		return true;
+	error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist", schema.text);
+	if (!place.catalog)
+		return error_hint(err, "Name a schema as catalog.schema or catalog__schema.");
+	return hint_nearest(&nearest, err);
+}
+
+static bool search_listing(struct search *search, struct catalog *catalog, const char *schema,
+			   struct error *err)
+{
+	const struct table_list *tables = metadata_tables(catalog, search->arena, schema, err);
+	if (!tables)
+		return false;
+	struct name_match match = { .wanted = search->name };
+	for (int i = 0; i < tables->count; i++)
+		name_match_offer(&match, tables->items[i]->name, i);
+	if (match.count > 1)
+		return ambiguous("table", search->name.text, err);
+	if (match.count)
+		return metadata_table(catalog, search->arena, schema,
+				      tables->items[match.found]->name, &search->found, err);
+	LIST_EACH(table, tables)
+		suggestion_offer(&search->nearest_table, (*table)->name);
+	return true;
+}
+
+static bool search_place(struct search *search, const struct place *place, struct error *err)
+{
+	const char *schema;
+	if (!place->catalog)
+		return true;
+	if (!metadata_table(place->catalog, search->arena, place->schema.text, search->name.text,
+			    &search->found, err))
+		return false;
+	if (search->found)
+		return true;
+	search->nearest_schema = (struct suggestion){ .typed = place->schema.text };
+	if (!match_schema(search->arena, place, &search->nearest_schema, &schema, err))
+		return false;
+	search->saw_schema |= schema != NULL;
+	return !schema || search_listing(search, place->catalog, schema, err);
+}
+
+static bool search_along_path(struct search *search, const struct name_scope *scope,
+			      struct error *err)
+{
+	struct place place = { scope->catalogs->system, { "pg_catalog" } };
+	if (!strncmp(search->name.text, "pg_", 3) && !search_place(search, &place, err))
+		return false;
+	for (int i = 0; !search->found && i < scope->search_path.count; i++) {
+		const char *entry = scope->search_path.items[i];
+		bool is_user = !strcmp(entry, "$user");
+		if (is_user && !scope->user)
+			continue;
+		place = locate(scope->catalogs, search->arena, scope->database,
+			       (struct identifier){ is_user ? scope->user : entry, is_user });
+		const struct source *source = place.catalog ? place.catalog->source : NULL;
+		if (source && source->default_schema && !strcmp(entry, "public"))
+			place.schema.text = source->default_schema;
+		if (!search_place(search, &place, err))
+			return false;
+	}
+	return true;
+}
+
+static void report_missing(const struct search *search, const struct table_name *name,
+			   const struct place *place, struct error *err)
+{
+	const char *catalog = name->catalog.text, *schema = name->schema.text;
+	error_set(err, SQLSTATE_UNDEFINED_TABLE, "relation \"%s%s%s%s%s\" does not exist",
+		  catalog ? catalog : "", catalog ? "." : "", schema ? schema : "",
+		  schema ? "." : "", name->table.text);
+	if (search->nearest_table.best)
+		hint_nearest(&search->nearest_table, err);
+	else if (place->catalog && !search->saw_schema && search->nearest_schema.best)
+		error_hint(err, "Did you mean schema \"%s\"?", search->nearest_schema.best);
+	else if (place->catalog && !search->saw_schema)
+		error_hint(err, "Catalog \"%s\" has no schema \"%s\"; see SHOW SCHEMAS FROM %s.",
+			   place->catalog->name, place->schema.text, place->catalog->name);
+	else if (!search->saw_schema)
+		error_hint(err, "Name a table as catalog.schema.table.");
+}
+
+const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
+				     const struct table_name *name, struct error *err)
+{
+	struct search search = { .arena = arena, .name = name->table };
+	struct place place = { 0 };
+	search.nearest_table.typed = name->table.text;
+	if (!name->schema.text) {
+		if (!search_along_path(&search, scope, err))
+			return NULL;
+	} else if (!locate_qualified(scope, arena, name->catalog, name->schema, &place, err) ||
+		   !search_place(&search, &place, err)) {
+		return NULL;
+	}
+	if (!search.found)
+		report_missing(&search, name, &place, err);
+	return search.found;
+}

@@ -1,0 +1,47 @@
+/* catalog/table.c: searches and compares table definitions. */
+#include "catalog/table.h"
+
+int table_find_column(const struct table *table, const char *name)
+{
+	for (int i = 0; i < table->columns.count; i++)
+		if (!strcmp(table->columns.items[i].name, name))
+			return i;
+	return -1;
+}
+
+static bool same_string(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+static bool same_column(const struct table_column *a, const struct table_column *b)
+{
+	return same_string(a->name, b->name) && type_equal(a->type, b->type) &&
+	       a->not_null == b->not_null && a->traits == b->traits &&
+	       same_string(a->comment, b->comment) && same_string(a->native_type, b->native_type);
+}
+
+static bool same_index(const struct table_index *a, const struct table_index *b)
+{
+	if (!same_string(a->name, b->name) || a->unique != b->unique || a->primary != b->primary ||
+	    a->clustered != b->clustered || a->columns.count != b->columns.count)
+		return false;
+	for (int i = 0; i < a->columns.count; i++)
+		if (a->columns.items[i] != b->columns.items[i])
+			return false;
+	return true;
+}
+
+bool table_same_definition(const struct table *a, const struct table *b)
+{
+	if (a->kind != b->kind || a->traits != b->traits || !same_string(a->comment, b->comment) ||
+	    a->columns.count != b->columns.count || a->indexes.count != b->indexes.count)
+		return false;
+	for (int i = 0; i < a->columns.count; i++)
+		if (!same_column(&a->columns.items[i], &b->columns.items[i]))
+			return false;
+	for (int i = 0; i < a->indexes.count; i++)
+		if (!same_index(&a->indexes.items[i], &b->indexes.items[i]))
+			return false;
+	return true;
+}
