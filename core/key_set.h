@@ -20,7 +20,7 @@ struct key_set {
 	const struct key_filter *filter; /* a bitmap or a Bloom filter */
 };
 
-/* `keys` may repeat values.  The set borrows its long values. */
+/* `keys` may repeat values.  The set borrows nothing from them. */
 struct key_set *key_set_new(struct arena *arena, const struct vector *keys, size_t count,
 			    bool null_matches, struct error *err);
 /* Sets passes[i] to 1 if row i may be in the set, and to 0 if it is not. */

@@ -71,15 +71,27 @@ struct batch batch_select(struct arena *arena, const struct batch *batch, const 
 			  size_t count);
 /* The rows from `first` on, without copying. */
 struct vector vector_skip(const struct vector *vector, size_t first);
+struct batch batch_slice(struct arena *arena, const struct batch *batch, size_t first,
+			 size_t count);
 /* The vector itself if it is flat; otherwise a flat copy that borrows long values. */
 struct vector vector_flatten(struct arena *arena, const struct vector *vector, size_t count);
 /* A flat copy that borrows nothing. */
 struct vector vector_clone(struct arena *arena, const struct vector *vector, size_t count);
 struct batch batch_clone(struct arena *arena, const struct batch *batch);
+/* Moves a flat vector's long values into the arena.  Without `err`, it cannot fail. */
+bool vector_own_values(struct arena *arena, struct vector *vector, size_t count, struct error *err);
+/* Copies the given slots, or with NULL the first ones, of one of a vector's arrays. */
+void slots_copy(void *to, const void *from, size_t size, const uint32_t *slots, size_t count);
 
 /* Sets each row's hash, or mixes it into the one there.  Equal values agree in every form. */
 void vector_hash(const struct vector *vector, size_t count, bool mix, uint64_t *hashes);
 /* Orders two rows, neither NULL, of a type that compares plainly. */
 int vector_compare_rows(const struct vector *a, size_t a_row, const struct vector *b, size_t b_row);
+/*
+ * Clears equal[i] unless row a_rows[i] of `a` is the same as row b_rows[i] of `b`.  The type
+ * compares plainly, and NULL is the same as NULL.
+ */
+void vector_match_rows(const struct vector *a, const uint32_t *a_rows, const struct vector *b,
+		       const uint32_t *b_rows, size_t count, uint8_t *equal);
 
 #endif
