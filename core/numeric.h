@@ -8,6 +8,9 @@
 
 #define NUMERIC_MAX_DIGITS 131072 /* before the point */
 #define NUMERIC_MAX_SCALE 16383
+/* The most digits, and the greatest scale, in a vector's narrow and wide forms. */
+#define NUMERIC_NARROW_DIGITS 18
+#define NUMERIC_WIDE_DIGITS 38
 
 /* In ascending order. */
 enum numeric_kind {
@@ -31,8 +34,48 @@ static inline struct numeric numeric_make(int128 coefficient, int scale)
 	return (struct numeric){ .small = coefficient, .scale = (int16_t)scale };
 }
 
+static inline struct numeric numeric_special(enum numeric_kind kind)
+{
+	return (struct numeric){ .kind = (int8_t)kind };
+}
+
 /* 10^0 to 10^38. */
 extern const int128 numeric_powers[39];
+
+static inline uint128 int128_magnitude(int128 value)
+{
+	return value < 0 ? -(uint128)value : (uint128)value;
+}
+
+/* None for zero. */
+static inline int decimal_digits(uint128 value)
+{
+	uint64_t high = (uint64_t)(value >> 64);
+	int bits = high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)value | 1);
+	int digits = bits * 1233 >> 12; /* times log10(2) */
+	return digits + (value >= (uint128)numeric_powers[digits]);
+}
+
+static inline bool numeric_fits_narrow(int128 coefficient)
+{
+	return int128_magnitude(coefficient) < UINT64_C(1000000000000000000);
+}
+
+static inline bool numeric_fits_wide(int128 coefficient)
+{
+	return int128_magnitude(coefficient) < (uint128)numeric_powers[NUMERIC_WIDE_DIGITS];
+}
+
+/* A finite number's coefficient at a scale not below its own.  False if that is past 38 digits. */
+static inline bool numeric_small_at(const struct numeric *number, int scale, int128 *out)
+{
+	int shift = scale - number->scale;
+	if (number->size || shift > NUMERIC_WIDE_DIGITS ||
+	    int128_magnitude(number->small) >= (uint128)numeric_powers[NUMERIC_WIDE_DIGITS - shift])
+		return false;
+	*out = number->small * numeric_powers[shift];
+	return true;
+}
 
 /* -1, 0 or 1; 1 for NaN. */
 static inline int numeric_sign(const struct numeric *number)

@@ -16,6 +16,15 @@ typedef bool numeric_operator(struct arena *arena, const struct numeric *a, cons
 numeric_operator numeric_add, numeric_subtract, numeric_multiply;
 numeric_operator numeric_divide, numeric_quotient, numeric_modulo;
 
+/* Fails with 22012. */
+bool division_by_zero(struct error *err);
+
+/* The scale of an inexact result near 10^exponent: 16 digits in all, and `least` decimals. */
+static inline int numeric_result_scale(int exponent, int least)
+{
+	return MIN(MAX(16 - exponent, least), 1000);
+}
+
 /* The scale that numeric_divide gives the quotient of two finite numbers. */
 int numeric_divide_scale(const struct numeric *a, const struct numeric *b);
 /* For finite numbers, `b` not zero. */
