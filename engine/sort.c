@@ -1,0 +1,155 @@
+/*
+ * engine/sort.c: ORDER BY.  Under a limit it is a top-N: each worker now and then cuts its rows
+ * down to the best N, and the last of those is a bound that most later rows fail at once.
+ */
+#include "engine/sort_sink.h"
+
+struct sort {
+	struct sort_sink sink;
+	int *outputs; /* the stored column of each of the plan's */
+	size_t keep;
+	size_t next; /* the first row not yet read */
+};
+
+/* Negative if a row of the batch comes before the worker's bound. */
+static int compare_to_bound(const struct sort *sort, const struct sort_worker *worker,
+			    const struct batch *batch, size_t row)
+{
+	LIST_EACH(key, &sort->sink.keys) {
+		const struct vector *a = &batch->columns[key->column];
+		const struct vector *b = &worker->store->columns[key->column].vector;
+		int order = vector_is_null(a, row) - vector_is_null(b, worker->bound - 1);
+		if (order)
+			return key->nulls_first ? -order : order;
+		if (!vector_is_null(a, row))
+			order = vector_compare_rows(a, row, b, worker->bound - 1);
+		if (order)
+			return key->descending ? -order : order;
+	}
+	return 0;
+}
+
+/* Keeps the NULLs and the rows for which `worse`, a test of `value` and `bound`, is false. */
+#define SCREEN(type, worse)                                                         \
+	do {                                                                        \
+		const type *bound = (const type *)stored->values + bound_row;       \
+		for (size_t row = 0; row < count; row++) {                          \
+			size_t slot = vector_slot(vector, row);                     \
+			const type *value = (const type *)vector->values + slot;    \
+			rows[kept] = (uint32_t)row;                                 \
+			kept += (vector->nulls && vector->nulls[slot]) || !(worse); \
+		}                                                                   \
+	} while (0)
+
+/* Lists the rows that the first key alone does not rule out.  Only an optimization. */
+static size_t screen(const struct vector *vector, size_t count, const struct vector *stored,
+		     size_t bound_row, bool descending, uint32_t *rows)
+{
+	size_t kept = 0;
+	bool alike = vector->layout == stored->layout && vector->scale == stored->scale &&
+		     !vector_is_null(stored, bound_row);
+	if (alike && vector->layout == LAYOUT_INT)
+		SCREEN(int64_t, descending ? *value < *bound : *value > *bound);
+	else if (alike && vector->layout == LAYOUT_FLOAT)
+		SCREEN(double, descending ? *value < *bound : *value > *bound);
+	else if (alike && vector->layout == LAYOUT_TEXT)
+		SCREEN(struct text,
+		       (descending ? text_compare(bound, value) : text_compare(value, bound)) > 0);
+	else
+		for (; kept < count; kept++)
+			rows[kept] = (uint32_t)kept;
+	return kept;
+}
+
+static struct batch rows_before_bound(const struct sort *sort, const struct sort_worker *worker,
+				      struct arena *scratch, const struct batch *batch)
+{
+	const struct stored_key *key = sort->sink.keys.items;
+	uint32_t *rows = arena_alloc(scratch, batch->count * sizeof(*rows));
+	size_t kept = 0, screened = 0;
+	if (sort->sink.keys.count)
+		screened = screen(&batch->columns[key->column], batch->count,
+				  &worker->store->columns[key->column].vector, worker->bound - 1,
+				  key->descending, rows);
+	for (size_t i = 0; i < screened; i++) {
+		rows[kept] = rows[i];
+		kept += compare_to_bound(sort, worker, batch, rows[i]) < 0;
+	}
+	return batch_select(scratch, batch, rows, kept);
+}
+
+static bool cut_down(const struct sort *sort, struct sort_worker *worker, struct arena *scratch,
+		     struct error *err)
+{
+	struct batch_store *store = worker->store;
+	const uint32_t *rows = sort_rows(scratch, sort_sink_keys(&sort->sink, scratch, store),
+					 sort->sink.keys.count, store->count, err);
+	if (!rows)
+		return false;
+	struct batch all = batch_store_view(scratch, store, 0, store->count);
+	struct batch best = batch_select(scratch, &all, rows, sort->keep);
+	if (!batch_store_append(worker->spare, &best, err))
+		return false;
+	batch_store_release(store);
+	worker->store = worker->spare;
+	worker->spare = store;
+	worker->bound = sort->keep;
+	return true;
+}
+
+static bool sort_push(struct stage *stage, void *state, struct arena *scratch, struct batch *input,
+		      struct error *err)
+{
+	const struct sort *sort = (struct sort *)stage;
+	struct sort_worker *worker = state;
+	struct batch batch = *input;
+	if (!sort_sink_compute(&sort->sink, worker, scratch, &batch, err))
+		return false;
+	if (worker->bound)
+		batch = rows_before_bound(sort, worker, scratch, &batch);
+	if (batch.count && !batch_store_append(worker->store, &batch, err))
+		return false;
+	size_t count = worker->store->count;
+	return count < BATCH_ROWS || count / 2 < sort->keep || cut_down(sort, worker, scratch, err);
+}
+
+static enum read_result sort_read(struct stage *stage, void *reader, struct arena *scratch,
+				  struct batch *out, struct error *err)
+{
+	struct sort *sort = (struct sort *)stage;
+	const struct batch_store *store = sort->sink.store;
+	size_t count = MIN(MIN(store->count, sort->keep) - sort->next, BATCH_ROWS);
+	if (!count)
+		return READ_END;
+	struct batch all = { .width = stage->plan->columns.count, .count = store->count };
+	all.columns = ARENA_ARRAY(scratch, struct vector, all.width);
+	for (int i = 0; i < all.width; i++)
+		all.columns[i] = store->columns[sort->outputs[i]].vector;
+	*out = batch_select(scratch, &all, sort->sink.rows + sort->next, count);
+	sort->next += count;
+	return READ_ROWS;
+}
+
+static const struct stage_ops sort_ops = {
+	.open = sort_sink_open,
+	.push = sort_push,
+	.finish = sort_sink_finish,
+	.finish_part = sort_sink_finish_part,
+	.read = sort_read,
+};
+
+struct stage *sort_new(struct run *run, const struct plan *plan, size_t keep, struct error *err)
+{
+	struct arena *arena = run_arena(run);
+	struct sort *sort = ARENA_NEW(arena, struct sort);
+	stage_init(&sort->sink.stage, &sort_ops, run, plan);
+	sort->sink.stage.order = ORDER_STRICT;
+	sort->keep = keep;
+	sort->outputs = ARENA_ARRAY(arena, int, plan->columns.count);
+	for (int i = 0; i < plan->columns.count; i++)
+		sort->outputs[i] =
+			sort_sink_store(&sort->sink, expr_column(arena, plan->columns.items[i]));
+	LIST_EACH(key, &plan->sort)
+		sort_sink_add_key(&sort->sink, key);
+	return &sort->sink.stage;
+}
