@@ -1,0 +1,75 @@
+"""The fixtures, which t/README.md lists.  Each server starts when a test first needs it."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from lib import sqlfile, tables
+from lib.gateway import Gateway
+from lib.lab import ROOT, Lab
+from lib.sources import MariaDB, PostgresServer, SQLite
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by t/run --quick")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"no test may be skipped in CI: {report.longrepr}"
+
+
+@pytest.fixture(scope="session")
+def lab():
+    with Lab() as lab:
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def postgres_server(lab):
+    return PostgresServer(lab)
+
+
+@pytest.fixture(scope="session")
+def reference(postgres_server):
+    postgres_server.plain.run("CREATE SCHEMA mysql", "CREATE SCHEMA sqlite")
+    return postgres_server.plain
+
+
+def with_shared_tables(reference, name, source):
+    shared = sqlfile.parse((ROOT / "t/tables.sql").read_text())
+    own = [statement for statement in shared if f"{sqlfile.SCHEMAS[name]}." in statement.sql]
+    with reference.connect() as connection:
+        tables.create_tables(connection, {name: source}, own, ExitStack())
+    return source
+
+
+@pytest.fixture(scope="session")
+def pg(postgres_server, reference):
+    return with_shared_tables(reference, "pg", postgres_server.awkward_database("source"))
+
+
+@pytest.fixture(scope="session")
+def mysql(lab, reference):
+    return with_shared_tables(reference, "mysql", MariaDB(lab))
+
+
+@pytest.fixture(scope="session")
+def sqlite(lab, reference):
+    return with_shared_tables(reference, "sqlite", SQLite(lab.folder("sqlite") / "test.db"))
+
+
+@pytest.fixture(scope="module")
+def gateway(lab, pg, mysql, sqlite):
+    with Gateway(lab, {"pg": pg, "mysql": mysql, "sqlite": sqlite}) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def start_gateway(lab):
+    with ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(Gateway(lab, *args, **options))

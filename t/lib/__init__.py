@@ -1,0 +1,1 @@
+"""What the tests share: servers, tables, and the comparison with PostgreSQL."""

@@ -1,0 +1,71 @@
+"""The program under test."""
+
+import re
+import socket
+import subprocess
+
+from lib.lab import FERRYQL, HOST
+from lib.sources import pg_connect
+
+SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
+
+
+def write_properties(path, properties):
+    path.write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
+
+
+def write_etc(etc, catalogs, properties=None):
+    """`catalogs` maps each name to a source, or to the keys of its catalog file."""
+    (etc / "catalog").mkdir(parents=True, exist_ok=True)
+    for name, source in catalogs.items():
+        write_properties(etc / "catalog" / f"{name}.properties",
+                         getattr(source, "properties", source))
+    if properties:
+        write_properties(etc / "ferryql.properties", properties)
+    return etc
+
+
+def run_ferryql(*args, **options):
+    """Runs a command to its end.  It may fail, but not crash."""
+    done = subprocess.run([FERRYQL, *map(str, args)], capture_output=True, text=True, timeout=120,
+                          **options)
+    assert done.returncode >= 0 and not SANITIZER_REPORT.search(done.stderr), done.stderr
+    return done
+
+
+class Gateway:
+    """`ferryql serve`.  As a context manager, it is stopped and checked at the end."""
+
+    def __init__(self, lab, catalogs, properties=None, args=("--trust",), env=None, data=None):
+        folder = lab.folder("gateway")
+        self.etc = write_etc(folder / "etc", catalogs, properties)
+        self.data = data or folder / "data"
+        self.data.mkdir(exist_ok=True)
+        self.port = lab.free_port()
+        self.http_port = lab.free_port()
+        self.process = lab.start(
+            [FERRYQL, "serve", *args, "--etc", self.etc, "--data", self.data,
+             "--port", self.port, "--http-port", self.http_port], folder, env=env)
+        self.process.wait_until(lambda: socket.create_connection((HOST, self.port)))
+
+    def connect(self, dbname="ferryql", **options):
+        return pg_connect(self.port, dbname, **options)
+
+    def run(self, *statements, dbname="ferryql"):
+        """Returns the rows of the last statement."""
+        with self.connect(dbname) as connection:
+            for statement in statements:
+                cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def stop(self):
+        """Fails the test if the server crashed, stops badly or a sanitizer spoke."""
+        status = self.process.stop()
+        if status or SANITIZER_REPORT.search(self.process.log()):
+            self.process.fail(f"ended with status {status}")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
