@@ -9,6 +9,7 @@
 
 #define ARRAY_MAX_DIMENSIONS 6
 #define ARRAY_MAX_ELEMENTS 134217727
+#define RECORD_MAX_FIELDS 1664
 #define RECORD_MAX_DEPTH 100
 
 struct array_bounds {
@@ -61,11 +62,20 @@ static inline void array_add_all(struct array_builder *builder, const struct arr
 /* Packs into the builder's arena.  With no bounds, there is one dimension that counts from 1. */
 bool array_finish(const struct array_builder *builder, const struct array_bounds *bounds,
 		  struct text *out, struct error *err);
+/* For one dimension that counts from `lower`. */
+bool array_finish_from(const struct array_builder *builder, int lower, struct text *out,
+		       struct error *err);
 /* All three steps at once, for one dimension.  `lower` is 1, or 0 for an oidvector. */
 bool array_pack(struct arena *arena, struct type element, const struct value *values, int count,
 		int lower, struct text *out, struct error *err);
+
+bool array_check_dimensions(int dimensions, struct error *err);
 /* The number of elements within the bounds; false if they are past the limits. */
 bool array_bounds_check(const struct array_bounds *bounds, int *count, struct error *err);
+bool array_bounds_equal(const struct array_bounds *a, const struct array_bounds *b);
+/* The bounds of an array of `length` arrays with the bounds `inner`. */
+bool array_bounds_nest(const struct array_bounds *inner, int length, struct array_bounds *out,
+		       struct error *err);
 
 /* A record holds the types of its fields, but only a type's shape has their names. */
 struct record {

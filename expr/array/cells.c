@@ -1,0 +1,143 @@
+/* expr/array/cells.c: the run of values inside a packed array or record. */
+#include "expr/array/cells.h"
+
+#include <stdlib.h>
+
+#include "core/buffer.h"
+
+#define FIRST_CAPACITY 64
+
+/* A numeric's cell is this, followed by its coefficient in 8 or 16 bytes, or by its limbs. */
+struct numeric_head {
+	int16_t scale;
+	int8_t kind;
+	int8_t limb_sign; /* 0 without limbs */
+};
+
+static uint32_t cell_start(const struct cells *cells, int position)
+{
+	return position ? cell_end(cells, position - 1) & ~CELL_NULL : 0;
+}
+
+static struct numeric read_numeric(struct arena *arena, const char *data, size_t length)
+{
+	struct numeric_head head;
+	memcpy(&head, data, sizeof(head));
+	data += sizeof(head);
+	length -= sizeof(head);
+	struct numeric number = { .scale = head.scale, .kind = head.kind };
+	int64_t narrow;
+	if (head.limb_sign) {
+		number.limbs = arena_copy(arena, data, length);
+		number.size = head.limb_sign * (int32_t)(length / sizeof(mp_limb_t));
+	} else if (length == sizeof(narrow)) {
+		memcpy(&narrow, data, sizeof(narrow));
+		number.small = narrow;
+	} else {
+		memcpy(&number.small, data, sizeof(number.small));
+	}
+	return number;
+}
+
+struct value cell_get(struct arena *arena, const struct cells *cells, int position,
+		      struct type type)
+{
+	if (cell_is_null(cells, position))
+		return VALUE_NULL;
+	uint32_t start = cell_start(cells, position), length = cell_end(cells, position) - start;
+	const char *data = cells->data + start;
+	struct value value = { 0 };
+	if (type.id == TYPE_NUMERIC)
+		value.numeric = read_numeric(arena, data, length);
+	else if (type_layout(type) == LAYOUT_TEXT)
+		value.text = text_view(data, length);
+	else if (length == sizeof(value.integer))
+		memcpy(&value.integer, data, sizeof(value.integer));
+	else
+		memcpy(&value, data, length);
+	return value;
+}
+
+static void append(struct cell_writer *writer, const void *data, size_t size)
+{
+	size_t needed = writer->length + size;
+	writer->too_large |= needed > BUFFER_LIMIT;
+	if (writer->too_large || !size)
+		return;
+	if (needed > writer->capacity) {
+		writer->capacity = MAX(MAX(needed, FIRST_CAPACITY), 2 * writer->capacity);
+		char *larger = arena_alloc(writer->arena, writer->capacity);
+		writer->data =
+			writer->length ? memcpy(larger, writer->data, writer->length) : larger;
+	}
+	memcpy(writer->data + writer->length, data, size);
+	writer->length = needed;
+}
+
+static void append_numeric(struct cell_writer *writer, const struct numeric *number)
+{
+	struct numeric_head head = { number->scale, number->kind,
+				     (int8_t)((number->size > 0) - (number->size < 0)) };
+	int64_t narrow = (int64_t)number->small;
+	append(writer, &head, sizeof(head));
+	if (number->size)
+		append(writer, number->limbs, (size_t)abs(number->size) * sizeof(mp_limb_t));
+	else if (narrow == number->small)
+		append(writer, &narrow, sizeof(narrow));
+	else
+		append(writer, &number->small, sizeof(number->small));
+}
+
+static void end_cell(struct cell_writer *writer, uint32_t end)
+{
+	writer->too_large |= (size_t)writer->ends.count >= BUFFER_LIMIT / 8;
+	if (!writer->too_large)
+		LIST_PUSH(writer->arena, &writer->ends, end);
+}
+
+void cells_add(struct cell_writer *writer, struct type type, const struct value *value)
+{
+	if (value->null) {
+		end_cell(writer, (uint32_t)writer->length | CELL_NULL);
+		return;
+	}
+	enum layout layout = type_layout(type);
+	if (type.id == TYPE_NUMERIC)
+		append_numeric(writer, &value->numeric);
+	else if (layout == LAYOUT_TEXT)
+		append(writer, text_data(&value->text), value->text.length);
+	else
+		append(writer, value, layout_size(layout));
+	end_cell(writer, (uint32_t)writer->length);
+}
+
+void cells_add_range(struct cell_writer *writer, const struct cells *cells, int first, int count)
+{
+	if (!count)
+		return;
+	uint32_t start = cell_start(cells, first), shift = (uint32_t)writer->length - start;
+	append(writer, cells->data + start, cell_start(cells, first + count) - start);
+	for (int i = first; i < first + count; i++)
+		end_cell(writer, cell_end(cells, i) + shift);
+}
+
+bool cells_finish(const struct cell_writer *writer, struct arena *arena, const void *header,
+		  size_t header_size, struct text *out, struct error *err)
+{
+	size_t table_size = (size_t)writer->ends.count * sizeof(uint32_t);
+	size_t size = header_size + table_size + writer->length;
+	if (writer->too_large || size > BUFFER_LIMIT)
+		return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+				 "array or record size exceeds the maximum allowed (%zu)",
+				 BUFFER_LIMIT);
+	char *bytes = arena_try_alloc(arena, size, err);
+	if (!bytes)
+		return false;
+	memcpy(bytes, header, header_size);
+	if (table_size)
+		memcpy(bytes + header_size, writer->ends.items, table_size);
+	if (writer->length)
+		memcpy(bytes + header_size + table_size, writer->data, writer->length);
+	*out = text_view(bytes, size);
+	return true;
+}

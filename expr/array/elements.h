@@ -1,0 +1,26 @@
+/* expr/array/elements.h: compares the elements of arrays, whatever their type. */
+#ifndef EXPR_ARRAY_ELEMENTS_H
+#define EXPR_ARRAY_ELEMENTS_H
+
+#include "expr/array/array.h"
+
+/* An array's elements other than NULL, in ascending order. */
+struct sorted_elements {
+	struct type type;
+	struct value *values;
+	size_t count;
+	bool has_null;
+};
+
+/* Fails for a type that has no equality. */
+bool element_type_check(struct arena *arena, struct type type, struct error *err);
+/* Neither is NULL. */
+int element_compare(struct arena *scratch, struct type type, const struct value *a,
+		    const struct value *b);
+
+struct sorted_elements elements_sort(struct arena *arena, const struct array *array);
+/* The value is not NULL. */
+bool elements_contain(struct arena *scratch, const struct sorted_elements *elements,
+		      const struct value *value);
+
+#endif

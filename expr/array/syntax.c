@@ -1,0 +1,153 @@
+/* expr/array/syntax.c: the functions that stand for ARRAY[...], ROW(...) and subscripts. */
+#include "expr/array/internal.h"
+
+static bool make_nested(struct call *call, const struct value *args, struct value *result,
+			struct error *err)
+{
+	struct array_builder builder = array_result(call);
+	struct array_bounds inner = array_arg(call, args, 0).bounds, bounds;
+	for (int i = 0; i < call->arg_count; i++) {
+		struct array array = array_arg(call, args, i);
+		if (!array_bounds_equal(&array.bounds, &inner))
+			return error_set(err, SQLSTATE_ARRAY_SUBSCRIPT_ERROR,
+					 "multidimensional arrays must have array expressions with "
+					 "matching dimensions");
+		array_add_all(&builder, &array);
+	}
+	return array_bounds_nest(&inner, call->arg_count, &bounds, err) &&
+	       array_finish(&builder, &bounds, &result->text, err);
+}
+
+static bool array_make(struct call *call, const struct value *args, struct value *result,
+		       struct error *err)
+{
+	if (call->arg_count && type_is_array(call->expr->args[0]->type))
+		return make_nested(call, args, result, err);
+	return array_pack(call->arena, type_element(call->expr->type), args, call->arg_count, 1,
+			  &result->text, err);
+}
+
+static bool array_subscript(struct call *call, const struct value *args, struct value *result,
+			    struct error *err)
+{
+	struct array array = array_arg(call, args, 0);
+	int64_t position = 0;
+	result->null = array.bounds.dimensions != call->arg_count - 1;
+	for (int i = 0; i < array.bounds.dimensions && !result->null; i++) {
+		const struct array_axis *axis = &array.bounds.axes[i];
+		int64_t step = args[i + 1].integer - axis->lower;
+		result->null = step < 0 || step >= axis->length;
+		position = position * axis->length + step;
+	}
+	if (!result->null)
+		*result = array_get(call->arena, &array, (int)position);
+	return true;
+}
+
+/* `window` gives, for each dimension, how many elements to take and from which, counted from 0. */
+static void copy_window(struct array_builder *builder, const struct array *array,
+			const struct array_axis *window, int depth, int position)
+{
+	position = position * array->bounds.axes[depth].length + window[depth].lower;
+	if (depth + 1 == array->bounds.dimensions) {
+		cells_add_range(&builder->cells, &array->cells, position, window[depth].length);
+		return;
+	}
+	for (int i = 0; i < window[depth].length; i++)
+		copy_window(builder, array, window, depth + 1, position + i);
+}
+
+bool array_take_slice(struct call *call, const struct array *array, const struct value *limits,
+		      int dimensions, struct text *out, struct error *err)
+{
+	struct array_axis window[ARRAY_MAX_DIMENSIONS] = { 0 };
+	struct array_bounds bounds = { array->bounds.dimensions };
+	*out = (struct text){ 0 };
+	if (dimensions > bounds.dimensions)
+		return true;
+	for (int i = 0; i < bounds.dimensions; i++) {
+		const struct array_axis *axis = &array->bounds.axes[i];
+		int64_t first = axis->lower, last = first + axis->length - 1;
+		if (i < dimensions) {
+			first = MAX(first, limits[0].integer);
+			last = MIN(last, limits[1].integer);
+			limits += 2;
+		}
+		if (first > last)
+			return true;
+		bounds.axes[i] = (struct array_axis){ (int32_t)(last - first + 1), 1 };
+		window[i] = (struct array_axis){ bounds.axes[i].length,
+						 (int32_t)(first - axis->lower) };
+	}
+	struct array_builder builder = array_result(call);
+	copy_window(&builder, array, window, 0, 0);
+	return array_finish(&builder, &bounds, out, err);
+}
+
+static bool array_slice(struct call *call, const struct value *args, struct value *result,
+			struct error *err)
+{
+	struct array array = array_arg(call, args, 0);
+	return array_take_slice(call, &array, args + 1, call->arg_count / 2, &result->text, err);
+}
+
+static bool record_make(struct call *call, const struct value *args, struct value *result,
+			struct error *err)
+{
+	struct type *types = *call->state;
+	if (!types) {
+		types = *call->state =
+			ARENA_ARRAY(call->state_arena, struct type, call->arg_count + 1);
+		for (int i = 0; i < call->arg_count; i++)
+			types[i] = call->expr->args[i]->type;
+	}
+	return record_pack(call->arena, types, args, call->arg_count, &result->text, err);
+}
+
+static bool record_field(struct call *call, const struct value *args, struct value *result,
+			 struct error *err)
+{
+	struct record record = record_open(call->expr->args[0]->type, &args[0].text);
+	int position = (int)args[1].integer;
+	if (position >= record.count || record.type_ids[position] != call->expr->type.id)
+		return error_set(err, SQLSTATE_DATATYPE_MISMATCH,
+				 "field %d of the record is not of type %s", position + 1,
+				 type_format(call->arena, call->expr->type));
+	*result = record_get(call->arena, &record, position);
+	return true;
+}
+
+#define MAKES (FUNCTION_INTERNAL | FUNCTION_VARIADIC | FUNCTION_SEES_NULLS)
+#define PICKS (FUNCTION_INTERNAL | FUNCTION_MAY_GIVE_NULL)
+
+static const struct function rows[] = {
+	{ "array_make",
+	  TYPE_ANYARRAY,
+	  { TYPE_ANY },
+	  MAKES | FUNCTION_RAISES,
+	  .scalar = array_make },
+	{ "array_subscript",
+	  TYPE_ANYELEMENT,
+	  { TYPE_ANYARRAY, TYPE_INT4 },
+	  PICKS | FUNCTION_VARIADIC,
+	  .scalar = array_subscript },
+	{ "array_slice",
+	  TYPE_ANYARRAY,
+	  { TYPE_ANYARRAY, TYPE_INT4 },
+	  FUNCTION_INTERNAL | FUNCTION_VARIADIC,
+	  .scalar = array_slice },
+	{ "array_any",
+	  TYPE_BOOL,
+	  { TYPE_ANYELEMENT, TYPE_ANYARRAY, TYPE_INT4 },
+	  PICKS | FUNCTION_SEES_NULLS,
+	  array_any },
+	{ "array_all",
+	  TYPE_BOOL,
+	  { TYPE_ANYELEMENT, TYPE_ANYARRAY, TYPE_INT4 },
+	  PICKS | FUNCTION_SEES_NULLS,
+	  array_all },
+	{ "record_make", TYPE_RECORD, { TYPE_ANY }, MAKES, .scalar = record_make },
+	{ "record_field", TYPE_ANY, { TYPE_RECORD, TYPE_INT4 }, PICKS, .scalar = record_field },
+};
+
+FUNCTION_TABLE(array_syntax, "Array and record syntax", rows);
