@@ -60,6 +60,10 @@ struct stage_ops {
 	/* Gives at most BATCH_ROWS rows of the plan's columns.  Readers may call it at once. */
 	enum read_result (*read)(struct stage *stage, void *reader, struct arena *scratch,
 				 struct batch *out, struct error *err);
+
+	/* Under the run's lock: its pipeline begins to read it, and wants no more of it. */
+	void (*start)(struct stage *stage);
+	void (*stop)(struct stage *stage);
 };
 
 /* What the order of a source's rows is worth.  A pipeline keeps it by having one worker. */
@@ -96,14 +100,15 @@ struct stage {
 	/* The engine's own. */
 	struct run *run;
 	struct scope *scope;
-	struct stage *next;	   /* where its output goes */
-	struct stage *needs;	   /* a sink that must have finished before a row comes here */
-	struct pipeline *pipeline; /* the one that reads it */
+	struct stage *next;		   /* where its output goes */
+	struct LIST(struct stage *) needs; /* must have finished before it is used */
+	struct pipeline *pipeline;	   /* the one that reads it */
 	struct worker_state *idle;
 	struct gate input;    /* counts the pipelines that lead here */
 	struct gate finished; /* after the last step */
 	int users;	      /* keep its memory */
 	bool is_sink;
+	bool is_limit;
 	bool is_helper; /* its rows are not the plan node's output */
 };
 

@@ -1,0 +1,76 @@
+/* engine/compile.c: finds the operator for each kind of node. */
+#include "engine/compile.h"
+
+void *stage_new(struct run *run, size_t size, const struct stage_ops *ops, const struct plan *plan)
+{
+	struct stage *stage = arena_zalloc(run->arena, size);
+	stage_init(stage, ops, run, plan);
+	return stage;
+}
+
+struct batch batch_pick(struct arena *arena, const struct batch *batch, const int *positions,
+			int width)
+{
+	struct batch out = { arena_alloc(arena, sizeof(struct vector) * width), width,
+			     batch->count };
+	for (int i = 0; i < width; i++)
+		out.columns[i] = batch->columns[positions[i]];
+	return out;
+}
+
+bool compile_sink(struct stage *sink, struct stage *next, struct error *err)
+{
+	if (!sink)
+		return false;
+	sink->is_sink = true;
+	if (!compile_plan(sink->run, sink->plan->inputs.items[0], sink, err))
+		return false;
+	pipeline_add(sink, next);
+	return true;
+}
+
+static bool compile_sort(struct run *run, const struct plan *plan, struct stage *next,
+			 struct error *err)
+{
+	return compile_sink(sort_new(run, plan, SORT_KEEP_ALL, err), next, err);
+}
+
+static bool compile_window(struct run *run, const struct plan *plan, struct stage *next,
+			   struct error *err)
+{
+	return compile_sink(window_new(run, plan, err), next, err);
+}
+
+static compile_function *const operators[] = {
+	[PLAN_SCAN] = compile_scan,	      [PLAN_VALUES] = compile_values,
+	[PLAN_FILTER] = compile_filter,	      [PLAN_PROJECT] = compile_project,
+	[PLAN_EXPAND] = compile_expand,	      [PLAN_JOIN] = compile_join,
+	[PLAN_AGGREGATE] = compile_aggregate, [PLAN_WINDOW] = compile_window,
+	[PLAN_SORT] = compile_sort,	      [PLAN_LIMIT] = compile_limit,
+	[PLAN_UNION] = compile_union,	      [PLAN_SHARED] = compile_shared,
+	[PLAN_RECURSIVE] = compile_recursive, [PLAN_WORKTABLE] = compile_worktable,
+};
+
+bool compile_plan(struct run *run, const struct plan *plan, struct stage *next, struct error *err)
+{
+	const struct collector *collector =
+		run->recursion ? run->execution->hoisted[plan->id].collector : NULL;
+	if (collector) {
+		compile_stored(run, plan, collector->rows, next)->is_helper = true;
+		return true;
+	}
+	if (!operators[plan->kind])
+		return error_set(err, SQLSTATE_INTERNAL_ERROR,
+				 "cannot run a plan node that is only for sources");
+	return operators[plan->kind](run, plan, next, err);
+}
+
+bool compile_within(struct run *run, struct scope *scope, const struct plan *plan,
+		    struct stage *next, struct error *err)
+{
+	struct scope *outer = run->scope;
+	run->scope = scope;
+	bool ok = compile_plan(run, plan, next, err);
+	run->scope = outer;
+	return ok;
+}

@@ -1,0 +1,152 @@
+/* engine/threads.c: pools that start a thread when a task finds none idle. */
+#include "engine/threads.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "engine/execution.h"
+
+/* Expression and plan trees may be thousands deep.  Only the pages that are touched cost memory. */
+#define STACK_SIZE ((size_t)64 << 20)
+
+struct pool {
+	const char *name;
+	pthread_mutex_t lock;
+	pthread_cond_t has_work;
+	struct task_queue tasks;
+	atomic_int waiting; /* tasks */
+	int idle;	    /* threads */
+	atomic_int limit;   /* of threads; 0 until it is known */
+	atomic_int count;
+	pthread_t *threads;
+	bool closing;
+};
+
+static struct pool pools[] = {
+	[POOL_WORKERS] = { "ferryql-work", PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER },
+	[POOL_IO] = { "ferryql-io", PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+		      .limit = INT_MAX },
+};
+
+void task_queue_push(struct task_queue *queue, struct task *task)
+{
+	task->next = NULL;
+	*(queue->first ? &queue->last->next : &queue->first) = task;
+	queue->last = task;
+}
+
+struct task *task_queue_pop(struct task_queue *queue)
+{
+	struct task *task = queue->first;
+	if (task)
+		queue->first = task->next;
+	return task;
+}
+
+static void *serve(void *argument)
+{
+	struct pool *pool = argument;
+	pthread_setname_np(pthread_self(), pool->name);
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->closing) {
+		struct task *task = task_queue_pop(&pool->tasks);
+		if (!task) {
+			pthread_cond_wait(&pool->has_work, &pool->lock);
+			continue;
+		}
+		pool->waiting--;
+		pool->idle--;
+		pthread_mutex_unlock(&pool->lock);
+		task->run(task);
+		pthread_mutex_lock(&pool->lock);
+		pool->idle++;
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return NULL;
+}
+
+/* Under the pool's lock.  The thread takes no signals. */
+static void add_thread(struct pool *pool)
+{
+	pthread_t *threads = realloc(pool->threads, sizeof(*threads) * (pool->count + 1));
+	if (!threads)
+		return;
+	pool->threads = threads;
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	if (!pthread_create(&threads[pool->count], &attributes, serve, pool)) {
+		pool->count++;
+		pool->idle++;
+	}
+	pthread_attr_destroy(&attributes);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool threads_prepare(struct error *err)
+{
+	for (struct pool *pool = pools; pool < pools + ARRAY_SIZE(pools); pool++) {
+		if (pool->count)
+			continue;
+		pthread_mutex_lock(&pool->lock);
+		if (!pool->count)
+			add_thread(pool);
+		pthread_mutex_unlock(&pool->lock);
+		if (!pool->count)
+			return error_set(err, SQLSTATE_SYSTEM_ERROR, "could not start a thread");
+	}
+	return true;
+}
+
+void threads_submit(enum pool_id id, struct task *task)
+{
+	struct pool *pool = &pools[id];
+	pthread_mutex_lock(&pool->lock);
+	task_queue_push(&pool->tasks, task);
+	if (++pool->waiting > pool->idle && pool->count < pool->limit)
+		add_thread(pool);
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_signal(&pool->has_work);
+}
+
+int threads_worker_count(void)
+{
+	struct pool *pool = &pools[POOL_WORKERS];
+	if (!pool->limit) {
+		cpu_set_t cores;
+		pool->limit = sched_getaffinity(0, sizeof(cores), &cores) ? 1 : CPU_COUNT(&cores);
+	}
+	return pool->limit;
+}
+
+bool threads_are_wanted(void)
+{
+	return pools[POOL_WORKERS].waiting > 0;
+}
+
+void engine_init(int workers)
+{
+	pools[POOL_WORKERS].limit = MAX(workers, 0);
+}
+
+void engine_shutdown(void)
+{
+	for (struct pool *pool = pools; pool < pools + ARRAY_SIZE(pools); pool++) {
+		pthread_mutex_lock(&pool->lock);
+		pool->closing = true;
+		pthread_cond_broadcast(&pool->has_work);
+		pthread_mutex_unlock(&pool->lock);
+		for (int i = 0; i < pool->count; i++)
+			pthread_join(pool->threads[i], NULL);
+		free(pool->threads);
+		pool->threads = NULL;
+		pool->count = 0;
+		pool->idle = 0;
+		pool->closing = false;
+	}
+}
