@@ -1,0 +1,196 @@
+/*
+ * connectors/mysql/dialect.c: what MySQL and MariaDB are handed.  They give NULL or a wider type
+ * where PostgreSQL raises an error, so nothing here can fail on any row.
+ */
+#include "connectors/mysql/dialect.h"
+
+#include <math.h>
+
+#include "pushdown/guard.h"
+
+#define INTEGER TYPES_INTEGER
+#define DECIMAL TYPES(NUMERIC)
+#define EXACT (INTEGER | DECIMAL)
+#define TEXT TYPES_TEXT
+#define ORDERED (TYPES_NUMBER | TEXT | TYPES_DATE)
+
+#define MAX_DIGITS 65
+#define MAX_SCALE 30
+/* 0001-01-01 and 10000-01-01, in days from 2000-01-01. */
+#define FIRST_DAY INT64_C(-730119)
+#define END_DAY INT64_C(2921940)
+#define MICROSECONDS_PER_DAY INT64_C(86400000000)
+
+/* Hexadecimal reads the same whether or not backslashes are escapes. */
+static void put_string(struct buffer *out, const char *data, size_t length)
+{
+	if (!memchr(data, '\\', length)) {
+		buffer_put_quoted(out, '\'', data, length);
+		return;
+	}
+	buffer_puts(out, "_utf8mb4 X'");
+	sql_put_hex(out, data, length);
+	buffer_putc(out, '\'');
+}
+
+static bool holds_float(const struct value *value)
+{
+	return isfinite(value->real);
+}
+
+static bool holds_decimal(const struct value *value)
+{
+	const struct numeric *number = &value->numeric;
+	return number->kind == NUMERIC_FINITE && !number->size && number->scale <= MAX_SCALE;
+}
+
+static bool holds_date(const struct value *value)
+{
+	return value->integer >= FIRST_DAY && value->integer < END_DAY;
+}
+
+static bool holds_timestamp(const struct value *value)
+{
+	return value->integer >= FIRST_DAY * MICROSECONDS_PER_DAY &&
+	       value->integer < END_DAY * MICROSECONDS_PER_DAY;
+}
+
+static const struct dialect_type types[TYPE_COUNT] = {
+	[TYPE_BOOL] = { SUPPORT_ORDER, "$v" },
+	[TYPE_INT2] = { SUPPORT_ORDER, "$v" },
+	[TYPE_INT4] = { SUPPORT_ORDER, "$v" },
+	[TYPE_INT8] = { SUPPORT_ORDER, "$v" },
+	[TYPE_FLOAT4] = { SUPPORT_ORDER, "$v", .holds = holds_float },
+	[TYPE_FLOAT8] = { SUPPORT_ORDER, "$v", .holds = holds_float },
+	[TYPE_NUMERIC] = { SUPPORT_ORDER, "$v", .holds = holds_decimal },
+	[TYPE_TEXT] = { SUPPORT_ORDER, "$q" },
+	[TYPE_VARCHAR] = { SUPPORT_ORDER, "$q" },
+	[TYPE_BYTEA] = { SUPPORT_ORDER, "X'$x'" },
+	[TYPE_DATE] = { SUPPORT_ORDER, "DATE $q", .holds = holds_date },
+	[TYPE_TIMESTAMP] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp },
+	[TYPE_TIMESTAMPTZ] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp },
+};
+
+/* TO_DAYS is NULL if the month or the day is zero, and the year 1 starts on day 366. */
+#define REAL_DATE "TO_DAYS($1) > 365"
+#define TO_UTF8 "CONVERT($1 USING utf8mb4)"
+#define TO_DECIMAL "$1 + 0."
+
+static const struct dialect_reading readings[] = {
+	{ COLUMN_ZERO_DATES, "IF(" REAL_DATE ", $1, NULL)", .by_driver = true },
+	{ COLUMN_CODED_NUMBER, "$1 + 0", .by_driver = true },
+	{ COLUMN_CAST, "CONCAT($1)", .by_driver = true },
+	{ COLUMN_OPAQUE, TO_UTF8 },
+	{ 0 },
+};
+
+static const struct dialect_cast casts[] = {
+	{ TYPES(INT2), TYPES(INT4) | TYPES(INT8) },
+	{ TYPES(INT4), TYPES(INT8) },
+	{ INTEGER, DECIMAL, TO_DECIMAL },
+	{ INTEGER | TYPES(FLOAT4), TYPES(FLOAT8), "$1 + 0e0" },
+	{ INTEGER, TYPES(TEXT), TO_UTF8 },
+	{ TYPES(DATE), TYPES(TIMESTAMP), "CAST($1 AS DATETIME)" },
+	{ TYPES(TIMESTAMP), TYPES(DATE), "CAST($1 AS DATE)" },
+	{ 0 },
+};
+
+#define EXTRACT(name, from, sql)                                                           \
+	{                                                                                  \
+		"extract", { TEXT, from }, sql "($2) + 0.", guard_date_part, .field = name \
+	}
+#define TRUNCATE(name, format)                                                           \
+	{                                                                                \
+		"date_trunc", { TEXT, TYPES(TIMESTAMP) },                                \
+			"CAST(DATE_FORMAT($2, '" format "') AS DATETIME)", .field = name \
+	}
+
+static const struct dialect_function functions[] = {
+	{ "+", { EXACT, EXACT }, NULL, guard_addition },
+	{ "-", { EXACT, EXACT }, NULL, guard_addition },
+	{ "*", { EXACT, EXACT }, NULL, guard_product },
+	{ "/", { INTEGER, INTEGER }, "$1 DIV $2", guard_divisor },
+	{ "%", { INTEGER, INTEGER }, NULL, guard_divisor },
+	{ "-", { EXACT }, NULL, guard_negation },
+	{ "abs", { EXACT }, NULL, guard_negation },
+	{ "ceil", { DECIMAL }, "CEILING($1) + 0.", guard_whole },
+	{ "floor", { DECIMAL }, "FLOOR($1) + 0.", guard_whole },
+	{ "round", { DECIMAL }, "ROUND($1) + 0.", guard_whole },
+	{ "round", { DECIMAL, INTEGER }, NULL, guard_places },
+
+	{ "~~", { TEXT, TEXT }, "$1 LIKE $2", guard_byte_pattern, ARGUMENTS_BYTES },
+	{ "~~", { TEXT, TEXT }, "$1 COLLATE utf8mb4_bin LIKE $2", guard_pattern },
+	{ "!~~", { TEXT, TEXT }, "$1 NOT LIKE $2", guard_byte_pattern, ARGUMENTS_BYTES },
+	{ "!~~", { TEXT, TEXT }, "$1 COLLATE utf8mb4_bin NOT LIKE $2", guard_pattern },
+	{ "||", { TEXT, TEXT }, "CONCAT($*)", guard_concatenation },
+	{ "btrim", { TEXT }, "TRIM($1)" },
+	{ "char_length", { TEXT } },
+	{ "left", { TEXT, INTEGER }, NULL, guard_count },
+	{ "length", { TEXT }, "CHAR_LENGTH($1)" },
+	{ "ltrim", { TEXT } },
+	{ "octet_length", { TEXT | TYPES(BYTEA) } },
+	{ "right", { TEXT, INTEGER }, NULL, guard_count },
+	{ "rtrim", { TEXT } },
+	{ "substr", { TEXT, INTEGER }, NULL, guard_position },
+	{ "substr", { TEXT, INTEGER, INTEGER }, NULL, guard_substring },
+	{ "substring", { TEXT, INTEGER }, NULL, guard_position },
+	{ "substring", { TEXT, INTEGER, INTEGER }, NULL, guard_substring },
+
+	{ "-", { TYPES(DATE), TYPES(DATE) }, "DATEDIFF($*)" },
+	EXTRACT("year", TYPES_LOCAL_DATE, "YEAR"),
+	EXTRACT("quarter", TYPES_LOCAL_DATE, "QUARTER"),
+	EXTRACT("month", TYPES_LOCAL_DATE, "MONTH"),
+	EXTRACT("day", TYPES_LOCAL_DATE, "DAYOFMONTH"),
+	EXTRACT("hour", TYPES(TIMESTAMP), "HOUR"),
+	EXTRACT("minute", TYPES(TIMESTAMP), "MINUTE"),
+	TRUNCATE("year", "%Y-01-01"),
+	TRUNCATE("month", "%Y-%m-01"),
+	TRUNCATE("day", "%Y-%m-%d"),
+	TRUNCATE("hour", "%Y-%m-%d %H:00:00"),
+	{ 0 },
+};
+
+static const struct dialect_function aggregates[] = {
+	{ "count", { 0 }, .form = ARGUMENTS_UNREAD },
+	{ "count", { TYPES_ALL }, .form = ARGUMENTS_UNREAD },
+	{ "min", { ORDERED }, .form = ARGUMENTS_SORTED },
+	{ "max", { ORDERED }, .form = ARGUMENTS_SORTED },
+	{ "sum", { EXACT }, NULL, guard_total },
+	{ "bool_and", { TYPES(BOOL) }, "min" },
+	{ "bool_or", { TYPES(BOOL) }, "max" },
+	{ 0 },
+};
+
+#define DIALECT(row_opening)                                                                  \
+	{                                                                                     \
+		.quote = '`', .placeholder = "?", .nulls_sort_low = true,                     \
+		.values_row = row_opening, .unindexed_list = "$1 IS TRUE",                    \
+		.no_limit = "9223372036854775807", .same = "<=>", .real_date = REAL_DATE,     \
+		.to_signed = "CAST($1 AS SIGNED)", .to_decimal = TO_DECIMAL,                  \
+		.text = { .bytes = "CAST($1 AS BINARY)",                                      \
+			  .from_bytes = TO_UTF8,                                              \
+			  .to_utf8 = TO_UTF8,                                                 \
+			  .neutral = TO_UTF8,                                                 \
+			  .not_neutral = ANY_COLLATION | COLUMN_OTHER_CHARSET,                \
+			  .computed = ANY_COLLATION,                                          \
+			  .unsearchable = COLUMN_OPAQUE,                                      \
+			  .recollate = "CONVERT($1 USING $2) COLLATE $3",                     \
+			  .sorts_by_prefix = true,                                            \
+			  .like_uses_index = true,                                            \
+			  .put_string = put_string },                                         \
+		.limits = { .tables = 61,                                                     \
+			    .columns = 1000,                                                  \
+			    .params = 65535,                                                  \
+			    .operands = 5000,                                                 \
+			    .expression_depth = 100,                                          \
+			    .query_depth = 30,                                                \
+			    .digits = MAX_DIGITS,                                             \
+			    .scale = MAX_SCALE,                                               \
+			    .statement = (size_t)15 << 20 },                                  \
+		.types = types, .readings = readings, .casts = casts, .functions = functions, \
+		.aggregates = aggregates,                                                     \
+	}
+#define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
+
+const struct dialect mysql_dialect = DIALECT("ROW(");
+const struct dialect mariadb_dialect = DIALECT("(");
