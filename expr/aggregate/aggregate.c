@@ -4,7 +4,17 @@
 #include "expr/aggregate/tables.h"
 
 const struct function_table *const aggregate_family[] = {
-	&sum_aggregates, &extreme_aggregates, &logic_aggregates, &string_aggregates, NULL,
+	&sum_aggregates,
+	&statistical_aggregates,
+	&ordered_set_aggregates,
+	&hypothetical_aggregates,
+	&distinct_sketch_aggregates,
+	&quantile_sketch_aggregates,
+	&window_functions,
+	&extreme_aggregates,
+	&logic_aggregates,
+	&string_aggregates,
+	NULL,
 };
 
 size_t aggregate_place(const struct function *function, size_t *size, size_t *align)

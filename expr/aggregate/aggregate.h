@@ -61,11 +61,17 @@ struct aggregate_ops {
 	bool ordered_set;
 	bool hypothetical;
 	int direct_count; /* unless hypothetical */
+	int variant;	  /* tells apart aggregates that share these functions */
 };
 
 static inline void *aggregate_state(const struct aggregate_call *call, char *group)
 {
 	return group + call->offset;
+}
+
+static inline int aggregate_variant(const struct aggregate_call *call)
+{
+	return call->function->aggregate->variant;
 }
 
 /*

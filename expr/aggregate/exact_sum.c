@@ -4,7 +4,6 @@
 #include "core/numeric_math.h"
 #include "expr/aggregate/storage.h"
 
-#define MAX_SCALE 38
 #define MAX_TOTAL ((int128)1 << 126)
 
 static struct numeric displayed(struct arena *arena, int128 coefficient, int scale, int display)
@@ -56,9 +55,21 @@ bool exact_sum_add_scaled(const struct aggregate_call *call, struct exact_sum *s
 bool exact_sum_add(const struct aggregate_call *call, struct exact_sum *sum,
 		   const struct numeric *number, struct error *err)
 {
-	if (number->kind != NUMERIC_FINITE || number->size || number->scale > MAX_SCALE)
+	if (number->kind != NUMERIC_FINITE || number->size || number->scale > EXACT_SUM_MAX_SCALE)
 		return add_to_rest(call, sum, number, err);
 	return exact_sum_add_scaled(call, sum, number->small, number->scale, number->scale, err);
+}
+
+bool exact_sum_add_row(const struct aggregate_call *call, struct exact_sum *sum,
+		       const struct vector *vector, size_t row, struct error *err)
+{
+	sum->count++;
+	if (vector->layout == LAYOUT_NUMERIC)
+		return exact_sum_add(call, sum, (const struct numeric *)vector->values + row, err);
+	int128 term = vector->layout == LAYOUT_INT ? ((const int64_t *)vector->values)[row]
+						   : ((const int128 *)vector->values)[row];
+	int display = vector->display ? vector->display[row] : vector->scale;
+	return exact_sum_add_scaled(call, sum, term, vector->scale, display, err);
 }
 
 bool exact_sum_merge(const struct aggregate_call *call, struct exact_sum *into,

@@ -4,6 +4,8 @@
 
 #include "expr/aggregate/aggregate.h"
 
+#define EXACT_SUM_MAX_SCALE 38
+
 /* States are packed to 8 bytes. */
 typedef int128 packed_int128 __attribute__((aligned(8)));
 
@@ -25,6 +27,9 @@ bool exact_sum_add_scaled(const struct aggregate_call *call, struct exact_sum *s
 /* Leaves `count` alone. */
 bool exact_sum_add(const struct aggregate_call *call, struct exact_sum *sum,
 		   const struct numeric *number, struct error *err);
+/* Adds, and counts, a row of a flat vector of integers or numerics. */
+bool exact_sum_add_row(const struct aggregate_call *call, struct exact_sum *sum,
+		       const struct vector *vector, size_t row, struct error *err);
 bool exact_sum_merge(const struct aggregate_call *call, struct exact_sum *into,
 		     const struct exact_sum *from, struct error *err);
 /* In call->scratch, or borrowed from the sum. */

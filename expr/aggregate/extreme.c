@@ -78,17 +78,6 @@ DEFINE_WORD_EXTREME(max_int, int64_t, integer, next >= best);
 DEFINE_WORD_EXTREME(min_float, double, real, next <= best || best != best);
 DEFINE_WORD_EXTREME(max_float, double, real, next >= best || next != next);
 
-/* The rest keep boxed values.  Their ops are the first member of this. */
-struct directed_ops {
-	struct aggregate_ops ops;
-	enum direction direction;
-};
-
-static enum direction direction_of(const struct aggregate_call *call)
-{
-	return ((const struct directed_ops *)call->function->aggregate)->direction;
-}
-
 /* Orders a row against a value, without boxing the row where that is common. */
 static inline int compare_row(const struct vector *vector, size_t row, const struct value *value)
 {
@@ -112,21 +101,14 @@ static inline bool wins(int order, enum direction direction)
 	return direction == LEAST ? order <= 0 : order >= 0;
 }
 
-static void hold_row(const struct aggregate_call *call, struct held *held,
-		     const struct vector *vector, size_t row)
-{
-	struct value value = vector_get(vector, row);
-	held_set(call->arena, held, vector->type, &value);
-}
-
 static bool plain_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 			 char *const *groups, struct error *err)
 {
-	enum direction direction = direction_of(call);
+	enum direction direction = aggregate_variant(call);
 	for (size_t i = 0; i < count; i++) {
 		struct held *best = aggregate_state(call, groups[i]);
 		if (!best->set || wins(compare_row(args, i, &best->value), direction))
-			hold_row(call, best, args, i);
+			held_set_row(call->arena, best, args, i);
 	}
 	return true;
 }
@@ -138,7 +120,7 @@ static bool plain_merge(const struct aggregate_call *call, void *into, const voi
 	const struct held *other = from;
 	struct type type = call->arg_types[0];
 	if (other->set && (!best->set || wins(value_compare(type, &other->value, &best->value),
-					      direction_of(call))))
+					      aggregate_variant(call))))
 		held_set(call->arena, best, type, &other->value);
 	return true;
 }
@@ -151,12 +133,9 @@ static bool held_finish(const struct aggregate_call *call, void *state, struct v
 	return true;
 }
 
-#define PLAIN_OPS                                                                                  \
-	{                                                                                          \
-		sizeof(struct held), plain_update, .merge = plain_merge, .finish_one = held_finish \
-	}
-static const struct directed_ops min_plain = { PLAIN_OPS, LEAST };
-static const struct directed_ops max_plain = { PLAIN_OPS, GREATEST };
+#define PLAIN_OPS sizeof(struct held), plain_update, .merge = plain_merge, .finish_one = held_finish
+static const struct aggregate_ops min_plain = { PLAIN_OPS, .variant = LEAST };
+static const struct aggregate_ops max_plain = { PLAIN_OPS, .variant = GREATEST };
 
 /* The first argument of the row whose last argument wins: min_by(x, y), or min(x) by x's key. */
 struct keyed_extreme {
@@ -167,7 +146,7 @@ struct keyed_extreme {
 static bool keyed_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 			 char *const *groups, struct error *err)
 {
-	enum direction direction = direction_of(call);
+	enum direction direction = aggregate_variant(call);
 	struct vector keys;
 	if (!key_vector(call->scratch, &args[call->arg_count - 1], count, &keys, err))
 		return false;
@@ -177,8 +156,8 @@ static bool keyed_update(const struct aggregate_call *call, const struct vector 
 		if (vector_is_null(&keys, i) ||
 		    (best->key.set && !wins(compare_row(&keys, i, &best->key.value), direction)))
 			continue;
-		hold_row(call, &best->key, &keys, i);
-		hold_row(call, &best->value, args, i);
+		held_set_row(call->arena, &best->key, &keys, i);
+		held_set_row(call->arena, &best->value, args, i);
 	}
 	return true;
 }
@@ -192,21 +171,18 @@ static bool keyed_merge(const struct aggregate_call *call, void *into, const voi
 	if (!type_compares_plainly(type))
 		type = type_of(TYPE_BYTEA);
 	if (!other->key.set ||
-	    (best->key.set &&
-	     !wins(value_compare(type, &other->key.value, &best->key.value), direction_of(call))))
+	    (best->key.set && !wins(value_compare(type, &other->key.value, &best->key.value),
+				    aggregate_variant(call))))
 		return true;
 	held_set(call->arena, &best->key, type, &other->key.value);
 	held_set(call->arena, &best->value, call->arg_types[0], &other->value.value);
 	return true;
 }
 
-#define KEYED_OPS                                                                     \
-	{                                                                             \
-		sizeof(struct keyed_extreme), keyed_update, .merge = keyed_merge,     \
-							    .finish_one = held_finish \
-	}
-static const struct directed_ops min_keyed = { KEYED_OPS, LEAST };
-static const struct directed_ops max_keyed = { KEYED_OPS, GREATEST };
+#define KEYED_OPS \
+	sizeof(struct keyed_extreme), keyed_update, .merge = keyed_merge, .finish_one = held_finish
+static const struct aggregate_ops min_keyed = { KEYED_OPS, .variant = LEAST };
+static const struct aggregate_ops max_keyed = { KEYED_OPS, .variant = GREATEST };
 
 static bool first_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 			 char *const *groups, struct error *err)
@@ -214,7 +190,7 @@ static bool first_update(const struct aggregate_call *call, const struct vector 
 	for (size_t i = 0; i < count; i++) {
 		struct held *first = aggregate_state(call, groups[i]);
 		if (!first->set)
-			hold_row(call, first, args, i);
+			held_set_row(call->arena, first, args, i);
 	}
 	return true;
 }
@@ -222,10 +198,7 @@ static bool first_update(const struct aggregate_call *call, const struct vector 
 static bool first_merge(const struct aggregate_call *call, void *into, const void *from,
 			struct error *err)
 {
-	struct held *first = into;
-	const struct held *other = from;
-	if (!first->set && other->set)
-		held_set(call->arena, first, call->arg_types[0], &other->value);
+	held_default(call->arena, into, call->arg_types[0], from);
 	return true;
 }
 
@@ -239,8 +212,8 @@ static const struct aggregate_ops first_ops = { sizeof(struct held), first_updat
 	}
 #define INT_EXTREMES(type) EXTREMES(type, &min_int_ops, &max_int_ops)
 #define FLOAT_EXTREMES(type) EXTREMES(type, &min_float_ops, &max_float_ops)
-#define PLAIN_EXTREMES(type) EXTREMES(type, &min_plain.ops, &max_plain.ops)
-#define KEYED_EXTREMES(type) EXTREMES(type, &min_keyed.ops, &max_keyed.ops)
+#define PLAIN_EXTREMES(type) EXTREMES(type, &min_plain, &max_plain)
+#define KEYED_EXTREMES(type) EXTREMES(type, &min_keyed, &max_keyed)
 #define BY_FLAGS (FUNCTION_EXTENSION | FUNCTION_SEES_NULLS)
 
 static const struct function rows[] = {
@@ -264,12 +237,12 @@ static const struct function rows[] = {
 	  TYPE_ANYELEMENT,
 	  { TYPE_ANYELEMENT, TYPE_ANY },
 	  BY_FLAGS,
-	  .aggregate = &min_keyed.ops },
+	  .aggregate = &min_keyed },
 	{ "max_by",
 	  TYPE_ANYELEMENT,
 	  { TYPE_ANYELEMENT, TYPE_ANY },
 	  BY_FLAGS,
-	  .aggregate = &max_keyed.ops },
+	  .aggregate = &max_keyed },
 	{ "arbitrary",
 	  TYPE_ANYELEMENT,
 	  { TYPE_ANYELEMENT },

@@ -29,6 +29,19 @@ void held_set(struct arena *arena, struct held *held, struct type type, const st
 	}
 }
 
+void held_set_row(struct arena *arena, struct held *held, const struct vector *vector, size_t row)
+{
+	struct value value = vector_get(vector, row);
+	held_set(arena, held, vector->type, &value);
+}
+
+void held_default(struct arena *arena, struct held *held, struct type type,
+		  const struct held *other)
+{
+	if (!held->set && other->set)
+		held_set(arena, held, type, &other->value);
+}
+
 bool pile_grow(struct arena *arena, struct pile *pile, size_t size, struct error *err)
 {
 	size_t capacity = MAX(MAX(pile->length + size, 2 * pile->capacity), 32);

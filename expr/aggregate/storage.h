@@ -2,7 +2,7 @@
 #ifndef EXPR_AGGREGATE_STORAGE_H
 #define EXPR_AGGREGATE_STORAGE_H
 
-#include "core/value.h"
+#include "core/vector.h"
 
 /* One value that is often replaced.  Its long part reuses one block, so memory stays bounded. */
 struct held {
@@ -13,6 +13,10 @@ struct held {
 };
 
 void held_set(struct arena *arena, struct held *held, struct type type, const struct value *value);
+void held_set_row(struct arena *arena, struct held *held, const struct vector *vector, size_t row);
+/* Takes the other's value if it has none of its own. */
+void held_default(struct arena *arena, struct held *held, struct type type,
+		  const struct held *other);
 
 static inline struct value held_get(const struct held *held)
 {

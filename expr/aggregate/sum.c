@@ -4,6 +4,7 @@
 #include "core/numeric_math.h"
 #include "expr/aggregate/exact_sum.h"
 #include "expr/aggregate/tables.h"
+#include "expr/time/datetime.h"
 
 static bool count_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 			 char *const *groups, struct error *err)
@@ -147,19 +148,6 @@ static bool int_avg_finish(const struct aggregate_call *call, void *state, struc
 static const struct aggregate_ops int_sum_ops = { INT_OPS, .finish = int_sum_finish };
 static const struct aggregate_ops int_avg_ops = { INT_OPS, .finish_one = int_avg_finish };
 
-/* Adds any row of a bigint or numeric vector. */
-static bool exact_add_row(const struct aggregate_call *call, struct exact_sum *sum,
-			  const struct vector *arg, size_t row, struct error *err)
-{
-	sum->count++;
-	if (arg->layout == LAYOUT_NUMERIC)
-		return exact_sum_add(call, sum, (const struct numeric *)arg->values + row, err);
-	int128 term = arg->layout == LAYOUT_INT ? ((const int64_t *)arg->values)[row]
-						: ((const int128 *)arg->values)[row];
-	int display = arg->display ? arg->display[row] : arg->scale;
-	return exact_sum_add_scaled(call, sum, term, arg->scale, display, err);
-}
-
 static bool exact_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 			 char *const *groups, struct error *err)
 {
@@ -173,7 +161,7 @@ static bool exact_update(const struct aggregate_call *call, const struct vector 
 		if (LIKELY(sum->scale == scale && sum->display == scale)) {
 			sum->total += values[i];
 			sum->count++;
-		} else if (!exact_add_row(call, sum, args, i, err)) {
+		} else if (!exact_sum_add_row(call, sum, args, i, err)) {
 			return false;
 		}
 	}
@@ -186,7 +174,7 @@ static bool exact_update_one(const struct aggregate_call *call, const struct vec
 	struct exact_sum *sum = state;
 	if (args->layout != LAYOUT_INT) {
 		for (size_t i = 0; i < count; i++)
-			if (!exact_add_row(call, sum, args, i, err))
+			if (!exact_sum_add_row(call, sum, args, i, err))
 				return false;
 		return true;
 	}
@@ -330,6 +318,59 @@ static bool float_avg_finish(const struct aggregate_call *call, void *state, str
 static const struct aggregate_ops float_sum_ops = { FLOAT_OPS, .finish_one = float_sum_finish };
 static const struct aggregate_ops float_avg_ops = { FLOAT_OPS, .finish_one = float_avg_finish };
 
+struct interval_sum {
+	struct interval total;
+	int64_t count;
+};
+
+static bool interval_merge(const struct aggregate_call *call, void *into, const void *from,
+			   struct error *err)
+{
+	struct interval_sum *sum = into;
+	const struct interval_sum *more = from;
+	sum->count += more->count;
+	return interval_make((int128)sum->total.months + more->total.months,
+			     (int128)sum->total.days + more->total.days,
+			     (int128)sum->total.microseconds + more->total.microseconds,
+			     &sum->total, err);
+}
+
+static bool interval_update(const struct aggregate_call *call, const struct vector *args,
+			    size_t count, char *const *groups, struct error *err)
+{
+	const struct interval *values = args->values;
+	for (size_t i = 0; i < count; i++)
+		if (!interval_merge(call, aggregate_state(call, groups[i]),
+				    &(struct interval_sum){ values[i], 1 }, err))
+			return false;
+	return true;
+}
+
+static bool interval_sum_finish(const struct aggregate_call *call, void *state, struct value *out,
+				struct error *err)
+{
+	const struct interval_sum *sum = state;
+	out->null = !sum->count;
+	out->interval = sum->total;
+	return true;
+}
+
+static bool interval_avg_finish(const struct aggregate_call *call, void *state, struct value *out,
+				struct error *err)
+{
+	const struct interval_sum *sum = state;
+	out->null = !sum->count;
+	return out->null || interval_divide(sum->total, (double)sum->count, &out->interval, err);
+}
+
+#define INTERVAL_OPS                                                          \
+	.state_size = sizeof(struct interval_sum), .update = interval_update, \
+	.merge = interval_merge
+static const struct aggregate_ops interval_sum_ops = { INTERVAL_OPS,
+						       .finish_one = interval_sum_finish };
+static const struct aggregate_ops interval_avg_ops = { INTERVAL_OPS,
+						       .finish_one = interval_avg_finish };
+
 static const struct function rows[] = {
 	{ "count", TYPE_INT8, { TYPE_NONE }, FUNCTION_SEES_NULLS, .aggregate = &count_ops },
 	{ "count", TYPE_INT8, { TYPE_ANY }, FUNCTION_SEES_NULLS, .aggregate = &count_ops },
@@ -340,6 +381,16 @@ static const struct function rows[] = {
 	{ "sum", TYPE_NUMERIC, { TYPE_NUMERIC }, .aggregate = &exact_sum_ops },
 	{ "sum", TYPE_FLOAT4, { TYPE_FLOAT4 }, FUNCTION_RAISES, .aggregate = &float_sum_ops },
 	{ "sum", TYPE_FLOAT8, { TYPE_FLOAT8 }, FUNCTION_RAISES, .aggregate = &float_sum_ops },
+	{ "sum",
+	  TYPE_INTERVAL,
+	  { TYPE_INTERVAL },
+	  FUNCTION_RAISES,
+	  .aggregate = &interval_sum_ops },
+	{ "avg",
+	  TYPE_INTERVAL,
+	  { TYPE_INTERVAL },
+	  FUNCTION_RAISES,
+	  .aggregate = &interval_avg_ops },
 	{ "avg", TYPE_NUMERIC, { TYPE_INT2 }, .aggregate = &int_avg_ops },
 	{ "avg", TYPE_NUMERIC, { TYPE_INT4 }, .aggregate = &int_avg_ops },
 	{ "avg", TYPE_NUMERIC, { TYPE_INT8 }, .aggregate = &exact_avg_ops },

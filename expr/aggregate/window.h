@@ -31,7 +31,8 @@ struct window_call {
 
 struct window_ops {
 	bool (*evaluate)(struct window_call *call, struct error *err);
-	bool framed; /* the result depends on the frame */
+	bool framed;	 /* the result depends on the frame */
+	bool uses_peers; /* otherwise `peers` and `peer_groups` mean nothing */
 };
 
 #endif

@@ -1,0 +1,311 @@
+/*
+ * engine/window.c: window functions.  The input is sorted by partition and order, and each row is
+ * marked with how it differs from the one before.  Readers then take runs of whole partitions.
+ */
+#include "engine/sort_sink.h"
+#include "engine/window_aggregate.h"
+#include "engine/window_frame.h"
+
+#define MARK_PART_ROWS 65536
+#define RUN_ROWS 8192 /* a run ends with the partition that takes it past this */
+
+/* Numbers here are stored columns, or -1 for none. */
+struct stored_call {
+	int *args;
+	int filter;
+};
+
+struct window {
+	struct sort_sink sink;
+	const struct plan_window *plan;
+	int *outputs; /* -1 for the result of a call */
+	struct stored_call *calls;
+	int range_keys[2];
+	int range_edges[2];
+	bool framed;
+	int marked_keys; /* the order's keys are compared only if something asks for peers */
+	struct frame_shape shape;
+	uint8_t *marks; /* enum row_mark, by sorted row */
+	atomic_size_t next_run;
+};
+
+struct window_reader {
+	struct arena run; /* for all that follows */
+	const uint32_t *rows;
+	struct vector **sorted; /* by stored column: the run's values, once something needs them */
+	struct vector **args;	/* by call */
+	struct window_aggregate **aggregates;
+	struct framer framer;
+};
+
+static inline bool same_values(const struct vector *key, uint32_t a, uint32_t b)
+{
+	if (key->nulls && (key->nulls[a] || key->nulls[b]))
+		return key->nulls[a] == key->nulls[b];
+	if (key->layout == LAYOUT_INT)
+		return ((const int64_t *)key->values)[a] == ((const int64_t *)key->values)[b];
+	if (key->layout == LAYOUT_TEXT)
+		return text_equal((const struct text *)key->values + a,
+				  (const struct text *)key->values + b);
+	return !vector_compare_rows(key, a, key, b);
+}
+
+static void mark_rows(struct window *window, struct arena *scratch, size_t first, size_t count)
+{
+	uint8_t *marks = window->marks + first;
+	const uint32_t *rows = window->sink.rows + first - 1;
+	struct arena_mark before = arena_mark(scratch);
+	memset(marks, MARK_PEER, count);
+	for (int k = 0; k < window->marked_keys; k++) {
+		int column = window->sink.keys.items[k].column;
+		uint8_t mark =
+			k < window->plan->partition.count ? MARK_NEW_PARTITION : MARK_NEW_PEERS;
+		struct vector key = vector_select(
+			scratch, &window->sink.store->columns[column].vector, rows, count + 1);
+		key = vector_flatten(scratch, &key, count + 1);
+		for (uint32_t i = 0; i < count; i++)
+			if (marks[i] == MARK_PEER && !same_values(&key, i, i + 1))
+				marks[i] = mark;
+	}
+	arena_rewind(scratch, before);
+}
+
+static bool window_finish(struct stage *stage, int step, size_t *parts, struct error *err)
+{
+	struct window *window = (struct window *)stage;
+	if (window->sink.rows)
+		return true;
+	if (!sort_sink_finish(stage, step, parts, err))
+		return false;
+	size_t count = window->sink.store->count;
+	if (*parts || !count)
+		return true;
+	window->marks = arena_try_alloc(&stage->arena, count, err);
+	if (!window->marks)
+		return false;
+	window->marks[0] = MARK_NEW_PARTITION;
+	*parts = (count + MARK_PART_ROWS - 1) / MARK_PART_ROWS;
+	return frame_shape_init(&window->shape, &stage->arena, stage->env, window->plan, err);
+}
+
+static bool window_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
+			       struct error *err)
+{
+	struct window *window = (struct window *)stage;
+	if (!window->marks)
+		return sort_sink_finish_part(stage, step, part, scratch, err);
+	size_t end = MIN((part + 1) * MARK_PART_ROWS, window->sink.store->count);
+	for (size_t first = MAX(part * MARK_PART_ROWS, 1); first < end; first += BATCH_ROWS)
+		mark_rows(window, scratch, first, MIN(end - first, BATCH_ROWS));
+	return true;
+}
+
+static void release_run(void *arena)
+{
+	arena_release(arena);
+}
+
+static void *window_open_reader(struct stage *stage, struct arena *arena, struct error *err)
+{
+	struct window_reader *reader = ARENA_NEW(arena, struct window_reader);
+	arena_init(&reader->run, stage->budget);
+	arena_defer(arena, release_run, &reader->run);
+	return reader;
+}
+
+/* Takes the partitions that start in the next stretch of rows that has any. */
+static struct row_range claim_run(struct window *window)
+{
+	const uint8_t *marks = window->marks;
+	size_t count = window->sink.store->count;
+	for (;;) {
+		size_t from = atomic_fetch_add(&window->next_run, RUN_ROWS);
+		if (from >= count)
+			return (struct row_range){ 0, 0 };
+		size_t to = MIN(from + RUN_ROWS, count);
+		const uint8_t *start = memchr(marks + from, MARK_NEW_PARTITION, to - from);
+		if (!start)
+			continue;
+		const uint8_t *end = memchr(marks + to, MARK_NEW_PARTITION, count - to);
+		return (struct row_range){ (uint32_t)(start - marks),
+					   (uint32_t)(end ? (size_t)(end - marks) : count) };
+	}
+}
+
+static const struct vector *sorted_column(const struct window *window, struct window_reader *reader,
+					  int column)
+{
+	if (column < 0)
+		return NULL;
+	if (!reader->sorted[column]) {
+		struct vector rows =
+			vector_select(&reader->run, &window->sink.store->columns[column].vector,
+				      reader->rows, reader->framer.count);
+		reader->sorted[column] = ARENA_NEW(&reader->run, struct vector);
+		*reader->sorted[column] = vector_flatten(&reader->run, &rows, reader->framer.count);
+	}
+	return reader->sorted[column];
+}
+
+static bool start_run(const struct window *window, struct window_reader *reader,
+		      struct row_range run, struct error *err)
+{
+	const struct plan_call_list *calls = &window->plan->calls;
+	struct arena *arena = &reader->run;
+	arena_reset(arena);
+	reader->rows = window->sink.rows + run.start;
+	reader->sorted = ARENA_ARRAY(arena, struct vector *, window->sink.store->width);
+	reader->args = ARENA_ARRAY(arena, struct vector *, calls->count);
+	reader->aggregates = ARENA_ARRAY(arena, struct window_aggregate *, calls->count);
+	reader->framer =
+		(struct framer){ &window->shape, window->marks + run.start, run.end - run.start };
+	for (int side = 0; side < 2; side++) {
+		reader->framer.keys[side] = sorted_column(window, reader, window->range_keys[side]);
+		reader->framer.edges[side] =
+			sorted_column(window, reader, window->range_edges[side]);
+	}
+	for (int c = 0; c < calls->count; c++) {
+		const struct plan_call *call = &calls->items[c];
+		reader->args[c] = ARENA_ARRAY(arena, struct vector, call->args.count);
+		for (int a = 0; a < call->args.count; a++)
+			reader->args[c][a] =
+				*sorted_column(window, reader, window->calls[c].args[a]);
+		if (call->function->aggregate)
+			reader->aggregates[c] = window_aggregate_new(
+				arena, window->sink.stage.env, call, reader->args[c],
+				sorted_column(window, reader, window->calls[c].filter),
+				reader->framer.count);
+	}
+	return framer_start(&reader->framer, arena, err);
+}
+
+/* Computes the output column that is the result of one of the calls. */
+static bool evaluate(const struct window *window, struct window_reader *reader,
+		     const struct column *column, struct window_call batch, struct vector *out,
+		     struct error *err)
+{
+	const struct plan_call *calls = window->plan->calls.items;
+	int c = 0;
+	while (calls[c].results.items[0] != column)
+		c++;
+	batch.args = reader->args[c];
+	batch.arg_count = calls[c].args.count;
+	batch.result = vector_new(batch.arena, column->type, batch.count);
+	bool ok = reader->aggregates[c] ? window_aggregate_next(reader->aggregates[c], &batch, err)
+					: calls[c].function->window->evaluate(&batch, err);
+	*out = batch.result;
+	return ok;
+}
+
+static bool next_batch(const struct window *window, struct window_reader *reader,
+		       struct arena *scratch, struct batch *out, struct error *err)
+{
+	const struct column_list *columns = &window->sink.stage.plan->columns;
+	struct window_call batch = { .arena = scratch };
+	framer_next(&reader->framer, window->framed, &batch);
+	*out = (struct batch){ ARENA_ARRAY(scratch, struct vector, columns->count), columns->count,
+			       batch.count };
+	for (int i = 0; i < columns->count; i++) {
+		int stored = window->outputs[i],
+		    same = column_list_find(columns, columns->items[i]);
+		if (same < i)
+			out->columns[i] = out->columns[same];
+		else if (stored >= 0 && reader->sorted[stored])
+			out->columns[i] = vector_skip(reader->sorted[stored], batch.first);
+		else if (stored >= 0)
+			out->columns[i] =
+				vector_select(scratch, &window->sink.store->columns[stored].vector,
+					      reader->rows + batch.first, batch.count);
+		else if (!evaluate(window, reader, columns->items[i], batch, &out->columns[i], err))
+			return false;
+	}
+	return true;
+}
+
+static enum read_result window_read(struct stage *stage, void *state, struct arena *scratch,
+				    struct batch *out, struct error *err)
+{
+	struct window *window = (struct window *)stage;
+	struct window_reader *reader = state;
+	if (reader->framer.row == reader->framer.count) {
+		struct row_range run = claim_run(window);
+		if (run.start == run.end)
+			return READ_END;
+		if (!start_run(window, reader, run, err))
+			return READ_FAILED;
+	}
+	return next_batch(window, reader, scratch, out, err) ? READ_ROWS : READ_FAILED;
+}
+
+static const struct stage_ops window_ops = {
+	.open = sort_sink_open,
+	.push = sort_sink_push,
+	.finish = window_finish,
+	.finish_part = window_finish_part,
+	.open_reader = window_open_reader,
+	.read = window_read,
+};
+
+/* Returns whether any call needs to know a row's peers. */
+static bool store_calls(struct window *window, struct arena *arena)
+{
+	const struct plan_call_list *calls = &window->plan->calls;
+	bool uses_peers = false;
+	window->calls = ARENA_ARRAY(arena, struct stored_call, calls->count);
+	for (int c = 0; c < calls->count; c++) {
+		const struct plan_call *call = &calls->items[c];
+		const struct window_ops *ops = call->function->window;
+		struct stored_call *stored = &window->calls[c];
+		stored->args = ARENA_ARRAY(arena, int, call->args.count);
+		for (int a = 0; a < call->args.count; a++)
+			stored->args[a] = sort_sink_store(&window->sink, call->args.items[a]);
+		stored->filter = call->filter ? sort_sink_store(&window->sink, call->filter) : -1;
+		window->framed |= !ops || ops->framed;
+		uses_peers |= ops && ops->uses_peers;
+	}
+	const struct frame *frame = &window->plan->frame;
+	return uses_peers ||
+	       (window->framed && (frame->unit != FRAME_ROWS || frame->exclusion >= EXCLUDE_GROUP));
+}
+
+/* Integers are compared without their edges, which could overflow. */
+static void store_range_bound(struct window *window, struct arena *arena, int side)
+{
+	const struct frame *frame = &window->plan->frame;
+	const struct frame_bound *bound = frame_bound_at(frame, side);
+	window->range_keys[side] = window->range_edges[side] = -1;
+	if (!window->framed || frame->unit != FRAME_RANGE || !bound->offset)
+		return;
+	struct expr *key = window->plan->order.items[0].expr;
+	if (!type_is_integer(key->type) || !type_is_integer(bound->offset->type)) {
+		window->range_edges[side] = sort_sink_store(&window->sink, bound->edge);
+		if (key->type.id != bound->edge->type.id)
+			key = expr_cast(arena, key, bound->edge->type);
+	}
+	window->range_keys[side] = sort_sink_store(&window->sink, key);
+}
+
+struct stage *window_new(struct run *run, const struct plan *plan, struct error *err)
+{
+	struct arena *arena = run_arena(run);
+	struct window *window = ARENA_NEW(arena, struct window);
+	struct sort_sink *sink = &window->sink;
+	stage_init(&sink->stage, &window_ops, run, plan);
+	sink->stage.order = ORDER_NATURAL;
+	sink->stage.likes_order = true;
+	window->plan = &plan->window;
+	window->outputs = column_positions(arena, &plan->columns, &plan->inputs.items[0]->columns);
+	for (int i = 0; i < plan->columns.count; i++)
+		if (window->outputs[i] >= 0)
+			window->outputs[i] =
+				sort_sink_store(sink, expr_column(arena, plan->columns.items[i]));
+	LIST_EACH(expr, &plan->window.partition)
+		sort_sink_add_key(sink, &(struct sort_key){ *expr });
+	LIST_EACH(key, &plan->window.order)
+		sort_sink_add_key(sink, key);
+	window->marked_keys =
+		store_calls(window, arena) ? sink->keys.count : plan->window.partition.count;
+	for (int side = 0; side < 2; side++)
+		store_range_bound(window, arena, side);
+	return &sink->stage;
+}
