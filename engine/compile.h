@@ -29,6 +29,12 @@ compile_function compile_aggregate, compile_expand, compile_filter, compile_join
 	compile_project, compile_recursive, compile_scan, compile_shared, compile_union,
 	compile_values, compile_worktable;
 
+/* engine/join.c */
+
+/* True if a row of that side comes out even though nothing matches it. */
+bool join_keeps_unmatched_left(enum join_kind kind);
+bool join_keeps_unmatched_right(enum join_kind kind);
+
 /* engine/collect.c */
 
 /* A sink that keeps all of a plan's rows, which are in `rows` once it has finished. */
