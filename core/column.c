@@ -18,6 +18,16 @@ void column_list_append(struct arena *arena, struct column_list *list,
 		LIST_PUSH(arena, list, *column);
 }
 
+struct column_list column_list_keep(struct arena *arena, const struct column_list *list,
+				    const struct column_set *set)
+{
+	struct column_list kept = { 0 };
+	LIST_EACH(column, list)
+		if (column_set_has(set, *column))
+			LIST_PUSH(arena, &kept, *column);
+	return kept;
+}
+
 static uint64_t word_at(const struct column_set *set, int position)
 {
 	return position < set->count ? set->words[position] : 0;
@@ -56,6 +66,12 @@ void column_set_add_all(struct arena *arena, struct column_set *set, const struc
 	widen(arena, set, count);
 	for (int i = 0; i < count; i++)
 		set->words[i] |= more->words[i];
+}
+
+void column_set_intersect(struct column_set *set, const struct column_set *other)
+{
+	for (int i = 0; i < set->count; i++)
+		set->words[i] &= word_at(other, i);
 }
 
 bool column_set_has(const struct column_set *set, const struct column *column)

@@ -24,10 +24,14 @@ struct column_set {
 int column_list_find(const struct column_list *list, const struct column *column);
 void column_list_append(struct arena *arena, struct column_list *list,
 			const struct column_list *more);
+/* Those of the list's columns that are in the set. */
+struct column_list column_list_keep(struct arena *arena, const struct column_list *list,
+				    const struct column_set *set);
 
 struct column_set column_set_of(struct arena *arena, const struct column_list *list);
 void column_set_add(struct arena *arena, struct column_set *set, const struct column *column);
 void column_set_add_all(struct arena *arena, struct column_set *set, const struct column_set *more);
+void column_set_intersect(struct column_set *set, const struct column_set *other);
 bool column_set_has(const struct column_set *set, const struct column *column);
 bool column_set_is_empty(const struct column_set *set);
 bool column_set_within(const struct column_set *part, const struct column_set *whole);

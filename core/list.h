@@ -26,6 +26,10 @@ void *list_grow(struct arena *arena, const void *items, int count, int *capacity
 		list_->items[list_->count++] = item_;                                          \
 	} while (0)
 
+#define LIST_APPEND(arena, list, more)                \
+	for (int at_ = 0; at_ < (more)->count; at_++) \
+	LIST_PUSH(arena, list, (more)->items[at_])
+
 /* `item` points at each element in turn.  The list must not grow meanwhile. */
 #define LIST_EACH(item, list)                                  \
 	for (__typeof__(&*(list)->items) item = (list)->items; \

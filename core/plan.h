@@ -132,6 +132,7 @@ struct plan_join {
 	 */
 	struct expr *test;
 	const struct column *mark;
+	bool builds_left; /* while planning: the inputs will be swapped if it runs here */
 };
 
 /* Outputs `key_columns`, then `set_column` if any, then each call's result. */

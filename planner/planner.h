@@ -35,7 +35,7 @@ void plan_cache_free(struct plan_cache *cache);
 const struct query *planner_recall(const struct planner_settings *settings, struct arena *arena,
 				   const char *text, size_t length,
 				   const struct arguments *arguments);
-/* Plans `node`, a query within the statement, and caches the plan if it is the whole text. */
+/* Plans `node`, a query within the statement, and caches the plan if it is all of it. */
 const struct query *planner_plan(const struct planner_settings *settings, struct arena *arena,
 				 const struct statement *statement, const PgQuery__Node *node,
 				 const struct arguments *arguments, struct error *err);

@@ -1,0 +1,128 @@
+/* planner/arrange.c: works up a plan, estimating each node and offering it to its source. */
+#include "planner/arrange.h"
+
+#include "planner/cost.h"
+#include "planner/estimate.h"
+#include "planner/facts.h"
+#include "planner/rules/rules.h"
+
+/* The rule that lets a source be offered each kind of node; 0 for kinds that never are. */
+static const enum rule_id push_rules[PLAN_WORKTABLE + 1] = {
+	[PLAN_FILTER] = RULE_PUSH_FILTER, [PLAN_PROJECT] = RULE_PUSH_PROJECTION,
+	[PLAN_JOIN] = RULE_PUSH_JOIN,	  [PLAN_AGGREGATE] = RULE_PUSH_AGGREGATE,
+	[PLAN_WINDOW] = RULE_PUSH_WINDOW, [PLAN_SORT] = RULE_PUSH_TOP_N,
+	[PLAN_LIMIT] = RULE_PUSH_LIMIT,	  [PLAN_UNION] = RULE_PUSH_UNION,
+};
+
+void arrange_rows(const struct optimizer *optimizer, struct plan *plan)
+{
+	plan->rows = estimate_rows(optimizer->parameters->env.params, plan);
+	plan->site = NULL;
+	plan->cost = 0;
+}
+
+struct catalog *inputs_site(const struct plan *plan)
+{
+	struct catalog *site = plan->inputs.count ? plan->inputs.items[0]->site : NULL;
+	LIST_EACH(input, &plan->inputs)
+		if ((*input)->site != site)
+			return NULL;
+	return site;
+}
+
+static bool only_picks_columns(const struct plan *plan)
+{
+	if (plan->kind != PLAN_PROJECT)
+		return false;
+	LIST_EACH(expr, &plan->project)
+		if ((*expr)->kind != EXPR_COLUMN)
+			return false;
+	return true;
+}
+
+static bool may_offer(struct optimizer *optimizer, struct plan *plan)
+{
+	enum rule_id rule = push_rules[plan->kind];
+	if (only_picks_columns(plan))
+		return true;
+	if (plan->kind == PLAN_LIMIT && plan->inputs.items[0]->kind == PLAN_SORT)
+		rule = RULE_PUSH_TOP_N;
+	if (plan->kind == PLAN_JOIN &&
+	    (plan->join.kind == JOIN_MARK || plan->join.kind == JOIN_SINGLE))
+		return false;
+	return rule && rule_may_act(optimizer, rule, plan);
+}
+
+enum pushdown offer_node(struct optimizer *optimizer, struct plan *plan)
+{
+	struct catalog *site = inputs_site(plan);
+	if (!site || !site->source->connector->offer || !may_offer(optimizer, plan))
+		return PUSHDOWN_DECLINED;
+
+	struct arena scratch = { .budget = optimizer->arena->budget };
+	const char *reason = NULL;
+	enum pushdown answer =
+		site->source->connector->offer(site->source, &scratch, plan, &reason);
+	if (answer != PUSHDOWN_EXACT && reason && !only_picks_columns(plan))
+		plan_note(optimizer, plan, "%s: %s",
+			  answer == PUSHDOWN_SUPERSET ? "checked again" : "not pushed", reason);
+	arena_release(&scratch);
+	return answer;
+}
+
+struct plan *arrange_node(struct optimizer *optimizer, struct plan *plan)
+{
+	arrange_rows(optimizer, plan);
+	if (plan->kind == PLAN_TABLE)
+		plan->site = plan->table.table->catalog;
+	else if (plan->kind == PLAN_FILTER)
+		return push_filter(optimizer, plan);
+	else if (offer_node(optimizer, plan) == PUSHDOWN_EXACT)
+		plan->site = inputs_site(plan);
+	else if (plan->kind == PLAN_AGGREGATE)
+		return push_aggregate(optimizer, plan);
+	return plan;
+}
+
+struct plan *arrange_with_input(struct optimizer *optimizer, const struct plan *plan, int position,
+				struct plan *input)
+{
+	struct arena *arena = optimizer->arena;
+	struct plan *copy = plan_clone(arena, plan);
+	struct column_set before = column_set_of(arena, &plan->inputs.items[position]->columns);
+	struct column_set wanted = column_set_of(arena, &plan->columns);
+	LIST_EACH(column, &input->columns)
+		if (!column_set_has(&before, *column))
+			column_set_add(arena, &wanted, *column);
+	copy->inputs.items[position] = input;
+	plan_reset_columns(arena, copy);
+	if (copy->kind != PLAN_PROJECT && copy->kind != PLAN_AGGREGATE)
+		copy->columns = column_list_keep(arena, &copy->columns, &wanted);
+	return arrange_node(optimizer, copy);
+}
+
+static struct plan *cheaper(const struct optimizer *optimizer, struct plan *plan,
+			    struct plan *variant)
+{
+	/* A variant has more steps, so it must be clearly better. */
+	return variant && plan_cost(optimizer, variant, NULL) <
+				       0.9 * plan_cost(optimizer, plan, NULL)
+		       ? variant
+		       : plan;
+}
+
+struct plan *arrange(struct optimizer *optimizer, struct plan *plan)
+{
+	if (plan->kind == PLAN_JOIN ||
+	    (plan->kind == PLAN_FILTER && plan->inputs.items[0]->kind == PLAN_JOIN))
+		return reorder_joins(optimizer, plan);
+	LIST_EACH(input, &plan->inputs)
+		*input = arrange(optimizer, *input);
+
+	struct plan *best = arrange_node(optimizer, plan);
+	if (plan->kind == PLAN_AGGREGATE)
+		best = cheaper(optimizer, best, partial_aggregate(optimizer, plan));
+	if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_LIMIT)
+		best = cheaper(optimizer, best, ship_table(optimizer, plan));
+	return best == plan && plan->kind == PLAN_LIMIT ? try_first_rows(optimizer, plan) : best;
+}

@@ -1,0 +1,48 @@
+/*
+ * planner/optimizer.h: the state and the steps of optimizing one statement.
+ *
+ * Every step and rule may change nodes in place, and returns what stands for its argument: a
+ * node with at least the same columns.  Under a node that reads by position (a union, a shared
+ * plan, the root) there is always a project, which keeps exactly its columns.
+ */
+#ifndef PLANNER_OPTIMIZER_H
+#define PLANNER_OPTIMIZER_H
+
+#include "planner/parameters.h"
+#include "planner/rule.h"
+
+struct optimizer {
+	struct arena *arena;
+	struct plan_builder *builder;
+	struct parameters *parameters;
+	uint64_t disabled;    /* rules that are off everywhere */
+	uint64_t blacklisted; /* rules that some catalog of the statement blacklists */
+	bool pushdown;
+	int key_set_count;
+};
+
+typedef struct plan *plan_rewriter(struct optimizer *optimizer, struct plan *plan);
+
+/* The bound plan as one that the engine can run. */
+bool optimize(struct optimizer *optimizer, struct plan *bound, struct program *out,
+	      struct error *err);
+
+/* Rewrites each node after its inputs; shared plans are trees of their own. */
+struct plan *rewrite_upwards(struct optimizer *optimizer, struct plan *plan,
+			     plan_rewriter *rewrite);
+/* Adds a line for EXPLAIN, unless the node has it already. */
+void plan_note(struct optimizer *optimizer, struct plan *plan, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
+
+/* False if the rule is disabled, or blacklisted by the catalog of any table beneath the node. */
+bool rule_applies(const struct optimizer *optimizer, enum rule_id rule, const struct plan *plan);
+/* The same, for a rule that has work to do at the node: notes there why it may not. */
+bool rule_may_act(struct optimizer *optimizer, enum rule_id rule, struct plan *plan);
+
+/* The steps that no plan can do without, in their order. */
+plan_rewriter move_conditions; /* conditions.c: each as far down as it may go */
+void prune_columns(struct optimizer *optimizer, struct plan *root); /* prune.c */
+plan_rewriter arrange; /* arrange.c: estimates, join order, and what each source could do */
+plan_rewriter place;   /* place.c: what each source does, and the dynamic filters */
+
+#endif

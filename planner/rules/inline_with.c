@@ -1,0 +1,63 @@
+/* planner/rules/inline_with.c: puts shared plans in the place of their readers. */
+#include "planner/facts.h"
+#include "planner/rules/rules.h"
+#include "planner/shared.h"
+
+/* Copies stop at this many nodes, since WITH queries that read each other twice would double. */
+#define MAX_COPIED_NODES 400
+
+static int count_nodes(const struct plan *plan)
+{
+	int count = 1;
+	LIST_EACH(input, &plan->inputs)
+		count += count_nodes(*input);
+	return count;
+}
+
+static bool any_volatile(const struct plan *plan)
+{
+	LIST_EACH(input, &plan->inputs)
+		if (any_volatile(*input))
+			return true;
+	return plan_any_expr(plan, expr_is_volatile);
+}
+
+static bool may_inline(const struct optimizer *optimizer, const struct shared_plan *shared)
+{
+	return !shared->materialized && !any_volatile(shared->plan) &&
+	       rule_applies(optimizer, RULE_INLINE_WITH, shared->plan);
+}
+
+struct plan *inline_single_uses(struct optimizer *optimizer, struct plan *root)
+{
+	struct shared_use_list uses = shared_uses(optimizer->arena, root);
+	LIST_EACH(use, &uses) {
+		struct plan *reader = use->readers.items[0];
+		if (use->readers.count == 1 && may_inline(optimizer, use->shared))
+			*reader = *plan_rename(optimizer->builder, use->shared->plan,
+					       &reader->columns);
+	}
+	return root;
+}
+
+struct plan *inline_all_uses(struct optimizer *optimizer, struct plan *root)
+{
+	if (!shared_uses(optimizer->arena, root).count)
+		return NULL;
+	root = clone_trees(optimizer, root);
+	struct shared_use_list uses = shared_uses(optimizer->arena, root);
+	int copied = 0;
+	LIST_EACH(use, &uses) {
+		const struct plan *plan = use->shared->plan;
+		int size = count_nodes(plan) * use->readers.count;
+		if (copied + size > MAX_COPIED_NODES || !may_inline(optimizer, use->shared) ||
+		    !plan_is_repeatable(plan))
+			continue;
+		copied += size;
+		LIST_EACH(reader, &use->readers)
+			**reader = *plan_rename(optimizer->builder,
+						plan_copy(optimizer->builder, plan),
+						&(*reader)->columns);
+	}
+	return copied ? root : NULL;
+}

@@ -1,0 +1,170 @@
+/*
+ * planner/rules/partial_aggregate.c: when all that an aggregate sums up comes from one source,
+ * that source can group its rows first, by the columns that the work in between still reads.
+ */
+#include "planner/aggregate_split.h"
+#include "planner/arrange.h"
+#include "planner/cost.h"
+#include "planner/facts.h"
+#include "planner/rules/rules.h"
+
+#define MAX_PLACES 16
+
+struct search {
+	struct optimizer *optimizer;
+	const struct plan *aggregate;
+	struct aggregate_split split;
+	struct column_set summed; /* the columns that the calls read */
+	bool ignores_padding;	  /* a row of NULLs adds nothing to any call */
+	int place;		  /* how many possible places to pass before the one to use */
+};
+
+/* The first stage over `input`, grouped by its columns in `kept`; NULL if its source declines. */
+static struct plan *first_stage(struct search *search, struct plan *input,
+				const struct column_set *kept)
+{
+	struct optimizer *optimizer = search->optimizer;
+	struct column_list keys = column_list_keep(optimizer->arena, &input->columns, kept);
+	/* With no keys, it would make a row out of none. */
+	if (!keys.count && search->aggregate->aggregate.keys.count)
+		return NULL;
+	if (!keys.count && input != search->aggregate->inputs.items[0] &&
+	    search->aggregate->aggregate.calls.count)
+		return NULL;
+	struct plan *stage = plan_distinct(optimizer->builder, input, &keys);
+	stage->aggregate.calls = search->split.first;
+	plan_reset_columns(optimizer->arena, stage);
+	stage = arrange_node(optimizer, stage);
+	return stage->site ? stage : NULL;
+}
+
+static bool may_descend(const struct search *search, const struct plan *plan, int input)
+{
+	if (plan_any_expr(plan, expr_is_volatile))
+		return false;
+	if (plan->kind != PLAN_JOIN)
+		return plan->kind == PLAN_FILTER && !(plan->inputs.items[0]->kind == PLAN_FILTER &&
+						      plan->inputs.items[0]->filter.superset);
+	if (input && (!join_outputs_right(plan->join.kind) || plan->join.kind == JOIN_SINGLE))
+		return false;
+	return search->ignores_padding || !join_preserves(plan->join.kind, 1 - input);
+}
+
+/* A copy of the tree with the first stage in the chosen place; NULL if that is not in it. */
+static struct plan *insert_stage(struct search *search, struct plan *plan, struct column_set kept)
+{
+	struct arena *arena = search->optimizer->arena;
+	struct column_set own = column_set_of(arena, &plan->columns);
+	if (!column_set_within(&search->summed, &own))
+		return NULL;
+	if (plan->site && !search->place--)
+		return first_stage(search, plan, &kept);
+	if (plan->site && plan->kind != PLAN_JOIN)
+		return NULL;
+
+	struct column_set read = { 0 };
+	column_set_add_all(arena, &read, &kept);
+	plan_columns_read(arena, plan, &read);
+	for (int i = 0; i < plan->inputs.count && search->place >= 0; i++) {
+		struct plan *input = may_descend(search, plan, i)
+					     ? insert_stage(search, plan->inputs.items[i], read)
+					     : NULL;
+		if (input)
+			return arrange_with_input(search->optimizer, plan, i, input);
+	}
+	return NULL;
+}
+
+/* One arm of a union, with the first stage on top: the keys, then the calls' results. */
+static struct plan *stage_arm(struct search *search, const struct plan *whole, struct plan *arm,
+			      const struct column_list *keys)
+{
+	struct optimizer *optimizer = search->optimizer;
+	struct plan *renamed = plan_project(optimizer->builder, arm->inputs.items[0],
+					    whole->columns, arm->project);
+	struct plan *stage = plan_distinct(optimizer->builder, renamed, keys);
+	stage->aggregate.calls = search->split.first;
+	plan_reset_columns(optimizer->arena, stage);
+	stage = flatten_projects(optimizer, plan_clone(optimizer->arena, stage));
+	if (stage->inputs.items[0] == renamed)
+		return NULL;
+
+	/* Each arm must define columns of its own. */
+	LIST_EACH(column, &stage->aggregate.key_columns)
+		*column = column_new(optimizer->builder, (*column)->type, (*column)->name);
+	LIST_EACH(call, &stage->aggregate.calls)
+		call->results.items[0] =
+			column_new(optimizer->builder, call->results.items[0]->type,
+				   call->results.items[0]->name);
+	plan_reset_columns(optimizer->arena, stage);
+	stage = arrange_node(optimizer, stage);
+	return arrange_node(optimizer, plan_select(optimizer->builder, stage, &stage->columns));
+}
+
+static struct plan *stage_union(struct search *search, const struct plan *whole,
+				const struct column_set *kept)
+{
+	struct optimizer *optimizer = search->optimizer;
+	struct column_list keys = column_list_keep(optimizer->arena, &whole->columns, kept);
+	struct plan *staged = plan_new(optimizer->builder, PLAN_UNION, NULL, NULL);
+	if (!keys.count && search->aggregate->aggregate.keys.count)
+		return NULL;
+	LIST_EACH(arm, &whole->inputs) {
+		struct plan *stage = stage_arm(search, whole, *arm, &keys);
+		if (!stage)
+			return NULL;
+		LIST_PUSH(optimizer->arena, &staged->inputs, stage);
+	}
+	LIST_APPEND(optimizer->arena, &staged->columns, &keys);
+	LIST_EACH(call, &search->split.first)
+		LIST_PUSH(optimizer->arena, &staged->columns, call->results.items[0]);
+	return arrange_node(optimizer, staged);
+}
+
+/* False if a call could fail on rows that the work in between drops. */
+static bool study_calls(struct search *search)
+{
+	struct arena *arena = search->optimizer->arena;
+	search->ignores_padding = true;
+	LIST_EACH(call, &search->split.first) {
+		struct expr *parts[] = { call->args.count ? call->args.items[0] : NULL,
+					 call->filter };
+		struct column_set strict = { 0 };
+		for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+			if (parts[i] && expr_needs_guard(parts[i]))
+				return false;
+			if (parts[i])
+				expr_columns(arena, parts[i], &search->summed);
+		}
+		if (parts[0])
+			expr_strict_columns(arena, parts[0], &strict);
+		search->ignores_padding &= !column_set_is_empty(&strict);
+	}
+	return true;
+}
+
+struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggregate)
+{
+	struct plan *input = aggregate->inputs.items[0];
+	struct search search = { optimizer, aggregate, .split.merges = true };
+	if ((aggregate->site && input->kind != PLAN_JOIN) ||
+	    plan_any_expr(aggregate, expr_is_volatile) ||
+	    !rule_applies(optimizer, RULE_PARTIAL_AGGREGATE, aggregate) ||
+	    !aggregate_split(optimizer, aggregate, &search.split) || !study_calls(&search))
+		return NULL;
+	struct column_set kept = { 0 };
+	LIST_EACH(key, &aggregate->aggregate.keys)
+		expr_columns(optimizer->arena, *key, &kept);
+
+	struct plan *best = input->kind == PLAN_UNION ? stage_union(&search, input, &kept) : NULL;
+	for (int place = !!aggregate->site; place < MAX_PLACES; place++) {
+		search.place = place;
+		struct plan *staged = insert_stage(&search, input, kept);
+		if (search.place >= 0)
+			break;
+		if (staged && (!best || plan_cost(optimizer, staged, NULL) <
+						plan_cost(optimizer, best, NULL)))
+			best = staged;
+	}
+	return best ? aggregate_split_finish(optimizer, aggregate, &search.split, best) : NULL;
+}

@@ -1,0 +1,76 @@
+/*
+ * planner/rules/ship_table.c: when an aggregate or a top-N over a join would be all one source's
+ * but for some small inputs, those are sent along with the request, and few rows come back.
+ */
+#include "planner/arrange.h"
+#include "planner/rules/rules.h"
+
+#define MAX_SHIPPED_ROWS 20000
+/* Whatever the estimates say, no larger table is shipped from: the request must fit its limits. */
+#define MAX_ORIGIN_ROWS 100000
+
+static const struct plan *largest_leaf(const struct plan *plan)
+{
+	const struct plan *largest = plan->inputs.count ? NULL : plan;
+	LIST_EACH(input, &plan->inputs) {
+		const struct plan *leaf = largest_leaf(*input);
+		if (!largest || leaf->rows > largest->rows)
+			largest = leaf;
+	}
+	return largest;
+}
+
+static bool is_surely_small(const struct plan *plan)
+{
+	LIST_EACH(input, &plan->inputs)
+		if (!is_surely_small(*input))
+			return false;
+	if (plan->kind == PLAN_TABLE)
+		return plan->table.table->statistics.rows >= 0 && plan->rows <= MAX_ORIGIN_ROWS;
+	return plan->kind != PLAN_EXPAND && plan->kind != PLAN_SHARED &&
+	       plan->kind != PLAN_SHIPPED && plan->kind != PLAN_RECURSIVE &&
+	       plan->kind != PLAN_WORKTABLE && plan->rows <= MAX_ORIGIN_ROWS;
+}
+
+static struct plan *ship(struct optimizer *optimizer, struct plan *plan, struct catalog *site)
+{
+	if (plan->rows > MAX_SHIPPED_ROWS || !plan->columns.count || !is_surely_small(plan))
+		return NULL;
+	struct plan *shipped = plan_new(optimizer->builder, PLAN_SHIPPED, NULL, NULL);
+	LIST_APPEND(optimizer->arena, &shipped->columns, &plan->columns);
+	shipped->rows = plan->rows;
+
+	struct arena scratch = { .budget = optimizer->arena->budget };
+	const char *reason;
+	bool taken = site->source->connector->offer(site->source, &scratch, shipped, &reason) ==
+		     PUSHDOWN_EXACT;
+	arena_release(&scratch);
+	LIST_PUSH(optimizer->arena, &shipped->inputs, plan);
+	shipped->site = site;
+	return taken ? shipped : NULL;
+}
+
+/* The tree as one that `site` could run, or NULL. */
+static struct plan *gather(struct optimizer *optimizer, struct plan *plan, struct catalog *site)
+{
+	if (plan->site == site)
+		return plan;
+	if (largest_leaf(plan)->site != site)
+		return ship(optimizer, plan, site);
+	struct plan *copy = plan_clone(optimizer->arena, plan);
+	LIST_EACH(input, &copy->inputs) {
+		*input = gather(optimizer, *input, site);
+		if (!*input || (*input)->site != site)
+			return NULL;
+	}
+	return arrange_node(optimizer, copy);
+}
+
+struct plan *ship_table(struct optimizer *optimizer, struct plan *plan)
+{
+	struct catalog *site = largest_leaf(plan)->site;
+	if (!site || !site->source->connector->offer || inputs_site(plan) ||
+	    !rule_applies(optimizer, RULE_SHIP_TABLE, plan))
+		return NULL;
+	return gather(optimizer, plan, site);
+}

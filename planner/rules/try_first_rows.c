@@ -1,0 +1,134 @@
+/*
+ * planner/rules/try_first_rows.c: a hash join reads all of one side before it gives a row, though
+ * a LIMIT with no ORDER BY would take any few.  So the join is first tried on the first rows of
+ * one table.  If that yields enough, they are the answer; if not, the whole join runs after all.
+ */
+#include "expr/resolve.h"
+#include "planner/arrange.h"
+#include "planner/cost.h"
+#include "planner/facts.h"
+#include "planner/rules/rules.h"
+#include "planner/shared.h"
+
+#define MAX_TABLES 8
+#define SAFETY_FACTOR 8
+#define MIN_TRIED_ROWS 100
+/* The attempt must cost at most this part of what it hopes to avoid. */
+#define WORTH_TRYING 0.1
+
+struct attempt {
+	struct optimizer *optimizer;
+	double fraction; /* of a table's rows that should be enough */
+	int table;	 /* how many to pass before the one to cut */
+};
+
+/* Rows that a part of this input gives are rows that all of it gives. */
+static bool is_monotonic(const struct plan *plan, int input)
+{
+	if (plan->kind == PLAN_JOIN)
+		return plan->join.kind == JOIN_INNER || (!input && plan->join.kind != JOIN_FULL);
+	return plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT;
+}
+
+/* A copy of the tree that reads only the first rows of the chosen table, and reads them first. */
+static struct plan *cut_table(struct attempt *attempt, struct plan *plan)
+{
+	struct optimizer *optimizer = attempt->optimizer;
+	if (plan->site && !(plan->kind == PLAN_FILTER && plan->filter.superset)) {
+		if (attempt->table--)
+			return NULL;
+		double rows = MIN(plan->rows * attempt->fraction, 1e9) + MIN_TRIED_ROWS;
+		return arrange_node(optimizer, limit_new(optimizer->builder, plan, (int64_t)rows));
+	}
+	for (int i = 0; i < plan->inputs.count && !plan->site && attempt->table >= 0; i++) {
+		struct plan *input =
+			is_monotonic(plan, i) ? cut_table(attempt, plan->inputs.items[i]) : NULL;
+		if (!input)
+			continue;
+		struct plan *copy = arrange_with_input(optimizer, plan, i, input);
+		enum join_kind mirror;
+		if (copy->kind == PLAN_JOIN && join_mirror(copy->join.kind, &mirror))
+			copy->join.builds_left = !i;
+		return copy;
+	}
+	return NULL;
+}
+
+static struct plan *best_attempt(struct optimizer *optimizer, struct plan *input, int64_t rows,
+				 double ceiling)
+{
+	struct plan *best = NULL;
+	for (int table = 0; table < MAX_TABLES; table++) {
+		struct attempt attempt = { optimizer, SAFETY_FACTOR * (double)rows / input->rows,
+					   table };
+		struct plan *cut = cut_table(&attempt, input);
+		if (attempt.table >= 0)
+			break;
+		if (cut && plan_cost(optimizer, cut, NULL) < ceiling) {
+			best = cut;
+			ceiling = cut->cost;
+		}
+	}
+	return best;
+}
+
+/* The rows of `plan` if the count of the attempt's rows compares so with `rows`; else none. */
+static struct plan *gate(struct optimizer *optimizer, struct plan *plan,
+			 struct shared_plan *attempt, enum compare_op op, int64_t rows)
+{
+	struct arena *arena = optimizer->arena;
+	struct plan_builder *builder = optimizer->builder;
+	struct plan *count = plan_distinct(builder, shared_plan_reader(builder, attempt, NULL),
+					   &(struct column_list){ 0 });
+	struct error ignored;
+	struct plan_call call = { resolve_function(&(struct resolver){ arena }, "count", NULL, 0,
+						   -1, &ignored)
+					  ->function };
+	LIST_PUSH(arena, &call.results, column_new(builder, type_of(TYPE_INT8), "count"));
+	LIST_PUSH(arena, &count->aggregate.calls, call);
+	plan_reset_columns(arena, count);
+
+	struct expr_list test = { 0 };
+	LIST_PUSH(arena, &test,
+		  expr_compare(arena, op, expr_column(arena, call.results.items[0]),
+			       expr_int8(arena, rows)));
+	struct plan *open = arrange(optimizer, plan_filter(builder, count, test));
+	struct plan *join = plan_join(builder, JOIN_SEMI, plan, open, (struct expr_list){ 0 });
+	return arrange_node(optimizer,
+			    plan_select(builder, arrange_node(optimizer, join), &plan->columns));
+}
+
+static const struct plan *top_join(const struct plan *plan)
+{
+	while (plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT)
+		plan = plan->inputs.items[0];
+	return plan->kind == PLAN_JOIN && !plan->site ? plan : NULL;
+}
+
+struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit)
+{
+	struct plan_builder *builder = optimizer->builder;
+	struct plan *input = limit->inputs.items[0];
+	const struct plan *join = top_join(input);
+	int64_t rows;
+	if (!join || !limit_rows(limit, &rows) || !plan_is_repeatable(input) ||
+	    !rule_applies(optimizer, RULE_TRY_FIRST_ROWS, limit))
+		return limit;
+	double startup = plan_cost(optimizer, join->inputs.items[build_side(join)], NULL);
+	struct plan *cut = best_attempt(optimizer, input, rows, WORTH_TRYING * startup);
+	if (!cut)
+		return limit;
+
+	cut = arrange_node(optimizer, limit_new(builder, cut, rows));
+	cut = plan_copy(builder,
+			arrange_node(optimizer, plan_select(builder, cut, &input->columns)));
+	struct shared_plan *attempt = shared_plan_new(builder, cut);
+	attempt->name = "first_rows";
+	struct plan *found = arrange_node(optimizer, shared_plan_reader(builder, attempt, NULL));
+	struct plan *either =
+		plan_new(builder, PLAN_UNION, gate(optimizer, found, attempt, COMPARE_GE, rows),
+			 gate(optimizer, plan_copy(builder, input), attempt, COMPARE_LT, rows));
+	LIST_APPEND(optimizer->arena, &either->columns, &input->columns);
+	limit->inputs.items[0] = arrange_node(optimizer, either);
+	return arrange_node(optimizer, limit);
+}
