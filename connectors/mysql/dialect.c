@@ -161,36 +161,47 @@ static const struct dialect_function aggregates[] = {
 	{ 0 },
 };
 
-#define DIALECT(row_opening)                                                                  \
-	{                                                                                     \
-		.quote = '`', .placeholder = "?", .nulls_sort_low = true,                     \
-		.values_row = row_opening, .unindexed_list = "$1 IS TRUE",                    \
-		.no_limit = "9223372036854775807", .same = "<=>", .real_date = REAL_DATE,     \
-		.to_signed = "CAST($1 AS SIGNED)", .to_decimal = TO_DECIMAL,                  \
-		.text = { .bytes = "CAST($1 AS BINARY)",                                      \
-			  .from_bytes = TO_UTF8,                                              \
-			  .to_utf8 = TO_UTF8,                                                 \
-			  .neutral = TO_UTF8,                                                 \
-			  .not_neutral = ANY_COLLATION | COLUMN_OTHER_CHARSET,                \
-			  .computed = ANY_COLLATION,                                          \
-			  .unsearchable = COLUMN_OPAQUE,                                      \
-			  .recollate = "CONVERT($1 USING $2) COLLATE $3",                     \
-			  .sorts_by_prefix = true,                                            \
-			  .like_uses_index = true,                                            \
-			  .put_string = put_string },                                         \
-		.limits = { .tables = 61,                                                     \
-			    .columns = 1000,                                                  \
-			    .params = 65535,                                                  \
-			    .operands = 5000,                                                 \
-			    .expression_depth = 100,                                          \
-			    .query_depth = 30,                                                \
-			    .digits = MAX_DIGITS,                                             \
-			    .scale = MAX_SCALE,                                               \
-			    .statement = (size_t)15 << 20 },                                  \
-		.types = types, .readings = readings, .casts = casts, .functions = functions, \
-		.aggregates = aggregates,                                                     \
-	}
 #define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
 
-const struct dialect mysql_dialect = DIALECT("ROW(");
-const struct dialect mariadb_dialect = DIALECT("(");
+const struct dialect mysql_dialect = {
+	.quote = '`',
+	.placeholder = "?",
+	.nulls_sort_low = true,
+	/* MySQL needs the keyword and MariaDB refuses it; only MySQL reads such a comment. */
+	.values_row = "/*!80019 ROW*/(",
+	.unindexed_list = "$1 IS TRUE",
+	.no_limit = "9223372036854775807",
+	.same = "<=>",
+	.real_date = REAL_DATE,
+	.to_signed = "CAST($1 AS SIGNED)",
+	.to_decimal = TO_DECIMAL,
+	.text = {
+		.bytes = "CAST($1 AS BINARY)",
+		.from_bytes = TO_UTF8,
+		.to_utf8 = TO_UTF8,
+		.neutral = TO_UTF8,
+		.not_neutral = ANY_COLLATION | COLUMN_OTHER_CHARSET,
+		.computed = ANY_COLLATION,
+		.unsearchable = COLUMN_OPAQUE,
+		.recollate = "CONVERT($1 USING $2) COLLATE $3",
+		.sorts_by_prefix = true,
+		.like_uses_index = true,
+		.put_string = put_string,
+	},
+	.limits = {
+		.tables = 61,
+		.columns = 1000,
+		.params = 65535,
+		.operands = 5000,
+		.expression_depth = 100,
+		.query_depth = 30,
+		.digits = MAX_DIGITS,
+		.scale = MAX_SCALE,
+		.statement = (size_t)15 << 20,
+	},
+	.types = types,
+	.readings = readings,
+	.casts = casts,
+	.functions = functions,
+	.aggregates = aggregates,
+};

@@ -8,7 +8,6 @@
 
 #include "pushdown/sql.h"
 
-/* Both accept the same offers. */
-extern const struct dialect mysql_dialect, mariadb_dialect;
+extern const struct dialect mysql_dialect;
 
 #endif
