@@ -11,10 +11,6 @@ from lib.lab import ROOT, Lab
 from lib.sources import MariaDB, PostgresServer, SQLite
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: left out by t/run --quick")
-
-
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     report = (yield).get_result()

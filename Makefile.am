@@ -1,0 +1,38 @@
+# autogen.sh lists the source files and unit tests in sources.am: run it after adding one.
+
+AM_CPPFLAGS = -I$(top_srcdir) $(LIBRARY_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(MODE_CFLAGS) \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+	-Wno-unused-parameter -Wno-missing-field-initializers
+AM_LDFLAGS = -Wl,--as-needed -Wl,-z,relro
+ARFLAGS = cr
+
+# libpg_query exports PostgreSQL's own symbols.  It comes last, so that libpq's copies win.
+LIBRARIES_USED = $(POSTGRESQL_LIBS) $(MYSQL_LIBS) $(SQLITE_LIBS) $(BASE_LIBS) -lpg_query -lm
+
+SUFFIXES = .tidy
+
+noinst_LIBRARIES = libferryql.a
+
+bin_PROGRAMS = ferryql
+ferryql_SOURCES = gateway/main.c
+ferryql_LDADD = libferryql.a $(LIBRARIES_USED)
+
+# For the unit tests.
+LDADD = libferryql.a $(CMOCKA_LIBS) $(LIBRARIES_USED)
+
+include $(srcdir)/sources.am
+
+EXTRA_DIST = LICENSE README.md autogen.sh quickstart bench demo docs etc t tools
+
+check-local: ferryql $(check_PROGRAMS)
+	FERRYQL=$(abs_builddir)/ferryql /usr/bin/python3 -m pytest $(srcdir)/t
+
+# So that the tests' programs can be built without running the tests.
+programs: ferryql $(check_PROGRAMS)
+
+# Lints one file: make core/arena.tidy
+.c.tidy:
+	@clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+
+.PHONY: programs

@@ -1,0 +1,43 @@
+#!/bin/sh
+# Lists the source files in sources.am, and generates configure if it is out of date.
+set -eu
+cd "$(dirname "$0")"
+export LC_ALL=C
+
+# Prints an assignment of the C files that find(1) gives for the other arguments.
+list() {
+	printf '%s' "$1"
+	shift
+	find "$@" -name '*.[ch]' ! -path gateway/main.c | sort | while read -r file; do
+		printf ' \\\n\t%s' "$file"
+	done
+	echo
+}
+
+sources() {
+	list 'libferryql_a_SOURCES =' core expr catalog engine pushdown planner gateway
+	list 'libferryql_a_SOURCES +=' connectors/common
+	list 'libferryql_a_SOURCES +=' connectors -maxdepth 1
+	for folder in connectors/*/; do
+		name=$(basename "$folder" | tr '[:lower:]' '[:upper:]')
+		[ "$name" != COMMON ] || continue
+		echo "if HAVE_$name"
+		list 'libferryql_a_SOURCES +=' "$folder"
+		echo endif
+	done
+	echo 'check_PROGRAMS ='
+	echo 'if HAVE_CMOCKA'
+	for file in t/unit/*.c; do
+		echo "check_PROGRAMS += ${file%.c}"
+	done
+	echo endif
+}
+
+new=$(sources)
+if [ ! -f sources.am ] || [ "$new" != "$(cat sources.am)" ]; then
+	printf '%s\n' "$new" >sources.am
+fi
+if [ ! -f Makefile.in ] || [ -n "$(find configure.ac Makefile.am sources.am -newer Makefile.in)" ]
+then
+	autoreconf --install
+fi

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What quickstart, t/run and .ci/run share.  They source it from the top of the tree.
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs whatever is missing of the packages that tools/packages lists for these purposes.
+install_packages() {
+	local purpose package missing=()
+	if ! command -v apt-get >/dev/null; then
+		echo "This is not Debian: see tools/packages for what must be installed." >&2
+		return
+	fi
+	for purpose; do
+		while read -r package; do
+			[[ $(dpkg-query -W -f '${Status}' "$package" 2>&1) == *"ok installed"* ]] ||
+				missing+=("$package")
+		done < <(sed -n "s/^$purpose //p" tools/packages | tr ' ' '\n')
+	done
+	[ ${#missing[@]} != 0 ] || return 0
+	echo "Installing ${missing[*]}"
+	as_root apt-get update -qq
+	as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build FOLDER TARGET [OPTION...] configures with the options, unless that is done, and makes.
+build() {
+	local folder=$1 target=$2
+	shift 2
+	./autogen.sh
+	mkdir -p "$folder"
+	if [ ! -f "$folder/Makefile" ] || { [ $# != 0 ] && [ "$(<"$folder/options")" != "$*" ]; }; then
+		[ ! -f "$folder/Makefile" ] || make -s -C "$folder" clean
+		(cd "$folder" && ../configure --quiet "$@")
+		echo "$*" >"$folder/options"
+	fi
+	echo "Building in $folder/"
+	make -s -C "$folder" -j "$(nproc)" "$target"
+}
