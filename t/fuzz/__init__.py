@@ -1,0 +1,1 @@
+"""Random tables and queries, whose answers must equal PostgreSQL's.  See docs/dialects.md."""

@@ -1,0 +1,106 @@
+"""Runs random queries on one set of random tables, on the gateway and on the reference."""
+
+import random
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import psycopg
+
+from fuzz import tables
+from fuzz.choices import shrink
+from fuzz.queries import Queries
+from lib.answers import ask, difference
+from lib.gateway import Gateway
+from lib.sources import SQLite
+
+# Where a query has one of these errors only for a row that it discards, it need not fail.
+DATA_EXCEPTION = "22"
+MAX_ROWS = 3000
+
+
+@dataclass
+class Fault:
+    number: int
+    setting: str
+    sql: str
+    what: str
+
+    def __str__(self):
+        return f"query {self.number}: {self.setting};\n    {self.sql};\n    {self.what[:1500]}"
+
+
+class Trial(ExitStack):
+    """The tables of one seed, and a gateway on them."""
+
+    def __init__(self, lab, pg, mysql, reference, seed):
+        super().__init__()
+        self.seed = seed
+        self.schema = f"fuzz{seed}"
+        self.counts = Counter()
+        self.tables = tables.random_tables(seed)
+        self.lab = lab
+        self.sources = {"pg": pg, "mysql": mysql, "sqlite": SQLite(lab.folder("fuzz") / "fuzz.db")}
+        tables.create(self.tables, self.sources, reference, self.schema)
+        self.callback(tables.drop, self.sources, reference, self.schema)
+        self.oracle = self.enter_context(reference.connect(
+            options=f"-c search_path={self.schema} -c statement_timeout=500"))
+        self.gateway = None
+        self.start_gateway()
+        self.callback(lambda: self.gateway.stop())
+        self.rules = [row[0] for row in self.gateway.run("SHOW RULES")]
+
+    def start_gateway(self):
+        self.gateway = Gateway(self.lab, self.sources)
+        self.connection = self.gateway.connect()
+        self.connection.execute(tables.search_path(self.schema))
+        self.connection.execute("SET statement_timeout = '20s'")
+
+    def settings(self, rng):
+        disabled = rng.sample(self.rules, rng.randint(1, len(self.rules) // 2))
+        return [f"SET pushdown = {pushdown}; SET disabled_rules = '{','.join(rules)}'"
+                for pushdown, rules in [("on", []), ("off", []), ("on", disabled)]]
+
+    def expected(self, case):
+        """None if the reference has no answer to compare with."""
+        answer = ask(self.oracle, case.sql)
+        return None if answer.sqlstate or len(answer.rows) > MAX_ROWS else answer
+
+    def check(self, case, expected, setting):
+        """What is wrong with the gateway's answer, or None."""
+        try:
+            got = ask(self.connection, f"{setting}; {case.sql}")
+        except psycopg.OperationalError as error:
+            status = self.gateway.process.stop()
+            log = self.gateway.process.log()[-1200:]
+            self.start_gateway()
+            return f"the gateway went away with status {status}: {error} {log}"
+        if case.may_raise and got.sqlstate.startswith(DATA_EXCEPTION):
+            self.counts["failed on a discarded row"] += 1
+            return None
+        return difference(expected, got, case.ordered)
+
+    def shrunk(self, case, setting, what):
+        def kind(fault):
+            return fault and ("went away" in fault, "expected rows" in fault)
+
+        def fails(other):
+            expected = self.expected(other)
+            return expected and kind(self.check(other, expected, setting)) == kind(what)
+
+        return shrink(case, lambda tree: Queries(self.tables, script=tree).case(), fails)
+
+    def run(self, number, shrinking=True):
+        """Returns a Fault, or None."""
+        rng = random.Random(f"query {self.seed} {number}")
+        case = Queries(self.tables, rng).case()
+        expected = self.expected(case)
+        self.counts["compared" if expected else "had no answer from PostgreSQL"] += 1
+        for setting in self.settings(rng) if expected else []:
+            what = self.check(case, expected, setting)
+            if what and shrinking:
+                case = self.shrunk(case, setting, what)
+                what = self.check(case, self.expected(case), setting) or what
+            if what:
+                return Fault(number, setting, case.sql, what)
+        return None
