@@ -7,10 +7,15 @@
 /* Appends what to_json gives for a value of the context's type; NULL is null. */
 void json_put_value(const struct codec_context *context, const struct value *value,
 		    struct buffer *out);
+/* The same for an array or record, with `separator` between its outermost parts. */
+void json_put_container(const struct codec_context *context, const struct value *value,
+			const char *separator, struct buffer *out);
+/* True for the types that become JSON arrays and objects. */
+bool json_type_is_container(struct type type);
 /* Appends the value as an object's key, which must be a scalar other than NULL. */
 bool json_put_key(const struct codec_context *context, const struct value *value,
 		  struct buffer *out, struct error *err);
-/* The finished text as a value of the context's type, json or jsonb, in its arena. */
+/* The finished text as a value of the context's type, in its arena; only jsonb parses it. */
 bool json_finish(const struct codec_context *context, const struct buffer *text, struct value *out,
 		 struct error *err);
 
