@@ -8,13 +8,15 @@ import pwd
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterable
 
 HOST, USER, PASSWORD = "127.0.0.1", "bench", "bench"
 PG_VERSION = 15
@@ -52,6 +54,16 @@ TABLES = {
 }
 IN_PG = ("lineitem", "partsupp", "nation", "region")
 IN_MARIADB = ("orders", "customer", "part", "supplier")
+IN_SQLITE = ("supplier", "nation", "region")  # in the swapped layout
+ADDED_ROUND_TRIP_MS = 5
+# The catalog and schema of each table, for the engines that federate.
+LAYOUTS = {
+    "split": {t: "pg.tpch" if t in IN_PG else "mysql.tpch" for t in TABLES},
+    "far": {t: "farpg.tpch" if t in IN_PG else "farmysql.tpch" for t in TABLES},
+    "swapped": {t: "small.main" if t in IN_SQLITE else "mysql.swapped" if t in IN_PG else "pg.plain"
+                for t in TABLES},
+    "lake": {t: "lake.tpch" for t in TABLES},
+}
 PRIMARY = {t: next(iter(c)) for t, c in TABLES.items()} | {
     "lineitem": "l_orderkey, l_linenumber", "partsupp": "ps_partkey, ps_suppkey"}
 SECONDARY = {"lineitem": "l_partkey", "orders": "o_custkey"}
@@ -124,7 +136,8 @@ class Stack:
     def __init__(self, work: Path, port: int) -> None:
         self.work = work.expanduser().resolve()
         self.work.mkdir(parents=True, exist_ok=True)
-        self.ports = {name: port + i for i, name in enumerate(("pg", "mariadb", "hub", "trino"))}
+        names = ("pg", "mariadb", "hub", "trino", "farpg", "farmariadb", "ferryql")
+        self.ports = {name: port + i for i, name in enumerate(names)}
         self.java = self.work / "env/trino/bin/java"
         self.trino_home = self.work / "env/trino/opt/trino-server"
         self.duckdb_python = self.work / "env/duckdb/bin/python"
@@ -157,8 +170,12 @@ class Stack:
         self.start_pg("pg", "3GB")
         self.start_mariadb()
         self.start_pg("hub", "256MB")
-        steps = {"load-pg": self.load_pg, "load-mariadb": self.load_mariadb,
-                 "parquet": self.write_parquet}
+        self.start_delay()
+        large = [table for table in IN_PG if table not in IN_SQLITE]
+        steps: dict[str, Callable[[], Any]] = {
+            "load-swapped": lambda: self.load_mariadb("swapped", large),
+            "load-pg": self.load_pg, "load-mariadb": lambda: self.load_mariadb("tpch", IN_MARIADB),
+            "parquet": self.write_parquet, "sqlite": self.write_sqlite}
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(self.once, steps, steps.values()))
         self.define_hub()
@@ -217,15 +234,31 @@ class Stack:
         call(self.duckdb_python, "-c", "import duckdb, sys;"
              f"duckdb.connect(config={DUCKDB_CONFIG}).execute(sys.stdin.read())", input=script)
 
+    def write_sqlite(self) -> None:
+        (self.work / "small.sqlite").unlink(missing_ok=True)
+        with closing(sqlite3.connect(self.work / "small.sqlite")) as db, db:
+            for table in IN_SQLITE:
+                db.execute(f"CREATE TABLE {table} ({column_list(table, ' NOT NULL')},"
+                           f" PRIMARY KEY ({PRIMARY[table]}))")
+                lines = (self.work / f"tbl/{table}.tbl").read_text().splitlines()
+                db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(TABLES[table]))})",
+                               (line.split("|") for line in lines))
+            db.execute("ANALYZE")
+
     def catalogs(self) -> dict[str, dict[str, str]]:
         login = {"connection-user": USER, "connection-password": PASSWORD}
-        return {
-            "pg": {"connector.name": "postgresql",
-                   "connection-url": f"jdbc:postgresql://{HOST}:{self.ports['pg']}/tpch", **login},
-            "mysql": {"connector.name": "mariadb",
-                      "connection-url": f"jdbc:mariadb://{HOST}:{self.ports['mariadb']}", **login},
+        catalogs = {
+            "small": {"connector.name": "sqlite",
+                      "connection-url": f"jdbc:sqlite:{self.work}/small.sqlite"},
             "lake": {"connector.name": "files", "files.location": str(self.lake.parent)},
         }
+        for far in ("", "far"):
+            pg, mariadb = self.ports[far + "pg"], self.ports[far + "mariadb"]
+            catalogs[far + "pg"] = {"connector.name": "postgresql", **login,
+                                    "connection-url": f"jdbc:postgresql://{HOST}:{pg}/tpch"}
+            catalogs[far + "mysql"] = {"connector.name": "mariadb", **login,
+                                       "connection-url": f"jdbc:mariadb://{HOST}:{mariadb}"}
+        return catalogs
 
     # Processes
 
@@ -242,7 +275,8 @@ class Stack:
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         return None if fields[0] == "Z" else fields[19]
 
-    def spawn(self, name: str, argv: list[Any], ready: Callable[[], bool], **options: Any) -> None:
+    def spawn(self, name: str, argv: list[Any], ready: Callable[[], bool], pause: float = 0.1,
+              **options: Any) -> None:
         if self.pid(name):
             return
         (self.work / "run").mkdir(exist_ok=True)
@@ -255,7 +289,7 @@ class Stack:
         while child.poll() is None and time.monotonic() < deadline:
             if ready():
                 return
-            time.sleep(0.1)
+            time.sleep(pause)
         sys.exit(f"{name} did not start: see {output}")
 
     def stop(self, name: str) -> None:
@@ -269,11 +303,26 @@ class Stack:
             log(f"stopped {name}")
 
     def down(self) -> None:
-        for name in reversed(self.ports):
+        for name in ("ferryql", "trino", "delay", "hub", "mariadb", "pg"):
             self.stop(name)
 
     def logged(self, name: str, text: str) -> bool:
         return text in (self.work / f"run/{name}.log").read_text(errors="replace")
+
+    def start_delay(self) -> None:
+        """Catalogs farpg and farmysql reach the same two servers through a slow link."""
+        call("cc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", self.work / "delay.new",
+             Path(__file__).with_name("delay.c"))
+        (self.work / "delay.new").rename(self.work / "delay")
+        routes = [self.ports[name] for name in ("farpg", "pg", "farmariadb", "mariadb")]
+        self.spawn("delay", [self.work / "delay", ADDED_ROUND_TRIP_MS, *routes],
+                   lambda: self.logged("delay", "listening"))
+
+    def start_ferryql(self, program: Path, ready: Callable[[], bool]) -> None:
+        port = self.ports["ferryql"]
+        self.spawn("ferryql", [program, "serve", "--trust", "--etc", self.work, "--data",
+                               self.work / "ferryql", "--port", port, "--http-port", port + 1],
+                   ready, pause=0.001)
 
     # Databases
 
@@ -351,9 +400,9 @@ class Stack:
                       f"VACUUM ANALYZE {name}")
         self.psql("pg", "CHECKPOINT")
 
-    def load_mariadb(self) -> None:
-        script = "DROP DATABASE IF EXISTS tpch; CREATE DATABASE tpch; USE tpch;"
-        for table in IN_MARIADB:
+    def load_mariadb(self, name: str, tables: Iterable[str]) -> None:
+        script = f"DROP DATABASE IF EXISTS {name}; CREATE DATABASE {name}; USE {name};"
+        for table in tables:
             script += (f"CREATE TABLE {table} ({column_list(table, ' NOT NULL')},"
                        f" PRIMARY KEY ({PRIMARY[table]}));"
                        f"LOAD DATA LOCAL INFILE '{self.work}/tbl/{table}.tbl' INTO TABLE {table}"
@@ -388,6 +437,8 @@ class Stack:
                         " AND relnamespace::regnamespace::text IN ('tpch', 'plain')")
         call(*self.mariadb_client(), "tpch", "-e", "SELECT sum(o_custkey) FROM orders;" + "".join(
             f"SELECT max({list(TABLES[t])[-1]}) FROM {t};" for t in IN_MARIADB))
+        call(*self.mariadb_client(), "swapped", "-e", "SELECT sum(l_partkey) FROM lineitem;"
+             "SELECT max(l_comment) FROM lineitem; SELECT max(ps_comment) FROM partsupp")
 
     # Trino
 
@@ -395,10 +446,12 @@ class Stack:
         home, port = self.work / "trino", self.ports["trino"]
         (home / "plugin").mkdir(parents=True, exist_ok=True)
         catalogs = self.catalogs()
-        for name in ("pg", "mysql"):
+        for name in ("pg", "mysql", "farpg", "farmysql"):
             catalogs[name] |= {"metadata.cache-ttl": "60m", "statistics.enabled": "true",
                                "domain-compaction-threshold": "100000"}  # send large key sets
-        catalogs["mysql"]["connection-url"] += "?defaultFetchSize=10000"  # stream, do not buffer
+        for name in ("mysql", "farmysql"):
+            catalogs[name]["connection-url"] += "?defaultFetchSize=10000"  # stream, do not buffer
+        catalogs["small"] = {"connector.name": "memory"}  # Trino has no connector for SQLite
         catalogs["lake"] = {  # external tables, so that the Parquet folder stays as it is
             "connector.name": "hive", "hive.metastore": "file",
             "hive.metastore.catalog.dir": (home / "metastore").as_uri(),

@@ -1,0 +1,204 @@
+"""What the planner sends to the sources, as EXPLAIN shows it, and the ways to steer that."""
+
+import time
+
+import psycopg
+import pytest
+
+BY_SHOP = ("SELECT s.city, sum(o.total) FROM pg.public.plan_orders o"
+           " JOIN mysql.test.plan_shops s ON s.id = o.shop GROUP BY 1")
+ONE_CUSTOMER = ("SELECT o.id FROM mysql.test.plan_customers c"
+                " JOIN pg.public.plan_orders o ON o.customer = c.id WHERE c.name = 'name 7'")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tables(pg, mysql):
+    pg.run("CREATE TABLE plan_orders AS SELECT i AS id, i % 20000 AS customer, i % 10 AS shop,"
+           " i % 997 AS total, now()::date - i % 1000 AS day FROM generate_series(1, 100000) i",
+           "ALTER TABLE plan_orders ADD PRIMARY KEY (id)", "CREATE INDEX ON plan_orders (customer)",
+           "ANALYZE plan_orders")
+    mysql.run("CREATE TABLE test.plan_customers (id int PRIMARY KEY, name varchar(20), shop int)"
+              " SELECT seq AS id, concat('name ', seq) AS name, seq % 10 AS shop"
+              " FROM test.seq_0_to_19999",
+              "CREATE TABLE test.plan_shops (id int PRIMARY KEY, city varchar(20))"
+              " SELECT seq AS id, concat('city ', seq % 3) AS city FROM test.seq_0_to_9",
+              "ANALYZE TABLE test.plan_customers, test.plan_shops")
+
+
+def explain(gateway, sql, *settings, options=""):
+    return "\n".join(line for line, in gateway.run(*settings, f"EXPLAIN {options} {sql}"))
+
+
+def nodes(gateway, sql, *settings):
+    """The nodes of a statement that was run."""
+    [([document],)] = gateway.run(*settings, f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}")
+    found = [document["Plan"], *(shared["Plan"] for shared in document.get("Shared Plans", []))]
+    for node in found:
+        found += node.get("Plans", [])
+    return found
+
+
+def scans(gateway, sql, *settings):
+    return [node for node in nodes(gateway, sql, *settings)
+            if node["Node Type"] == "Scan" and node["Executed"]]
+
+
+def rows_moved(gateway, sql, *settings):
+    return sum(scan["Actual Rows"] for scan in scans(gateway, sql, *settings))
+
+
+@pytest.mark.parametrize("sql, most", [
+    ("SELECT id FROM pg.public.plan_orders WHERE total = 5", 101),
+    ("SELECT id FROM pg.public.plan_orders WHERE day > now() - interval '2 days'", 300),
+    ("SELECT shop, avg(total) FROM pg.public.plan_orders GROUP BY 1", 10),
+    ("SELECT shop, avg(id) FROM mysql.test.plan_customers GROUP BY 1", 10),
+    ("SELECT DISTINCT shop FROM mysql.test.plan_customers", 10),
+    ("SELECT id + 1 FROM mysql.test.plan_customers ORDER BY name DESC LIMIT 3", 3),
+    ("SELECT count(*) FROM mysql.test.plan_customers c"
+     " JOIN mysql.test.plan_shops s ON s.id = c.shop WHERE s.city = 'city 1'", 1),
+    ("SELECT id FROM pg.public.plan_orders a WHERE total = 5 AND NOT EXISTS"
+     " (SELECT FROM pg.public.plan_orders b WHERE b.id = a.customer)", 1),
+    ("SELECT id FROM pg.public.plan_orders UNION ALL SELECT id FROM mysql.test.plan_customers"
+     " ORDER BY 1 LIMIT 4", 8),
+    ("SELECT count(*) FROM (SELECT id FROM pg.public.plan_orders"
+     " UNION ALL SELECT id FROM mysql.test.plan_customers) u", 2),
+    ("SELECT * FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c ON c.id = o.id"
+     " WHERE c.id BETWEEN 5 AND 9", 10),
+    ("SELECT * FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c ON c.id = o.customer"
+     " WHERE (o.id = 1 AND c.name = 'name 1') OR (o.id = 2 AND c.name = 'name 2')", 4),
+    ("SELECT * FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c ON c.id = o.customer"
+     " LIMIT 5", 1000),
+    ("SELECT c.name, o.id FROM mysql.test.plan_customers c LEFT JOIN pg.public.plan_orders o"
+     " ON o.customer = c.id WHERE c.name = 'name 7'", 6),
+    ("SELECT name, (SELECT sum(total) FROM pg.public.plan_orders WHERE customer = c.id)"
+     " FROM mysql.test.plan_customers c WHERE name = 'name 7'", 2),
+    (ONE_CUSTOMER, 6),
+    (BY_SHOP, 20),
+])
+def test_few_rows_move(gateway, sql, most):
+    assert rows_moved(gateway, sql) <= most, explain(gateway, sql)
+
+
+def test_long_lists_are_pushed(gateway):
+    values = ",".join(map(str, range(19990, 119990)))
+    assert rows_moved(gateway, f"SELECT id FROM mysql.test.plan_customers WHERE id IN ({values})") == 10
+
+
+def test_an_empty_side_skips_the_other_scan(gateway):
+    assert [s["Catalog"] for s in scans(gateway, ONE_CUSTOMER.replace("name 7", "none"))] == ["mysql"]
+
+
+def test_a_small_table_is_shipped(gateway):
+    sql = BY_SHOP.replace("o.total", "o.total * s.id")
+    assert rows_moved(gateway, sql) == 13
+    assert rows_moved(gateway, sql, "SET disabled_rules = 'ship_table'") > 100000
+    assert sorted(gateway.run(sql)) == sorted(gateway.run("SET pushdown = off", sql))
+
+
+def test_an_aggregate_goes_below_a_join(gateway):
+    assert rows_moved(gateway, BY_SHOP, "SET disabled_rules = 'ship_table'") == 20
+    assert rows_moved(gateway, BY_SHOP, "SET disabled_rules = 'ship_table, partial_aggregate'") > 100000
+
+
+@pytest.mark.parametrize("sql", [
+    "WITH t AS ({0}) SELECT * FROM t WHERE n = (SELECT max(n) FROM t)",
+    "SELECT * FROM ({0}) a WHERE n = (SELECT max(n) FROM ({0}) b)"])
+def test_a_subtree_used_twice_is_read_once(gateway, sql):
+    sql = sql.format("SELECT shop, sum(total) AS n FROM pg.public.plan_orders GROUP BY 1")
+    assert sum(scan["Request"].count("plan_orders") for scan in scans(gateway, sql)) == 1
+
+
+def test_sixty_tables_are_joined(gateway):
+    names = ["pg.public.kinds", "mysql.test.plan_shops", "sqlite.main.items", "pg.public.plan_orders"]
+    for link in ("t{0}.id = t0.id", "t{0}.id = t{1}.id + 0"):
+        joins = "".join(f" JOIN {names[i % 4]} t{i} ON {link.format(i, i - 1)}" for i in range(1, 60))
+        sql = f"SELECT count(*) FROM mysql.test.plan_shops t0 {joins} WHERE t0.id < 3"
+        assert gateway.run(sql) == [(2,)]
+
+
+def test_explain_analyze_has_the_figures(gateway):
+    by_catalog = {scan["Catalog"]: scan for scan in scans(gateway, ONE_CUSTOMER)}
+    assert by_catalog["pg"]["Bytes"] > 0 and by_catalog["pg"]["Plan Rows"] > 0
+    assert "1 keys, sent as a list" in by_catalog["pg"]["Dynamic Filters"][0]
+    text = explain(gateway, ONE_CUSTOMER, options="ANALYZE")
+    assert "actual rows=5 " in text and "Execution Time" in text
+
+
+def test_explain_says_why_work_stays(gateway):
+    sql = "SELECT id FROM mysql.test.plan_customers WHERE md5(name) ~ '^00'"
+    assert "not pushed: " in explain(gateway, sql)
+    assert "pushdown is off" in explain(gateway, sql, "SET pushdown = off")
+    assert "rule push_filter is disabled" in explain(gateway, sql, "SET disabled_rules = push_filter")
+
+
+def test_no_rule_changes_an_answer(gateway):
+    rules = [row[0] for row in gateway.run("SHOW RULES")]
+    assert {"push_filter", "push_projection", "push_aggregate", "push_limit", "push_top_n",
+            "push_join", "partial_aggregate", "ship_table", "dynamic_filter", "reorder_joins",
+            "single_distinct_to_group_by"} <= set(rules)
+    sql = f"SELECT count(DISTINCT sum) FROM ({BY_SHOP}) s WHERE sum > ALL ({ONE_CUSTOMER})"
+    for disabled in [*rules, ",".join(rules)]:
+        assert gateway.run(f"SET disabled_rules = '{disabled}'", sql) == [(3,)], disabled
+
+
+def test_a_misspelt_rule_suggests_the_right_one(gateway, start_gateway, pg):
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match='mean "push_aggregate"'):
+        gateway.run("SET disabled_rules = 'push_join, push_agregate'")
+    other = start_gateway({"crm": pg.properties | {"blacklist": "dynamic_filters"}})
+    with pytest.raises(psycopg.Error, match=r'crm.properties:\d+: .*mean "dynamic_filter"'):
+        other.run("SELECT * FROM crm.public.items")
+
+
+@pytest.mark.parametrize("keys", [{"blacklist": "push_join , push_aggregate"},
+                                  {"aggregation-pushdown.enabled": "false"},
+                                  {"jdbc.pushdown-enabled": "false"}])
+def test_a_blacklist_holds_for_its_catalog_alone(start_gateway, pg, keys):
+    gateway = start_gateway({"crm": pg.properties | keys, "shop": pg})
+    sql = "SELECT count(*) FROM {}.public.events"
+    assert "rule push_aggregate is blacklisted by crm" in explain(gateway, sql.format("crm"))
+    assert rows_moved(gateway, sql.format("crm")) == 5000
+    assert rows_moved(gateway, sql.format("shop")) == 1
+
+
+def test_openlookeng_class_names(start_gateway, pg):
+    prefix = "io.prestosql.sql.planner.iterative.rule."
+    names = f"{prefix}SingleDistinctAggregationToGroupBy, {prefix}NoSuchRuleHere"
+    gateway = start_gateway({"cube": pg.properties | {"connector-planoptimizer-rule-blacklist": names},
+                             "shop": pg})
+    sql = "SELECT count(DISTINCT shop) FROM {}.public.plan_orders"
+    assert "count(DISTINCT" in scans(gateway, sql.format("cube"))[0]["Request"]
+    assert "count(DISTINCT" not in scans(gateway, sql.format("shop"))[0]["Request"]
+    assert "NoSuchRuleHere" in gateway.process.log()
+
+
+def test_statements_of_one_shape_share_a_prepared_statement(start_gateway, pg):
+    gateway = start_gateway({"pg": pg})
+    with gateway.connect() as connection:
+        for key in range(1, 30):
+            sql = f"SELECT total FROM pg.public.plan_orders WHERE id = {key} AND shop < {key + 20}"
+            assert connection.execute(sql).fetchall() == [(key,)]
+    [(query,)] = pg.run("SELECT query FROM pg_stat_activity WHERE query LIKE '%plan_orders%shop%'"
+                        " AND pid <> pg_backend_pid() ORDER BY query_start DESC LIMIT 1")
+    assert "$2" in query
+
+
+def test_a_cached_plan_follows_arguments_and_the_clock(gateway):
+    with gateway.connect() as connection:
+        for keys in ([1], [2, 3], [], [None, 4]):
+            rows = connection.execute("SELECT id FROM mysql.test.items WHERE id = ANY (%s) ORDER BY 1",
+                                      [keys]).fetchall()
+            assert rows == [(key,) for key in keys if key]
+        for key in (1, None, 2):
+            rows = connection.execute("SELECT id FROM mysql.test.items WHERE id = %s::int", [key])
+            assert rows.fetchall() == ([(key,)] if key else [])
+        times = {connection.execute("SELECT now()").fetchone() for _ in range(3)}
+        assert len(times) == 3
+
+
+def test_a_cached_plan_does_not_outlive_its_table(gateway, pg):
+    sql = "SELECT * FROM pg.public.plan_changing WHERE a = 1"
+    pg.run("CREATE TABLE plan_changing AS SELECT 1 AS a")
+    assert gateway.run(sql) == [(1,)]
+    pg.run("ALTER TABLE plan_changing ADD b text DEFAULT 'new'")
+    time.sleep(1.1)
+    assert gateway.run(sql) == [(1, "new")]
