@@ -37,6 +37,8 @@ static inline uint64_t hash_interval_at(const struct vector *vector, size_t slot
 
 static inline uint64_t hash_numeric_at(const struct vector *vector, size_t slot)
 {
+	if (vector->layout == LAYOUT_INT)
+		return numeric_hash_narrow(((const int64_t *)vector->values)[slot], vector->scale);
 	struct numeric number = numeric_vector_get(vector, slot);
 	return numeric_hash(&number);
 }

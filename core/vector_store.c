@@ -171,6 +171,25 @@ bool vector_store_append(struct vector_store *store, const struct vector *vector
 	return vector_own_values(&store->heap, &added, count, err);
 }
 
+bool vector_store_append_nulls(struct vector_store *store, size_t count, struct error *err)
+{
+	struct numeric zero = { 0 }; /* as big as a value of any layout */
+	struct vector null = store->vector;
+	null.values = &zero;
+	null.nulls = &(uint8_t){ 1 };
+	null.display = NULL;
+	for (size_t i = 0; i < count; i++)
+		if (!append_rows(store, &null, 1, err))
+			return false;
+	return true;
+}
+
+void vector_store_clear(struct vector_store *store)
+{
+	store->count = 0;
+	arena_reset(&store->heap);
+}
+
 bool vector_store_take(struct vector_store *store, struct vector_store *other, struct error *err)
 {
 	if (!store->count && store->capacity <= other->capacity) {
@@ -215,6 +234,13 @@ void batch_store_release(struct batch_store *store)
 {
 	for (int i = 0; i < store->width; i++)
 		vector_store_release(&store->columns[i]);
+	store->count = 0;
+}
+
+void batch_store_clear(struct batch_store *store)
+{
+	for (int i = 0; i < store->width; i++)
+		vector_store_clear(&store->columns[i]);
 	store->count = 0;
 }
 

@@ -30,6 +30,9 @@ void vector_store_release(struct vector_store *store);
 bool vector_store_reserve(struct vector_store *store, size_t capacity, struct error *err);
 bool vector_store_append(struct vector_store *store, const struct vector *vector, size_t count,
 			 struct error *err);
+bool vector_store_append_nulls(struct vector_store *store, size_t count, struct error *err);
+/* Drops the rows, and keeps the memory for others. */
+void vector_store_clear(struct vector_store *store);
 /* Moves all rows of `other` to the end.  Their long values last until `other` is released. */
 bool vector_store_take(struct vector_store *store, struct vector_store *other, struct error *err);
 
@@ -45,6 +48,7 @@ struct batch_store *batch_store_new(struct arena *arena, const struct type *type
 struct batch_store *batch_store_for(struct arena *arena, const struct column_list *columns);
 /* As the same functions of each column. */
 void batch_store_release(struct batch_store *store);
+void batch_store_clear(struct batch_store *store);
 bool batch_store_reserve(struct batch_store *store, size_t capacity, struct error *err);
 bool batch_store_append(struct batch_store *store, const struct batch *batch, struct error *err);
 bool batch_store_take(struct batch_store *store, struct batch_store *other, struct error *err);

@@ -119,6 +119,8 @@ void stage_init(struct stage *stage, const struct stage_ops *ops, struct run *ru
 /* False once the statement is cancelled, has failed or is out of memory. */
 bool stage_check(const struct stage *stage, struct error *err);
 
+/* A further arena, with the same budget, that is released with this one. */
+struct arena *arena_within(struct arena *arena);
 /* Where each of `wanted` is in `offered`, or -1. */
 int *column_positions(struct arena *arena, const struct column_list *wanted,
 		      const struct column_list *offered);

@@ -15,6 +15,7 @@ struct spool {
 	struct spooled *first;
 	struct spooled **end;
 	struct LIST(struct spool_reader *) readers;
+	struct gate wanted; /* opens when the scope of any reader may begin its work */
 	int reading;
 	bool complete;
 };
@@ -73,6 +74,13 @@ static enum read_result reader_read(struct stage *stage, void *state, struct are
 	return READ_ROWS;
 }
 
+static void want_spool(void *argument)
+{
+	struct spool_reader *reader = argument;
+	if (reader->spool->wanted.pending && !reader->stage.scope->stopped)
+		gate_release(&reader->spool->wanted);
+}
+
 static void reader_stop(struct stage *stage)
 {
 	struct spool *spool = ((struct spool_reader *)stage)->spool;
@@ -92,6 +100,8 @@ static struct spool *compile_spool(struct run *run, const struct plan *plan, str
 	struct spool *spool = STAGE_NEW(run, struct spool, &ops, plan);
 	spool->end = &spool->first;
 	spool->stage.scope = scope_new(run, &run->root);
+	spool->wanted.pending = 1;
+	spool->stage.scope->hold = &spool->wanted;
 	spool->stage.is_sink = true;
 	spool->stage.likes_order = true;
 	gate_notify(run, &spool->stage.finished, spool_completed, spool);
@@ -116,6 +126,7 @@ bool compile_shared(struct run *run, const struct plan *plan, struct stage *next
 	(*spool)->reading++;
 	(*spool)->stage.users++;
 	arena_defer(&reader->stage.arena, leave_spool, *spool);
+	gate_notify(run, run->scope->hold, want_spool, reader);
 	pipeline_add(&reader->stage, next);
 	return true;
 }

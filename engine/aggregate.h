@@ -1,0 +1,101 @@
+/*
+ * engine/aggregate.h: hash aggregation.  Each worker folds its rows into tables of its own, one for
+ * each grouping set, which are merged at the end.  A call with DISTINCT or ORDER BY cannot take
+ * rows as they come: they are held back, and folded in once all are known.
+ */
+#ifndef ENGINE_AGGREGATE_H
+#define ENGINE_AGGREGATE_H
+
+#include "engine/compile.h"
+#include "engine/group_merge.h"
+#include "engine/keys.h"
+#include "expr/aggregate/aggregate.h"
+
+enum call_mode { CALL_DIRECT, CALL_DISTINCT, CALL_ORDERED };
+
+struct fold {
+	const struct plan_call *plan;
+	struct aggregate_call call; /* without its arenas */
+	enum call_mode mode;
+	struct expr_list inputs;    /* its arguments, then the keys of `order` */
+	struct sort_key_list order; /* ORDERED */
+	int first_input;	    /* without a filter: the place of `inputs` among the shared */
+};
+
+/*
+ * Values that rows are told apart by.  A table's row has their keys, and then each value that is
+ * not its own key.
+ */
+struct keyed {
+	struct group_shape shape;
+	int *value_at;
+};
+
+/* The rows that one grouping holds back for one call: the group's values, then the inputs. */
+struct held {
+	struct keyed distinct;	  /* if the call is DISTINCT: the values and the arguments */
+	struct group_merge merge; /* CALL_DISTINCT */
+	struct type *types;
+	int width;
+};
+
+/* One grouping set. */
+struct grouping {
+	struct int_list keys; /* positions in the plan's */
+	struct keyed keyed;
+	struct held *held; /* by call */
+	struct group_merge merge;
+};
+
+/* One worker's part of a grouping. */
+struct partial {
+	struct group_table *groups;
+	struct group_table **distinct; /* by call */
+	struct batch_store **ordered;  /* by call */
+};
+
+struct aggregate_worker {
+	struct arena *arena;
+	struct evaluator *shared;
+	struct evaluator **filters; /* by call, where it has one, ... */
+	struct evaluator **inputs;  /* ... and then its inputs are computed apart */
+	struct partial *partials;   /* by grouping */
+};
+
+struct aggregate_stage {
+	struct stage stage;
+	struct expr_list shared; /* the keys, then the inputs of calls without a filter */
+	struct fold *folds;
+	int fold_count;
+	struct grouping *groupings;
+	int grouping_count;
+	int *output; /* the places of the plan's columns among all that it can give */
+
+	/* Once the input has ended. */
+	struct aggregate_worker **workers;
+	int worker_count;
+	int phase;
+	struct LIST(struct finish_job) jobs;
+	/* The place of the next read, under the run's lock. */
+	int read_table;
+	size_t read_group;
+};
+
+/* engine/aggregate.c */
+
+/* A table's rows for these values. */
+bool keyed_rows(const struct keyed *keyed, struct arena *scratch, const struct batch *values,
+		struct batch *rows, struct error *err);
+struct aggregate_call fold_call(const struct fold *fold, struct arena *arena,
+				struct arena *scratch);
+/* The blocks of the rows' groups, where `values` begins with the grouping's. */
+char **aggregate_find_groups(const struct grouping *grouping, struct partial *partial,
+			     struct arena *scratch, const struct batch *values, struct error *err);
+void *aggregate_open(struct stage *stage, struct arena *arena, struct error *err);
+bool aggregate_push(struct stage *stage, void *state, struct arena *scratch, struct batch *batch,
+		    struct error *err);
+
+/* engine/aggregate_finish.c */
+extern const struct stage_ops aggregate_stage_ops;
+
+#endif

@@ -1,0 +1,165 @@
+/* engine/join.c: lays out a join's stages, and gives the right rows that come after the probe. */
+#include "engine/join.h"
+
+bool join_pads_right(enum join_kind kind)
+{
+	return kind == JOIN_LEFT || kind == JOIN_FULL || kind == JOIN_SINGLE;
+}
+
+bool join_keeps_unmatched_left(enum join_kind kind)
+{
+	return join_pads_right(kind) || kind == JOIN_ANTI || kind == JOIN_MARK;
+}
+
+bool join_keeps_unmatched_right(enum join_kind kind)
+{
+	return kind == JOIN_RIGHT || kind == JOIN_FULL || kind == JOIN_RIGHT_ANTI;
+}
+
+bool join_marks_right(enum join_kind kind)
+{
+	return join_keeps_unmatched_right(kind) || kind == JOIN_RIGHT_SEMI;
+}
+
+bool join_is_gate(const struct plan_join *join)
+{
+	return (join->kind == JOIN_SEMI || join->kind == JOIN_ANTI) && !join->keys.count &&
+	       !join->conditions.count;
+}
+
+struct batch join_pairs(const struct join_probe *probe, const struct pair_layout *layout,
+			struct arena *scratch, const struct batch *left, const uint32_t *left_rows,
+			const uint32_t *right_rows, size_t count)
+{
+	const struct batch_store *right = probe->build->rows;
+	struct batch picked = { 0 };
+	if (left)
+		picked = batch_pick(scratch, left, layout->left.items, layout->left.count);
+	if (left_rows)
+		picked = batch_select(scratch, &picked, left_rows, count);
+	int width = layout->columns.count;
+	struct batch out = { arena_alloc(scratch, sizeof(struct vector) * width), width, count };
+	for (int i = 0; i < width; i++) {
+		int from = layout->from[i];
+		struct vector *column = &out.columns[i];
+		if (from < 0) {
+			*column = right->columns[~from].vector;
+			column->index = right_rows;
+			column->dictionary_size = (uint32_t)right->count;
+			column->constant = right->count == 1;
+		} else if (!left) {
+			*column = vector_repeat(scratch, layout->columns.items[i]->type,
+						&VALUE_NULL, count);
+		} else if (from != PAIR_MARK) {
+			*column = picked.columns[from];
+		}
+	}
+	return out;
+}
+
+static struct pair_layout lay_out(struct arena *arena, const struct join_build *build,
+				  struct column_list columns)
+{
+	const struct plan *plan = build->stage.plan;
+	struct pair_layout layout = { .columns = columns };
+	layout.from = column_positions(arena, &columns, &plan->inputs.items[0]->columns);
+	for (int i = 0; i < columns.count; i++) {
+		if (columns.items[i] == plan->join.mark) {
+			layout.from[i] = PAIR_MARK;
+		} else if (layout.from[i] < 0) {
+			layout.from[i] =
+				~build->kept_at[column_list_find(&build->kept, columns.items[i])];
+		} else {
+			LIST_PUSH(arena, &layout.left, layout.from[i]);
+			layout.from[i] = layout.left.count - 1;
+		}
+	}
+	return layout;
+}
+
+struct column_list join_tested_columns(struct arena *arena, const struct plan *plan)
+{
+	struct column_set read = { 0 };
+	struct column_list columns = { 0 };
+	LIST_EACH(condition, &plan->join.conditions)
+		expr_columns(arena, *condition, &read);
+	if (plan->join.test)
+		expr_columns(arena, plan->join.test, &read);
+	LIST_EACH(input, &plan->inputs)
+		LIST_EACH(column, &(*input)->columns)
+			if (column_set_has(&read, *column))
+				LIST_PUSH(arena, &columns, *column);
+	return columns;
+}
+
+struct join_rest {
+	struct stage stage;
+	const struct join_probe *probe;
+	atomic_size_t next;
+};
+
+static enum read_result rest_read(struct stage *stage, void *reader, struct arena *scratch,
+				  struct batch *out, struct error *err)
+{
+	struct join_rest *rest = (struct join_rest *)stage;
+	const struct join_probe *probe = rest->probe;
+	size_t first = atomic_fetch_add(&rest->next, BATCH_ROWS);
+	size_t end = MIN(first + BATCH_ROWS, probe->build->count);
+	if (first >= end)
+		return READ_END;
+	bool wanted = stage->plan->join.kind == JOIN_RIGHT_SEMI;
+	uint32_t *rows = arena_alloc(scratch, sizeof(*rows) * (end - first));
+	size_t count = 0;
+	for (size_t row = first; row < end; row++) {
+		rows[count] = (uint32_t)row;
+		count += (probe->matched && probe->matched[row]) == wanted;
+	}
+	*out = join_pairs(probe, &probe->output, scratch, NULL, NULL, rows, count);
+	return READ_ROWS;
+}
+
+static void compile_rest(struct join_probe *probe, struct join_build *build)
+{
+	static const struct stage_ops ops = { .read = rest_read };
+	struct join_rest *rest =
+		STAGE_NEW(probe->stage.run, struct join_rest, &ops, probe->stage.plan);
+	rest->probe = probe;
+	rest->stage.order = ORDER_NATURAL;
+	stage_need(&rest->stage, &probe->stage);
+	stage_need(&rest->stage, &build->stage);
+	pipeline_add(&rest->stage, probe->stage.next);
+}
+
+/* Scans that are compiled while the gate is set wait for the join's key sets. */
+static void set_key_gates(struct run *run, const struct plan *plan, struct gate *gate)
+{
+	LIST_EACH(key, &plan->join.keys)
+		if (key->key_set >= 0 && !run->recursion)
+			run->execution->key_gates[key->key_set] = gate;
+}
+
+bool compile_join(struct run *run, const struct plan *plan, struct stage *next, struct error *err)
+{
+	struct scope *left = scope_new(run, run->scope);
+	struct join_build *build = run->recursion ? run->execution->hoisted[plan->id].build : NULL;
+	if (!build) {
+		if (!(build = compile_join_build(run, plan, err)))
+			return false;
+		build->probe_scope = left;
+		if (join_is_gate(&plan->join))
+			left->hold = &build->keys_published;
+	}
+	struct join_probe *probe = STAGE_NEW(run, struct join_probe, &join_probe_ops, plan);
+	probe->build = build;
+	probe->tested = lay_out(run->arena, build, join_tested_columns(run->arena, plan));
+	probe->output = lay_out(run->arena, build, plan->columns);
+	probe->stage.next = next;
+	stage_need(&probe->stage, &build->stage);
+	set_key_gates(run, plan, &build->keys_published);
+	if (!compile_within(run, left, plan->inputs.items[0], &probe->stage, err))
+		return false;
+	set_key_gates(run, plan, NULL);
+	if (join_marks_right(plan->join.kind))
+		compile_rest(probe, build);
+	return true;
+}

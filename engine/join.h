@@ -1,0 +1,107 @@
+/*
+ * engine/join.h: the hash join.  The right side is kept in columns, and indexed by its keys.  An
+ * index only offers candidates, as chains of rows; the probe then tests each pair.  A join without
+ * keys is the case of one chain that holds every row.
+ */
+#ifndef ENGINE_JOIN_H
+#define ENGINE_JOIN_H
+
+#include "engine/compile.h"
+#include "engine/keys.h"
+
+/* Chains name a row by its number plus one, and end in 0. */
+struct join_index {
+	int key_count;	/* it is on this many of the first keys */
+	bool only_null; /* it holds only rows with a NULL among the other keys */
+	bool is_exact;	/* a candidate's keys need no test */
+	bool is_whole;	/* it has one chain, of all rows */
+	bool has_duplicates;
+	uint32_t *next;	 /* by row; NULL if no chain needs it */
+	size_t size;	 /* of whichever of the next two it has */
+	uint32_t *heads; /* by an integer key less `first` */
+	uint64_t first;
+	uint64_t *slots; /* 32 bits of hash and a chain; a slot's place follows from those bits */
+	int shift;
+	size_t part_size; /* each part of the places is filled by one thread */
+	uint32_t *codes;  /* while it is built: each row's place or hash */
+};
+
+/*
+ * A mark join whose test is one or more equalities treats them as further keys.  That finds the
+ * true marks; the other two indexes find the NULL ones.
+ */
+enum { INDEX_MATCHES, INDEX_NULL_ROWS, INDEX_ALL_ROWS, INDEX_COUNT };
+
+struct join_build {
+	struct stage stage;
+	struct expr_list left_keys;
+	struct expr_list right_keys;
+	bool *null_matches;
+	struct column_list kept; /* the right columns that are read later */
+	int *kept_at;		 /* their places in `rows`, which begins with the keys */
+	struct int_list copied;	 /* the places in the input of those that are no key */
+	struct type *types;
+	int width;
+
+	struct batch_store *rows; /* for an outer join, there is a row of NULLs after `count` */
+	size_t count;
+	struct join_index indexes[INDEX_COUNT];
+	int index_count;
+
+	struct scope *probe_scope; /* NULL if it has no single probe side */
+	struct gate keys_published;
+	struct arena *key_sets;
+};
+
+/* Where the columns of a batch of pairs come from. */
+struct pair_layout {
+	struct column_list columns;
+	struct int_list left; /* the places in the probe's input of those that come from it */
+	int *from;	      /* a place in `left`, or ~place in the build's rows, or PAIR_MARK */
+};
+
+#define PAIR_MARK INT32_MAX
+
+struct join_probe {
+	struct stage stage;
+	const struct join_build *build;
+	struct pair_layout tested; /* what the conditions and the test read */
+	struct pair_layout output;
+	uint8_t *matched; /* by right row, for the kinds that need it; made with the first state */
+};
+
+/* engine/join_build.c */
+struct join_build *compile_join_build(struct run *run, const struct plan *plan, struct error *err);
+
+/* engine/join_index.c: the steps of building an index, as in struct stage_ops. */
+#define JOIN_INDEX_STEPS 2
+bool join_index_step(struct join_build *build, struct join_index *index, int step, size_t *parts,
+		     struct error *err);
+bool join_index_part(struct join_build *build, struct join_index *index, int step, size_t part,
+		     struct arena *scratch, struct error *err);
+/* After the last step: frees what searching does not need. */
+void join_index_complete(struct join_build *build, struct join_index *index);
+void join_index_release(struct join_build *build, struct join_index *index);
+/* Sets each row's chain of candidates.  `keys` has at least those that the index is on. */
+void join_index_find(const struct join_build *build, const struct join_index *index,
+		     struct arena *scratch, const struct batch *keys, uint32_t *chains);
+
+/* engine/join_probe.c */
+extern const struct stage_ops join_probe_ops;
+
+/* engine/join.c */
+
+/* True if the kind needs to know which right rows found a match. */
+bool join_marks_right(enum join_kind kind);
+/* True if a left row may come out beside a row of NULLs. */
+bool join_pads_right(enum join_kind kind);
+/* True if all left rows pass or none does, so that the left side should wait to hear which. */
+bool join_is_gate(const struct plan_join *join);
+/* The columns of both sides that the conditions and the test read. */
+struct column_list join_tested_columns(struct arena *arena, const struct plan *plan);
+/* Without `left_rows`, all of `left` in order; without `left`, NULLs. */
+struct batch join_pairs(const struct join_probe *probe, const struct pair_layout *layout,
+			struct arena *scratch, const struct batch *left, const uint32_t *left_rows,
+			const uint32_t *right_rows, size_t count);
+
+#endif

@@ -1,0 +1,276 @@
+/*
+ * engine/join_index.c: builds and searches a join's index: an array, if the key is one integer with
+ * few gaps, and otherwise a hash table.  First each row gets a code, in ranges of rows; then each
+ * part of the index takes the rows whose codes lie in it.  Neither step needs a lock.
+ */
+#include "engine/join.h"
+
+#define ROWS_PER_PART ((size_t)1 << 16)
+#define MOST_PARTS 16
+/* An array is used if it has no more places than this many a row, plus a few. */
+#define PLACES_PER_ROW 8
+#define FREE_PLACES 1024
+#define PREFETCH_DISTANCE 16
+/* The code of a row that is left out. */
+#define NO_CODE UINT32_MAX
+
+static inline uint32_t hash_code(uint64_t hash)
+{
+	return MIN((uint32_t)(hash >> 32), NO_CODE - 1);
+}
+
+/* The slot that has this code, or the empty one where it belongs. */
+static inline uint64_t *find_slot(uint64_t *slots, int shift, size_t part_mask, uint32_t code)
+{
+	size_t at = code >> shift;
+	while (slots[at] && slots[at] >> 32 != code)
+		at = (at & ~part_mask) | ((at + 1) & part_mask);
+	return &slots[at];
+}
+
+/* Sets codes[i] to `code` where one of the keys from `first` to `end` can match nothing. */
+static void mark_nulls(const struct join_build *build, const struct batch *keys, int first, int end,
+		       uint32_t *codes, uint32_t code)
+{
+	for (int k = first; k < end; k++) {
+		struct vector key = keys->columns[k];
+		for (size_t i = 0; key.nulls && !build->null_matches[k] && i < keys->count; i++)
+			codes[i] = key.nulls[vector_slot(&key, i)] ? code : codes[i];
+	}
+}
+
+static uint64_t *hash_keys(const struct join_index *index, struct arena *scratch,
+			   const struct batch *keys)
+{
+	uint64_t *hashes = arena_alloc(scratch, sizeof(*hashes) * keys->count);
+	keys_hash(&(struct batch){ keys->columns, index->key_count, keys->count }, hashes);
+	return hashes;
+}
+
+VECTORIZED static void find_range(const int64_t *values, const uint8_t *nulls, size_t count,
+				  int64_t *least, int64_t *greatest)
+{
+	int64_t low = INT64_MAX, high = INT64_MIN;
+	for (size_t i = 0; i < count; i++) {
+		bool null = nulls && nulls[i];
+		low = null || values[i] > low ? low : values[i];
+		high = null || values[i] < high ? high : values[i];
+	}
+	*least = MIN(low, high);
+	*greatest = high;
+}
+
+/* The places that an array would need, or 0 if it does not suit. */
+static size_t array_size(const struct join_build *build, struct join_index *index)
+{
+	if (!index->key_count || !build->count)
+		return 1;
+	const struct vector *key = &build->rows->columns[0].vector;
+	if (index->key_count > 1 || build->null_matches[0] || key->layout != LAYOUT_INT ||
+	    key->type.id == TYPE_NUMERIC)
+		return 0;
+	int64_t least, greatest;
+	find_range(key->values, key->nulls, build->count, &least, &greatest);
+	index->first = (uint64_t)least;
+	uint64_t span = (uint64_t)greatest - index->first;
+	return span < MIN(build->count * PLACES_PER_ROW + FREE_PLACES, NO_CODE) ? span + 1 : 0;
+}
+
+static bool allocate(struct join_build *build, struct join_index *index, struct error *err)
+{
+	struct budget *budget = build->stage.budget;
+	size_t parts = 1;
+	while (parts < MIN((size_t)build->stage.workers, MOST_PARTS) &&
+	       parts * ROWS_PER_PART < build->count)
+		parts *= 2;
+	index->size = array_size(build, index);
+	index->is_exact = index->size;
+	if (index->is_exact) {
+		index->heads = budget_alloc(budget, sizeof(uint32_t) * index->size, err);
+	} else {
+		index->size = 16;
+		for (index->shift = 28; index->shift && index->size < build->count * 3 / 2 + 1;
+		     index->shift--)
+			index->size *= 2;
+		index->slots = budget_alloc(budget, sizeof(uint64_t) * index->size, err);
+	}
+	index->part_size = (index->size + parts - 1) / parts;
+	return (index->heads || index->slots) &&
+	       (index->next = budget_alloc(budget, sizeof(uint32_t) * build->count, err)) &&
+	       (index->codes = budget_alloc(budget, sizeof(uint32_t) * build->count, err));
+}
+
+bool join_index_step(struct join_build *build, struct join_index *index, int step, size_t *parts,
+		     struct error *err)
+{
+	index->is_whole = !index->key_count && !index->only_null;
+	if (index->is_whole) {
+		index->is_exact = true;
+		*parts = 1;
+	} else if (step) {
+		*parts = (index->size + index->part_size - 1) / index->part_size;
+	} else {
+		*parts = build->count / ROWS_PER_PART + 1;
+		return allocate(build, index, err);
+	}
+	return true;
+}
+
+static void code_rows(const struct join_build *build, const struct join_index *index,
+		      struct arena *scratch, const struct batch *keys, uint32_t *codes)
+{
+	if (index->slots) {
+		const uint64_t *hashes = hash_keys(index, scratch, keys);
+		for (size_t i = 0; i < keys->count; i++)
+			codes[i] = hash_code(hashes[i]);
+	} else if (index->key_count) {
+		const uint64_t *values = keys->columns[0].values;
+		for (size_t i = 0; i < keys->count; i++)
+			codes[i] = (uint32_t)(values[i] - index->first);
+	} else {
+		memset(codes, 0, sizeof(*codes) * keys->count);
+	}
+	mark_nulls(build, keys, 0, index->key_count, codes, NO_CODE);
+	if (!index->only_null)
+		return;
+	uint32_t *has_null = ARENA_ARRAY(scratch, uint32_t, keys->count);
+	mark_nulls(build, keys, index->key_count, build->right_keys.count, has_null, true);
+	for (size_t i = 0; i < keys->count; i++)
+		codes[i] = has_null[i] ? codes[i] : NO_CODE;
+}
+
+static void code_part(const struct join_build *build, const struct join_index *index, size_t part,
+		      struct arena *scratch)
+{
+	size_t end = MIN((part + 1) * ROWS_PER_PART, build->count);
+	for (size_t first = part * ROWS_PER_PART; first < end; first += BATCH_ROWS) {
+		arena_reset(scratch);
+		struct batch keys =
+			batch_store_view(scratch, build->rows, first, MIN(end - first, BATCH_ROWS));
+		code_rows(build, index, scratch, &keys, index->codes + first);
+	}
+}
+
+/* Returns how many new chains the rows began. */
+static size_t link_rows(const struct join_index *index, const uint32_t *rows, size_t count)
+{
+	const uint32_t *codes = index->codes;
+	size_t chains = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint32_t row = rows[i], ahead = codes[rows[MIN(i + PREFETCH_DISTANCE, count - 1)]];
+		uint32_t before;
+		if (index->heads) {
+			__builtin_prefetch(&index->heads[ahead], 1);
+			before = index->heads[codes[row]];
+			index->heads[codes[row]] = row + 1;
+		} else {
+			__builtin_prefetch(&index->slots[ahead >> index->shift], 1);
+			uint64_t *slot = find_slot(index->slots, index->shift, index->part_size - 1,
+						   codes[row]);
+			before = (uint32_t)*slot;
+			*slot = (uint64_t)codes[row] << 32 | (row + 1);
+		}
+		index->next[row] = before;
+		chains += !before;
+	}
+	return chains;
+}
+
+/* Goes from the last row to the first, so that chains run forwards. */
+static bool fill_part(struct join_build *build, struct join_index *index, size_t part,
+		      struct error *err)
+{
+	size_t first = part * index->part_size, places = MIN(index->part_size, index->size - first);
+	if (index->heads)
+		memset(index->heads + first, 0, sizeof(*index->heads) * places);
+	else
+		memset(index->slots + first, 0, sizeof(*index->slots) * places);
+	size_t linked = 0, chains = 0;
+	for (size_t end = build->count; end;) {
+		/* Stopping short of a full part leaves every search an empty slot to end at. */
+		size_t room = index->heads ? BATCH_ROWS : MIN(places - 1 - chains, BATCH_ROWS);
+		if (!room)
+			return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+					 "too many join keys have nearly the same hash");
+		uint32_t rows[BATCH_ROWS];
+		size_t count = 0;
+		for (size_t stop = end - MIN(end, room); end > stop; end--) {
+			uint32_t code = index->codes[end - 1];
+			rows[count] = (uint32_t)end - 1;
+			count += (code != NO_CODE) & ((code >> index->shift) - first < places);
+		}
+		chains += link_rows(index, rows, count);
+		linked += count;
+		if (!stage_check(&build->stage, err))
+			return false;
+	}
+	if (chains < linked)
+		__atomic_store_n(&index->has_duplicates, true, __ATOMIC_RELAXED);
+	return true;
+}
+
+bool join_index_part(struct join_build *build, struct join_index *index, int step, size_t part,
+		     struct arena *scratch, struct error *err)
+{
+	if (index->is_whole)
+		return true;
+	if (step)
+		return fill_part(build, index, part, err);
+	code_part(build, index, part, scratch);
+	return true;
+}
+
+void join_index_complete(struct join_build *build, struct join_index *index)
+{
+	budget_free(build->stage.budget, index->codes, sizeof(uint32_t) * build->count);
+	index->codes = NULL;
+	if (index->has_duplicates)
+		return;
+	budget_free(build->stage.budget, index->next, sizeof(uint32_t) * build->count);
+	index->next = NULL;
+}
+
+void join_index_release(struct join_build *build, struct join_index *index)
+{
+	index->has_duplicates = false;
+	join_index_complete(build, index);
+	budget_free(build->stage.budget, index->heads, sizeof(uint32_t) * index->size);
+	budget_free(build->stage.budget, index->slots, sizeof(uint64_t) * index->size);
+}
+
+static void find_in_array(struct join_index index, struct vector key, size_t count,
+			  uint32_t *chains)
+{
+	const uint64_t *values = key.values;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t place = values[vector_slot(&key, i)] - index.first;
+		uint64_t inside = -(uint64_t)(place < index.size);
+		chains[i] = index.heads[place & inside] & (uint32_t)inside;
+	}
+}
+
+static void find_in_table(struct join_index index, const uint64_t *hashes, size_t count,
+			  uint32_t *chains)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint64_t ahead = hashes[MIN(i + PREFETCH_DISTANCE, count - 1)];
+		__builtin_prefetch(&index.slots[ahead >> 32 >> index.shift]);
+		chains[i] = (uint32_t)*find_slot(index.slots, index.shift, index.part_size - 1,
+						 hash_code(hashes[i]));
+	}
+}
+
+void join_index_find(const struct join_build *build, const struct join_index *index,
+		     struct arena *scratch, const struct batch *keys, uint32_t *chains)
+{
+	if (!index->key_count || !build->count) {
+		uint32_t chain = index->is_whole ? build->count > 0 : index->heads[0];
+		for (size_t i = 0; i < keys->count; i++)
+			chains[i] = chain;
+	} else if (index->heads) {
+		find_in_array(*index, keys->columns[0], keys->count, chains);
+	} else {
+		find_in_table(*index, hash_keys(index, scratch, keys), keys->count, chains);
+	}
+	mark_nulls(build, keys, 0, index->key_count, chains, 0);
+}
