@@ -75,7 +75,8 @@ import java.nio.file.*;
 public class Generate {
     public static void main(String[] args) {
         TpchTable.getTables().parallelStream().forEach(table -> {
-            try (var out = Files.newBufferedWriter(Path.of(args[1], table.getTableName() + ".tbl"))) {
+            var path = Path.of(args[1], table.getTableName() + ".tbl");
+            try (var out = Files.newBufferedWriter(path)) {
                 for (TpchEntity row : table.createGenerator(Double.parseDouble(args[0]), 1, 1)) {
                     String line = row.toLine();
                     out.write(line, 0, line.length() - 1);  // drop the trailing '|'
@@ -228,9 +229,9 @@ class Stack:
         script = ""
         for table, columns in TABLES.items():
             (self.lake / table).mkdir(parents=True, exist_ok=True)
-            script += (f"COPY (FROM read_csv('{self.work}/tbl/{table}.tbl', delim='|', header=false,"
-                       f" columns={columns})) TO '{self.lake}/{table}/data.parquet'"
-                       " (COMPRESSION snappy);")
+            script += (f"COPY (FROM read_csv('{self.work}/tbl/{table}.tbl', delim='|',"
+                       f" header=false, columns={columns}))"
+                       f" TO '{self.lake}/{table}/data.parquet' (COMPRESSION snappy);")
         call(self.duckdb_python, "-c", "import duckdb, sys;"
              f"duckdb.connect(config={DUCKDB_CONFIG}).execute(sys.stdin.read())", input=script)
 
