@@ -1,0 +1,198 @@
+/* connectors/common/describe.c: turns what an SQL source says of itself into table definitions. */
+#include "connectors/common/describe.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum part { PART_TABLE, PART_COLUMN, PART_KEY };
+
+/* Takes the sorted rows one by one. */
+struct builder {
+	const struct sql_driver *driver;
+	struct arena *arena;
+	struct table_list *tables;
+	struct table *table;
+	struct table_index index;
+	bool index_ended; /* by a key that is no plain column */
+};
+
+double row_number(const char *value, double if_null)
+{
+	return value ? strtod(value, NULL) : if_null;
+}
+
+static enum part part_of(const char *const *row)
+{
+	return (enum part)(*row[ROW_PART] - '0');
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const char *const *a = *(const char *const *const *)left;
+	const char *const *b = *(const char *const *const *)right;
+	for (int i = ROW_SCHEMA; i <= (part_of(a) == PART_KEY ? ROW_NAME : ROW_PART); i++) {
+		int order = strcmp(a[i], b[i]);
+		if (order)
+			return order;
+	}
+	return (int)(strtol(a[ROW_POSITION], NULL, 10) - strtol(b[ROW_POSITION], NULL, 10));
+}
+
+static const char *keep(struct builder *builder, const char *text)
+{
+	return text && *text ? arena_strdup(builder->arena, text) : NULL;
+}
+
+static void end_index(struct builder *builder)
+{
+	if (builder->index.columns.count)
+		LIST_PUSH(builder->arena, &builder->table->indexes, builder->index);
+	builder->index = (struct table_index){ 0 };
+	builder->index_ended = false;
+}
+
+static void add_table(struct builder *builder, const char *const *row)
+{
+	end_index(builder);
+	struct table *table = builder->table = ARENA_NEW(builder->arena, struct table);
+	table->schema = arena_strdup(builder->arena, row[ROW_SCHEMA]);
+	table->name = arena_strdup(builder->arena, row[ROW_TABLE]);
+	table->kind = row_flag(row[TABLE_ROW_IS_VIEW]) ? TABLE_VIEW : TABLE_PLAIN;
+	table->comment = keep(builder, row[TABLE_ROW_COMMENT]);
+	table->statistics.rows = row_number(row[TABLE_ROW_ROWS], -1);
+	table->statistics.bytes = row_number(row[TABLE_ROW_BYTES], 0);
+	table->traits = (unsigned)row_number(row[TABLE_ROW_TRAITS], 0);
+	LIST_PUSH(builder->arena, builder->tables, table);
+}
+
+static void add_column(struct builder *builder, const char *const *row)
+{
+	struct table_column column = {
+		.name = arena_strdup(builder->arena, row[ROW_NAME]),
+		.not_null =
+			row_flag(row[COLUMN_ROW_NOT_NULL]) && builder->table->kind != TABLE_VIEW,
+		.comment = keep(builder, row[COLUMN_ROW_COMMENT]),
+		.native_type = arena_strdup(builder->arena, row[COLUMN_ROW_TYPE]),
+		.native = keep(builder, row[COLUMN_ROW_COLLATION]),
+	};
+	builder->driver->map_column(&column, row);
+	LIST_PUSH(builder->arena, &builder->table->columns, column);
+}
+
+static void add_key(struct builder *builder, const char *const *row)
+{
+	struct table_index *index = &builder->index;
+	if (!index->name || strcmp(index->name, row[ROW_NAME]) != 0) {
+		end_index(builder);
+		index->name = arena_strdup(builder->arena, row[ROW_NAME]);
+		index->unique = row_flag(row[KEY_ROW_UNIQUE]);
+		index->primary = row_flag(row[KEY_ROW_PRIMARY]);
+		index->clustered = row_flag(row[KEY_ROW_CLUSTERED]);
+	}
+	const char *name = row[KEY_ROW_COLUMN];
+	int position = name ? table_find_column(builder->table, name) : -1;
+	builder->index_ended |= position < 0;
+	if (builder->index_ended) {
+		index->unique = index->primary = false;
+		return;
+	}
+	LIST_PUSH(builder->arena, &index->columns, position);
+	/* Two spellings of one date differ to the source, but not once they are read. */
+	if (builder->table->columns.items[position].traits & (COLUMN_READ_ONLY | COLUMN_OPAQUE))
+		index->unique = false;
+}
+
+/* A NULL schema or name matches any. */
+static bool row_is_of(const char *const *row, const char *schema, const char *name)
+{
+	return (!schema || !strcmp(row[ROW_SCHEMA], schema)) &&
+	       (!name || !strcmp(row[ROW_TABLE], name));
+}
+
+static void add_row(struct builder *builder, const char *const *row)
+{
+	if (part_of(row) == PART_TABLE)
+		add_table(builder, row);
+	else if (builder->table && row_is_of(row, builder->table->schema, builder->table->name))
+		(part_of(row) == PART_COLUMN ? add_column : add_key)(builder, row);
+}
+
+static bool read_tables(struct sql_source *source, struct arena *arena, const char *schema,
+			const char *name, bool whole, struct table_list *out, struct error *err)
+{
+	struct builder builder = { .driver = source->driver, .arena = arena, .tables = out };
+	struct arena scratch = { 0 };
+	struct text_rows rows;
+	const char *sql = source->driver->describe(&scratch, schema, name, whole);
+	bool ok = sql_source_ask(source, &scratch, sql, schema, name, &rows, err);
+	if (ok && rows.count) {
+		qsort((void *)rows.items, rows.count, sizeof(*rows.items), compare_rows);
+		/* The source may have compared the names without regard to case. */
+		LIST_EACH(row, &rows)
+			if (row_is_of(*row, schema, name))
+				add_row(&builder, *row);
+		end_index(&builder);
+	}
+	arena_release(&scratch);
+	return ok;
+}
+
+bool sql_list_tables(struct source *source, struct arena *arena, const char *schema,
+		     struct table_list *out, struct error *err)
+{
+	return read_tables(sql_source_of(source), arena, schema, NULL, false, out, err);
+}
+
+bool sql_describe_tables(struct source *source, struct arena *arena, const char *schema,
+			 const char *name, struct table_list *out, struct error *err)
+{
+	return read_tables(sql_source_of(source), arena, schema, name, true, out, err);
+}
+
+bool sql_list_schemas(struct source *base, struct arena *arena, struct string_list *out,
+		      struct error *err)
+{
+	struct sql_source *source = sql_source_of(base);
+	struct text_rows rows;
+	if (!sql_source_ask(source, arena, source->driver->list_schemas, NULL, NULL, &rows, err))
+		return false;
+	LIST_EACH(row, &rows)
+		LIST_PUSH(arena, out, (*row)[0]);
+	return true;
+}
+
+struct native_query {
+	const struct sql_driver *driver;
+	struct arena *arena;
+	struct table *table;
+};
+
+static bool describe_native(struct connection *connection, void *context, struct error *err)
+{
+	struct native_query *query = context;
+	return query->driver->describe_native(connection, query->arena, query->table, err);
+}
+
+struct table *sql_describe_native(struct source *base, struct arena *arena, const char *statement,
+				  struct error *err)
+{
+	size_t length = strlen(statement);
+	while (length && (statement[length - 1] == ';' || isspace((uint8_t)statement[length - 1])))
+		length--;
+	struct table *table = ARENA_NEW(arena, struct table);
+	*table = (struct table){ .schema = "",
+				 .name = "native_query",
+				 .kind = TABLE_VIEW,
+				 .statistics.rows = -1,
+				 .traits = TABLE_IS_NATIVE,
+				 .native = arena_strndup(arena, statement, length) };
+	struct sql_source *source = sql_source_of(base);
+	struct native_query query = { source->driver, arena, table };
+	if (!sql_source_use(source, describe_native, &query, err))
+		return NULL;
+	if (table->columns.count)
+		return table;
+	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
+		  "a native query must be one statement that only reads, and gives rows");
+	return NULL;
+}

@@ -1,0 +1,160 @@
+/* connectors/common/source.c: an SQL source's life, and its use outside of statements. */
+#include "connectors/common/driver.h"
+
+#define MAX_POOL_SIZE 1000
+#define MAX_WAIT_MILLIS INT64_C(86400000)
+#define PINGS 2
+
+/* The quickest of a few, since a busy processor only ever adds time. */
+static void measure_round_trip(struct sql_source *source, struct connection *connection)
+{
+	int64_t before = source->base.round_trip;
+	int64_t best = before ? 2 * before : INT64_MAX;
+	struct arena arena = { 0 };
+	for (int i = 0; i < (before ? 1 : PINGS); i++) {
+		struct text_rows rows = { 0 };
+		struct error ignored;
+		int64_t start = clock_now();
+		if (source->driver->ask(connection, &arena, "SELECT 1", &(struct string_list){ 0 },
+					start + source->metadata_time, &rows, &ignored)) {
+			int64_t taken = clock_now() - start;
+			source->base.round_trip = best = MIN(best, taken);
+		}
+	}
+	arena_release(&arena);
+}
+
+static struct connection *open_connection(struct pool *pool, struct error *err)
+{
+	struct sql_source *source = CONTAINER_OF(pool, struct sql_source, pool);
+	struct connection *connection = source->driver->connect(source, err);
+	if (connection)
+		measure_round_trip(source, connection);
+	return connection;
+}
+
+static int64_t read_time(const struct properties *properties, const char *key)
+{
+	return MIN(properties_number(properties, key), MAX_WAIT_MILLIS) * NANOS_PER_MILLI;
+}
+
+struct sql_source *sql_source_new(size_t size, const struct connector *connector,
+				  const struct sql_driver *driver,
+				  const struct properties *properties, struct error *err)
+{
+	static const char size_key[] = "connection-pool.max-size";
+	int64_t limit = properties_number(properties, size_key);
+	if (limit < 2 || limit > MAX_POOL_SIZE) {
+		properties_error(properties, size_key, err, "\"%s\" must be from 2 to %d", size_key,
+				 MAX_POOL_SIZE);
+		return NULL;
+	}
+	struct arena arena = { 0 };
+	struct sql_source *source = arena_zalloc(&arena, size);
+	source->arena = arena;
+	source->base.connector = connector;
+	source->base.max_cursors = 1;
+	source->driver = driver;
+	source->metadata_time = read_time(properties, "metadata.timeout");
+	source->pool.connect = open_connection;
+	source->pool.disconnect = driver->disconnect;
+	source->pool.limit = (int)limit;
+	source->pool.wait_time = read_time(properties, "connection-pool.wait-timeout");
+	pool_init(&source->pool);
+	return source;
+}
+
+void sql_source_close(struct source *base)
+{
+	struct sql_source *source = sql_source_of(base);
+	pool_release(&source->pool);
+	struct arena arena = source->arena;
+	arena_release(&arena);
+}
+
+bool sql_source_use(struct sql_source *source, connection_work *work, void *context,
+		    struct error *err)
+{
+	struct connection *connection = pool_take(&source->pool, POOL_METADATA, NULL, err);
+	if (!connection)
+		return false;
+	bool ok = work(connection, context, err);
+	if (!ok && pool_is_stale(connection) && error_is(err, SQLSTATE_CONNECTION_FAILURE)) {
+		connection = pool_renew(&source->pool, connection, err);
+		if (!connection)
+			return false;
+		ok = work(connection, context, err);
+	}
+	if (!ok)
+		source->driver->stop(connection);
+	source->driver->finish(connection);
+	pool_put(&source->pool, connection);
+	return ok;
+}
+
+struct question {
+	struct sql_source *source;
+	struct arena *arena;
+	const char *sql;
+	struct string_list params;
+	struct text_rows *answer;
+};
+
+static bool put_question(struct connection *connection, void *context, struct error *err)
+{
+	struct question *question = context;
+	struct sql_source *source = question->source;
+	*question->answer = (struct text_rows){ 0 };
+	return source->driver->ask(connection, question->arena, question->sql, &question->params,
+				   clock_now() + source->metadata_time, question->answer, err);
+}
+
+bool sql_source_ask(struct sql_source *source, struct arena *arena, const char *sql,
+		    const char *first, const char *second, struct text_rows *out, struct error *err)
+{
+	struct question question = { .source = source, .arena = arena, .sql = sql, .answer = out };
+	if (first)
+		LIST_PUSH(arena, &question.params, first);
+	if (second)
+		LIST_PUSH(arena, &question.params, second);
+	return sql_source_use(source, put_question, &question, err);
+}
+
+static bool is_native(const struct plan *plan)
+{
+	return plan->kind == PLAN_TABLE && plan->table.table->traits & TABLE_IS_NATIVE;
+}
+
+enum pushdown sql_source_offer(struct source *source, struct arena *arena, const struct plan *plan,
+			       const char **reason)
+{
+	LIST_EACH(input, &plan->inputs) {
+		if (is_native(*input)) {
+			*reason = "a native query is sent as it is";
+			return PUSHDOWN_DECLINED;
+		}
+	}
+	return sql_offer(sql_source_of(source)->dialect, arena, plan, reason);
+}
+
+bool sql_source_takes_value(struct source *source, struct type type, const struct value *value)
+{
+	return sql_takes_value(sql_source_of(source)->dialect, type, value);
+}
+
+const char *sql_source_explain(struct source *source, struct arena *arena,
+			       const struct scan_request *request)
+{
+	const struct plan *plan = request->plan->scan.request;
+	if (is_native(plan))
+		return plan->table.table->native;
+	return sql_explain(sql_source_of(source)->dialect, arena, request);
+}
+
+void sql_find_tables(struct arena *arena, const struct plan *plan, struct table_nodes *out)
+{
+	if (plan->kind == PLAN_TABLE)
+		LIST_PUSH(arena, out, plan);
+	LIST_EACH(input, &plan->inputs)
+		sql_find_tables(arena, *input, out);
+}

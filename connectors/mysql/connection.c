@@ -1,0 +1,319 @@
+/*
+ * connectors/mysql/connection.c: opens, sets up and cancels a connection.  Autocommit is off, so
+ * the first read begins a transaction without a round trip of its own.
+ */
+#include "connectors/mysql/connection.h"
+
+#include <errmsg.h>
+#include <errno.h>
+#include <mysqld_error.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#define KILL_SECONDS 1
+#define MAX_PACKET (1UL << 30)
+/* MySQL's number for what MariaDB calls ER_STATEMENT_TIMEOUT. */
+#define MYSQL_QUERY_TIMEOUT 3024
+
+/* The write time-out would drop a result whose reader is held up by a slow client. */
+#define SESSION_SETTINGS                                                                 \
+	"SET time_zone = '+00:00', sql_mode = '', autocommit = 0, completion_type = 0, " \
+	"net_write_timeout = 86400, sql_auto_is_null = 0, sql_big_selects = 1, "         \
+	"sql_select_limit = 18446744073709551615, "                                      \
+	"max_sort_length = greatest(@@max_sort_length, 1024), "
+
+/* Both keep a long list of keys as ranges of an index. */
+static const char mariadb_settings[] = SESSION_SETTINGS
+	"in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off', "
+	"tx_isolation = 'REPEATABLE-READ', tx_read_only = 1";
+static const char mysql_settings[] =
+	SESSION_SETTINGS "range_optimizer_max_mem_size = 0, "
+			 "transaction_isolation = 'REPEATABLE-READ', transaction_read_only = 1";
+
+static const struct {
+	unsigned code;
+	const char *sqlstate;
+} known_errors[] = {
+	{ ER_NO_SUCH_TABLE, SQLSTATE_SOURCE_TABLE_CHANGED },
+	{ ER_BAD_FIELD_ERROR, SQLSTATE_SOURCE_TABLE_CHANGED },
+	{ ER_TABLE_DEF_CHANGED, SQLSTATE_SOURCE_TABLE_CHANGED },
+	{ ER_DBACCESS_DENIED_ERROR, SQLSTATE_INSUFFICIENT_PRIVILEGE },
+	{ ER_TABLEACCESS_DENIED_ERROR, SQLSTATE_INSUFFICIENT_PRIVILEGE },
+	{ ER_COLUMNACCESS_DENIED_ERROR, SQLSTATE_INSUFFICIENT_PRIVILEGE },
+	{ ER_SUBQUERY_NO_1_ROW, SQLSTATE_CARDINALITY_VIOLATION },
+	{ ER_DATA_OUT_OF_RANGE, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE },
+	{ ER_DIVISION_BY_ZERO, SQLSTATE_DIVISION_BY_ZERO },
+	{ ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION, SQLSTATE_READ_ONLY_TRANSACTION },
+	{ ER_PARSE_ERROR, SQLSTATE_SYNTAX_ERROR },
+	{ ER_QUERY_INTERRUPTED, SQLSTATE_QUERY_CANCELED },
+	{ ER_STATEMENT_TIMEOUT, SQLSTATE_QUERY_CANCELED },
+	{ MYSQL_QUERY_TIMEOUT, SQLSTATE_QUERY_CANCELED },
+};
+
+bool my_error(struct my_connection *my, MYSQL_STMT *statement, struct error *err)
+{
+	unsigned code = statement ? mysql_stmt_errno(statement) : mysql_errno(my->mysql);
+	const char *message = statement ? mysql_stmt_error(statement) : mysql_error(my->mysql);
+	const char *state = statement ? mysql_stmt_sqlstate(statement) : mysql_sqlstate(my->mysql);
+	if (!code || IS_MYSQL_ERROR(code) || IS_MARIADB_ERROR(code) || !strncmp(state, "08", 2) ||
+	    code == ER_CONNECTION_KILLED)
+		return sql_connection_lost(&my->base, message, err);
+	my->running = false;
+	for (size_t i = 0; i < ARRAY_SIZE(known_errors); i++) {
+		if (known_errors[i].code != code)
+			continue;
+		if (!strcmp(known_errors[i].sqlstate, SQLSTATE_SOURCE_TABLE_CHANGED))
+			return sql_table_changed(message, err);
+		return error_set(err, known_errors[i].sqlstate, "%s", message);
+	}
+	return error_set(err, SQLSTATE_SOURCE_ERROR, "%s (error %u)", message, code);
+}
+
+static void set_tls_options(const struct my_source *source, MYSQL *mysql)
+{
+	if (source->tls == TLS_DISABLED)
+		return;
+	my_bool yes = true;
+	my_bool checks_name = source->tls == TLS_VERIFY_IDENTITY ||
+			      (source->tls == TLS_VERIFY_CA && !source->tls_ca);
+	mysql_options(mysql, MYSQL_OPT_SSL_ENFORCE, &yes);
+	mysql_options(mysql, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &checks_name);
+	mysql_options(mysql, MYSQL_OPT_SSL_CA,
+		      source->tls >= TLS_VERIFY_CA ? source->tls_ca : NULL);
+	mysql_options(mysql, MYSQL_OPT_SSL_CERT, source->tls_certificate);
+	mysql_options(mysql, MYSQL_OPT_SSL_KEY, source->tls_key);
+	mysql_options(mysql, MYSQL_OPT_TLS_VERSION, source->tls_versions);
+}
+
+static bool connect_error(MYSQL *mysql, struct error *err)
+{
+	enum connect_fault fault = FAULT_UNREACHABLE;
+	if (!strcmp(mysql_sqlstate(mysql), SQLSTATE_INVALID_AUTHORIZATION) ||
+	    mysql_errno(mysql) == ER_HOST_NOT_PRIVILEGED)
+		fault = FAULT_LOGIN;
+	else if (mysql_errno(mysql) == CR_SSL_CONNECTION_ERROR)
+		fault = FAULT_TLS;
+	else if (mysql_errno(mysql) == ER_BAD_DB_ERROR ||
+		 mysql_errno(mysql) == ER_DBACCESS_DENIED_ERROR)
+		fault = FAULT_DATABASE;
+	return sql_connect_error(fault, mysql_error(mysql), err);
+}
+
+static void start_library(void)
+{
+	mysql_library_init(0, NULL, NULL);
+}
+
+/* With `brief`, every step has a short time-out. */
+static MYSQL *log_in(const struct my_source *source, const struct url_host *host, bool brief,
+		     struct error *err)
+{
+	static pthread_once_t started = PTHREAD_ONCE_INIT;
+	pthread_once(&started, start_library);
+	MYSQL *mysql = mysql_init(NULL);
+	if (!mysql) {
+		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+		return NULL;
+	}
+	const struct server_address *address = &source->address;
+	unsigned seconds = brief ? KILL_SECONDS : address->connect_seconds;
+	unsigned protocol = source->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
+	mysql_options(mysql, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
+	mysql_options(mysql, MYSQL_OPT_READ_TIMEOUT, brief ? &seconds : &(unsigned){ 0 });
+	mysql_options(mysql, MYSQL_OPT_PROTOCOL, &protocol);
+	mysql_options(mysql, MYSQL_OPT_LOCAL_INFILE, &(unsigned){ 0 });
+	mysql_options(mysql, MYSQL_OPT_MAX_ALLOWED_PACKET, &(size_t){ MAX_PACKET });
+	mysql_options(mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+	mysql_options4(mysql, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "ferryql");
+	set_tls_options(source, mysql);
+
+	if (!mysql_real_connect(mysql, source->socket ? "localhost" : host->name, address->user,
+				address->password ? address->password : "", address->database,
+				host->port, source->socket, 0))
+		connect_error(mysql, err);
+	else if (source->tls >= TLS_REQUIRED && !mysql_get_ssl_cipher(mysql))
+		sql_connect_error(FAULT_TLS, "the server does not support TLS", err);
+	else
+		return mysql;
+	mysql_close(mysql);
+	return NULL;
+}
+
+/* The library's own time-outs are fixed at connect, and would also limit long queries. */
+static bool await_reply(struct my_connection *my, int64_t deadline, struct error *err)
+{
+	struct pollfd wait = { my->socket, POLLIN };
+	int ready;
+	do
+		ready = poll(&wait, 1, (int)(MAX(0, deadline - clock_now()) / NANOS_PER_MILLI));
+	while (ready < 0 && errno == EINTR);
+	if (ready <= 0) {
+		my->base.broken = my->cut_off = true;
+		return sql_timed_out(err);
+	}
+	return !mysql_read_query_result(my->mysql) || my_error(my, NULL, err);
+}
+
+static bool run(struct my_connection *my, const char *sql, int64_t deadline, struct error *err)
+{
+	if (mysql_send_query(my->mysql, sql, strlen(sql)))
+		return my_error(my, NULL, err);
+	return await_reply(my, deadline, err);
+}
+
+bool my_get_ready(struct my_connection *my, struct error *err)
+{
+	bool due = my->reply_due;
+	my->reply_due = false;
+	my->in_transaction = true;
+	return !due || await_reply(my, clock_now() + my->source->base.metadata_time, err);
+}
+
+/* A server that vanishes is noticed within a minute. */
+static void keep_alive(int socket)
+{
+	setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
+	setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){ 30 }, sizeof(int));
+	setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &(int){ 10 }, sizeof(int));
+	setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){ 3 }, sizeof(int));
+}
+
+static bool set_up_session(struct my_connection *my, struct error *err)
+{
+	struct sql_source *source = &my->source->base;
+	my->socket = (int)mysql_get_socket(my->mysql);
+	my->thread_id = mysql_thread_id(my->mysql);
+	my->source->is_mariadb = mariadb_connection(my->mysql);
+	keep_alive(my->socket);
+	return run(my, my->source->is_mariadb ? mariadb_settings : mysql_settings,
+		   clock_now() + source->metadata_time, err);
+}
+
+struct connection *my_connect(struct sql_source *source, struct error *err)
+{
+	struct my_connection *my = calloc(1, sizeof(*my));
+	if (!my) {
+		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+		return NULL;
+	}
+	my->source = CONTAINER_OF(source, struct my_source, base);
+	for (int i = 0; !my->mysql && i < my->source->address.hosts.count; i++) {
+		my->host = &my->source->address.hosts.items[i];
+		my->mysql = log_in(my->source, my->host, false, err);
+	}
+	if (my->mysql && set_up_session(my, err))
+		return &my->base;
+	my_disconnect(&my->base);
+	return NULL;
+}
+
+static void close_statement(void *statement)
+{
+	mysql_stmt_close(statement);
+}
+
+/* The connection goes first, or closing a statement would read the rest of its rows. */
+void my_disconnect(struct connection *connection)
+{
+	struct my_connection *my = my_connection_of(connection);
+	mysql_close(my->mysql);
+	if (my->single)
+		mysql_stmt_close(my->single);
+	prepared_cache_release(&my->prepared, close_statement);
+	buffer_release(&my->fields);
+	buffer_release(&my->rows.bytes);
+	free(my);
+}
+
+/* Nothing else breaks a read inside the library.  my_stop then ends the session at the server. */
+void my_wake(struct connection *connection)
+{
+	struct my_connection *my = my_connection_of(connection);
+	my->cut_off = true;
+	shutdown(my->socket, SHUT_RDWR);
+}
+
+static bool send_kill(struct my_connection *my, const char *what)
+{
+	struct error ignored;
+	MYSQL *other = log_in(my->source, my->host, true, &ignored);
+	if (!other)
+		return false;
+	char sql[64];
+	snprintf(sql, sizeof(sql), "KILL %s %lu", what, my->thread_id);
+	bool sent = !mysql_query(other, sql);
+	mysql_close(other);
+	return sent;
+}
+
+void my_stop(struct connection *connection)
+{
+	struct my_connection *my = my_connection_of(connection);
+	if (my->cut_off && my->running)
+		send_kill(my, "CONNECTION");
+	connection->broken |= my->cut_off;
+	if (!connection->broken && my->running && !send_kill(my, "QUERY"))
+		connection->broken = true;
+	if (!connection->broken && my->running) {
+		struct error ignored;
+		const char *row = "";
+		size_t length;
+		while (row && my_read_row(my, &row, &length, &ignored))
+			continue;
+		/* If the query had ended before the kill came, this statement takes the blow. */
+		if (!connection->broken)
+			run(my, "DO SLEEP(0)", clock_now() + my->source->base.metadata_time,
+			    &ignored);
+	}
+	my->running = false;
+}
+
+void my_finish(struct connection *connection)
+{
+	struct my_connection *my = my_connection_of(connection);
+	row_block_trim(&my->rows);
+	if (connection->broken || !my->in_transaction)
+		return;
+	my->in_transaction = false;
+	my->reply_due = true;
+	connection->broken = mysql_send_query(my->mysql, "ROLLBACK", strlen("ROLLBACK")) != 0;
+}
+
+/* Puts the parameters in as strings, in hexadecimal. */
+static const char *fill_in(struct arena *arena, const char *sql, const struct string_list *params)
+{
+	struct buffer out = { 0 };
+	for (const char *mark; params->count && (mark = strchr(sql, '$')); sql = mark + 2) {
+		const char *value = params->items[mark[1] - '1'];
+		char *hex = arena_alloc(arena, 2 * strlen(value) + 1);
+		mysql_hex_string(hex, value, strlen(value));
+		buffer_printf(&out, "%.*s_utf8mb4 x'%s'", (int)(mark - sql), sql, hex);
+	}
+	buffer_puts(&out, sql);
+	return buffer_finish(&out, arena);
+}
+
+bool my_ask(struct connection *connection, struct arena *arena, const char *sql,
+	    const struct string_list *params, int64_t deadline, struct text_rows *out,
+	    struct error *err)
+{
+	struct my_connection *my = my_connection_of(connection);
+	if (!my_get_ready(my, err) || !run(my, fill_in(arena, sql, params), deadline, err))
+		return false;
+	MYSQL_RES *result = mysql_store_result(my->mysql);
+	if (!result)
+		return my_error(my, NULL, err);
+	unsigned width = mysql_num_fields(result);
+	for (MYSQL_ROW row; (row = mysql_fetch_row(result));) {
+		const char **values = ARENA_ARRAY(arena, const char *, width);
+		for (unsigned i = 0; i < width; i++)
+			values[i] = row[i] ? arena_strdup(arena, row[i]) : NULL;
+		LIST_PUSH(arena, out, values);
+	}
+	mysql_free_result(result);
+	return true;
+}

@@ -1,0 +1,58 @@
+/* connectors/sqlite/connection.h: what the files of this connector share. */
+#ifndef CONNECTORS_SQLITE_CONNECTION_H
+#define CONNECTORS_SQLITE_CONNECTION_H
+
+#include <sqlite3.h>
+
+#include "connectors/common/prepared.h"
+#include "connectors/common/rows.h"
+
+struct lite_source {
+	struct sql_source base;
+	const char *path;
+};
+
+struct lite_connection {
+	struct connection base;
+	struct lite_source *source;
+	sqlite3 *db;
+	sqlite3_stmt *open; /* the statement whose rows are being read */
+	bool open_is_kept;  /* it belongs to `prepared` */
+	bool has_row;
+	struct prepared_cache prepared;
+};
+
+static inline struct lite_connection *lite_connection_of(struct connection *connection)
+{
+	return CONTAINER_OF(connection, struct lite_connection, base);
+}
+
+/* connection.c */
+struct connection *lite_connect(struct sql_source *source, struct error *err);
+void lite_disconnect(struct connection *connection);
+bool lite_ask(struct connection *connection, struct arena *arena, const char *sql,
+	      const struct string_list *params, int64_t deadline, struct text_rows *out,
+	      struct error *err);
+bool lite_start(struct connection *connection, const struct sql_query *query, struct error *err);
+void lite_stop(struct connection *connection);
+void lite_finish(struct connection *connection);
+/* Makes it the open statement.  Refuses all but one statement that only reads. */
+bool lite_prepare(struct lite_connection *lite, const char *sql, bool keep, struct error *err);
+/* Moves the open statement to its next row, and sets `has_row`. */
+bool lite_step(struct lite_connection *lite, struct error *err);
+
+/* decode.c */
+bool lite_fetch(struct connection *connection, const struct sql_query *query, struct arena *arena,
+		struct batch *out, bool *done, struct error *err);
+
+/* metadata.c */
+/* Adds the SQL functions that lite_describe's statement calls. */
+void lite_add_functions(sqlite3 *db);
+const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
+void lite_map_column(struct table_column *column, const char *const *row);
+bool lite_describe_native(struct connection *connection, struct arena *arena, struct table *table,
+			  struct error *err);
+bool lite_read_statistics(struct source *source, struct arena *arena, struct table *table,
+			  struct error *err);
+
+#endif
