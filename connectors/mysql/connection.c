@@ -223,7 +223,7 @@ void my_disconnect(struct connection *connection)
 	mysql_close(my->mysql);
 	if (my->single)
 		mysql_stmt_close(my->single);
-	prepared_cache_release(&my->prepared, close_statement);
+	statement_cache_release(&my->prepared, close_statement);
 	buffer_release(&my->fields);
 	buffer_release(&my->rows.bytes);
 	free(my);

@@ -4,8 +4,8 @@
 
 #include <mysql.h>
 
-#include "connectors/common/prepared.h"
 #include "connectors/common/rows.h"
+#include "connectors/common/statement_cache.h"
 
 #define BINARY_CHARSET 63
 
@@ -43,7 +43,7 @@ struct my_connection {
 	MYSQL_STMT *open;     /* the statement whose rows are coming */
 	MYSQL_STMT *single;   /* a statement that is not kept prepared */
 	struct buffer fields; /* struct my_field for each column of the open result */
-	struct prepared_cache prepared;
+	struct statement_cache prepared;
 	struct row_block rows;
 };
 

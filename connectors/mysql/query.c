@@ -49,7 +49,8 @@ static MYSQL_STMT *prepare_once(struct my_connection *my, const struct sql_state
 				struct error *err)
 {
 	void *evicted;
-	struct prepared *slot = prepared_find(&my->prepared, sql->text, sql->length, &evicted);
+	struct cached_statement *slot =
+		statement_cache_find(&my->prepared, sql->text, sql->length, &evicted);
 	if (evicted)
 		mysql_stmt_close(evicted);
 	if (!slot->handle)

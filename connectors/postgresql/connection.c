@@ -252,7 +252,7 @@ void pg_disconnect(struct connection *connection)
 	PQclear(pg->first_row);
 	PQfinish(pg->conn);
 	close(pg->wake_fd);
-	prepared_cache_release(&pg->prepared, NULL);
+	statement_cache_release(&pg->prepared, NULL);
 	buffer_release(&pg->rows.bytes);
 	free(pg);
 }

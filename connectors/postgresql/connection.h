@@ -4,8 +4,8 @@
 
 #include <libpq-fe.h>
 
-#include "connectors/common/prepared.h"
 #include "connectors/common/rows.h"
+#include "connectors/common/statement_cache.h"
 
 #define NO_DEADLINE INT64_MAX
 
@@ -27,7 +27,7 @@ struct pg_connection {
 	enum pg_request request;
 	bool copy_header_due;
 	PGresult *first_row; /* of a pipeline, read by `start` */
-	struct prepared_cache prepared;
+	struct statement_cache prepared;
 	struct row_block rows;
 };
 

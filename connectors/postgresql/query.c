@@ -74,10 +74,11 @@ static bool run_pipeline(struct pg_connection *pg, struct arena *arena, struct p
 			 PGresult **first, struct error *err)
 {
 	char name[32] = "";
-	struct prepared *slot = NULL;
+	struct cached_statement *slot = NULL;
 	void *handle = NULL, *evicted = NULL;
 	if (pipeline.reusable && pg->source->prepares) {
-		slot = prepared_find(&pg->prepared, pipeline.text, strlen(pipeline.text), &evicted);
+		slot = statement_cache_find(&pg->prepared, pipeline.text, strlen(pipeline.text),
+					    &evicted);
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 		handle = slot->handle ? slot->handle : (void *)(uintptr_t)slot->last_use;
 		if (evicted) {

@@ -90,7 +90,7 @@ void lite_disconnect(struct connection *connection)
 {
 	struct lite_connection *lite = lite_connection_of(connection);
 	lite_stop(connection);
-	prepared_cache_release(&lite->prepared, finalize);
+	statement_cache_release(&lite->prepared, finalize);
 	sqlite3_close(lite->db);
 	free(lite);
 }
@@ -140,7 +140,8 @@ bool lite_prepare(struct lite_connection *lite, const char *sql, bool keep, stru
 	if (!keep)
 		return compile(lite, sql, &lite->open, err);
 	void *evicted;
-	struct prepared *slot = prepared_find(&lite->prepared, sql, strlen(sql), &evicted);
+	struct cached_statement *slot =
+		statement_cache_find(&lite->prepared, sql, strlen(sql), &evicted);
 	sqlite3_finalize(evicted);
 	lite->open = slot->handle;
 	bool ok = lite->open || compile(lite, sql, &lite->open, err);

@@ -4,8 +4,8 @@
 
 #include <sqlite3.h>
 
-#include "connectors/common/prepared.h"
 #include "connectors/common/rows.h"
+#include "connectors/common/statement_cache.h"
 
 struct lite_source {
 	struct sql_source base;
@@ -19,7 +19,7 @@ struct lite_connection {
 	sqlite3_stmt *open; /* the statement whose rows are being read */
 	bool open_is_kept;  /* it belongs to `prepared` */
 	bool has_row;
-	struct prepared_cache prepared;
+	struct statement_cache prepared;
 };
 
 static inline struct lite_connection *lite_connection_of(struct connection *connection)
