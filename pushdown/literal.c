@@ -234,7 +234,8 @@ bool sql_finish(struct sql_writer *w, const char *text, struct sql_statement *ou
 		struct error *err)
 {
 	struct buffer whole = { 0 };
-	*out = (struct sql_statement){ .reusable = w->reusable, .key_uses = w->key_uses };
+	out->reusable = w->reusable;
+	out->key_uses = w->key_uses;
 	for (const char *mark; (mark = strchr(text, MARK));) {
 		char *end;
 		struct piece *piece = &w->pieces.items[strtol(mark + 1, &end, 10)];

@@ -59,11 +59,16 @@ static bool write_statement(struct sql_writer *w, struct sql_statement *out, str
 		*err = w->fault;
 		return false;
 	}
+	*out = (struct sql_statement){ .raw_traits =
+					       ARENA_ARRAY(w->arena, unsigned, columns->count) };
 	if (is_bare_union(&select, columns))
 		return sql_finish(w, select.inner, out, err);
 	struct term *terms = sql_columns(w, columns);
-	for (int i = 0; i < columns->count; i++)
-		terms[i].sql = sql_output(w, &terms[i]);
+	for (int i = 0; i < columns->count; i++) {
+		out->raw_traits[i] = sql_raw_trait(w->dialect, &terms[i]);
+		if (out->raw_traits[i])
+			terms[i].sql = terms[i].stored;
+	}
 	return sql_finish(w, sql_render(w, &select, terms, columns->count, false), out, err);
 }
 

@@ -56,6 +56,8 @@ struct sql_statement {
 	struct LIST(struct sql_param) params; /* in the order that the placeholders ask for */
 	bool reusable;		/* the same text is likely to come again, so is worth preparing */
 	enum key_use *key_uses; /* for each of the scan's key_sets */
+	/* For each result column, the trait that is left to the driver to deal with, or 0. */
+	unsigned *raw_traits;
 };
 
 /* Writes a part of the request, or with NULL the whole of it, in `arena`. */

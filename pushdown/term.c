@@ -40,10 +40,10 @@ void sql_read_stored(struct sql_writer *w, struct term *term)
 		term->sql = sql_expand(w, reading->sql, term->type, &term->stored, 1);
 }
 
-const char *sql_output(struct sql_writer *w, const struct term *term)
+unsigned sql_raw_trait(const struct dialect *dialect, const struct term *term)
 {
-	const struct dialect_reading *reading = find_reading(w->dialect, term->traits);
-	return term->stored && reading && reading->by_driver ? term->stored : term->sql;
+	const struct dialect_reading *reading = find_reading(dialect, term->traits);
+	return term->stored && reading && reading->by_driver ? reading->trait : 0;
 }
 
 const char *sql_bytes(struct sql_writer *w, const struct term *term)

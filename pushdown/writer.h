@@ -105,8 +105,8 @@ struct term *sql_binding(struct sql_writer *w, const struct column *column);
 struct digits sql_digits_of(struct type type);
 /* Sets `sql` for a term whose `stored` is set. */
 void sql_read_stored(struct sql_writer *w, struct term *term);
-/* As it goes to the driver. */
-const char *sql_output(struct sql_writer *w, const struct term *term);
+/* The trait for which the driver can read the stored column as it is, or 0. */
+unsigned sql_raw_trait(const struct dialect *dialect, const struct term *term);
 /* Text as its bytes, whatever its traits. */
 const char *sql_bytes(struct sql_writer *w, const struct term *term);
 /* The form to group by (SUPPORT_EQUALITY) or to sort by. */
