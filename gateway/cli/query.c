@@ -1,0 +1,127 @@
+/* gateway/cli/query.c: ferryql query, which runs SQL in a session of its own. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/log.h"
+#include "gateway/cli/cli.h"
+#include "gateway/cli/print.h"
+#include "gateway/login/users.h"
+
+struct query_job {
+	struct client client;
+	print_function *print;
+	struct buffer text;
+	struct session *session;
+	pthread_t waiter;
+	atomic_bool done;
+	bool ok;
+	struct error err;
+};
+
+static void print_notice(struct client *client, const char *severity, const struct error *notice)
+{
+	cli_report(severity, notice, NULL, 0);
+}
+
+static bool deliver(struct client *client, struct portal *portal, struct error *err)
+{
+	return print_result(CONTAINER_OF(client, struct query_job, client)->print, portal, err);
+}
+
+static bool read_input(struct buffer *text, struct error *err)
+{
+	static const char byte_order_mark[] = "\xEF\xBB\xBF";
+	if (isatty(STDIN_FILENO))
+		fputs("Type SQL, then press Ctrl-D.\n", stderr);
+	char block[65536];
+	size_t length;
+	while ((length = fread(block, 1, sizeof(block), stdin))) {
+		bool marked = !text->length && length >= 3 && !memcmp(block, byte_order_mark, 3);
+		size_t skip = marked ? 3 : 0;
+		buffer_append(text, block + skip, length - skip);
+		if (!script_check_length(text->length, err))
+			return false;
+	}
+	if (ferror(stdin))
+		return error_set(err, SQLSTATE_IO_ERROR, "could not read standard input: %s",
+				 strerror(errno));
+	return buffer_check(text, err);
+}
+
+static void *work(void *argument)
+{
+	struct query_job *job = argument;
+	job->ok = session_run(job->session, buffer_string(&job->text), job->text.length, &job->err);
+	atomic_store(&job->done, true);
+	pthread_kill(job->waiter, SIGINT);
+	return NULL;
+}
+
+/* The first signal cancels the statement, at the sources too; a second ends the program. */
+static bool run_until_signal(struct query_job *job, const sigset_t *signals)
+{
+	pthread_t thread;
+	job->waiter = pthread_self();
+	if (!gateway_start_thread(&thread, work, job, &job->err))
+		return false;
+	int caught;
+	sigwait(signals, &caught);
+	if (!atomic_load(&job->done)) {
+		struct error reason;
+		error_set(&reason, SQLSTATE_QUERY_CANCELED,
+			  "canceling statement due to user request");
+		session_terminate(job->session, &reason);
+		sigwait(signals, &caught);
+	}
+	if (!atomic_load(&job->done))
+		_exit(EXIT_FAILED);
+	pthread_join(thread, NULL);
+	return job->ok;
+}
+
+static enum exit_status run_session(struct query_job *job, struct gateway *gateway,
+				    const char *database, const sigset_t *signals)
+{
+	struct login login = { FIRST_ADMINISTRATOR, true, database ? database : DEFAULT_DATABASE,
+			       "command line" };
+	job->session = session_open(gateway, &job->client, &login, &job->err);
+	if (!job->session)
+		return cli_fail(&job->err);
+	bool ok = run_until_signal(job, signals);
+	session_close(job->session);
+	/* A reader that has seen enough, such as head, is not worth a message. */
+	if (!ok && !(ferror(stdout) && error_is(&job->err, SQLSTATE_CONNECTION_FAILURE)))
+		cli_report("ERROR", &job->err, job->text.data, job->text.length);
+	return ok ? EXIT_OK : EXIT_FAILED;
+}
+
+static enum exit_status run_job(struct query_job *job, const struct cli_options *options)
+{
+	const char *sql = options->words[0];
+	if (sql && strcmp(sql, "-") != 0)
+		buffer_puts(&job->text, sql);
+	else if (!read_input(&job->text, &job->err))
+		return cli_fail(&job->err);
+	sigset_t signals = cli_block_signals();
+	struct gateway gateway;
+	if (!gateway_open(&gateway, &options->config, &job->err))
+		return cli_fail(&job->err);
+	enum exit_status status = run_session(job, &gateway, options->database, &signals);
+	gateway_close(&gateway);
+	return status;
+}
+
+enum exit_status cli_query(const struct cli_options *options)
+{
+	struct query_job job = {
+		.client = { print_notice, deliver },
+		.print = print_find_format(options->format ? options->format : "table"),
+	};
+	if (!job.print)
+		return cli_misuse("--format is table, csv or json, not \"%s\"", options->format);
+	log_set_level(LOG_LEVEL_WARNING);
+	enum exit_status status = run_job(&job, options);
+	buffer_release(&job.text);
+	return status;
+}

@@ -1,0 +1,148 @@
+/* gateway/config.c: reads and checks ferryql.properties. */
+#include "gateway/config.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "catalog/properties.h"
+#include "core/log.h"
+
+#define MAX_PORT 65535
+
+static const struct property_key keys[] = {
+	{ "listen", PROPERTY_TEXT, "127.0.0.1" },
+	{ "port", PROPERTY_INTEGER, "5433" },
+	{ "http-port", PROPERTY_INTEGER, "8433" },
+	{ "data", PROPERTY_TEXT, "data" },
+	{ "socket-folder", PROPERTY_TEXT, NULL },
+	{ "tls.certificate", PROPERTY_TEXT, NULL },
+	{ "tls.key", PROPERTY_TEXT, NULL },
+	{ "tls.required-on-loopback", PROPERTY_BOOL, "false" },
+	{ "audit-log", PROPERTY_TEXT, NULL },
+	{ "max-connections", PROPERTY_INTEGER, "1000" },
+	{ "login-timeout", PROPERTY_DURATION, "60s" },
+	{ "statement-timeout", PROPERTY_DURATION, "0s" },
+	{ "max-memory", PROPERTY_SIZE, NULL },
+	{ "query.max-memory", PROPERTY_SIZE, NULL },
+	{ "workers", PROPERTY_INTEGER, "0" },
+	{ 0 },
+};
+
+static const struct range {
+	const char *key;
+	int64_t low, high;
+	const char *unit;
+} ranges[] = {
+	{ "port", 0, MAX_PORT, "" },
+	{ "http-port", 0, MAX_PORT, "" },
+	{ "max-connections", 1, 100000, "" },
+	{ "login-timeout", 1, INT_MAX, " ms" },
+	{ "statement-timeout", 0, INT_MAX, " ms" },
+	{ "workers", 0, 1024, "" },
+};
+
+int config_parse_port(const char *text)
+{
+	char *end;
+	long port = strtol(text, &end, 10);
+	return end == text || *end || port < 0 || port > MAX_PORT ? -1 : (int)port;
+}
+
+/* The machine's memory, or the container's if that is less. */
+static size_t available_memory(void)
+{
+	size_t size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+	if (!file)
+		return size;
+	char line[32];
+	size_t limit = fgets(line, sizeof(line), file) ? strtoull(line, NULL, 10) : 0;
+	fclose(file);
+	return limit ? MIN(limit, size) : size;
+}
+
+static struct properties *read_file(struct arena *arena, const char *etc, struct error *err)
+{
+	const char *path = arena_printf(arena, "%s/ferryql.properties", etc);
+	struct properties *file = ARENA_NEW(arena, struct properties);
+	file->path = path;
+	if (access(path, F_OK) == 0 || errno != ENOENT)
+		file = properties_read(arena, path, err);
+	static const struct property_key *const tables[] = { keys, NULL };
+	if (!file || !properties_check(arena, file, tables, err))
+		return NULL;
+	LIST_EACH(warning, &file->warnings)
+		log_write(LOG_LEVEL_WARNING, "%s", *warning);
+	return file;
+}
+
+static bool check_file(const struct properties *file, struct error *err)
+{
+	for (const struct range *range = ranges; range < ranges + ARRAY_SIZE(ranges); range++) {
+		int64_t value = properties_number(file, range->key);
+		if (value < range->low || value > range->high)
+			return properties_error(file, range->key, err,
+						"%s must be between %lld and %lld%s", range->key,
+						(long long)range->low, (long long)range->high,
+						range->unit);
+	}
+	bool has_key = properties_text(file, "tls.key");
+	if (has_key != (properties_text(file, "tls.certificate") != NULL))
+		return properties_error(file, has_key ? "tls.key" : "tls.certificate", err,
+					"tls.certificate and tls.key must be given together");
+	return true;
+}
+
+static bool check_folder(const char *path, struct error *err)
+{
+	struct stat status;
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return true;
+	error_set(err, SQLSTATE_UNDEFINED_FILE, "there is no configuration folder \"%s\"", path);
+	return error_hint(err, "Give --etc the folder that holds catalog/NAME.properties.");
+}
+
+static int choose_port(const char *option, const struct properties *file, const char *key)
+{
+	return option ? config_parse_port(option) : (int)properties_number(file, key);
+}
+
+bool config_load(struct arena *arena, const struct config_options *options, struct config *out,
+		 struct error *err)
+{
+	if (options->etc && !check_folder(options->etc, err))
+		return false;
+	const char *etc = options->etc ? options->etc : "etc";
+	const struct properties *file = read_file(arena, etc, err);
+	if (!file || !check_file(file, err))
+		return false;
+	*out = (struct config){
+		.etc = etc,
+		.data = options->data ? options->data : properties_text(file, "data"),
+		.listen = options->listen ? options->listen : properties_text(file, "listen"),
+		.port = choose_port(options->port, file, "port"),
+		.http_port = choose_port(options->http_port, file, "http-port"),
+		.trust = options->trust,
+		.socket_folder = properties_text(file, "socket-folder"),
+		.tls_certificate = properties_text(file, "tls.certificate"),
+		.tls_key = properties_text(file, "tls.key"),
+		.tls_on_loopback = properties_bool(file, "tls.required-on-loopback"),
+		.audit_log = properties_text(file, "audit-log"),
+		.max_connections = (int)properties_number(file, "max-connections"),
+		.login_timeout = properties_number(file, "login-timeout"),
+		.statement_timeout = properties_number(file, "statement-timeout"),
+		.server_memory = (size_t)properties_number(file, "max-memory"),
+		.statement_memory = (size_t)properties_number(file, "query.max-memory"),
+		.workers = (int)properties_number(file, "workers"),
+	};
+	if (!out->server_memory)
+		out->server_memory = available_memory() / 10 * 6;
+	if (!out->statement_memory)
+		out->statement_memory = out->server_memory / 4 * 3;
+	return true;
+}

@@ -1,0 +1,44 @@
+/* gateway/config.h: the gateway's own settings, from ETC/ferryql.properties and the command line.
+ */
+#ifndef GATEWAY_CONFIG_H
+#define GATEWAY_CONFIG_H
+
+#include "core/arena.h"
+
+/* What the command line says, which wins over the file.  NULL where it is silent. */
+struct config_options {
+	const char *etc;
+	const char *data;
+	const char *listen;
+	const char *port;
+	const char *http_port;
+	bool trust;
+};
+
+struct config {
+	const char *etc;
+	const char *data;
+	const char *listen;
+	int port;
+	int http_port;
+	bool trust;
+	const char *socket_folder;   /* NULL: no Unix socket */
+	const char *tls_certificate; /* NULL: make one if it is needed */
+	const char *tls_key;
+	bool tls_on_loopback;
+	const char *audit_log; /* NULL: none */
+	int max_connections;
+	int64_t login_timeout; /* milliseconds */
+	int64_t statement_timeout;
+	size_t server_memory;
+	size_t statement_memory;
+	int workers;
+};
+
+/* The file may be missing, and so may ETC unless the options name it.  Warnings go to the log. */
+bool config_load(struct arena *arena, const struct config_options *options, struct config *out,
+		 struct error *err);
+/* Reads a number from 0 to 65535; -1 if the text is anything else. */
+int config_parse_port(const char *text);
+
+#endif

@@ -1,0 +1,113 @@
+/* gateway/gateway.c: puts the layers together.  No other file names a connector. */
+#include "gateway/gateway.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include "engine/execution.h"
+#include "gateway/session/functions.h"
+#include "gateway/session/settings.h"
+#include "planner/rule.h"
+
+#if !__has_include("connectors/mysql/mysql.h")
+#undef HAVE_MYSQL
+#endif
+#if !__has_include("connectors/postgresql/postgresql.h")
+#undef HAVE_POSTGRESQL
+#endif
+#if !__has_include("connectors/sqlite/sqlite.h")
+#undef HAVE_SQLITE
+#endif
+
+#ifdef HAVE_MYSQL
+#include "connectors/mysql/mysql.h"
+#endif
+#ifdef HAVE_POSTGRESQL
+#include "connectors/postgresql/postgresql.h"
+#endif
+#ifdef HAVE_SQLITE
+#include "connectors/sqlite/sqlite.h"
+#endif
+
+static const struct connector *const connectors[] = {
+#ifdef HAVE_MYSQL
+	&mysql_connector,
+#endif
+#ifdef HAVE_POSTGRESQL
+	&postgresql_connector,
+#endif
+#ifdef HAVE_SQLITE
+	&sqlite_connector,
+#endif
+	NULL,
+};
+
+/*
+ * Blocks come and go with every batch, so malloc keeps them rather than asking the system each
+ * time, until gateway_trim.  Few heaps let one thread reuse what another has freed.
+ */
+static void tune_allocator(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 32 << 20);
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+	mallopt(M_TOP_PAD, 1 << 20);
+	mallopt(M_ARENA_MAX, (int)(sysconf(_SC_NPROCESSORS_ONLN) + 3) / 4);
+}
+
+void gateway_trim(struct gateway *gateway)
+{
+	if (atomic_exchange(&gateway->needs_trim, false))
+		malloc_trim(0);
+}
+
+static bool load(struct gateway *gateway, const struct config_options *options, struct error *err)
+{
+	static const struct catalog_loader loader = { connectors, rule_read_blacklist };
+	struct config *config = &gateway->config;
+	if (!config_load(&gateway->arena, options, config, err))
+		return false;
+	gateway->defaults = settings_new(config->statement_timeout, err);
+	if (!gateway->defaults)
+		return false;
+	gateway->catalogs = catalog_set_load(config->etc, &loader, err);
+	return gateway->catalogs;
+}
+
+bool gateway_open(struct gateway *gateway, const struct config_options *options, struct error *err)
+{
+	*gateway = (struct gateway){ 0 };
+	tune_allocator();
+	function_register(&session_functions);
+	if (!load(gateway, options, err)) {
+		settings_drop(gateway->defaults);
+		arena_release(&gateway->arena);
+		return false;
+	}
+	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
+	roster_init(&gateway->roster);
+	engine_init(gateway->config.workers);
+	gateway->plans = plan_cache_new();
+	return true;
+}
+
+void gateway_close(struct gateway *gateway)
+{
+	roster_release(&gateway->roster);
+	engine_shutdown();
+	plan_cache_free(gateway->plans);
+	catalog_set_free(gateway->catalogs);
+	settings_drop(gateway->defaults);
+	arena_release(&gateway->arena);
+}
+
+bool gateway_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
+			  struct error *err)
+{
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STATEMENT_STACK_BYTES);
+	int status = pthread_create(thread, &attributes, run, argument);
+	pthread_attr_destroy(&attributes);
+	return status == 0 || error_set(err, SQLSTATE_OUT_OF_MEMORY, "could not start a thread: %s",
+					strerror(status));
+}

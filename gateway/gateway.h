@@ -1,0 +1,34 @@
+/* gateway/gateway.h: what all sessions of one process share. */
+#ifndef GATEWAY_GATEWAY_H
+#define GATEWAY_GATEWAY_H
+
+#include "gateway/config.h"
+#include "gateway/session/roster.h"
+#include "planner/planner.h"
+
+/* The release of PostgreSQL whose answers we give.  Clients choose their queries by it. */
+#define POSTGRESQL_VERSION "15.0"
+#define POSTGRESQL_VERSION_NUMBER "150000"
+
+struct gateway {
+	struct arena arena;
+	struct config config;
+	struct catalog_set *catalogs;
+	struct plan_cache *plans;
+	struct budget budget;
+	struct settings *defaults;
+	struct roster roster;
+	atomic_bool needs_trim; /* a statement has freed much memory */
+};
+
+/* Reads the configuration without reaching any source.  There is one gateway to a process. */
+bool gateway_open(struct gateway *gateway, const struct config_options *options, struct error *err);
+/* After the last session has closed. */
+void gateway_close(struct gateway *gateway);
+/* Hands back to the system what big statements have freed. */
+void gateway_trim(struct gateway *gateway);
+/* Starts a thread that may parse and run statements. */
+bool gateway_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
+			  struct error *err);
+
+#endif

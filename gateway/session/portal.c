@@ -1,0 +1,384 @@
+/* gateway/session/portal.c: plans and runs one statement, and hands out its rows in slices. */
+#include "gateway/session/portal.h"
+
+#include "expr/codec.h"
+#include "gateway/session/command.h"
+
+/* A statement that held this much leaves enough freed memory to be worth handing back. */
+#define LARGE_STATEMENT_BYTES ((size_t)1 << 20)
+
+struct portal *portal_new(struct session *session, struct error *err)
+{
+	struct gateway *gateway = session->gateway;
+	struct portal *portal = budget_alloc(&gateway->budget, sizeof(*portal), err);
+	if (!portal)
+		return NULL;
+	*portal = (struct portal){ .session = session, .number = session->portals_opened++ };
+	budget_init(&portal->budget, &gateway->budget, gateway->config.statement_memory);
+	arena_init(&portal->arena, &portal->budget);
+	portal->settings = session_settings(session);
+	portal->env = session_env(session, portal->settings);
+	return portal;
+}
+
+static void stop_execution(struct portal *portal)
+{
+	if (portal->execution)
+		execution_close(portal->execution);
+	portal->execution = NULL;
+}
+
+void portal_close(struct portal *portal)
+{
+	struct session *session = portal->session;
+	if (portal->name) {
+		struct portal **link = &session->portals;
+		while (*link != portal)
+			link = &(*link)->next;
+		*link = portal->next;
+	}
+	stop_execution(portal);
+	arena_release(&portal->arena);
+	if (atomic_load(&portal->budget.peak) > LARGE_STATEMENT_BYTES)
+		atomic_store(&session->gateway->needs_trim, true);
+	script_drop(portal->request.script);
+	script_drop(portal->planned.script);
+	settings_drop(portal->settings);
+	budget_free(&session->gateway->budget, portal, sizeof(*portal));
+}
+
+static void keep_request(struct request *place, const struct request *request)
+{
+	script_hold(request->script);
+	script_drop(place->script);
+	*place = *request;
+}
+
+static struct planner_settings planner_settings(struct portal *portal)
+{
+	return session_planner_settings(portal->session, portal->settings, &portal->env);
+}
+
+static const struct arguments *arguments_of(const struct portal *portal)
+{
+	return portal->arguments.types.count ? &portal->arguments : NULL;
+}
+
+static bool recall(struct portal *portal, const struct script *script)
+{
+	struct planner_settings settings = planner_settings(portal);
+	portal->query = planner_recall(&settings, &portal->arena, script->text, script->length,
+				       arguments_of(portal));
+	return portal->query;
+}
+
+static bool plan_anew(struct portal *portal, struct error *err)
+{
+	struct request *query = &portal->planned;
+	if (!request_parse(query, err))
+		return false;
+	struct planner_settings settings = planner_settings(portal);
+	portal->query = planner_plan(&settings, &portal->arena, query->statement, query->node,
+				     arguments_of(portal), err);
+	return portal->query;
+}
+
+bool portal_plan(struct portal *portal, const struct request *query, struct error *err)
+{
+	keep_request(&portal->planned, query);
+	return (!query->statement && recall(portal, query->script)) || plan_anew(portal, err);
+}
+
+static void set_command(struct portal *portal, const struct request *request)
+{
+	keep_request(&portal->request, request);
+	portal->command = command_of(request);
+	portal->tag = portal->command->tag;
+}
+
+bool portal_recall(struct portal *portal, const struct request *request)
+{
+	if (portal->session->transaction.state == TRANSACTION_FAILED ||
+	    !recall(portal, request->script))
+		return false;
+	set_command(portal, request);
+	keep_request(&portal->planned, request);
+	portal->shape = (struct result_shape){ true, portal->query->columns };
+	return true;
+}
+
+/* A location in any text but the one that the user sent last would mislead. */
+static bool fail(struct portal *portal, struct error *err)
+{
+	if (portal->planned.script && portal->planned.script != portal->request.script)
+		err->location = -1;
+	portal->state = PORTAL_FAILED;
+	stop_execution(portal);
+	return false;
+}
+
+bool portal_bind(struct portal *portal, const struct request *request, struct error *err)
+{
+	set_command(portal, request);
+	if (!command_check(portal->session, request, err))
+		return false;
+	const struct command *command = portal->command;
+	if (command->bind)
+		return command->bind(portal, err) || fail(portal, err);
+	return !command->describe || command->describe(portal->session, &portal->arena,
+						       request->node, &portal->shape, err);
+}
+
+bool portal_execute(struct portal *portal, bool profile, struct error *err)
+{
+	struct session *session = portal->session;
+	struct execution_options options = {
+		.env = &portal->env,
+		.budget = &portal->budget,
+		.tag = session->login.user,
+		.profile = profile,
+		.readers = transaction_readers(portal),
+	};
+	portal->execution = execution_open(&portal->query->program, &options, err);
+	return portal->execution;
+}
+
+static bool pull(struct portal *portal, struct error *err)
+{
+	return (portal->execution || portal_execute(portal, false, err)) &&
+	       execution_next(portal->execution, &portal->batch.batch, err);
+}
+
+/* A source's table no longer fits the plan.  Nothing has been sent, so one more try is safe. */
+static bool pull_again(struct portal *portal, struct error *err)
+{
+	struct result_column_list old = portal->query->columns;
+	stop_execution(portal);
+	if (!plan_anew(portal, err))
+		return false;
+	if (portal->described && !check_same_columns(&old, &portal->query->columns, err))
+		return false;
+	portal->shape.columns = portal->query->columns;
+	return pull(portal, err);
+}
+
+static bool refill_from_plan(struct portal *portal, size_t limit, struct error *err)
+{
+	bool first = !portal->execution;
+	if (!pull(portal, err) &&
+	    !(first && error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED) && pull_again(portal, err)))
+		return false;
+	if (!portal->batch.batch.count) {
+		stop_execution(portal);
+		portal->refill = NULL;
+	}
+	return true;
+}
+
+bool portal_stream(struct portal *portal, struct error *err)
+{
+	portal->refill = refill_from_plan;
+	return true;
+}
+
+uint64_t portal_stored_end(const struct portal *portal)
+{
+	if (!portal->stored.count)
+		return 0;
+	const struct stored_batch *last = &portal->stored.items[portal->stored.count - 1];
+	return last->first + last->batch.count;
+}
+
+static bool refill_from_store(struct portal *portal, size_t limit, struct error *err)
+{
+	if (portal->position >= portal_stored_end(portal))
+		return true;
+	int low = 0, high = portal->stored.count - 1;
+	while (low < high) {
+		int middle = (low + high + 1) / 2;
+		if (portal->stored.items[middle].first <= portal->position)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	portal->batch = portal->stored.items[low];
+	return true;
+}
+
+void portal_store_texts(struct portal *portal, const struct string_list *cells)
+{
+	struct arena *arena = &portal->arena;
+	int width = portal->shape.columns.count;
+	struct batch batch = { ARENA_ARRAY(arena, struct vector, width), width,
+			       (size_t)(cells->count / width) };
+	for (int i = 0; i < width; i++)
+		batch.columns[i] =
+			vector_new(arena, portal->shape.columns.items[i].type, batch.count);
+	for (int i = 0; i < cells->count; i++)
+		((struct text *)batch.columns[i % width].values)[i / width] =
+			text_of(cells->items[i]);
+	LIST_PUSH(arena, &portal->stored, (struct stored_batch){ batch, 0 });
+	portal->refill = refill_from_store;
+}
+
+bool portal_store_rest(struct portal *portal, struct error *err)
+{
+	if (portal->refill == refill_from_store)
+		return true;
+	uint64_t position = portal->position;
+	bool past_end = portal->past_end;
+	for (;;) {
+		struct batch batch;
+		uint64_t first = portal->position;
+		if (!portal_next(portal, BATCH_ROWS, &batch, err))
+			return false;
+		if (!batch.count)
+			break;
+		LIST_PUSH(&portal->arena, &portal->stored,
+			  (struct stored_batch){ batch_clone(&portal->arena, &batch), first });
+		if (!budget_check(&portal->budget, err))
+			return fail(portal, err);
+	}
+	portal->position = position;
+	portal->past_end = past_end;
+	portal->refill = refill_from_store;
+	return true;
+}
+
+static void take_slice(struct portal *portal, size_t limit, struct batch *out)
+{
+	const struct batch *batch = &portal->batch.batch;
+	size_t skipped = portal->position - portal->batch.first;
+	*out = (struct batch){ batch->columns, batch->width, MIN(batch->count - skipped, limit) };
+	if (skipped && out->count) {
+		if (!portal->slice)
+			portal->slice = ARENA_ARRAY(&portal->arena, struct vector, batch->width);
+		for (int i = 0; i < batch->width; i++)
+			portal->slice[i] = vector_skip(&batch->columns[i], skipped);
+		out->columns = portal->slice;
+	}
+	portal->position += out->count;
+	portal->past_end = !out->count;
+}
+
+static bool advance(struct portal *portal, size_t limit, struct error *err)
+{
+	if (portal->state == PORTAL_READY) {
+		portal->state = PORTAL_RUNNING;
+		if (!portal->command->run(portal, err))
+			return false;
+	}
+	struct stored_batch *batch = &portal->batch;
+	if (portal->position >= batch->first &&
+	    portal->position < batch->first + batch->batch.count)
+		return true;
+	*batch = (struct stored_batch){ .first = portal->position };
+	return !portal->refill ||
+	       (interrupt_check(portal->env.interrupt, err) && portal->refill(portal, limit, err));
+}
+
+bool portal_next(struct portal *portal, size_t limit, struct batch *out, struct error *err)
+{
+	struct session *session = portal->session;
+	if (portal->state == PORTAL_FAILED)
+		return error_set(err, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+				 "portal \"%s\" cannot be run", portal->name ? portal->name : "");
+	struct portal *outer = session->running;
+	session->running = portal;
+	bool ok = advance(portal, limit, err);
+	session->running = outer;
+	if (!ok)
+		return fail(portal, err);
+	take_slice(portal, limit, out);
+	return true;
+}
+
+bool portal_skip(struct portal *portal, uint64_t *rows, struct error *err)
+{
+	struct batch batch;
+	do {
+		if (!portal_next(portal, BATCH_ROWS, &batch, err))
+			return false;
+		*rows += batch.count;
+	} while (batch.count);
+	return true;
+}
+
+bool portal_encode(const struct portal *portal, struct arena *arena, const struct batch *batch,
+		   struct batch *out, struct error *err)
+{
+	*out = (struct batch){ .count = batch->count };
+	if (!batch->count)
+		return true;
+	out->width = portal->shape.columns.count;
+	out->columns = arena_alloc(arena, (size_t)out->width * sizeof(struct vector));
+	for (int i = 0; i < out->width; i++)
+		if (!codec_encode_vector(arena, &portal->env, &batch->columns[i], batch->count,
+					 portal_is_binary(portal, i), &out->columns[i], err))
+			return false;
+	return true;
+}
+
+void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *out)
+{
+	buffer_puts(out, portal->tag);
+	if (portal->command->counts) {
+		buffer_putc(out, ' ');
+		buffer_put_int(out, (int64_t)rows);
+	}
+}
+
+struct portal *portal_find(struct session *session, const char *name)
+{
+	struct portal *portal = session->portals;
+	while (portal && strcmp(portal->name, name) != 0)
+		portal = portal->next;
+	return portal;
+}
+
+bool portal_publish(struct portal *portal, const char *name, struct error *err)
+{
+	struct session *session = portal->session;
+	if (portal_find(session, name))
+		return error_set(err, SQLSTATE_DUPLICATE_CURSOR, "cursor \"%s\" already exists",
+				 name);
+	portal->name = arena_strdup(&portal->arena, name);
+	portal->next = session->portals;
+	session->portals = portal;
+	return true;
+}
+
+static void close_some(struct session *session, uint64_t since, bool even_held)
+{
+	for (struct portal *portal = session->portals, *next; portal; portal = next) {
+		next = portal->next;
+		if (portal != session->running && portal->number >= since &&
+		    (even_held || !portal->hold))
+			portal_close(portal);
+	}
+}
+
+void portal_close_all(struct session *session)
+{
+	close_some(session, 0, true);
+}
+
+void portal_close_since(struct session *session, uint64_t number)
+{
+	close_some(session, number, true);
+}
+
+void portal_close_unheld(struct session *session)
+{
+	close_some(session, 0, false);
+}
+
+bool portal_store_held(struct session *session, struct error *err)
+{
+	for (struct portal *portal = session->portals; portal; portal = portal->next) {
+		if (portal->hold && transaction_shares_readers(portal) &&
+		    portal->state != PORTAL_FAILED && !portal_store_rest(portal, err))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,237 @@
+/* gateway/session/prepared.c: checks statements ahead of their use, and keeps them by name. */
+#include "gateway/session/prepared.h"
+
+#include "gateway/session/command.h"
+
+/* How many unnamed statements are kept for reuse, of what size, and for how many nanoseconds. */
+#define RECENT_COUNT 8
+#define RECENT_BYTES 8192
+#define RECENT_AGE 100000000
+
+static void destroy(struct prepared *prepared)
+{
+	script_drop(prepared->request.script);
+	settings_drop(prepared->settings);
+	struct arena arena = prepared->arena;
+	arena_release(&arena);
+}
+
+static void unlink_and_destroy(struct prepared **link)
+{
+	struct prepared *prepared = *link;
+	*link = prepared->next;
+	destroy(prepared);
+}
+
+static struct prepared **link_of(struct session *session, const char *name)
+{
+	struct prepared **link = &session->prepared;
+	while (*link && (!(*link)->name || strcmp((*link)->name, name) != 0))
+		link = &(*link)->next;
+	return link;
+}
+
+struct prepared *prepared_find(struct session *session, const char *name, struct error *err)
+{
+	struct prepared *prepared = *link_of(session, name);
+	if (!prepared && *name)
+		error_set(err, SQLSTATE_INVALID_STATEMENT_NAME,
+			  "prepared statement \"%s\" does not exist", name);
+	else if (!prepared)
+		error_set(err, SQLSTATE_INVALID_STATEMENT_NAME,
+			  "unnamed prepared statement does not exist");
+	return prepared;
+}
+
+void prepared_forget(struct session *session, const char *name)
+{
+	struct prepared **link = link_of(session, name);
+	if (*link && !*name && (*link)->request.script->length <= RECENT_BYTES)
+		(*link)->name = NULL;
+	else if (*link)
+		unlink_and_destroy(link);
+}
+
+void prepared_forget_all(struct session *session)
+{
+	while (session->prepared)
+		unlink_and_destroy(&session->prepared);
+}
+
+void prepared_forget_recent(struct session *session)
+{
+	for (struct prepared *prepared = session->prepared; prepared; prepared = prepared->next)
+		prepared->time = 0;
+}
+
+static struct param_types copy_types(struct arena *arena, const struct param_types *types)
+{
+	struct param_types copy = { 0 };
+	LIST_EACH(type, types)
+		LIST_PUSH(arena, &copy, *type);
+	return copy;
+}
+
+static bool same_statement(const struct prepared *prepared, const char *text, size_t length,
+			   const struct param_types *declared)
+{
+	const struct script *script = prepared->request.script;
+	bool same = script->length == length && memcmp(script->text, text, length) == 0 &&
+		    prepared->declared.count == declared->count;
+	for (int i = 0; same && i < declared->count; i++)
+		same = prepared->declared.items[i].id == declared->items[i].id;
+	return same;
+}
+
+/* Takes a recent statement that is the same as this one off the list, and drops stale ones. */
+static struct prepared *take_recent(struct session *session, const struct settings *settings,
+				    const char *text, size_t length,
+				    const struct param_types *declared)
+{
+	int64_t oldest = clock_now() - RECENT_AGE;
+	int count = 0;
+	for (struct prepared **link = &session->prepared; *link;) {
+		struct prepared *prepared = *link;
+		if (!prepared->name && (++count > RECENT_COUNT || prepared->time < oldest ||
+					prepared->settings != settings)) {
+			unlink_and_destroy(link);
+		} else if (!prepared->name && same_statement(prepared, text, length, declared)) {
+			*link = prepared->next;
+			return prepared;
+		} else {
+			link = &prepared->next;
+		}
+	}
+	return NULL;
+}
+
+/* Binds the query only to learn its types. */
+static bool infer_types(struct session *session, struct prepared *prepared,
+			const PgQuery__Node *query, struct error *err)
+{
+	struct plan_builder builder = { .arena = &prepared->arena };
+	struct name_scope names = session_names(session, prepared->settings);
+	struct expr_env env = session_env(session, prepared->settings);
+	struct bound_query bound;
+	if (!bind_query(&builder, &names, &env, prepared->request.statement, query,
+			&prepared->params, &bound, err))
+		return false;
+	if (bound.params.count >= prepared->params.count)
+		prepared->params = bound.params;
+	if (query == prepared->request.node)
+		prepared->shape = (struct result_shape){ true, bound.columns };
+	return true;
+}
+
+/* True if the plan cache knows the text as a query with no parameters, which saves parsing it. */
+static bool recall_shape(struct session *session, struct prepared *prepared)
+{
+	if (prepared->params.count)
+		return false;
+	struct expr_env env = session_env(session, prepared->settings);
+	struct planner_settings settings =
+		session_planner_settings(session, prepared->settings, &env);
+	const struct script *script = prepared->request.script;
+	const struct query *query =
+		planner_recall(&settings, &prepared->arena, script->text, script->length, NULL);
+	if (query)
+		prepared->shape = (struct result_shape){ true, query->columns };
+	return query;
+}
+
+static bool check_params(const struct param_types *params, struct error *err)
+{
+	for (int i = 0; i < params->count; i++)
+		if (params->items[i].id == TYPE_UNKNOWN)
+			return error_set(err, SQLSTATE_INDETERMINATE_DATATYPE,
+					 "could not determine data type of parameter $%d", i + 1);
+	return true;
+}
+
+static bool analyze(struct session *session, struct prepared *prepared, struct error *err)
+{
+	struct request *request = &prepared->request;
+	if (recall_shape(session, prepared))
+		return transaction_check(session, err);
+	if (!request_parse(request, err) || !command_check(session, request, err))
+		return false;
+	if (!request->node)
+		return true;
+	if (!command_of(request)->tag)
+		return refuse_statement(request->node, err);
+	const PgQuery__Node *query = command_query(request->node);
+	if (query && !infer_types(session, prepared, query, err))
+		return false;
+	/* A query goes by its text from here on, so that the plan cache is asked first. */
+	if (query == request->node)
+		*request = (struct request){ request->script };
+	return check_params(&prepared->params, err) && budget_check(prepared->arena.budget, err);
+}
+
+static struct prepared *build(struct session *session, struct settings *settings, const char *text,
+			      size_t length, const struct param_types *declared, struct error *err)
+{
+	struct script *script = script_new(session->gateway, text, length, err);
+	if (!script)
+		return NULL;
+	struct arena arena;
+	arena_init(&arena, &session->budget);
+	struct prepared *prepared = ARENA_NEW(&arena, struct prepared);
+	prepared->declared = copy_types(&arena, declared);
+	prepared->params = copy_types(&arena, declared);
+	prepared->arena = arena;
+	prepared->request.script = script;
+	prepared->settings = settings_hold(settings);
+	prepared->time = clock_now();
+	if (analyze(session, prepared, err))
+		return prepared;
+	destroy(prepared);
+	atomic_store(&session->budget.exhausted, false);
+	return NULL;
+}
+
+struct prepared *prepared_new(struct session *session, const char *name, const char *text,
+			      size_t length, const struct param_types *declared, struct error *err)
+{
+	if (!*name) {
+		prepared_forget(session, name);
+	} else if (*link_of(session, name)) {
+		error_set(err, SQLSTATE_DUPLICATE_PREPARED_STATEMENT,
+			  "prepared statement \"%s\" already exists", name);
+		return NULL;
+	}
+	struct settings *settings = session_settings(session);
+	struct prepared *prepared = NULL;
+	if (!*name && session->transaction.state != TRANSACTION_FAILED)
+		prepared = take_recent(session, settings, text, length, declared);
+	if (!prepared)
+		prepared = build(session, settings, text, length, declared, err);
+	settings_drop(settings);
+	if (!prepared)
+		return NULL;
+	prepared->name = *name ? arena_strdup(&prepared->arena, name) : "";
+	prepared->described = *name;
+	prepared->next = session->prepared;
+	session->prepared = prepared;
+	return prepared;
+}
+
+bool prepared_describe(struct session *session, struct prepared *prepared, struct arena *arena,
+		       struct result_shape *out, struct error *err)
+{
+	const struct command *command = command_of(&prepared->request);
+	prepared->described = true;
+	*out = prepared->shape;
+	return !command->describe ||
+	       command->describe(session, arena, prepared->request.node, out, err);
+}
+
+bool prepared_bind(const struct prepared *prepared, struct portal *portal, struct error *err)
+{
+	portal->arguments.types = copy_types(&portal->arena, &prepared->params);
+	if (!portal_bind(portal, &prepared->request, err))
+		return false;
+	portal->described = prepared->described;
+	return !prepared->described || !prepared->shape.has_rows ||
+	       check_same_columns(&prepared->shape.columns, &portal->shape.columns, err);
+}

@@ -1,0 +1,329 @@
+/* gateway/session/session.c: the life of a session, and of each statement in it. */
+#include "gateway/session/session.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "expr/time/calendar.h"
+#include "gateway/session/portal.h"
+#include "gateway/session/prepared.h"
+#include "gateway/sleep.h"
+
+static bool check_database(const struct catalog_set *catalogs, const char *name, struct error *err)
+{
+	if (strcmp(name, DEFAULT_DATABASE) == 0 || catalog_set_find(catalogs, name))
+		return true;
+	error_set(err, SQLSTATE_INVALID_CATALOG_NAME, "database \"%s\" does not exist", name);
+	return error_hint(err, "Connect to the database \"" DEFAULT_DATABASE
+			       "\", which shows every catalog, or to one catalog by its name.");
+}
+
+static bool change_initial(struct session *session, const char *name, const char *text,
+			   struct error *err)
+{
+	struct settings *changed = settings_change(session->initial, name, text, err);
+	if (!changed)
+		return false;
+	settings_drop(session->initial);
+	session->initial = changed;
+	setting_state_assign(&session->settings, (struct setting_state){ changed, changed });
+	return true;
+}
+
+struct session *session_open(struct gateway *gateway, struct client *client,
+			     const struct login *login, struct error *err)
+{
+	if (!check_database(gateway->catalogs, login->database, err))
+		return NULL;
+	struct arena arena = { 0 };
+	struct session *session = ARENA_NEW(&arena, struct session);
+	session->login = (struct login){
+		.user = arena_strdup(&arena, login->user),
+		.admin = login->admin,
+		.database = arena_strdup(&arena, login->database),
+		.address = arena_strdup(&arena, login->address),
+	};
+	session->arena = arena;
+	session->gateway = gateway;
+	session->client = client;
+	session->secret = arc4random();
+	session->initial = settings_hold(gateway->defaults);
+	budget_init(&session->budget, &gateway->budget, gateway->config.statement_memory);
+	interrupt_init(&session->interrupt);
+	pthread_mutex_init(&session->lock, NULL);
+	roster_add(&gateway->roster, session);
+	if (change_initial(session, "session_authorization", login->user, err) &&
+	    change_initial(session, "is_superuser", login->admin ? "on" : "off", err))
+		return session;
+	session_close(session);
+	return NULL;
+}
+
+bool session_configure(struct session *session, const char *name, const char *text,
+		       struct error *err)
+{
+	return settings_check_settable(name, err) && change_initial(session, name, text, err);
+}
+
+void session_close(struct session *session)
+{
+	roster_remove(&session->gateway->roster, session);
+	portal_close_all(session);
+	transaction_rollback(session);
+	prepared_forget_all(session);
+	setting_state_assign(&session->settings, (struct setting_state){ 0 });
+	settings_drop(session->initial);
+	pthread_mutex_destroy(&session->lock);
+	interrupt_release(&session->interrupt);
+	struct arena arena = session->arena;
+	arena_release(&arena);
+}
+
+bool session_start(struct session *session, struct error *err)
+{
+	int64_t deadline = 0;
+	if (!session->started) {
+		session->started = true;
+		session->statement_time = timestamp_now();
+		pthread_mutex_lock(&session->lock);
+		int64_t timeout =
+			settings_number(session->settings.current, SETTING_STATEMENT_TIMEOUT);
+		deadline = timeout ? clock_now() + timeout * MILLISECOND : 0;
+		session->deadline = deadline;
+		session->busy = true;
+		pthread_mutex_unlock(&session->lock);
+	}
+	transaction_start(session);
+	if (deadline && !roster_watch(&session->gateway->roster, deadline, err))
+		return false;
+	return interrupt_check(&session->interrupt, err);
+}
+
+void session_stop(struct session *session)
+{
+	session->started = false;
+	pthread_mutex_lock(&session->lock);
+	session->deadline = 0;
+	pthread_mutex_unlock(&session->lock);
+}
+
+/* Forgets a cancel that has done its work, or that came too late. */
+static void rest(struct session *session)
+{
+	session->started = false;
+	pthread_mutex_lock(&session->lock);
+	session->deadline = 0;
+	session->busy = false;
+	if (atomic_load(&session->interrupt.raised) && !session->terminated)
+		interrupt_clear(&session->interrupt);
+	pthread_mutex_unlock(&session->lock);
+}
+
+void session_fail(struct session *session)
+{
+	transaction_fail(session);
+	prepared_forget_recent(session);
+	rest(session);
+}
+
+void session_finish(struct session *session)
+{
+	if (session->transaction.state == TRANSACTION_IMPLICIT)
+		transaction_commit(session);
+	rest(session);
+}
+
+/* A request without a statement is a whole text that may be known to the plan cache. */
+static bool run_request(struct session *session, const struct request *request, bool *recalled,
+			struct error *err)
+{
+	if (!session_start(session, err))
+		return false;
+	struct portal *portal = portal_new(session, err);
+	if (!portal)
+		return false;
+	bool ok = true;
+	if (request->statement)
+		ok = portal_bind(portal, request, err);
+	else
+		*recalled = portal_recall(portal, request);
+	if (ok && portal->command) {
+		ok = session->client->deliver(session->client, portal, err);
+		session_stop(session);
+	}
+	portal_close(portal);
+	return ok;
+}
+
+static bool run_script(struct session *session, struct script *script, struct error *err)
+{
+	bool recalled = false;
+	if (!run_request(session, &(struct request){ script }, &recalled, err))
+		return false;
+	if (recalled)
+		return true;
+	if (!script_parse(script, err))
+		return false;
+	LIST_EACH(statement, &script->statements) {
+		struct request request = { script, statement, statement->node };
+		if (!run_request(session, &request, &recalled, err))
+			return false;
+	}
+	return true;
+}
+
+bool session_run(struct session *session, const char *text, size_t length, struct error *err)
+{
+	struct script *script = script_new(session->gateway, text, length, err);
+	bool ok = script && run_script(session, script, err);
+	script_drop(script);
+	if (!ok)
+		session_fail(session);
+	session_finish(session);
+	return ok;
+}
+
+static void cancel_locked(struct session *session, const char *cause)
+{
+	struct error reason;
+	error_set(&reason, SQLSTATE_QUERY_CANCELED, "canceling statement due to %s", cause);
+	interrupt_raise(&session->interrupt, &reason);
+}
+
+void session_cancel(struct session *session)
+{
+	pthread_mutex_lock(&session->lock);
+	if (session->busy)
+		cancel_locked(session, "user request");
+	pthread_mutex_unlock(&session->lock);
+}
+
+void session_terminate(struct session *session, const struct error *reason)
+{
+	pthread_mutex_lock(&session->lock);
+	session->terminated = true;
+	interrupt_raise(&session->interrupt, reason);
+	pthread_mutex_unlock(&session->lock);
+}
+
+int64_t session_check_deadline(struct session *session, int64_t now)
+{
+	pthread_mutex_lock(&session->lock);
+	if (session->deadline && session->deadline <= now) {
+		cancel_locked(session, "statement timeout");
+		session->deadline = 0;
+	}
+	int64_t deadline = session->deadline;
+	pthread_mutex_unlock(&session->lock);
+	return deadline;
+}
+
+struct settings *session_settings(struct session *session)
+{
+	pthread_mutex_lock(&session->lock);
+	struct settings *settings = settings_hold(session->settings.current);
+	pthread_mutex_unlock(&session->lock);
+	return settings;
+}
+
+static bool set_locked(struct session *session, const char *name, const char *text, bool local,
+		       struct error *err)
+{
+	struct setting_state old = session->settings, new;
+	if (!text)
+		text = settings_show(session->initial, name, err);
+	if (!text)
+		text = "";
+	new.current = settings_change(old.current, name, text, err);
+	if (!new.current)
+		return false;
+	if (local || old.lasting == old.current)
+		new.lasting = settings_hold(local ? old.lasting : new.current);
+	else
+		new.lasting = settings_change(old.lasting, name, text, err);
+	if (new.lasting)
+		setting_state_assign(&session->settings, new);
+	settings_drop(new.current);
+	settings_drop(new.lasting);
+	return new.lasting;
+}
+
+bool session_set(struct session *session, const char *name, const char *text, bool local,
+		 struct error *err)
+{
+	if (!settings_check_settable(name, err))
+		return false;
+	const struct setting *setting = setting_find(name);
+	local |= setting && setting->flags & SETTING_TRANSACTION;
+	pthread_mutex_lock(&session->lock);
+	bool ok = set_locked(session, name, text, local, err);
+	pthread_mutex_unlock(&session->lock);
+	return ok;
+}
+
+void session_reset_all(struct session *session)
+{
+	struct settings *old = session_settings(session);
+	pthread_mutex_lock(&session->lock);
+	setting_state_assign(&session->settings,
+			     (struct setting_state){ session->initial, session->initial });
+	pthread_mutex_unlock(&session->lock);
+	/* The transaction keeps its modes, which were valid when they were set. */
+	struct error ignored;
+	for (int i = 0; i < setting_count; i++)
+		if (setting_table[i].flags & SETTING_TRANSACTION && old->values[i].text)
+			session_set(session, setting_table[i].name, old->values[i].text, true,
+				    &ignored);
+	settings_drop(old);
+}
+
+struct expr_env session_env(struct session *session, const struct settings *settings)
+{
+	struct expr_env env = settings->env;
+	env.transaction_time = session->transaction.start;
+	env.statement_time = session->statement_time;
+	env.interrupt = &session->interrupt;
+	env.session = session;
+	return env;
+}
+
+struct name_scope session_names(struct session *session, const struct settings *settings)
+{
+	return (struct name_scope){
+		.catalogs = session->gateway->catalogs,
+		.database = session->login.database,
+		.user = session->login.user,
+		.search_path = settings->search_path,
+	};
+}
+
+struct planner_settings session_planner_settings(struct session *session,
+						 const struct settings *settings,
+						 const struct expr_env *env)
+{
+	return (struct planner_settings){
+		.names = session_names(session, settings),
+		.env = env,
+		.pushdown = settings_number(settings, SETTING_PUSHDOWN),
+		.disabled_rules = (uint64_t)settings_number(settings, SETTING_DISABLED_RULES),
+		.cache = session->gateway->plans,
+	};
+}
+
+void session_notice(struct session *session, enum notice_level level, const char *sqlstate,
+		    const char *fmt, ...)
+{
+	struct settings *settings = session_settings(session);
+	bool wanted = level >= settings_number(settings, SETTING_CLIENT_MIN_MESSAGES);
+	settings_drop(settings);
+	if (!wanted)
+		return;
+	struct error notice;
+	error_set(&notice, sqlstate, "%s", "");
+	va_list args;
+	va_start(args, fmt);
+	vsnprintf(notice.message, sizeof(notice.message), fmt, args);
+	va_end(args);
+	session->client->notice(session->client,
+				level == NOTICE_LEVEL_WARNING ? "WARNING" : "NOTICE", &notice);
+}

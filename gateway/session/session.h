@@ -1,0 +1,99 @@
+/*
+ * gateway/session/session.h: one user's conversation with the gateway, whatever carries it.
+ *
+ * One thread at a time uses a session, except where a function says otherwise.  A front end
+ * either calls session_run, or takes the steps itself: session_start, then prepared statements
+ * and portals, session_stop after each statement, session_fail after an error, and
+ * session_finish before it waits for the user again.
+ */
+#ifndef GATEWAY_SESSION_SESSION_H
+#define GATEWAY_SESSION_SESSION_H
+
+#include "gateway/gateway.h"
+#include "gateway/session/settings.h"
+#include "gateway/session/transaction.h"
+
+struct portal;
+
+struct login {
+	const char *user;
+	bool admin;
+	const char *database;
+	const char *address; /* where the user is, for logs */
+};
+
+/* Embedded in a front end's own state. */
+struct client {
+	void (*notice)(struct client *client, const char *severity, const struct error *notice);
+	/* For session_run: passes on all of a portal's rows. */
+	bool (*deliver)(struct client *client, struct portal *portal, struct error *err);
+};
+
+struct session {
+	struct gateway *gateway;
+	struct client *client;
+	struct arena arena;
+	struct login login;
+	int32_t id;
+	uint32_t secret;	      /* which a request to cancel must know */
+	struct session *next, **link; /* the roster's */
+
+	struct transaction transaction;
+	struct prepared *prepared;
+	struct budget budget; /* of the prepared statements */
+	struct portal *portals;
+	struct portal *running;
+	uint64_t portals_opened;
+	bool started; /* a statement is under way, since ... */
+	int64_t statement_time;
+
+	struct interrupt interrupt;
+	pthread_mutex_t lock; /* guards all that follows */
+	struct setting_state settings;
+	struct settings *initial; /* what RESET goes back to */
+	int64_t deadline;	  /* 0 if none */
+	bool busy;		  /* between session_start and session_finish */
+	bool terminated;
+};
+
+struct session *session_open(struct gateway *gateway, struct client *client,
+			     const struct login *login, struct error *err);
+/* Before the first statement: a setting that the client starts with, and RESET goes back to. */
+bool session_configure(struct session *session, const char *name, const char *text,
+		       struct error *err);
+void session_close(struct session *session);
+
+/* Runs the statements in the text as one transaction, up to the first error. */
+bool session_run(struct session *session, const char *text, size_t length, struct error *err);
+
+/* Starts the statement's clock, and a transaction, unless they are running. */
+bool session_start(struct session *session, struct error *err);
+void session_stop(struct session *session);
+void session_fail(struct session *session);
+/* Commits, unless the user has begun a transaction block. */
+void session_finish(struct session *session);
+
+/* From any thread.  Cancelling stops the running statement; terminating, every later one too. */
+void session_cancel(struct session *session);
+void session_terminate(struct session *session, const struct error *reason);
+/* From any thread.  Stops a statement that is overdue; else returns its deadline, or 0. */
+int64_t session_check_deadline(struct session *session, int64_t now);
+
+/* From any thread.  The caller drops the result. */
+struct settings *session_settings(struct session *session);
+/* From any thread.  A NULL text resets.  A local value lasts until the transaction ends. */
+bool session_set(struct session *session, const char *name, const char *text, bool local,
+		 struct error *err);
+void session_reset_all(struct session *session);
+
+/* What a statement under these settings sees.  All borrow from the settings. */
+struct expr_env session_env(struct session *session, const struct settings *settings);
+struct name_scope session_names(struct session *session, const struct settings *settings);
+struct planner_settings session_planner_settings(struct session *session,
+						 const struct settings *settings,
+						 const struct expr_env *env);
+
+void session_notice(struct session *session, enum notice_level level, const char *sqlstate,
+		    const char *fmt, ...) PRINTF_LIKE(4, 5);
+
+#endif
