@@ -336,6 +336,13 @@ struct portal *portal_find(struct session *session, const char *name)
 	return portal;
 }
 
+void portal_close_named(struct session *session, const char *name)
+{
+	struct portal *portal = portal_find(session, name);
+	if (portal)
+		portal_close(portal);
+}
+
 bool portal_publish(struct portal *portal, const char *name, struct error *err)
 {
 	struct session *session = portal->session;

@@ -83,6 +83,8 @@ static inline bool portal_is_binary(const struct portal *portal, int column)
 bool portal_publish(struct portal *portal, const char *name, struct error *err);
 /* NULL if there is none. */
 struct portal *portal_find(struct session *session, const char *name);
+/* Does nothing if there is none. */
+void portal_close_named(struct session *session, const char *name);
 /* These three leave the running portal alone. */
 void portal_close_all(struct session *session);
 void portal_close_since(struct session *session, uint64_t number);

@@ -1,0 +1,57 @@
+/* gateway/login/login.c: looks a user up, and slows down failed logins. */
+#include "gateway/login/login.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/log.h"
+#include "gateway/login/users.h"
+#include "gateway/sleep.h"
+
+#define FAILURE_DELAY (500 * MILLISECOND)
+#define LONGEST_WAIT (10 * SECOND)
+
+bool login_begin(struct gateway *gateway, struct login *login, struct scram *scram,
+		 struct error *err)
+{
+	struct user_file file;
+	if (!users_read(scram->arena, gateway->config.data, &file, err)) {
+		log_write(LOG_LEVEL_ERROR, "%s", err->message);
+		return error_set(err, SQLSTATE_SYSTEM_ERROR,
+				 "could not read the logins; the server's log says why");
+	}
+	const struct user *user = users_find(&file, login->user);
+	struct scram_verifier mock = scram_verifier_mock(file.secret, login->user);
+	scram->verifier = user ? user->verifier : mock;
+	login->admin = user && user->admin;
+	return true;
+}
+
+/* When the verdict is due; 0 if too many attempts are waiting. */
+static int64_t take_turn(struct throttle *throttle, const struct login *login, bool proved)
+{
+	uint64_t hash = XXH3_64bits(login->address, strlen(login->address));
+	hash = XXH3_64bits_withSeed(login->user, strlen(login->user), hash);
+	_Atomic int64_t *turn = &throttle->turns[hash % ARRAY_SIZE(throttle->turns)];
+	int64_t now = clock_now(), last = atomic_load(turn), due;
+	do {
+		if (last > now + LONGEST_WAIT)
+			return 0;
+		due = MAX(last, now) + (proved ? 0 : FAILURE_DELAY);
+	} while (!atomic_compare_exchange_weak(turn, &last, due));
+	return due;
+}
+
+bool login_decide(struct gateway *gateway, struct throttle *throttle, const struct login *login,
+		  bool proved, struct interrupt *interrupt, struct error *err)
+{
+	int64_t due = take_turn(throttle, login, proved);
+	if (!due)
+		return error_set(err, SQLSTATE_INVALID_AUTHORIZATION,
+				 "too many failed logins for user \"%s\"; try again shortly",
+				 login->user);
+	if (!sleep_until(interrupt, due, err))
+		return false;
+	return proved || error_set(err, SQLSTATE_INVALID_PASSWORD,
+				   "password authentication failed for user \"%s\"", login->user);
+}

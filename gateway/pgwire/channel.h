@@ -1,0 +1,34 @@
+/*
+ * gateway/pgwire/channel.h: a client's socket, with buffers and perhaps TLS.  Reading never
+ * waits.  Writing waits for the client, which is what holds a fast statement back.
+ */
+#ifndef GATEWAY_PGWIRE_CHANNEL_H
+#define GATEWAY_PGWIRE_CHANNEL_H
+
+#include <openssl/types.h>
+
+#include "core/buffer.h"
+#include "core/interrupt.h"
+
+struct channel {
+	int socket;
+	SSL *tls;
+	struct buffer in;
+	size_t consumed; /* of `in` */
+	struct buffer out;
+	size_t sent;  /* of `out` */
+	bool drained; /* the socket has nothing more until it is reported again */
+	bool broken;
+};
+
+/* Reads what has come, making room for `wanted` unconsumed bytes.  False if nothing has. */
+bool channel_read(struct channel *channel, size_t wanted);
+/* Sends all of `out`.  If the interrupt, which may be NULL, ends the wait, the rest stays. */
+bool channel_flush(struct channel *channel, struct interrupt *interrupt, struct error *err);
+/* From here on the client speaks TLS.  The handshake happens as part of reading. */
+void channel_start_tls(struct channel *channel, SSL_CTX *context);
+/* Frees big buffers that are empty, since the connection may now be idle for long. */
+void channel_rest(struct channel *channel);
+void channel_close(struct channel *channel);
+
+#endif

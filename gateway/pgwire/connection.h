@@ -1,0 +1,74 @@
+/* gateway/pgwire/connection.h: one client of PostgreSQL's protocol, version 3.0. */
+#ifndef GATEWAY_PGWIRE_CONNECTION_H
+#define GATEWAY_PGWIRE_CONNECTION_H
+
+#include "gateway/login/login.h"
+#include "gateway/pgwire/channel.h"
+#include "gateway/pgwire/listener.h"
+#include "gateway/pgwire/message.h"
+#include "gateway/pgwire/tls.h"
+#include "gateway/session/portal.h"
+
+/* What all connections share. */
+struct wire {
+	struct gateway *gateway;
+	struct tls *tls; /* NULL if it is not offered */
+	struct throttle throttle;
+	atomic_int sessions;
+};
+
+enum connection_state {
+	CONNECTION_STARTING,
+	CONNECTION_AWAITING_SASL,
+	CONNECTION_AWAITING_PROOF,
+	CONNECTION_READY,
+	CONNECTION_SKIPPING, /* after an error in the extended protocol, until Sync */
+	CONNECTION_ENDED,
+};
+
+struct connection {
+	struct client client;
+	struct wire *wire;
+	struct channel channel;
+	enum connection_state state;
+	struct peer peer;
+	struct startup *startup;	 /* until the login is complete */
+	struct session *_Atomic session; /* from then on */
+	struct interrupt lost;		 /* raised once the client, or the server, has gone */
+	struct settings *reported;	 /* as the client last heard of them */
+	struct arena scratch;		 /* for one message, or one batch of rows */
+	const char *error_text;		 /* what an error's location points into */
+	size_t discarding;		 /* bytes still to come of a message that was refused */
+	bool answered;			 /* this Query message held a statement */
+	bool flush_wanted;
+};
+
+/* Takes over the socket. */
+void connection_init(struct connection *connection, struct wire *wire, const struct peer *peer);
+/* Handles all that the client has sent.  False once the connection has ended. */
+bool connection_serve(struct connection *connection);
+/* From any thread: stops its work, and makes it end. */
+void connection_abort(struct connection *connection, const struct error *reason);
+void connection_release(struct connection *connection);
+
+typedef bool message_handler(struct connection *connection, struct message *message,
+			     struct error *err);
+
+/* Reports the settings that have changed, and that the server is ready. */
+void connection_put_ready(struct connection *connection);
+
+/* startup.c */
+message_handler handle_startup, handle_password;
+void startup_free(struct startup *startup);
+
+/* extended.c */
+message_handler handle_parse, handle_bind, handle_describe, handle_execute, handle_close;
+
+/* result.c.  `portal` gives the formats; with NULL they are text. */
+void result_put_description(struct buffer *out, const struct result_shape *shape,
+			    const struct portal *portal);
+/* Sends up to `limit` rows, all if it is 0, and then how the statement stands. */
+bool result_send(struct connection *connection, struct portal *portal, uint64_t limit,
+		 bool describe, struct error *err);
+
+#endif

@@ -1,0 +1,18 @@
+/* gateway/pgwire/tls.h: the server's certificate. */
+#ifndef GATEWAY_PGWIRE_TLS_H
+#define GATEWAY_PGWIRE_TLS_H
+
+#include <openssl/evp.h>
+
+#include "gateway/config.h"
+
+struct tls {
+	SSL_CTX *context;
+	unsigned char hash[EVP_MAX_MD_SIZE]; /* of the certificate, for channel binding, ... */
+	unsigned hash_length;		     /* ... or 0 if its kind has none */
+};
+
+/* Uses the configured certificate, or else a self-signed one that it keeps in the data folder. */
+struct tls *tls_open(struct arena *arena, const struct config *config, struct error *err);
+
+#endif
