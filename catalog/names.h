@@ -8,6 +8,7 @@ struct name_scope {
 	struct catalog_set *catalogs;
 	const char *database; /* DEFAULT_DATABASE or a catalog */
 	const char *user;
+	const struct policy *policy; /* catalog/rights.h; NULL if no rights are checked */
 	struct string_list search_path;
 };
 

@@ -1,0 +1,77 @@
+/* catalog/rights.c: matches objects against a user's grants. */
+#include "catalog/rights.h"
+
+#include "catalog/catalog.h"
+
+const struct rights *rights_of(const struct policy *policy, const char *user)
+{
+	static const struct rights none = { .user = "" };
+	if (!policy)
+		return NULL;
+	LIST_EACH(rights, &policy->users)
+		if (strcmp(rights->user, user) == 0)
+			return rights->admin ? NULL : rights;
+	return &none;
+}
+
+static bool part_within(const char *inner, const char *outer)
+{
+	return !outer || (inner && strcmp(inner, outer) == 0);
+}
+
+static bool within(const struct object_name *inner, const struct object_name *outer)
+{
+	return part_within(inner->catalog, outer->catalog) &&
+	       part_within(inner->schema, outer->schema) &&
+	       part_within(inner->table, outer->table) && part_within(inner->column, outer->column);
+}
+
+bool rights_cover(const struct rights *rights, enum right right, struct object_name object)
+{
+	if (!rights)
+		return true;
+	LIST_EACH(grant, &rights->grants)
+		if (grant->right == right && within(&object, &grant->object))
+			return true;
+	return false;
+}
+
+bool rights_show(const struct rights *rights, struct object_name object)
+{
+	if (rights_cover(rights, RIGHT_SELECT, object))
+		return true;
+	LIST_EACH(grant, &rights->grants)
+		if (within(&grant->object, &object))
+			return true;
+	return false;
+}
+
+/* A source's own pg_catalog is not among these: only the gateway's catalog has no file. */
+static bool is_system(const struct table *table)
+{
+	return !table->catalog->properties && (strcmp(table->schema, "pg_catalog") == 0 ||
+					       strcmp(table->schema, "information_schema") == 0);
+}
+
+static struct object_name name_of(const struct table *table, const char *column)
+{
+	return (struct object_name){ table->catalog->name, table->schema, table->name, column };
+}
+
+bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column)
+{
+	return !rights || is_system(table) ||
+	       rights_cover(rights, RIGHT_SELECT, name_of(table, column));
+}
+
+bool rights_show_table(const struct rights *rights, const struct table *table)
+{
+	return !rights || is_system(table) || rights_show(rights, name_of(table, NULL));
+}
+
+bool rights_deny(const char *kind, const char *name, struct error *err)
+{
+	error_set(err, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s", kind, name);
+	return error_hint(err,
+			  "Check the name, or ask an administrator to grant it in access.sql.");
+}
