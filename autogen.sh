@@ -16,14 +16,13 @@ list() {
 
 sources() {
 	list 'libferryql_a_SOURCES =' core expr catalog engine pushdown planner gateway
-	list 'libferryql_a_SOURCES +=' connectors/common
 	list 'libferryql_a_SOURCES +=' connectors -maxdepth 1
 	for folder in connectors/*/; do
-		name=$(basename "$folder" | tr '[:lower:]' '[:upper:]')
-		[ "$name" != COMMON ] || continue
-		echo "if HAVE_$name"
+		name=$(basename "$folder")
+		option=$(sed -n "s/^FERRYQL_CONNECTOR(.$name., .\([A-Z0-9_]*\).*/HAVE_\1/p" configure.ac)
+		[ -z "$option" ] || echo "if $option"
 		list 'libferryql_a_SOURCES +=' "$folder"
-		echo endif
+		[ -z "$option" ] || echo endif
 	done
 	echo 'check_PROGRAMS ='
 	echo 'if HAVE_CMOCKA'

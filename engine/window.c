@@ -268,7 +268,6 @@ static bool store_calls(struct window *window, struct arena *arena)
 	       (window->framed && (frame->unit != FRAME_ROWS || frame->exclusion >= EXCLUDE_GROUP));
 }
 
-/* Integers are compared without their edges, which could overflow. */
 static void store_range_bound(struct window *window, struct arena *arena, int side)
 {
 	const struct frame *frame = &window->plan->frame;
@@ -277,7 +276,7 @@ static void store_range_bound(struct window *window, struct arena *arena, int si
 	if (!window->framed || frame->unit != FRAME_RANGE || !bound->offset)
 		return;
 	struct expr *key = window->plan->order.items[0].expr;
-	if (!type_is_integer(key->type) || !type_is_integer(bound->offset->type)) {
+	if (!frame_counts_distance(key->type, bound->offset->type)) {
 		window->range_edges[side] = sort_sink_store(&window->sink, bound->edge);
 		if (key->type.id != bound->edge->type.id)
 			key = expr_cast(arena, key, bound->edge->type);

@@ -1,6 +1,8 @@
 /* engine/window_frame.c: finds each sorted row's partition, peers and frame. */
 #include "engine/window_frame.h"
 
+#include <math.h>
+
 #include "expr/eval.h"
 
 enum side { SIDE_START, SIDE_END };
@@ -8,6 +10,25 @@ enum side { SIDE_START, SIDE_END };
 const struct frame_bound *frame_bound_at(const struct frame *frame, int side)
 {
 	return side == SIDE_START ? &frame->start : &frame->end;
+}
+
+bool frame_counts_distance(struct type key, struct type offset)
+{
+	return key.id == TYPE_TIME || (type_is_integer(key) && type_is_integer(offset));
+}
+
+static bool is_nan(struct type type, const struct value *value)
+{
+	return type.id == TYPE_NUMERIC ? value->numeric.kind == NUMERIC_NAN
+				       : type_is_float(type) && isnan(value->real);
+}
+
+static inline bool row_is_nan(const struct vector *vector, uint32_t row)
+{
+	if (vector->layout != LAYOUT_FLOAT && vector->layout != LAYOUT_NUMERIC)
+		return false;
+	struct value value = vector_get(vector, row);
+	return is_nan(vector->type, &value);
 }
 
 static bool read_offset(struct frame_shape *shape, struct arena *arena, const struct expr_env *env,
@@ -25,12 +46,14 @@ static bool read_offset(struct frame_shape *shape, struct arena *arena, const st
 	if (offset.null)
 		return error_set(err, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
 				 "frame %s offset must not be null", which);
-	bool is_nan = type.id == TYPE_NUMERIC ? offset.numeric.kind == NUMERIC_NAN
-					      : type_is_float(type) && offset.real != offset.real;
-	if (is_nan || value_compare(type, &offset, &zero) < 0)
+	if (type.id == TYPE_INTERVAL && shape->key->expr->type.id == TYPE_TIME) {
+		type = type_of(TYPE_INT8); /* a time of day ignores an interval's days and months */
+		offset.integer = offset.interval.microseconds;
+	}
+	if (is_nan(type, &offset) || value_compare(type, &offset, &zero) < 0)
 		return error_set(err, SQLSTATE_INVALID_PRECEDING_OR_FOLLOWING_SIZE,
 				 "frame %s offset must not be %s", which,
-				 is_nan ? "NaN" : "negative");
+				 is_nan(type, &offset) ? "NaN" : "negative");
 	if (type_is_integer(type))
 		shape->offsets[side] =
 			bound->kind == BOUND_PRECEDING ? -offset.integer : offset.integer;
@@ -40,7 +63,13 @@ static bool read_offset(struct frame_shape *shape, struct arena *arena, const st
 bool frame_shape_init(struct frame_shape *shape, struct arena *arena, const struct expr_env *env,
 		      const struct plan_window *window, struct error *err)
 {
-	*shape = (struct frame_shape){ &window->frame, window->order.items };
+	const struct frame *frame = &window->frame;
+	*shape = (struct frame_shape){ frame, window->order.items };
+	if (frame->unit == FRAME_RANGE && (frame->start.offset || frame->end.offset) &&
+	    shape->key->expr->type.id == TYPE_TIMETZ)
+		return error_set(
+			err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			"RANGE with an offset is not supported for type time with time zone");
 	return read_offset(shape, arena, env, SIDE_START, err) &&
 	       read_offset(shape, arena, env, SIDE_END, err);
 }
@@ -88,9 +117,12 @@ static inline int compare_to_edge(const struct framer *framer, enum side side, u
 	int direction = key->descending ? -1 : 1;
 	if (vector_is_null(keys, other))
 		return key->nulls_first ? -1 : 1;
-	if (framer->edges[side])
-		return direction *
-		       vector_compare_rows(keys, other, framer->edges[side], framer->row);
+	const struct vector *edges = framer->edges[side];
+	/* An infinite key, moved back by an infinite offset, reaches every number. */
+	if (edges && row_is_nan(edges, framer->row) && !row_is_nan(keys, framer->row))
+		return direction * row_is_nan(keys, other);
+	if (edges)
+		return direction * vector_compare_rows(keys, other, edges, framer->row);
 	const int64_t *values = keys->values;
 	int128 distance = direction * ((int128)values[other] - values[framer->row]);
 	int64_t offset = framer->shape->offsets[side];

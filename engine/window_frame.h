@@ -20,7 +20,8 @@ struct framer {
 	const struct frame_shape *shape;
 	const uint8_t *marks;
 	uint32_t count;
-	/* For each RANGE offset: the run's sort keys and, unless both are integers, its edges. */
+	/* For each RANGE offset: the run's sort keys and, unless it counts distance, their edges.
+	 */
 	const struct vector *keys[2];
 	const struct vector *edges[2];
 
@@ -36,6 +37,9 @@ struct framer {
 bool frame_shape_init(struct frame_shape *shape, struct arena *arena, const struct expr_env *env,
 		      const struct plan_window *window, struct error *err);
 const struct frame_bound *frame_bound_at(const struct frame *frame, int side);
+
+/* True if RANGE subtracts such keys, and so needs no edges, which could overflow or wrap. */
+bool frame_counts_distance(struct type key, struct type offset);
 
 bool framer_start(struct framer *framer, struct arena *arena, struct error *err);
 /* Describes the next batch in `call`, with arrays from call->arena. */

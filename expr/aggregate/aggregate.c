@@ -2,6 +2,7 @@
 #include "expr/aggregate/aggregate.h"
 
 #include "expr/aggregate/tables.h"
+#include "expr/key.h"
 
 const struct function_table *const aggregate_family[] = {
 	&sum_aggregates,
@@ -25,6 +26,19 @@ size_t aggregate_place(const struct function *function, size_t *size, size_t *al
 	*size = offset + state_size;
 	*align = MAX(*align, needed);
 	return offset;
+}
+
+bool aggregate_keys(const struct aggregate_call *call, const struct vector *arg, size_t count,
+		    struct vector *keys, struct error *err)
+{
+	if (!type_has_key(arg->type))
+		return error_set(err, SQLSTATE_UNDEFINED_FUNCTION,
+				 "could not identify an ordering operator for type %s",
+				 type_format(call->scratch, arg->type));
+	if (!key_vector(call->scratch, arg, count, keys, err))
+		return false;
+	*keys = vector_flatten(call->scratch, keys, count);
+	return true;
 }
 
 /* The rows with no NULL argument, or NULL if that is all of them. */

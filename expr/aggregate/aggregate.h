@@ -80,6 +80,10 @@ static inline int aggregate_variant(const struct aggregate_call *call)
  */
 size_t aggregate_place(const struct function *function, size_t *size, size_t *align);
 
+/* key_vector, flat, for an argument of any type: fails if that has no order. */
+bool aggregate_keys(const struct aggregate_call *call, const struct vector *arg, size_t count,
+		    struct vector *keys, struct error *err);
+
 /* What callers use.  These take at most BATCH_ROWS rows, and arguments in any form. */
 bool aggregate_update(const struct aggregate_call *call, const struct vector *args, size_t count,
 		      char *const *groups, struct error *err);

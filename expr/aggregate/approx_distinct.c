@@ -3,7 +3,6 @@
 
 #include "expr/aggregate/storage.h"
 #include "expr/aggregate/tables.h"
-#include "expr/key.h"
 
 /* Standard errors, as in Presto. */
 #define DEFAULT_ERROR 0.023
@@ -78,7 +77,7 @@ static bool sketch_update(const struct aggregate_call *call, const struct vector
 	uint64_t *hashes = arena_alloc(call->scratch, count * sizeof(*hashes));
 	const double *errors = call->arg_count > 1 ? args[1].values : NULL;
 	struct vector keys;
-	if (!key_vector(call->scratch, args, count, &keys, err))
+	if (!aggregate_keys(call, args, count, &keys, err))
 		return false;
 	vector_hash(&keys, count, false, hashes);
 	for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,6 @@
 /* expr/aggregate/extreme.c: aggregates that pick one row's value: min, max and their kin. */
 #include "expr/aggregate/storage.h"
 #include "expr/aggregate/tables.h"
-#include "expr/key.h"
 
 /* Of equal values the last one wins, which shows with 1.0 and 1.00, as in PostgreSQL. */
 enum direction { LEAST = -1, GREATEST = 1 };
@@ -148,9 +147,8 @@ static bool keyed_update(const struct aggregate_call *call, const struct vector 
 {
 	enum direction direction = aggregate_variant(call);
 	struct vector keys;
-	if (!key_vector(call->scratch, &args[call->arg_count - 1], count, &keys, err))
+	if (!aggregate_keys(call, &args[call->arg_count - 1], count, &keys, err))
 		return false;
-	keys = vector_flatten(call->scratch, &keys, count);
 	for (size_t i = 0; i < count; i++) {
 		struct keyed_extreme *best = aggregate_state(call, groups[i]);
 		if (vector_is_null(&keys, i) ||

@@ -51,7 +51,7 @@ static bool standing_update(const struct aggregate_call *call, const struct vect
 	struct buffer key = { 0 };
 	bool ok = true;
 	for (int a = 0; ok && a < call->arg_count; a++)
-		ok = key_vector(call->scratch, &args[a], count, &keys[a], err);
+		ok = aggregate_keys(call, &args[a], count, &keys[a], err);
 	for (size_t i = 0; ok && i < count; i++) {
 		struct standing *standing = aggregate_state(call, groups[i]);
 		int order = compare_row(call, keys, i);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "expr/key.h"
-
 union item {
 	int64_t word;
 	double real;
@@ -64,7 +62,7 @@ char *items_from_vector(const struct aggregate_call *call, const struct vector *
 			((int64_t *)items)[i] = word_of(vector, i);
 		return items;
 	}
-	if (!key_vector(call->scratch, vector, count, &keys, err))
+	if (!aggregate_keys(call, vector, count, &keys, err))
 		return NULL;
 	for (size_t i = 0; i < count; i++) {
 		const struct vector *parts[] = { &keys, vector };

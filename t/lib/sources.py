@@ -73,7 +73,7 @@ class PostgresServer:
 class MariaDB(Source):
     """Its database `test` ignores case, and its time zone is +05:30."""
 
-    def __init__(self, lab):
+    def __init__(self, lab, options=()):
         folder = lab.folder("mariadb")
         self.port = lab.free_port()
         self.properties = {"connector.name": "mysql", "connection-user": "root",
@@ -87,7 +87,7 @@ class MariaDB(Source):
                    "--auth-root-authentication-method=normal"], folder).wait_for_success()
         self.process = lab.start(
             [program("mariadbd"), *common, f"--bind-address={HOST}", f"--port={self.port}",
-             "--socket=mysql.sock", "--default-time-zone=+05:30"], folder)
+             "--socket=mysql.sock", "--default-time-zone=+05:30", *options], folder)
         self.process.wait_until(lambda: self.connect(database=None))
         with closing(self.connect(database=None)) as connection:
             connection.query("CREATE DATABASE test COLLATE utf8mb4_general_ci")

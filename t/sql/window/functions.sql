@@ -16,7 +16,7 @@ SELECT id, ntile(grp + 1) OVER (PARTITION BY grp ORDER BY id) FROM events;
 SELECT ntile(0) OVER () FROM items;
 
 SELECT id, lag(name) OVER w, lead(price) OVER w, lag(n, 2) OVER w, lead(day, -1) OVER w,
-	lag(note, grp) OVER w, lead(id, 0) OVER w, lag(id, 2147483647) OVER w
+	lag(note, grp::int) OVER w, lead(id, 0) OVER w, lag(id, 2147483647) OVER w
 	FROM each.items WINDOW w AS (ORDER BY id);
 SELECT id, lag(price, 1, 0) OVER w, lead(name, 1, 'none') OVER w, lag(id, grp, 0.5) OVER w,
 	lead(n, 1, id) OVER w, lag(1) OVER w FROM items WINDOW w AS (PARTITION BY grp ORDER BY id);
@@ -24,7 +24,7 @@ SELECT id, lag(tag, 2500) OVER (ORDER BY id), lead(amount, 3) OVER (PARTITION BY
 	FROM events;
 
 SELECT id, first_value(name) OVER w, last_value(price) OVER w, nth_value(note, 2) OVER w,
-	nth_value(id, grp) OVER w FROM each.items WINDOW w AS (PARTITION BY grp ORDER BY id);
+	nth_value(id, grp::int) OVER w FROM each.items WINDOW w AS (PARTITION BY grp ORDER BY id);
 SELECT nth_value(id, 0) OVER () FROM items;
 
 -- Several runs of partitions, and one partition longer than a run.
