@@ -46,7 +46,7 @@ static inline size_t unpadded(const char *data, size_t length)
 
 static inline bool pg_is_padded(const struct sql_query *query, int column)
 {
-	return false;
+	return query->statement.raw_traits && query->statement.raw_traits[column] & COLUMN_PADDED;
 }
 
 /* connection.c */
