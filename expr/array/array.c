@@ -68,11 +68,11 @@ bool array_finish(const struct array_builder *builder, const struct array_bounds
 		  struct text *out, struct error *err)
 {
 	const struct cell_writer *cells = &builder->cells;
-	if (!cells->ends.count && !cells->too_large) {
+	if (!cells_written(cells) && !cells->failed) {
 		*out = (struct text){ 0 };
 		return true;
 	}
-	struct array_bounds list = { 1, { { cells->ends.count, 1 } } };
+	struct array_bounds list = { 1, { { cells_written(cells), 1 } } };
 	int count;
 	if (!bounds)
 		bounds = &list;
@@ -83,7 +83,7 @@ bool array_finish(const struct array_builder *builder, const struct array_bounds
 bool array_finish_from(const struct array_builder *builder, int lower, struct text *out,
 		       struct error *err)
 {
-	struct array_bounds bounds = { 1, { { builder->cells.ends.count, lower } } };
+	struct array_bounds bounds = { 1, { { cells_written(&builder->cells), lower } } };
 	return array_finish(builder, &bounds, out, err);
 }
 

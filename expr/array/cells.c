@@ -5,8 +5,6 @@
 
 #include "core/buffer.h"
 
-#define FIRST_CAPACITY 64
-
 /* A numeric's cell is this, followed by its coefficient in 8 or 16 bytes, or by its limbs. */
 struct numeric_head {
 	int16_t scale;
@@ -58,20 +56,18 @@ struct value cell_get(struct arena *arena, const struct cells *cells, int positi
 	return value;
 }
 
-static void append(struct cell_writer *writer, const void *data, size_t size)
+static inline void append_to(struct cell_writer *writer, struct pile *pile, const void *data,
+			     size_t size)
 {
-	size_t needed = writer->length + size;
-	writer->too_large |= needed > BUFFER_LIMIT;
-	if (writer->too_large || !size)
-		return;
-	if (needed > writer->capacity) {
-		writer->capacity = MAX(MAX(needed, FIRST_CAPACITY), 2 * writer->capacity);
-		char *larger = arena_alloc(writer->arena, writer->capacity);
-		writer->data =
-			writer->length ? memcpy(larger, writer->data, writer->length) : larger;
-	}
-	memcpy(writer->data + writer->length, data, size);
-	writer->length = needed;
+	struct error ignored;
+	writer->failed = writer->failed ||
+			 writer->ends.length + writer->data.length + size > BUFFER_LIMIT ||
+			 !pile_append(writer->arena, pile, data, size, &ignored);
+}
+
+static inline void append(struct cell_writer *writer, const void *data, size_t size)
+{
+	append_to(writer, &writer->data, data, size);
 }
 
 static void append_numeric(struct cell_writer *writer, const struct numeric *number)
@@ -90,15 +86,13 @@ static void append_numeric(struct cell_writer *writer, const struct numeric *num
 
 static void end_cell(struct cell_writer *writer, uint32_t end)
 {
-	writer->too_large |= (size_t)writer->ends.count >= BUFFER_LIMIT / 8;
-	if (!writer->too_large)
-		LIST_PUSH(writer->arena, &writer->ends, end);
+	append_to(writer, &writer->ends, &end, sizeof(end));
 }
 
 void cells_add(struct cell_writer *writer, struct type type, const struct value *value)
 {
 	if (value->null) {
-		end_cell(writer, (uint32_t)writer->length | CELL_NULL);
+		end_cell(writer, (uint32_t)writer->data.length | CELL_NULL);
 		return;
 	}
 	enum layout layout = type_layout(type);
@@ -108,14 +102,14 @@ void cells_add(struct cell_writer *writer, struct type type, const struct value 
 		append(writer, text_data(&value->text), value->text.length);
 	else
 		append(writer, value, layout_size(layout));
-	end_cell(writer, (uint32_t)writer->length);
+	end_cell(writer, (uint32_t)writer->data.length);
 }
 
 void cells_add_range(struct cell_writer *writer, const struct cells *cells, int first, int count)
 {
 	if (!count)
 		return;
-	uint32_t start = cell_start(cells, first), shift = (uint32_t)writer->length - start;
+	uint32_t start = cell_start(cells, first), shift = (uint32_t)writer->data.length - start;
 	append(writer, cells->data + start, cell_start(cells, first + count) - start);
 	for (int i = first; i < first + count; i++)
 		end_cell(writer, cell_end(cells, i) + shift);
@@ -124,20 +118,18 @@ void cells_add_range(struct cell_writer *writer, const struct cells *cells, int 
 bool cells_finish(const struct cell_writer *writer, struct arena *arena, const void *header,
 		  size_t header_size, struct text *out, struct error *err)
 {
-	size_t table_size = (size_t)writer->ends.count * sizeof(uint32_t);
-	size_t size = header_size + table_size + writer->length;
-	if (writer->too_large || size > BUFFER_LIMIT)
+	if (writer->failed)
 		return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-				 "array or record size exceeds the maximum allowed (%zu)",
-				 BUFFER_LIMIT);
+				 "array or record exceeds 1 GiB or the statement's memory limit");
+	size_t size = header_size + writer->ends.length + writer->data.length;
 	char *bytes = arena_try_alloc(arena, size, err);
 	if (!bytes)
 		return false;
-	memcpy(bytes, header, header_size);
-	if (table_size)
-		memcpy(bytes + header_size, writer->ends.items, table_size);
-	if (writer->length)
-		memcpy(bytes + header_size + table_size, writer->data, writer->length);
+	char *next = mempcpy(bytes, header, header_size);
+	if (writer->ends.length)
+		next = mempcpy(next, writer->ends.data, writer->ends.length);
+	if (writer->data.length)
+		memcpy(next, writer->data.data, writer->data.length);
 	*out = text_view(bytes, size);
 	return true;
 }

@@ -5,9 +5,7 @@
 #ifndef EXPR_ARRAY_CELLS_H
 #define EXPR_ARRAY_CELLS_H
 
-#include "core/error.h"
-#include "core/list.h"
-#include "core/value.h"
+#include "expr/aggregate/storage.h"
 
 #define CELL_NULL UINT32_C(0x80000000)
 
@@ -19,11 +17,9 @@ struct cells {
 /* Zeroed but for its arena, it is empty.  Adding does not fail; cells_finish reports the limit. */
 struct cell_writer {
 	struct arena *arena;
-	struct LIST(uint32_t) ends;
-	char *data;
-	size_t length;
-	size_t capacity;
-	bool too_large;
+	struct pile ends;
+	struct pile data;
+	bool failed; /* past the size limit, or the arena's budget */
 };
 
 static inline struct cells cells_open(const char *bytes, int count)
@@ -46,6 +42,11 @@ static inline bool cell_is_null(const struct cells *cells, int position)
 /* Borrows long text.  Only a numeric of more than 38 digits uses the arena. */
 struct value cell_get(struct arena *arena, const struct cells *cells, int position,
 		      struct type type);
+
+static inline int cells_written(const struct cell_writer *writer)
+{
+	return (int)(writer->ends.length / sizeof(uint32_t));
+}
 
 void cells_add(struct cell_writer *writer, struct type type, const struct value *value);
 /* Copies `count` cells, from `first` on, as they are. */

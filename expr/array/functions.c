@@ -160,7 +160,7 @@ static bool array_fill(struct call *call, const struct value *args, struct value
 	if (!array_bounds_check(&bounds, &count, err))
 		return false;
 	struct array_builder builder = array_result(call);
-	for (int i = 0; i < count && !builder.cells.too_large; i++)
+	for (int i = 0; i < count && !builder.cells.failed; i++)
 		array_add(&builder, &args[0]);
 	return array_finish(&builder, &bounds, &result->text, err);
 }

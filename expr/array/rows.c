@@ -104,10 +104,10 @@ static bool merge_gathered(const struct aggregate_call *call, void *into, const 
 {
 	struct gathering *state = into;
 	const struct gathering *other = from;
-	struct cells cells = { (const char *)other->cells.ends.items, other->cells.data };
+	struct cells cells = { other->cells.ends.data, other->cells.data.data };
 	state->cells.arena = call->arena;
-	state->cells.too_large |= other->cells.too_large;
-	cells_add_range(&state->cells, &cells, 0, other->cells.ends.count);
+	state->cells.failed |= other->cells.failed;
+	cells_add_range(&state->cells, &cells, 0, cells_written(&other->cells));
 	return !other->inner || add_arrays(call, state, other->inner, other->array_count, err);
 }
 
@@ -118,7 +118,7 @@ static bool finish_gathered(const struct aggregate_call *call, void *gathered, s
 	struct array_builder builder = { type_element(call->result), state->cells };
 	struct array_bounds bounds;
 	builder.cells.arena = call->scratch;
-	out->null = !state->cells.ends.count;
+	out->null = !cells_written(&state->cells);
 	if (state->inner && !array_bounds_nest(state->inner, state->array_count, &bounds, err))
 		return false;
 	return array_finish(&builder, state->inner ? &bounds : NULL, &out->text, err);
