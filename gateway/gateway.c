@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "engine/execution.h"
+#include "gateway/session/audit.h"
 #include "gateway/session/functions.h"
 #include "gateway/session/settings.h"
 #include "planner/rule.h"
@@ -67,24 +68,32 @@ static bool load(struct gateway *gateway, const struct config_options *options, 
 	if (!config_load(&gateway->arena, options, config, err))
 		return false;
 	gateway->defaults = settings_new(config->statement_timeout, err);
-	if (!gateway->defaults)
+	if (!gateway->defaults || !audit_open(gateway, err))
 		return false;
 	gateway->catalogs = catalog_set_load(config->etc, &loader, err);
 	return gateway->catalogs;
 }
 
+static void unload(struct gateway *gateway)
+{
+	if (gateway->audit_log >= 0)
+		close(gateway->audit_log);
+	settings_drop(gateway->defaults);
+	arena_release(&gateway->arena);
+}
+
 bool gateway_open(struct gateway *gateway, const struct config_options *options, struct error *err)
 {
-	*gateway = (struct gateway){ 0 };
+	*gateway = (struct gateway){ .audit_log = -1 };
 	tune_allocator();
 	function_register(&session_functions);
 	if (!load(gateway, options, err)) {
-		settings_drop(gateway->defaults);
-		arena_release(&gateway->arena);
+		unload(gateway);
 		return false;
 	}
 	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
 	roster_init(&gateway->roster);
+	access_init(&gateway->access, &gateway->arena, &gateway->config);
 	engine_init(gateway->config.workers);
 	gateway->plans = plan_cache_new();
 	return true;
@@ -93,11 +102,11 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 void gateway_close(struct gateway *gateway)
 {
 	roster_release(&gateway->roster);
+	access_release(&gateway->access);
 	engine_shutdown();
 	plan_cache_free(gateway->plans);
 	catalog_set_free(gateway->catalogs);
-	settings_drop(gateway->defaults);
-	arena_release(&gateway->arena);
+	unload(gateway);
 }
 
 bool gateway_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,

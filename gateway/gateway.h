@@ -3,6 +3,7 @@
 #define GATEWAY_GATEWAY_H
 
 #include "gateway/config.h"
+#include "gateway/login/access.h"
 #include "gateway/session/roster.h"
 #include "planner/planner.h"
 
@@ -18,6 +19,8 @@ struct gateway {
 	struct budget budget;
 	struct settings *defaults;
 	struct roster roster;
+	struct access access;
+	int audit_log;		/* its descriptor, or -1 */
 	atomic_bool needs_trim; /* a statement has freed much memory */
 };
 

@@ -3,6 +3,7 @@
 
 #include "catalog/metadata.h"
 #include "gateway/cli/cli.h"
+#include "gateway/pgwire/tls.h"
 
 struct probe {
 	struct catalog *catalog;
@@ -68,6 +69,11 @@ static bool check_catalogs(struct gateway *gateway)
 	return ok;
 }
 
+static bool check_certificate(struct gateway *gateway, struct error *err)
+{
+	return !gateway->config.tls_certificate || tls_open(&gateway->arena, &gateway->config, err);
+}
+
 enum exit_status cli_check(const struct cli_options *options)
 {
 	struct gateway gateway;
@@ -75,6 +81,10 @@ enum exit_status cli_check(const struct cli_options *options)
 	if (!gateway_open(&gateway, &options->config, &err))
 		return cli_fail(&err);
 	bool ok = check_catalogs(&gateway);
+	if (!access_check(&gateway.access, &err) || !check_certificate(&gateway, &err)) {
+		printf("FAILED  %s\n", err.message);
+		ok = false;
+	}
 	gateway_close(&gateway);
 	return ok ? EXIT_OK : EXIT_FAILED;
 }

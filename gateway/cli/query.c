@@ -1,5 +1,4 @@
 /* gateway/cli/query.c: ferryql query, which runs SQL in a session of its own. */
-#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -27,26 +26,6 @@ static void print_notice(struct client *client, const char *severity, const stru
 static bool deliver(struct client *client, struct portal *portal, struct error *err)
 {
 	return print_result(CONTAINER_OF(client, struct query_job, client)->print, portal, err);
-}
-
-static bool read_input(struct buffer *text, struct error *err)
-{
-	static const char byte_order_mark[] = "\xEF\xBB\xBF";
-	if (isatty(STDIN_FILENO))
-		fputs("Type SQL, then press Ctrl-D.\n", stderr);
-	char block[65536];
-	size_t length;
-	while ((length = fread(block, 1, sizeof(block), stdin))) {
-		bool marked = !text->length && length >= 3 && !memcmp(block, byte_order_mark, 3);
-		size_t skip = marked ? 3 : 0;
-		buffer_append(text, block + skip, length - skip);
-		if (!script_check_length(text->length, err))
-			return false;
-	}
-	if (ferror(stdin))
-		return error_set(err, SQLSTATE_IO_ERROR, "could not read standard input: %s",
-				 strerror(errno));
-	return buffer_check(text, err);
 }
 
 static void *work(void *argument)
@@ -83,8 +62,13 @@ static bool run_until_signal(struct query_job *job, const sigset_t *signals)
 static enum exit_status run_session(struct query_job *job, struct gateway *gateway,
 				    const char *database, const sigset_t *signals)
 {
-	struct login login = { FIRST_ADMINISTRATOR, true, database ? database : DEFAULT_DATABASE,
-			       "command line" };
+	struct login login = {
+		.user = FIRST_ADMINISTRATOR,
+		.admin = true,
+		.trusted = true,
+		.database = database ? database : DEFAULT_DATABASE,
+		.address = "command line",
+	};
 	job->session = session_open(gateway, &job->client, &login, &job->err);
 	if (!job->session)
 		return cli_fail(&job->err);
@@ -99,9 +83,11 @@ static enum exit_status run_session(struct query_job *job, struct gateway *gatew
 static enum exit_status run_job(struct query_job *job, const struct cli_options *options)
 {
 	const char *sql = options->words[0];
+	if (!sql && isatty(STDIN_FILENO))
+		fputs("Type SQL, then press Ctrl-D.\n", stderr);
 	if (sql && strcmp(sql, "-") != 0)
 		buffer_puts(&job->text, sql);
-	else if (!read_input(&job->text, &job->err))
+	else if (!script_read_file(stdin, &job->text, &job->err))
 		return cli_fail(&job->err);
 	sigset_t signals = cli_block_signals();
 	struct gateway gateway;

@@ -6,6 +6,7 @@
 
 #include "core/log.h"
 #include "gateway/login/users.h"
+#include "gateway/session/audit.h"
 #include "gateway/sleep.h"
 
 #define FAILURE_DELAY (500 * MILLISECOND)
@@ -47,11 +48,12 @@ bool login_decide(struct gateway *gateway, struct throttle *throttle, const stru
 {
 	int64_t due = take_turn(throttle, login, proved);
 	if (!due)
-		return error_set(err, SQLSTATE_INVALID_AUTHORIZATION,
-				 "too many failed logins for user \"%s\"; try again shortly",
-				 login->user);
-	if (!sleep_until(interrupt, due, err))
-		return false;
-	return proved || error_set(err, SQLSTATE_INVALID_PASSWORD,
-				   "password authentication failed for user \"%s\"", login->user);
+		error_set(err, SQLSTATE_INVALID_AUTHORIZATION,
+			  "too many failed logins for user \"%s\"; try again shortly", login->user);
+	else
+		error_set(err, SQLSTATE_INVALID_PASSWORD,
+			  "password authentication failed for user \"%s\"", login->user);
+	if (!due || !proved)
+		audit_login(gateway, login, err);
+	return due && sleep_until(interrupt, due, err) && proved;
 }

@@ -79,6 +79,8 @@ void connection_put_ready(struct connection *connection)
 	};
 	struct buffer *out = &connection->channel.out;
 	struct session *session = connection->session;
+	if (connection->lost.raised)
+		return;
 	struct settings *settings = session_settings(session);
 	if (settings != connection->reported)
 		put_changed_settings(out, connection->reported, settings);
@@ -91,6 +93,24 @@ void connection_put_ready(struct connection *connection)
 	connection->flush_wanted = true;
 }
 
+static void end_with(struct connection *connection, const struct error *err)
+{
+	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE))
+		message_put_report(&connection->channel.out, 'E', "FATAL", err, NULL);
+	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE) && !error_is(err, SQLSTATE_ADMIN_SHUTDOWN))
+		log_write(LOG_LEVEL_WARNING, "client %s: %s", connection->peer.address,
+			  err->message);
+	connection->state = CONNECTION_ENDED;
+}
+
+/* An error that comes of the connection's end is told as that. */
+static void put_error(struct connection *connection, const char *text, const struct error *err)
+{
+	if (!connection->lost.raised)
+		message_put_report(&connection->channel.out, 'E', "ERROR", err, text);
+	connection->flush_wanted = true;
+}
+
 static bool handle_query(struct connection *connection, struct message *message, struct error *err)
 {
 	struct session *session = connection->session;
@@ -99,11 +119,10 @@ static bool handle_query(struct connection *connection, struct message *message,
 		return false;
 	prepared_forget(session, "");
 	portal_close_named(session, "");
-	connection->error_text = text;
 	connection->answered = false;
 	if (!session_run(session, text, (size_t)(message->end - text) - 1, err))
-		return false;
-	if (!connection->answered)
+		put_error(connection, text, err);
+	else if (!connection->answered)
 		message_put_empty(&connection->channel.out, 'I');
 	connection_put_ready(connection);
 	return true;
@@ -161,32 +180,6 @@ static const struct message_kind {
 	['f'] = { ignore },
 };
 
-static void end_with(struct connection *connection, const struct error *err)
-{
-	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE))
-		message_put_report(&connection->channel.out, 'E', "FATAL", err, NULL);
-	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE) && !error_is(err, SQLSTATE_ADMIN_SHUTDOWN))
-		log_write(LOG_LEVEL_WARNING, "client %s: %s", connection->peer.address,
-			  err->message);
-	connection->state = CONNECTION_ENDED;
-}
-
-static void report_error(struct connection *connection, const struct message_kind *kind,
-			 const struct error *err)
-{
-	struct error reason;
-	if (!interrupt_check(&connection->lost, &reason)) {
-		end_with(connection, &reason);
-		return;
-	}
-	message_put_report(&connection->channel.out, 'E', "ERROR", err, connection->error_text);
-	session_fail(connection->session);
-	connection->state = CONNECTION_SKIPPING;
-	connection->flush_wanted = true;
-	if (kind->flow != EXTENDED)
-		connection_put_ready(connection);
-}
-
 /* A message that is NULL was too long, and is refused unread. */
 static void dispatch(struct connection *connection, unsigned char type, struct message *message)
 {
@@ -203,7 +196,11 @@ static void dispatch(struct connection *connection, unsigned char type, struct m
 		script_check_length(SIZE_MAX, &err);
 	else if (kind->handle(connection, message, &err))
 		return;
-	report_error(connection, kind, &err);
+	put_error(connection, connection->error_text, &err);
+	session_fail(connection->session, connection->error_text, &err);
+	connection->state = CONNECTION_SKIPPING;
+	if (kind->flow != EXTENDED)
+		connection_put_ready(connection);
 }
 
 /* Fails for what cannot be a message, since the next one could then not be found. */

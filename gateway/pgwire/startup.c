@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "gateway/pgwire/connection.h"
+#include "gateway/session/audit.h"
 
 #define PROTOCOL(major, minor) ((uint32_t)(major) << 16 | (minor))
 #define CANCEL_REQUEST PROTOCOL(1234, 5678)
@@ -68,6 +69,7 @@ static bool admit(struct connection *connection, struct error *err)
 	struct buffer *out = &connection->channel.out;
 	put_authentication(out, AUTH_OK, NULL, 0);
 	struct session *session = open_session(connection, err);
+	audit_login(connection->wire->gateway, &connection->startup->login, session ? NULL : err);
 	if (!session)
 		return false;
 	connection->session = session;
@@ -252,7 +254,7 @@ bool handle_startup(struct connection *connection, struct message *message, stru
 	negotiate_version(&connection->channel.out, version, connection->startup);
 	if (!connection->wire->gateway->config.trust)
 		return ask_for_password(connection, err);
-	connection->startup->login.admin = true;
+	connection->startup->login.admin = connection->startup->login.trusted = true;
 	return admit(connection, err);
 }
 

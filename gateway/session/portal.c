@@ -2,6 +2,7 @@
 #include "gateway/session/portal.h"
 
 #include "expr/codec.h"
+#include "gateway/session/audit.h"
 #include "gateway/session/command.h"
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
@@ -265,7 +266,7 @@ static bool advance(struct portal *portal, size_t limit, struct error *err)
 {
 	if (portal->state == PORTAL_READY) {
 		portal->state = PORTAL_RUNNING;
-		if (!portal->command->run(portal, err))
+		if (!portal->command->run(portal, err) || !audit_statement(portal, err))
 			return false;
 	}
 	struct stored_batch *batch = &portal->batch;

@@ -1,6 +1,8 @@
 /* gateway/session/script.c: keeps and parses a user's text. */
 #include "gateway/session/script.h"
 
+#include <errno.h>
+
 /* Parsing a text of this size leaves enough freed memory to be worth handing back. */
 #define LONG_TEXT_BYTES 16384
 
@@ -18,6 +20,24 @@ bool script_check_encoding(const char *text, size_t length, struct error *err)
 	return utf8_is_valid(text, length) ||
 	       error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
 			 "invalid byte sequence for encoding \"UTF8\"");
+}
+
+bool script_read_file(FILE *file, struct buffer *text, struct error *err)
+{
+	static const char byte_order_mark[] = "\xEF\xBB\xBF";
+	char block[65536];
+	size_t length;
+	while ((length = fread(block, 1, sizeof(block), file))) {
+		bool marked = !text->length && length >= 3 && !memcmp(block, byte_order_mark, 3);
+		size_t skip = marked ? 3 : 0;
+		buffer_append(text, block + skip, length - skip);
+		if (!script_check_length(text->length, err))
+			return false;
+	}
+	if (ferror(file))
+		return error_set(err, SQLSTATE_IO_ERROR, "could not read the SQL: %s",
+				 strerror(errno));
+	return buffer_check(text, err);
 }
 
 struct script *script_new(struct gateway *gateway, const char *text, size_t length,

@@ -2,6 +2,9 @@
 #ifndef GATEWAY_SESSION_SCRIPT_H
 #define GATEWAY_SESSION_SCRIPT_H
 
+#include <stdio.h>
+
+#include "core/buffer.h"
 #include "gateway/gateway.h"
 
 /* It is parsed only if the plan cache does not know it. */
@@ -34,6 +37,8 @@ void script_drop(struct script *script);
 /* Fails for a text or message that is longer than a statement may be. */
 bool script_check_length(size_t length, struct error *err);
 bool script_check_encoding(const char *text, size_t length, struct error *err);
+/* Reads a file of SQL to its end, without a byte order mark. */
+bool script_read_file(FILE *file, struct buffer *text, struct error *err);
 
 /* Fills in a request for a whole text.  That may hold no statement, but not several. */
 bool request_parse(struct request *request, struct error *err);

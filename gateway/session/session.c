@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "expr/time/calendar.h"
+#include "gateway/session/audit.h"
 #include "gateway/session/portal.h"
 #include "gateway/session/prepared.h"
 #include "gateway/sleep.h"
@@ -40,6 +41,7 @@ struct session *session_open(struct gateway *gateway, struct client *client,
 	session->login = (struct login){
 		.user = arena_strdup(&arena, login->user),
 		.admin = login->admin,
+		.trusted = login->trusted,
 		.database = arena_strdup(&arena, login->database),
 		.address = arena_strdup(&arena, login->address),
 	};
@@ -71,6 +73,7 @@ void session_close(struct session *session)
 	portal_close_all(session);
 	transaction_rollback(session);
 	prepared_forget_all(session);
+	arena_release(&session->policies);
 	setting_state_assign(&session->settings, (struct setting_state){ 0 });
 	settings_drop(session->initial);
 	pthread_mutex_destroy(&session->lock);
@@ -79,12 +82,30 @@ void session_close(struct session *session)
 	arena_release(&arena);
 }
 
+static void refresh_policy(struct session *session)
+{
+	struct access *access = &session->gateway->access;
+	if (session->portals) {
+		session->policy = access_policy(access, session->policy, &session->policies);
+		return;
+	}
+	struct arena holder = { 0 };
+	const struct policy *policy = access_policy(access, session->policy, &holder);
+	if (policy == session->policy)
+		return;
+	arena_release(&session->policies);
+	session->policies = holder;
+	session->policy = policy;
+}
+
 bool session_start(struct session *session, struct error *err)
 {
 	int64_t deadline = 0;
 	if (!session->started) {
 		session->started = true;
 		session->statement_time = timestamp_now();
+		if (!session->login.trusted)
+			refresh_policy(session);
 		pthread_mutex_lock(&session->lock);
 		int64_t timeout =
 			settings_number(session->settings.current, SETTING_STATEMENT_TIMEOUT);
@@ -119,8 +140,9 @@ static void rest(struct session *session)
 	pthread_mutex_unlock(&session->lock);
 }
 
-void session_fail(struct session *session)
+void session_fail(struct session *session, const char *text, const struct error *err)
 {
+	audit_failure(session, text, err);
 	transaction_fail(session);
 	prepared_forget_recent(session);
 	rest(session);
@@ -176,9 +198,9 @@ bool session_run(struct session *session, const char *text, size_t length, struc
 {
 	struct script *script = script_new(session->gateway, text, length, err);
 	bool ok = script && run_script(session, script, err);
-	script_drop(script);
 	if (!ok)
-		session_fail(session);
+		session_fail(session, script ? script->text : NULL, err);
+	script_drop(script);
 	session_finish(session);
 	return ok;
 }
@@ -293,6 +315,7 @@ struct name_scope session_names(struct session *session, const struct settings *
 		.catalogs = session->gateway->catalogs,
 		.database = session->login.database,
 		.user = session->login.user,
+		.policy = session->policy,
 		.search_path = settings->search_path,
 	};
 }

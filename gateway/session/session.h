@@ -18,6 +18,7 @@ struct portal;
 struct login {
 	const char *user;
 	bool admin;
+	bool trusted; /* has every right, whatever the files say */
 	const char *database;
 	const char *address; /* where the user is, for logs */
 };
@@ -37,6 +38,9 @@ struct session {
 	int32_t id;
 	uint32_t secret;	      /* which a request to cancel must know */
 	struct session *next, **link; /* the roster's */
+
+	const struct policy *_Atomic policy; /* as of the latest statement; NULL if trusted */
+	struct arena policies; /* holds it, and older ones that portals may still read */
 
 	struct transaction transaction;
 	struct prepared *prepared;
@@ -69,7 +73,8 @@ bool session_run(struct session *session, const char *text, size_t length, struc
 /* Starts the statement's clock, and a transaction, unless they are running. */
 bool session_start(struct session *session, struct error *err);
 void session_stop(struct session *session);
-void session_fail(struct session *session);
+/* `text` is the statement that failed, or NULL. */
+void session_fail(struct session *session, const char *text, const struct error *err);
 /* Commits, unless the user has begun a transaction block. */
 void session_finish(struct session *session);
 

@@ -1,0 +1,170 @@
+/* gateway/session/audit.c: records who ran what on which tables. */
+#include "gateway/session/audit.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/log.h"
+#include "planner/shared.h"
+#include "planner/token.h"
+
+struct table_finder {
+	struct arena *arena;
+	struct LIST(const struct table *) tables;
+};
+
+bool audit_open(struct gateway *gateway, struct error *err)
+{
+	const char *path = gateway->config.audit_log;
+	gateway->audit_log =
+		path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+	return !path || gateway->audit_log >= 0 ||
+	       error_set(err, SQLSTATE_IO_ERROR, "could not open the audit log \"%s\": %s", path,
+			 strerror(errno));
+}
+
+static void put_member(struct buffer *line, const char *name, const char *value)
+{
+	buffer_printf(line, ",\"%s\":", name);
+	buffer_put_json(line, value, strlen(value));
+}
+
+static struct buffer begin_line(const char *event, const struct login *login)
+{
+	struct buffer line = { 0 };
+	struct timespec now;
+	struct tm utc;
+	char seconds[32];
+	clock_gettime(CLOCK_REALTIME, &now);
+	strftime(seconds, sizeof(seconds), "%FT%T", gmtime_r(&now.tv_sec, &utc));
+	buffer_printf(&line, "{\"time\":\"%s.%03ldZ\"", seconds, now.tv_nsec / 1000000);
+	put_member(&line, "event", event);
+	put_member(&line, "user", login->user);
+	put_member(&line, "address", login->address);
+	put_member(&line, "database", login->database);
+	return line;
+}
+
+/* One write, so that the lines of different threads do not mix. */
+static bool end_line(struct gateway *gateway, struct buffer *line)
+{
+	buffer_puts(line, "}\n");
+	bool ok = !line->failed &&
+		  write(gateway->audit_log, line->data, line->length) == (ssize_t)line->length;
+	if (!ok)
+		log_write(LOG_LEVEL_ERROR, "could not write the audit log: %s", strerror(errno));
+	buffer_release(line);
+	return ok;
+}
+
+static bool is_word(const char *text, struct token token, const char *word)
+{
+	return token.kind == TOKEN_WORD && (size_t)token.length == strlen(word) &&
+	       strncasecmp(text + token.start, word, strlen(word)) == 0;
+}
+
+/* Leaves out the string of PASSWORD '...', which someone may try in CREATE ROLE. */
+static void put_sql(struct buffer *line, const char *name, const char *text, int length)
+{
+	struct buffer sql = { 0 };
+	struct token token = token_next(text, length, 0), previous = { TOKEN_END };
+	for (int from = 0; token.kind != TOKEN_END; token = token_next(text, length, from)) {
+		int end = token.kind == TOKEN_INVALID ? length : token.start + token.length;
+		if (is_word(text, previous, "password") &&
+		    (token.kind == TOKEN_STRING || token.kind == TOKEN_OTHER_STRING ||
+		     token.kind == TOKEN_INVALID))
+			buffer_puts(&sql, " '...'");
+		else
+			buffer_append(&sql, text + from, (size_t)(end - from));
+		previous = token;
+		from = end;
+	}
+	const char *string = buffer_string(&sql);
+	put_member(line, name, string + strspn(string, " \t\r\n"));
+	buffer_release(&sql);
+}
+
+static void put_request(struct buffer *line, const char *name, const struct request *request)
+{
+	const struct statement *statement = request->statement;
+	if (statement)
+		put_sql(line, name, statement->text + statement->start, statement->length);
+	else
+		put_sql(line, name, request->script->text, (int)request->script->length);
+}
+
+static void find_tables(struct plan *plan, void *context)
+{
+	struct table_finder *finder = context;
+	if (plan->kind == PLAN_SCAN)
+		visit_trees(finder->arena, plan->scan.request, find_tables, finder);
+	if (plan->kind != PLAN_TABLE)
+		return;
+	LIST_EACH(table, &finder->tables)
+		if (*table == plan->table.table)
+			return;
+	LIST_PUSH(finder->arena, &finder->tables, plan->table.table);
+}
+
+static void put_tables(struct buffer *line, struct portal *portal)
+{
+	struct table_finder finder = { &portal->arena };
+	if (portal->query)
+		visit_trees(finder.arena, (struct plan *)portal->query->program.root, find_tables,
+			    &finder);
+	buffer_puts(line, ",\"tables\":[");
+	for (int i = 0; i < finder.tables.count; i++) {
+		const struct table *table = finder.tables.items[i];
+		const char *name = arena_printf(finder.arena, "%s.%s.%s", table->catalog->name,
+						table->schema, table->name);
+		buffer_puts(line, i ? "," : "");
+		buffer_put_json(line, name, strlen(name));
+	}
+	buffer_putc(line, ']');
+}
+
+static struct buffer begin_session_line(const char *event, const struct session *session)
+{
+	struct buffer line = begin_line(event, &session->login);
+	buffer_printf(&line, ",\"session\":%d", session->id);
+	return line;
+}
+
+void audit_login(struct gateway *gateway, const struct login *login, const struct error *failure)
+{
+	if (gateway->audit_log < 0)
+		return;
+	struct buffer line = begin_line(failure ? "login failed" : "login", login);
+	if (failure)
+		put_member(&line, "sqlstate", failure->sqlstate);
+	end_line(gateway, &line);
+}
+
+bool audit_statement(struct portal *portal, struct error *err)
+{
+	struct gateway *gateway = portal->session->gateway;
+	if (gateway->audit_log < 0)
+		return true;
+	struct buffer line = begin_session_line("statement", portal->session);
+	put_request(&line, "statement", &portal->request);
+	if (portal->query && portal->planned.script != portal->request.script)
+		put_request(&line, "query", &portal->planned);
+	put_tables(&line, portal);
+	return end_line(gateway, &line) ||
+	       error_set(err, SQLSTATE_IO_ERROR, "could not write the audit log");
+}
+
+void audit_failure(struct session *session, const char *text, const struct error *failure)
+{
+	if (session->gateway->audit_log < 0)
+		return;
+	struct buffer line = begin_session_line("error", session);
+	size_t length = text ? strlen(text) : 0;
+	if (length && length <= STATEMENT_MAX_BYTES && utf8_is_valid(text, length))
+		put_sql(&line, "statement", text, (int)length);
+	put_member(&line, "sqlstate", failure->sqlstate);
+	end_line(session->gateway, &line);
+}

@@ -1,0 +1,18 @@
+/*
+ * gateway/session/audit.h: the audit log, a line of JSON for each event.  A statement is recorded
+ * before it gives any row, and does not run if that fails.  With no log, these do nothing.
+ */
+#ifndef GATEWAY_SESSION_AUDIT_H
+#define GATEWAY_SESSION_AUDIT_H
+
+#include "gateway/session/portal.h"
+
+/* Sets gateway->audit_log. */
+bool audit_open(struct gateway *gateway, struct error *err);
+/* `failure` is NULL if the user got in. */
+void audit_login(struct gateway *gateway, const struct login *login, const struct error *failure);
+bool audit_statement(struct portal *portal, struct error *err);
+/* `text` may be NULL. */
+void audit_failure(struct session *session, const char *text, const struct error *failure);
+
+#endif
