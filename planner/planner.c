@@ -45,12 +45,14 @@ static bool assumptions_hold(const struct stored_plan *stored, const struct valu
 	return true;
 }
 
-static bool names_hold(const struct stored_plan *stored, const struct name_scope *scope,
+/* Rights are part of the shape, and a view's tables were read with its owner's. */
+static bool names_hold(const struct stored_plan *stored, struct name_scope scope,
 		       struct arena *arena)
 {
 	struct error ignored;
+	scope.policy = NULL;
 	LIST_EACH(used, &stored->bound.tables)
-		if (names_find_table(scope, arena, &used->name, &ignored) != used->table)
+		if (names_find_table(&scope, arena, &used->name, &ignored) != used->table)
 			return false;
 	return true;
 }
@@ -70,7 +72,7 @@ static const struct query *recall(const struct planner_settings *settings, struc
 		    !parameters_renew(parameters, arena, settings->env, values) ||
 		    !assumptions_hold(stored, values))
 			continue;
-		if (!names_hold(stored, &settings->names, arena)) {
+		if (!names_hold(stored, settings->names, arena)) {
 			plan_cache_remove(settings->cache, stored);
 			return NULL;
 		}
@@ -137,6 +139,7 @@ const struct query *planner_plan(const struct planner_settings *settings, struct
 	if (reusable && !stored->parameters.single_use) {
 		visit_trees(arena, (struct plan *)stored->query.program.root, note_assumptions,
 			    stored);
+		stored->parameters.env = (struct expr_env){ 0 }; /* it is the session's */
 		plan_cache_add(settings->cache, &shape, stored);
 	}
 	return &stored->query;

@@ -1,6 +1,7 @@
 /* planner/shape.c: finds a statement's shape, and ties its literals to a plan's parameters. */
 #include "planner/shape.h"
 
+#include "catalog/rights.h"
 #include "expr/codec.h"
 #include "expr/time/zone.h"
 #include "planner/facts.h"
@@ -17,11 +18,16 @@ static void put_settings(struct buffer *key, const struct planner_settings *sett
 {
 	const struct expr_env *env = settings->env;
 	const int64_t numbers[] = {
-		settings->pushdown,	(int64_t)settings->disabled_rules,
-		env->date_style,	env->date_order,
-		env->interval_style,	env->float_digits_dropped,
-		env->bytea_escape,	settings->names.search_path.count,
+		settings->pushdown,
+		(int64_t)settings->disabled_rules,
+		env->date_style,
+		env->date_order,
+		env->interval_style,
+		env->float_digits_dropped,
+		env->bytea_escape,
+		settings->names.search_path.count,
 		arguments->types.count,
+		settings->names.policy ? (int64_t)settings->names.policy->version : -1,
 	};
 	buffer_append(key, numbers, sizeof(numbers));
 	put_name(key, settings->names.database);
