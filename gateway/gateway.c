@@ -10,16 +10,6 @@
 #include "gateway/session/settings.h"
 #include "planner/rule.h"
 
-#if !__has_include("connectors/mysql/mysql.h")
-#undef HAVE_MYSQL
-#endif
-#if !__has_include("connectors/postgresql/postgresql.h")
-#undef HAVE_POSTGRESQL
-#endif
-#if !__has_include("connectors/sqlite/sqlite.h")
-#undef HAVE_SQLITE
-#endif
-
 #ifdef HAVE_MYSQL
 #include "connectors/mysql/mysql.h"
 #endif

@@ -10,9 +10,12 @@
 #include "gateway/session/prepared.h"
 #include "gateway/sleep.h"
 
-static bool check_database(const struct catalog_set *catalogs, const char *name, struct error *err)
+static bool check_database(struct session *session, struct error *err)
 {
-	if (strcmp(name, DEFAULT_DATABASE) == 0 || catalog_set_find(catalogs, name))
+	const char *name = session->login.database;
+	if (strcmp(name, DEFAULT_DATABASE) == 0 ||
+	    (catalog_set_find(session->gateway->catalogs, name) &&
+	     rights_show(session_rights(session), (struct object_name){ name })))
 		return true;
 	error_set(err, SQLSTATE_INVALID_CATALOG_NAME, "database \"%s\" does not exist", name);
 	return error_hint(err, "Connect to the database \"" DEFAULT_DATABASE
@@ -31,11 +34,27 @@ static bool change_initial(struct session *session, const char *name, const char
 	return true;
 }
 
+static void refresh_policy(struct session *session)
+{
+	struct access *access = &session->gateway->access;
+	if (session->login.trusted)
+		return;
+	if (session->portals) {
+		session->policy = access_policy(access, session->policy, &session->policies);
+		return;
+	}
+	struct arena holder = { 0 };
+	const struct policy *policy = access_policy(access, session->policy, &holder);
+	if (policy == session->policy)
+		return;
+	arena_release(&session->policies);
+	session->policies = holder;
+	session->policy = policy;
+}
+
 struct session *session_open(struct gateway *gateway, struct client *client,
 			     const struct login *login, struct error *err)
 {
-	if (!check_database(gateway->catalogs, login->database, err))
-		return NULL;
 	struct arena arena = { 0 };
 	struct session *session = ARENA_NEW(&arena, struct session);
 	session->login = (struct login){
@@ -54,7 +73,9 @@ struct session *session_open(struct gateway *gateway, struct client *client,
 	interrupt_init(&session->interrupt);
 	pthread_mutex_init(&session->lock, NULL);
 	roster_add(&gateway->roster, session);
-	if (change_initial(session, "session_authorization", login->user, err) &&
+	refresh_policy(session);
+	if (check_database(session, err) &&
+	    change_initial(session, "session_authorization", login->user, err) &&
 	    change_initial(session, "is_superuser", login->admin ? "on" : "off", err))
 		return session;
 	session_close(session);
@@ -82,30 +103,13 @@ void session_close(struct session *session)
 	arena_release(&arena);
 }
 
-static void refresh_policy(struct session *session)
-{
-	struct access *access = &session->gateway->access;
-	if (session->portals) {
-		session->policy = access_policy(access, session->policy, &session->policies);
-		return;
-	}
-	struct arena holder = { 0 };
-	const struct policy *policy = access_policy(access, session->policy, &holder);
-	if (policy == session->policy)
-		return;
-	arena_release(&session->policies);
-	session->policies = holder;
-	session->policy = policy;
-}
-
 bool session_start(struct session *session, struct error *err)
 {
 	int64_t deadline = 0;
 	if (!session->started) {
 		session->started = true;
 		session->statement_time = timestamp_now();
-		if (!session->login.trusted)
-			refresh_policy(session);
+		refresh_policy(session);
 		pthread_mutex_lock(&session->lock);
 		int64_t timeout =
 			settings_number(session->settings.current, SETTING_STATEMENT_TIMEOUT);
@@ -297,6 +301,11 @@ void session_reset_all(struct session *session)
 			session_set(session, setting_table[i].name, old->values[i].text, true,
 				    &ignored);
 	settings_drop(old);
+}
+
+const struct rights *session_rights(const struct session *session)
+{
+	return rights_of(session->policy, session->login.user);
 }
 
 struct expr_env session_env(struct session *session, const struct settings *settings)

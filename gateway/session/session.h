@@ -91,6 +91,8 @@ bool session_set(struct session *session, const char *name, const char *text, bo
 		 struct error *err);
 void session_reset_all(struct session *session);
 
+/* NULL for an administrator. */
+const struct rights *session_rights(const struct session *session);
 /* What a statement under these settings sees.  All borrow from the settings. */
 struct expr_env session_env(struct session *session, const struct settings *settings);
 struct name_scope session_names(struct session *session, const struct settings *settings);

@@ -133,9 +133,11 @@ static void list_settings(struct portal *portal, struct string_list *cells)
 
 static const char *blacklisted_by(struct portal *portal, uint64_t rule)
 {
+	const struct rights *rights = session_rights(portal->session);
 	struct buffer names = { 0 };
 	LIST_EACH(catalog, &portal->session->gateway->catalogs->catalogs)
-		if ((*catalog)->blacklist & rule)
+		if ((*catalog)->blacklist & rule &&
+		    rights_show(rights, (struct object_name){ (*catalog)->name }))
 			buffer_printf(&names, "%s%s", names.length ? ", " : "", (*catalog)->name);
 	return buffer_finish(&names, &portal->arena);
 }
