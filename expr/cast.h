@@ -23,5 +23,20 @@ extern const struct cast number_casts[], string_casts[], time_casts[], json_cast
 
 /* The kernel of a cast from one type of array to another, element by element (expr/array/). */
 function_kernel array_cast;
+function_kernel cast_by_printing, cast_by_parsing;
+
+/* The listed cast, or else one by arrays' elements or by text.  False if there is none. */
+bool cast_find(struct type from, struct type to, struct cast *out);
+/* True if the cast's result has yet to be rounded, cut or padded to the target's modifier. */
+bool cast_needs_fit(struct type from, struct type to);
+/* Does that, to a vector of any form. */
+bool cast_fit(struct arena *arena, const struct expr_env *env, struct type type,
+	      struct vector *vector, size_t count, struct error *err);
+
+/* regclass and its kin: an oid that prints as a name. */
+static inline bool type_is_object_name(struct type type)
+{
+	return type.id >= TYPE_REGCLASS && type.id <= TYPE_REGROLE;
+}
 
 #endif

@@ -32,7 +32,8 @@ struct codec {
 };
 
 /* Each is defined beside its type's functions. */
-extern const struct codec bool_codec, integer_codec, oid_codec, float_codec, numeric_codec;
+extern const struct codec bool_codec, integer_codec, float_codec, numeric_codec;
+extern const struct codec oid_codec, regtype_codec;
 extern const struct codec text_codec, bpchar_codec, name_codec, char_codec, bytea_codec, uuid_codec;
 extern const struct codec date_codec, time_codec, timetz_codec, timestamp_codec, interval_codec;
 extern const struct codec array_codec, oidvector_codec, record_codec;
@@ -49,5 +50,14 @@ bool codec_parse(const struct codec_context *context, const char *data, size_t l
 bool codec_encode_vector(struct arena *arena, const struct expr_env *env,
 			 const struct vector *vector, size_t count, bool binary, struct vector *out,
 			 struct error *err);
+/* The same with any writer. */
+bool codec_write_vector(const struct codec_context *context, codec_writer *write,
+			const struct vector *vector, size_t count, struct vector *out,
+			struct error *err);
+
+/* The writer for a form that is just the value's bytes. */
+codec_writer codec_write_bytes;
+/* Fails with 22P03. */
+bool codec_bad_binary(const struct codec_context *context, struct error *err);
 
 #endif

@@ -19,6 +19,7 @@ enum function_flag {
 	FUNCTION_INTERNAL = 1 << 5,   /* stands for syntax; not callable by name, not listed */
 	FUNCTION_EXTENSION = 1 << 6,  /* PostgreSQL has no such function */
 	FUNCTION_MAY_GIVE_NULL = 1 << 7, /* even when no argument is NULL */
+	FUNCTION_SEES_UNKNOWN = 1 << 8,	 /* an untyped literal for TYPE_ANY does not become text */
 };
 
 /* One call on `count` rows. */
@@ -51,7 +52,7 @@ struct set_function {
 	uint8_t column_types[4];
 };
 
-/* Exactly one of the last five members is set. */
+/* Exactly one of the five members from `kernel` to `window` is set. */
 struct function {
 	const char *name;		 /* PostgreSQL's, or an operator's symbol; LIKE is "~~" */
 	uint8_t result;			 /* enum type_id, like the arguments */
@@ -62,6 +63,8 @@ struct function {
 	const struct set_function *set;
 	const struct aggregate_ops *aggregate; /* expr/aggregate/aggregate.h */
 	const struct window_ops *window;       /* expr/aggregate/window.h */
+	/* Optional: true if constant arguments rule out the failures of FUNCTION_RAISES. */
+	bool (*cannot_raise)(const struct expr *call);
 };
 
 /* The rows of one file.  A family is a list of these that ends in NULL. */

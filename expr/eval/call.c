@@ -1,0 +1,129 @@
+/* expr/eval/call.c: calls kernels, on the rows that have no NULL argument. */
+#include "expr/eval/node.h"
+
+static bool call_for_each_row(function_scalar *scalar, struct call *call, struct error *err)
+{
+	enum { CHECK_EVERY = 64 };
+	struct value *args = arena_alloc(call->arena, sizeof(*args) * call->arg_count);
+	for (size_t row = 0; row < call->count; row++) {
+		for (int i = 0; i < call->arg_count; i++)
+			if (!row || !call->args[i].constant)
+				args[i] = vector_get(&call->args[i], row);
+		struct value result = { .numeric = { 0 } };
+		if (!scalar(call, args, &result, err))
+			return false;
+		vector_set(call->arena, &call->result, call->count, row, &result);
+		if (row % CHECK_EVERY == CHECK_EVERY - 1 &&
+		    !(interrupt_check(call->env->interrupt, err) &&
+		      budget_check(call->arena->budget, err)))
+			return false;
+	}
+	return true;
+}
+
+static bool invoke(struct run *run, struct node *node, const struct vector *args, size_t count,
+		   struct vector *out)
+{
+	struct call call = {
+		.expr = node->expr,
+		.args = args,
+		.arg_count = node->arg_count,
+		.count = count,
+		.result = vector_new(run->scratch, node->expr->type, count),
+		.arena = run->scratch,
+		.env = run->evaluator->env,
+		.state = &node->state,
+		.state_arena = run->evaluator->arena,
+	};
+	if (!(node->kernel ? node->kernel(&call, run->err)
+			   : call_for_each_row(node->scalar, &call, run->err)))
+		return false;
+	*out = call.result;
+	return true;
+}
+
+static bool invoke_strictly(struct run *run, struct node *node, struct vector *args, size_t count,
+			    struct vector *out)
+{
+	struct arena *scratch = run->scratch;
+	uint8_t *nulls = NULL;
+	for (int i = 0; i < node->arg_count; i++)
+		nulls = nulls_union(scratch, nulls, nulls_of(scratch, &args[i], count), count);
+	struct piece piece = { .rows = { NULL, count } };
+	if (nulls)
+		piece.rows = rows_where(scratch, piece.rows, nulls, 0);
+	if (!piece.rows.count) {
+		*out = vector_repeat(scratch, node->expr->type, &VALUE_NULL, count);
+		return true;
+	}
+	for (int i = 0; i < node->arg_count; i++) {
+		args[i].nulls = NULL;
+		if (piece.rows.list && !args[i].constant)
+			args[i] =
+				vector_select(scratch, &args[i], piece.rows.list, piece.rows.count);
+		args[i] = vector_flatten(scratch, &args[i], piece.rows.count);
+	}
+	if (!invoke(run, node, args, piece.rows.count, &piece.vector))
+		return false;
+	*out = piece.rows.list ? pieces_merge(scratch, node->expr->type, &piece, 1, count, true)
+			       : piece.vector;
+	return true;
+}
+
+bool eval_call(struct run *run, struct node *node, struct rows rows, struct vector *out)
+{
+	struct vector *args = arena_alloc(run->scratch, sizeof(*args) * node->arg_count);
+	for (int i = 0; i < node->arg_count; i++) {
+		if (!eval_node(run, node->args[i], rows, &args[i]))
+			return false;
+		args[i].type = node->expr->args[i]->type;
+	}
+	if (node->expr->kind == EXPR_CAST || !(node->expr->function->flags & FUNCTION_SEES_NULLS))
+		return invoke_strictly(run, node, args, rows.count, out);
+	for (int i = 0; i < node->arg_count; i++)
+		args[i] = vector_flatten(run->scratch, &args[i], rows.count);
+	return invoke(run, node, args, rows.count, out);
+}
+
+bool eval_cast(struct run *run, struct node *node, struct rows rows, struct vector *out)
+{
+	struct type from = node->expr->args[0]->type, to = node->expr->type;
+	if (!(node->kernel || node->scalar ? eval_call(run, node, rows, out)
+					   : eval_node(run, node->args[0], rows, out)))
+		return false;
+	out->type = to;
+	return type_is_array(to) || !cast_needs_fit(from, to) ||
+	       cast_fit(run->scratch, run->evaluator->env, to, out, rows.count, run->err);
+}
+
+static bool is_data_exception(const struct error *err)
+{
+	return !strncmp(err->sqlstate, SQLSTATE_DATA_EXCEPTION, 2);
+}
+
+/* All rows at once; only if that fails, each as a batch of its own. */
+bool eval_try(struct run *run, struct node *node, struct rows rows, struct vector *out)
+{
+	if (eval_node(run, node->args[0], rows, out))
+		return true;
+	if (!is_data_exception(run->err))
+		return false;
+	int first = MAX(node->reads, 0);
+	int end = node->reads == READS_SEVERAL ? run->batch->width : node->reads + 1;
+	struct batch one_row = { ARENA_ARRAY(run->scratch, struct vector, end), end, 1 };
+	*out = vector_new(run->scratch, node->expr->type, rows.count);
+	for (size_t i = 0; i < rows.count; i++) {
+		for (int column = first; column < end; column++)
+			one_row.columns[column] =
+				vector_skip(&run->batch->columns[column], row_at(rows, i));
+		struct run aside = run_aside(run, &one_row);
+		struct vector result;
+		struct value value = VALUE_NULL;
+		if (eval_node(&aside, node->args[0], (struct rows){ NULL, 1 }, &result))
+			value = vector_get(&result, 0);
+		else if (!is_data_exception(run->err))
+			return false;
+		vector_set(run->scratch, out, rows.count, i, &value);
+	}
+	return true;
+}

@@ -1,0 +1,40 @@
+/* expr/number/number.h: what the files of the number functions share. */
+#ifndef EXPR_NUMBER_NUMBER_H
+#define EXPR_NUMBER_NUMBER_H
+
+#include <math.h>
+
+#include "core/numeric_math.h"
+#include "expr/kernel.h"
+
+static inline int64_t integer_max(struct type type)
+{
+	return type.id == TYPE_INT2 ? INT16_MAX : type.id == TYPE_INT4 ? INT32_MAX : INT64_MAX;
+}
+
+/* Fails with "integer out of range", or the like. */
+bool integer_overflows(struct type type, struct error *err);
+/* Fails if a row of the call's result is past the range of its integer type. */
+bool integers_check(const struct call *call, struct error *err);
+
+/* Fails with "value out of range: overflow", or underflow if the result is zero. */
+bool float_out_of_range(double result, struct error *err);
+
+/* Passes a result, unless it is an infinity or a zero that its arguments do not explain. */
+static inline bool float_check(double result, bool infinity_ok, bool zero_ok, struct error *err)
+{
+	return LIKELY((!isinf(result) || infinity_ok) && (result != 0 || zero_ok)) ||
+	       float_out_of_range(result, err);
+}
+
+/* Reads a float4 or a float8, as the type says. */
+bool float_parse(struct type type, const char *data, size_t length, double *out, struct error *err);
+
+/* The `cannot_raise` of division: true for a constant divisor other than 0 and -1. */
+bool divisor_is_safe(const struct expr *call);
+
+extern const struct function_table integer_functions, float_operators, float_functions;
+extern const struct function_table numeric_operators, numeric_functions, numeric_exponentials;
+extern const struct function_table series_functions, number_format_functions;
+
+#endif

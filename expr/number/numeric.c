@@ -1,0 +1,251 @@
+/*
+ * expr/number/numeric.c: the operators of numeric.  A batch is tried in the narrow form, then in
+ * the wide one, and only then number by number.
+ */
+#include "core/numeric_vector.h"
+#include "expr/number/number.h"
+#include "expr/number/numeric_kernels.h"
+
+bool numeric_each_pair(struct call *call, numeric_operator *apply, struct error *err)
+{
+	call->result = vector_new(call->arena, call->expr->type, call->count);
+	for (size_t i = 0; i < call->count; i++) {
+		struct numeric a = numeric_vector_get(&call->args[0], i);
+		struct numeric b = numeric_vector_get(&call->args[1], i);
+		if (!apply(call->arena, &a, &b, &a, err) ||
+		    (a.size && !interrupt_check(call->env->interrupt, err)))
+			return false;
+		numeric_vector_set(call->arena, &call->result, call->count, i, &a);
+	}
+	return true;
+}
+
+/* At least the magnitude, and cheap to join by OR into a bound for a whole batch. */
+static inline uint64_t magnitude_bits(int64_t value)
+{
+	return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+static inline int128 coefficient_at(const struct vector *vector, size_t row)
+{
+	if (vector->layout == LAYOUT_INT)
+		return ((const int64_t *)vector->values)[row];
+	return ((const int128 *)vector->values)[row];
+}
+
+/* a * a_factor + b * b_factor; the factors carry the alignment and the sign. */
+VECTORIZED static bool add_narrow(struct call *call, int64_t a_factor, int64_t b_factor)
+{
+	const int64_t *a = call->args[0].values, *b = call->args[1].values;
+	uint64_t *restrict out = call->result.values, a_bound = 0, b_bound = 0;
+	for (size_t i = 0, count = call->count; i < count; i++) {
+		out[i] = (uint64_t)a[i] * (uint64_t)a_factor + (uint64_t)b[i] * (uint64_t)b_factor;
+		a_bound |= magnitude_bits(a[i]);
+		b_bound |= magnitude_bits(b[i]);
+	}
+	return numeric_fits_narrow((int128)a_bound * a_factor +
+				   (int128)b_bound * magnitude_bits(b_factor));
+}
+
+VECTORIZED static bool multiply_narrow(struct call *call)
+{
+	const int64_t *a = call->args[0].values, *b = call->args[1].values;
+	uint64_t *restrict out = call->result.values, a_bound = 0, b_bound = 0;
+	for (size_t i = 0, count = call->count; i < count; i++) {
+		out[i] = (uint64_t)a[i] * (uint64_t)b[i];
+		a_bound |= magnitude_bits(a[i]);
+		b_bound |= magnitude_bits(b[i]);
+	}
+	return numeric_fits_narrow((int128)a_bound * b_bound);
+}
+
+static int128 *widen_result(struct call *call)
+{
+	call->result.layout = LAYOUT_WIDE;
+	return call->result.values = arena_alloc(call->arena, call->count * sizeof(int128));
+}
+
+static bool add_wide(struct call *call, int128 a_factor, int128 b_factor)
+{
+	int128 *out = widen_result(call), a, b;
+	for (size_t i = 0; i < call->count; i++)
+		if (__builtin_mul_overflow(coefficient_at(&call->args[0], i), a_factor, &a) ||
+		    __builtin_mul_overflow(coefficient_at(&call->args[1], i), b_factor, &b) ||
+		    __builtin_add_overflow(a, b, &out[i]) || !numeric_fits_wide(out[i]))
+			return false;
+	return true;
+}
+
+static bool multiply_wide(struct call *call)
+{
+	int128 *out = widen_result(call);
+	for (size_t i = 0; i < call->count; i++)
+		if (__builtin_mul_overflow(coefficient_at(&call->args[0], i),
+					   coefficient_at(&call->args[1], i), &out[i]) ||
+		    !numeric_fits_wide(out[i]))
+			return false;
+	return true;
+}
+
+/* The narrowest form in which to try for a result of that scale. */
+static enum layout first_form(const struct call *call, int scale)
+{
+	enum layout layout = scale <= NUMERIC_NARROW_DIGITS ? LAYOUT_INT
+			     : scale <= NUMERIC_WIDE_DIGITS ? LAYOUT_WIDE
+							    : LAYOUT_NUMERIC;
+	return MAX(layout, MAX(call->args[0].layout, call->args[1].layout));
+}
+
+/* A product prints with the decimals of both factors, and a sum with those of the longer term. */
+static bool set_scales(struct call *call, int scale, bool product)
+{
+	const struct vector *a = &call->args[0], *b = &call->args[1];
+	call->result.scale = (uint8_t)scale;
+	if (!a->display && !b->display)
+		return true;
+	uint8_t *display = call->result.display = arena_alloc(call->arena, call->count);
+	for (size_t i = 0; i < call->count; i++) {
+		int x = numeric_vector_display(a, i), y = numeric_vector_display(b, i);
+		display[i] = (uint8_t)(product ? x + y : MAX(x, y));
+	}
+	return true;
+}
+
+static bool add_as_integers(struct call *call, int sign)
+{
+	int scale = MAX(call->args[0].scale, call->args[1].scale);
+	enum layout form = first_form(call, scale);
+	if (form == LAYOUT_NUMERIC)
+		return false;
+	int128 a_factor = numeric_powers[scale - call->args[0].scale];
+	int128 b_factor = numeric_powers[scale - call->args[1].scale] * sign;
+	return ((form == LAYOUT_INT && add_narrow(call, (int64_t)a_factor, (int64_t)b_factor)) ||
+		add_wide(call, a_factor, b_factor)) &&
+	       set_scales(call, scale, false);
+}
+
+static bool add(struct call *call, struct error *err)
+{
+	return add_as_integers(call, 1) || numeric_each_pair(call, numeric_add, err);
+}
+
+static bool subtract(struct call *call, struct error *err)
+{
+	return add_as_integers(call, -1) || numeric_each_pair(call, numeric_subtract, err);
+}
+
+static bool multiply(struct call *call, struct error *err)
+{
+	int scale = call->args[0].scale + call->args[1].scale;
+	enum layout form = first_form(call, scale);
+	if ((form == LAYOUT_INT && multiply_narrow(call)) ||
+	    (form != LAYOUT_NUMERIC && multiply_wide(call)))
+		return set_scales(call, scale, true);
+	return numeric_each_pair(call, numeric_multiply, err);
+}
+
+static bool divide(struct call *call, struct error *err)
+{
+	return numeric_each_pair(call, numeric_divide, err);
+}
+
+static bool quotient(struct call *call, struct error *err)
+{
+	return numeric_each_pair(call, numeric_quotient, err);
+}
+
+static bool modulo(struct call *call, struct error *err)
+{
+	return numeric_each_pair(call, numeric_modulo, err);
+}
+
+/* Negates every row, or only the negative ones. */
+static bool change_signs(struct call *call, bool all)
+{
+	const struct vector *arg = &call->args[0];
+	if (arg->layout == LAYOUT_INT) {
+		const int64_t *in = arg->values;
+		int64_t *out = call->result.values;
+		for (size_t i = 0, count = call->count; i < count; i++)
+			out[i] = all || in[i] < 0 ? -in[i] : in[i];
+		call->result.scale = arg->scale;
+		call->result.display = arg->display;
+		return true;
+	}
+	for (size_t i = 0; i < call->count; i++) {
+		struct numeric number = numeric_vector_get(arg, i);
+		if (all || numeric_sign(&number) < 0)
+			number = numeric_negate(&number);
+		numeric_vector_set(call->arena, &call->result, call->count, i, &number);
+	}
+	return true;
+}
+
+static bool negate(struct call *call, struct error *err)
+{
+	return change_signs(call, true);
+}
+
+static bool absolute(struct call *call, struct error *err)
+{
+	return change_signs(call, false);
+}
+
+bool numeric_round_narrow(struct arena *arena, struct vector *vector, size_t count, int scale,
+			  enum rounding rounding)
+{
+	if (vector->layout != LAYOUT_INT || scale < 0)
+		return false;
+	struct vector flat = vector_flatten(arena, vector, count);
+	if (scale >= flat.scale) {
+		if (!numeric_vector_convert(arena, &flat, count, LAYOUT_INT, scale, &flat))
+			return false;
+	} else {
+		const int64_t *in = flat.values,
+			      divisor = (int64_t)numeric_powers[flat.scale - scale];
+		int64_t *out = flat.values = arena_alloc(arena, count * sizeof(*out));
+		/* What to add to a positive and to a negative value, before it is cut. */
+		int64_t half = rounding == ROUND_NEAREST ? divisor / 2 : 0;
+		uint64_t up = (uint64_t)(rounding == ROUND_UP ? divisor - 1 : half);
+		uint64_t down = (uint64_t) - (rounding == ROUND_DOWN ? divisor - 1 : half);
+		for (size_t i = 0; i < count; i++)
+			out[i] = (int64_t)((uint64_t)in[i] + (in[i] < 0 ? down : up)) / divisor;
+	}
+	flat.scale = (uint8_t)scale;
+	flat.display = NULL;
+	*vector = flat;
+	return true;
+}
+
+bool numeric_fit_narrow(struct arena *arena, struct type type, struct vector *vector, size_t count)
+{
+	struct vector rounded = *vector;
+	if (!numeric_round_narrow(arena, &rounded, count, type_scale(type), ROUND_NEAREST))
+		return false;
+	const int64_t *values = rounded.values;
+	uint64_t limit = (uint64_t)numeric_powers[MIN(type_precision(type), NUMERIC_NARROW_DIGITS)];
+	for (size_t i = 0; i < count; i++)
+		if (magnitude_bits(values[i]) >= limit && !vector_is_null(&rounded, i))
+			return false;
+	*vector = rounded;
+	return true;
+}
+
+#define N TYPE_NUMERIC
+
+/* Only a result of more than 131,072 digits fails in + - *, so they may be moved freely. */
+static const struct function rows[] = {
+	{ "+", N, { N, N }, 0, add },
+	{ "-", N, { N, N }, 0, subtract },
+	{ "*", N, { N, N }, 0, multiply },
+	{ "/", N, { N, N }, FUNCTION_RAISES, divide, .cannot_raise = divisor_is_safe },
+	{ "%", N, { N, N }, FUNCTION_RAISES, modulo, .cannot_raise = divisor_is_safe },
+	{ "mod", N, { N, N }, FUNCTION_RAISES, modulo, .cannot_raise = divisor_is_safe },
+	{ "div", N, { N, N }, FUNCTION_RAISES, quotient, .cannot_raise = divisor_is_safe },
+	{ "+", N, { N }, 0, kernel_identity },
+	{ "-", N, { N }, 0, negate },
+	{ "@", N, { N }, 0, absolute },
+	{ "abs", N, { N }, 0, absolute },
+};
+
+FUNCTION_TABLE(numeric_operators, "Exact arithmetic", rows);
