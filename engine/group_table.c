@@ -1,16 +1,15 @@
 /*
- * engine/group_table.c: a hash table that works on a batch in passes.  One pass finds each row a
- * slot by its hash alone, the next compares keys a column at a time, and the few rows that turn
+ * engine/group_table.c: finds a batch's groups in passes.  In a hash table, one pass finds each row
+ * a slot by its hash alone, the next compares keys a column at a time, and the few rows that turn
  * out to differ go round again.
  */
 #include "engine/group_table.h"
 
 #include "engine/keys.h"
 
-#define FIRST_SLOT_BITS 4
 #define PREFETCH_DISTANCE 16
-/* A table of no more slots than this stays in the cache, and is kept emptier. */
-#define CACHED_SLOTS ((size_t)1 << 15)
+/* An index of no more places than this stays in the cache, so prefetching would only cost. */
+#define CACHED_PLACES ((size_t)1 << 15)
 
 /* The rows of a batch on their way to their groups. */
 struct search {
@@ -23,53 +22,50 @@ struct search {
 
 void group_table_seal(struct group_table *table)
 {
-	budget_free(table->budget, table->slots, sizeof(*table->slots) * table->slot_count);
-	table->slots = NULL;
+	group_index_release(&table->index);
 }
 
 static void release(void *argument)
 {
 	struct group_table *table = argument;
 	group_table_seal(table);
-	budget_free(table->budget, table->blocks, table->shape->block_size * table->block_capacity);
+	budget_free(table->index.budget, table->blocks,
+		    table->shape->block_size * table->block_capacity);
 }
 
 struct group_table *group_table_new(struct arena *arena, const struct group_shape *shape)
 {
 	struct group_table *table = ARENA_NEW(arena, struct group_table);
 	table->shape = shape;
-	table->budget = arena->budget;
+	table->index.budget = arena->budget;
+	int integers = 0;
+	while (integers < shape->key_count && key_is_integer(shape->types[integers]))
+		integers++;
+	if (integers == shape->key_count)
+		table->index.ranges = ARENA_ARRAY(arena, struct key_range, integers);
 	table->rows = batch_store_new(arena, shape->types, shape->width);
 	arena_defer(arena, release, table);
 	return table;
 }
 
-/* Places follow the order of the hashes, so moving to a bigger table is one sweep. */
-static bool reserve_slots(struct group_table *table, size_t groups, struct error *err)
+/* On entry, `groups` holds the rows' places. */
+static void search_array(const struct group_table *table, struct search *shared)
 {
-	int bits = table->slots ? 32 - table->shift : FIRST_SLOT_BITS;
-	while (bits < 32 &&
-	       groups > (((size_t)1 << bits) <= CACHED_SLOTS ? 2U : 5U) * ((size_t)1 << bits) / 8)
-		bits++;
-	size_t count = (size_t)1 << bits;
-	if (count == table->slot_count)
-		return true;
-	uint64_t *slots = budget_alloc(table->budget, sizeof(*slots) * count, err);
-	if (!slots)
-		return false;
-	memset(slots, 0, sizeof(*slots) * count);
-	for (size_t i = 0; i < table->slot_count; i++) {
-		uint64_t slot = table->slots[i];
-		size_t at = slot >> (64 - bits);
-		while (slot && slots[at])
-			at = (at + 1) & (count - 1);
-		slots[at] |= slot;
+	struct search search = *shared;
+	size_t count = search.rows->count, groups = table->rows->count;
+	size_t prefetched = table->index.size > CACHED_PLACES ? count : 0;
+	uint32_t *array = table->index.array;
+	for (size_t row = 0; row < count; row++) {
+		if (row + PREFETCH_DISTANCE < prefetched)
+			__builtin_prefetch(&array[search.groups[row + PREFETCH_DISTANCE]]);
+		uint32_t *place = &array[search.groups[row]];
+		if (UNLIKELY(!*place)) {
+			search.fresh[search.fresh_count++] = (uint32_t)row;
+			*place = (uint32_t)(groups + search.fresh_count);
+		}
+		search.groups[row] = *place - 1;
 	}
-	group_table_seal(table);
-	table->slots = slots;
-	table->slot_count = count;
-	table->shift = 32 - bits;
-	return true;
+	*shared = search;
 }
 
 /* From `at` on: the first group with this hash, or else a new one. */
@@ -90,12 +86,12 @@ static inline uint32_t claim(uint64_t *slots, size_t mask, size_t at, uint64_t h
 static void first_pass(const struct group_table *table, struct search *shared)
 {
 	struct search search = *shared;
-	size_t count = search.rows->count, mask = table->slot_count - 1,
+	size_t count = search.rows->count, mask = table->index.size - 1,
 	       groups = table->rows->count;
-	uint64_t *slots = table->slots;
-	int shift = table->shift + 32;
+	uint64_t *slots = table->index.slots;
+	int shift = table->index.shift;
 	for (size_t row = 0; row < count; row++) {
-		if (mask > CACHED_SLOTS && row + PREFETCH_DISTANCE < count)
+		if (mask > CACHED_PLACES && row + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(&slots[search.hashes[row + PREFETCH_DISTANCE] >> shift]);
 		uint64_t hash = search.hashes[row];
 		search.groups[row] =
@@ -108,31 +104,33 @@ static void first_pass(const struct group_table *table, struct search *shared)
 static void later_pass(const struct group_table *table, struct search *search, const uint32_t *rows,
 		       size_t count)
 {
-	size_t mask = table->slot_count - 1;
+	size_t mask = table->index.size - 1;
 	for (size_t i = 0; i < count; i++) {
 		uint32_t row = rows[i];
-		size_t at = search->hashes[row] >> 32 >> table->shift;
-		while ((uint32_t)table->slots[at] != search->groups[row] + 1)
+		size_t at = search->hashes[row] >> table->index.shift;
+		while ((uint32_t)table->index.slots[at] != search->groups[row] + 1)
 			at = (at + 1) & mask;
-		search->groups[row] = claim(table->slots, mask, (at + 1) & mask,
+		search->groups[row] = claim(table->index.slots, mask, (at + 1) & mask,
 					    search->hashes[row], row, search, table->rows->count);
 	}
 }
 
-/* Makes groups of these rows. */
-static bool add_groups(struct group_table *table, struct arena *scratch, const struct batch *rows,
-		       const uint32_t *fresh, size_t count, struct error *err)
+/* Makes groups of the fresh rows. */
+static bool add_groups(struct group_table *table, struct arena *scratch,
+		       const struct search *search, struct error *err)
 {
+	const struct batch *rows = search->rows;
+	size_t count = search->fresh_count;
 	size_t first = table->rows->count, size = table->shape->block_size;
 	if (!count)
 		return true;
 	struct batch added =
-		count < rows->count ? batch_select(scratch, rows, fresh, count) : *rows;
+		count < rows->count ? batch_select(scratch, rows, search->fresh, count) : *rows;
 	if (!batch_store_append(table->rows, &added, err))
 		return false;
 	if (first + count > table->block_capacity) {
 		size_t capacity = MAX(first + count, 2 * table->block_capacity);
-		char *blocks = budget_realloc(table->budget, table->blocks,
+		char *blocks = budget_realloc(table->index.budget, table->blocks,
 					      size * table->block_capacity, size * capacity, err);
 		if (!blocks)
 			return false;
@@ -164,32 +162,42 @@ VECTORIZED static void number_rows(uint32_t *rows, size_t count)
 		rows[i] = (uint32_t)i;
 }
 
+static bool search_slots(struct group_table *table, struct arena *scratch, struct search *search,
+			 const struct batch *keys, struct error *err)
+{
+	size_t count = keys->count;
+	uint32_t *open = arena_alloc(scratch, sizeof(uint32_t) * count);
+	const uint32_t *candidates = search->groups;
+	search->hashes = arena_alloc(scratch, sizeof(uint64_t) * count);
+	keys_hash(keys, search->hashes);
+	first_pass(table, search);
+	number_rows(open, count);
+	while (add_groups(table, scratch, search, err)) {
+		if (search->fresh_count == count ||
+		    !(count = find_mismatches(table, scratch, search, open, candidates, count)))
+			return true;
+		search->fresh_count = 0;
+		later_pass(table, search, open, count);
+		uint32_t *next = arena_alloc(scratch, sizeof(*next) * count);
+		slots_copy(next, search->groups, sizeof(*next), open, count);
+		candidates = next;
+	}
+	return false;
+}
+
 uint32_t *group_table_find(struct group_table *table, struct arena *scratch,
 			   const struct batch *rows, struct error *err)
 {
-	size_t count = rows->count;
-	struct search search = { rows, arena_alloc(scratch, sizeof(uint64_t) * count),
-				 arena_alloc(scratch, sizeof(uint32_t) * count),
-				 arena_alloc(scratch, sizeof(uint32_t) * count) };
-	uint32_t *open = arena_alloc(scratch, sizeof(uint32_t) * count);
-	const uint32_t *candidates = search.groups;
-	if (!reserve_slots(table, table->rows->count + count, err))
+	struct batch keys = { rows->columns, table->shape->key_count, rows->count };
+	struct search search = { .rows = rows,
+				 .groups = arena_alloc(scratch, sizeof(uint32_t) * rows->count),
+				 .fresh = arena_alloc(scratch, sizeof(uint32_t) * rows->count) };
+	if (!group_index_prepare(&table->index, table->rows, scratch, &keys, search.groups, err))
 		return NULL;
-	keys_hash(&(struct batch){ rows->columns, table->shape->key_count, count }, search.hashes);
-	first_pass(table, &search);
-	number_rows(open, count);
-	for (;;) {
-		if (!add_groups(table, scratch, rows, search.fresh, search.fresh_count, err))
-			return NULL;
-		if (search.fresh_count == count ||
-		    !(count = find_mismatches(table, scratch, &search, open, candidates, count)))
-			return search.groups;
-		search.fresh_count = 0;
-		later_pass(table, &search, open, count);
-		uint32_t *next = arena_alloc(scratch, sizeof(*next) * count);
-		slots_copy(next, search.groups, sizeof(*next), open, count);
-		candidates = next;
-	}
+	if (table->index.slots)
+		return search_slots(table, scratch, &search, &keys, err) ? search.groups : NULL;
+	search_array(table, &search);
+	return add_groups(table, scratch, &search, err) ? search.groups : NULL;
 }
 
 bool group_table_admit(struct group_table *table, struct arena *scratch, const struct batch *keys,

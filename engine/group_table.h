@@ -5,7 +5,7 @@
 #ifndef ENGINE_GROUP_TABLE_H
 #define ENGINE_GROUP_TABLE_H
 
-#include "core/vector_store.h"
+#include "engine/group_index.h"
 
 /* What a table's rows look like: the keys, which compare plainly, then columns carried along. */
 struct group_shape {
@@ -17,13 +17,10 @@ struct group_shape {
 
 struct group_table {
 	const struct group_shape *shape;
-	struct budget *budget;
+	struct group_index index;
 	struct batch_store *rows;
 	char *blocks; /* zeroed at first; they move when the table grows */
 	size_t block_capacity;
-	uint64_t *slots; /* 32 bits of hash, which also give the slot's place, and a group plus 1 */
-	size_t slot_count;
-	int shift;
 };
 
 /* It lives in `arena`, is charged to its budget, and is released with it. */

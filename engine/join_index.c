@@ -4,6 +4,7 @@
  * part of the index takes the rows whose codes lie in it.  Neither step needs a lock.
  */
 #include "engine/join.h"
+#include "engine/key_range.h"
 
 #define ROWS_PER_PART ((size_t)1 << 16)
 #define MOST_PARTS 16
@@ -47,33 +48,19 @@ static uint64_t *hash_keys(const struct join_index *index, struct arena *scratch
 	return hashes;
 }
 
-VECTORIZED static void find_range(const int64_t *values, const uint8_t *nulls, size_t count,
-				  int64_t *least, int64_t *greatest)
-{
-	int64_t low = INT64_MAX, high = INT64_MIN;
-	for (size_t i = 0; i < count; i++) {
-		bool null = nulls && nulls[i];
-		low = null || values[i] > low ? low : values[i];
-		high = null || values[i] < high ? high : values[i];
-	}
-	*least = MIN(low, high);
-	*greatest = high;
-}
-
 /* The places that an array would need, or 0 if it does not suit. */
 static size_t array_size(const struct join_build *build, struct join_index *index)
 {
 	if (!index->key_count || !build->count)
 		return 1;
 	const struct vector *key = &build->rows->columns[0].vector;
-	if (index->key_count > 1 || build->null_matches[0] || key->layout != LAYOUT_INT ||
-	    key->type.id == TYPE_NUMERIC)
+	struct key_range range = KEY_RANGE_EMPTY;
+	if (index->key_count > 1 || build->null_matches[0] || !key_is_integer(key->type))
 		return 0;
-	int64_t least, greatest;
-	find_range(key->values, key->nulls, build->count, &least, &greatest);
-	index->first = (uint64_t)least;
-	uint64_t span = (uint64_t)greatest - index->first;
-	return span < MIN(build->count * PLACES_PER_ROW + FREE_PLACES, NO_CODE) ? span + 1 : 0;
+	key_range_add(&range, key, build->count);
+	index->first = (uint64_t)range.least;
+	size_t size = key_ranges_size(&range, 1);
+	return size <= build->count * PLACES_PER_ROW + FREE_PLACES ? size : 0;
 }
 
 static bool allocate(struct join_build *build, struct join_index *index, struct error *err)
