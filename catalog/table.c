@@ -17,7 +17,7 @@ static bool same_string(const char *a, const char *b)
 static bool same_column(const struct table_column *a, const struct table_column *b)
 {
 	return same_string(a->name, b->name) && type_equal(a->type, b->type) &&
-	       a->not_null == b->not_null && a->traits == b->traits &&
+	       a->not_null == b->not_null && a->hidden == b->hidden && a->traits == b->traits &&
 	       same_string(a->comment, b->comment) && same_string(a->native_type, b->native_type);
 }
 

@@ -11,6 +11,7 @@ struct table_column {
 	const char *name; /* in the source's spelling */
 	struct type type;
 	bool not_null;	     /* never *reads* as NULL; a zero date does, whatever was declared */
+	bool hidden;	     /* can be named, but * and the catalogs' listings leave it out */
 	const char *comment; /* or NULL */
 	const char *native_type; /* as the source spells it */
 	unsigned traits;	 /* the connector's own notes; SQL sources: enum column_trait */

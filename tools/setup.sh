@@ -25,6 +25,19 @@ install_packages() {
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installs whatever is missing of tools/servers.  Without micromamba, their tests are skipped.
+install_servers() {
+	local name packages root=${FERRYQL_SERVERS:-$HOME/.cache/ferryql/servers}
+	command -v micromamba >/dev/null || return 0
+	while read -r name packages; do
+		[ ! -f "$root/$name/installed" ] || continue
+		echo "Installing $packages"
+		# shellcheck disable=SC2086 # several packages
+		micromamba create -q -y -p "$root/$name" -c conda-forge $packages </dev/null
+		touch "$root/$name/installed"
+	done < <(grep -v '^#' tools/servers)
+}
+
 # build FOLDER TARGET [OPTION...] configures with the options, unless that is done, and makes.
 build() {
 	local folder=$1 target=$2

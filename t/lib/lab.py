@@ -17,6 +17,7 @@ import pytest
 HOST = "127.0.0.1"
 ROOT = Path(__file__).resolve().parents[2]
 FERRYQL = Path(os.environ.get("FERRYQL", ROOT / "build/ferryql")).resolve()
+SERVERS = Path(os.environ.get("FERRYQL_SERVERS", Path.home() / ".cache/ferryql/servers"))
 START_SECONDS = 120
 STOP_SECONDS = 30
 NOT_READY = (OSError, psycopg.OperationalError, pymysql.OperationalError)
@@ -26,6 +27,13 @@ def program(name):
     """Finds a program on PATH or in Debian's usual places, or skips the test."""
     places = ["/usr/lib/postgresql/15/bin", os.environ.get("PATH", ""), "/usr/sbin"]
     return shutil.which(name, path=os.pathsep.join(places)) or pytest.skip(f"{name} is missing")
+
+
+def server_home(name):
+    """The folder of one of tools/servers, or skips the test."""
+    if not (SERVERS / name / "installed").exists():
+        pytest.skip(f"{name} is not installed; t/run installs it with micromamba")
+    return SERVERS / name
 
 
 class Process:
