@@ -326,6 +326,21 @@ bool plan_any_expr(const struct plan *plan, bool (*test)(const struct expr *expr
 	return search.found;
 }
 
+bool tree_is_volatile(const struct plan *plan)
+{
+	LIST_EACH(input, &plan->inputs)
+		if (tree_is_volatile(*input))
+			return true;
+	return plan_any_expr(plan, expr_is_volatile);
+}
+
+void tree_columns_read(struct arena *arena, const struct plan *plan, struct column_set *read)
+{
+	plan_columns_read(arena, plan, read);
+	LIST_EACH(input, &plan->inputs)
+		tree_columns_read(arena, *input, read);
+}
+
 /* A float sum, like string_agg, depends on the order in which rows happen to arrive. */
 static bool call_is_repeatable(const struct plan_call *call)
 {

@@ -55,6 +55,9 @@ struct expr *plan_definition(const struct plan *plan, const struct column *colum
 bool plan_never_null(const struct plan *plan, const struct expr *expr);
 /* True if the test holds for any of the node's own expressions. */
 bool plan_any_expr(const struct plan *plan, bool (*test)(const struct expr *expr));
+bool tree_is_volatile(const struct plan *plan);
+/* Adds the columns that any expression in the tree reads. */
+void tree_columns_read(struct arena *arena, const struct plan *plan, struct column_set *read);
 /* True if running the tree twice at one snapshot gives the same rows. */
 bool plan_is_repeatable(const struct plan *plan);
 /* True for a table under any number of filters. */

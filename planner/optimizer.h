@@ -40,6 +40,7 @@ bool rule_applies(const struct optimizer *optimizer, enum rule_id rule, const st
 bool rule_may_act(struct optimizer *optimizer, enum rule_id rule, struct plan *plan);
 
 /* The steps that no plan can do without, in their order. */
+plan_rewriter unnest; /* unnest/: takes the root, and makes correlated subqueries plain joins */
 plan_rewriter move_conditions; /* conditions.c: each as far down as it may go */
 void prune_columns(struct optimizer *optimizer, struct plan *root); /* prune.c */
 plan_rewriter arrange; /* arrange.c: estimates, join order, and what each source could do */

@@ -126,13 +126,7 @@ static struct plan *prune(struct arena *arena, struct plan *plan, const struct c
 	return plan;
 }
 
-/* Adds the columns that anything reads, by name or by position. */
-static void collect_reads(struct arena *arena, const struct plan *plan, struct column_set *read)
-{
-	plan_columns_read(arena, plan, read);
-	LIST_EACH(input, &plan->inputs)
-		collect_reads(arena, *input, read);
-}
+
 
 /* A shared plan keeps what any of its readers needs, so it is pruned after all of them. */
 static void prune_shared(struct arena *arena, const struct shared_use *use,
@@ -155,9 +149,9 @@ void prune_columns(struct optimizer *optimizer, struct plan *root)
 	struct shared_use_list uses = shared_uses(arena, prune_whole(arena, root));
 	struct column_set read = { 0 };
 	if (uses.count)
-		collect_reads(arena, root, &read);
+		tree_columns_read(arena, root, &read);
 	for (int i = uses.count - 1; i >= 0; i--) {
 		prune_shared(arena, &uses.items[i], &read);
-		collect_reads(arena, uses.items[i].shared->plan, &read);
+		tree_columns_read(arena, uses.items[i].shared->plan, &read);
 	}
 }

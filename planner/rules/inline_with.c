@@ -14,17 +14,11 @@ static int count_nodes(const struct plan *plan)
 	return count;
 }
 
-static bool any_volatile(const struct plan *plan)
-{
-	LIST_EACH(input, &plan->inputs)
-		if (any_volatile(*input))
-			return true;
-	return plan_any_expr(plan, expr_is_volatile);
-}
+
 
 static bool may_inline(const struct optimizer *optimizer, const struct shared_plan *shared)
 {
-	return !shared->materialized && !any_volatile(shared->plan) &&
+	return !shared->materialized && !tree_is_volatile(shared->plan) &&
 	       rule_applies(optimizer, RULE_INLINE_WITH, shared->plan);
 }
 
