@@ -19,7 +19,7 @@ sources() {
 	list 'libferryql_a_SOURCES +=' connectors -maxdepth 1
 	for folder in connectors/*/; do
 		name=$(basename "$folder")
-		option=$(sed -n "s/^FERRYQL_CONNECTOR(.$name., .\([A-Z0-9_]*\).*/HAVE_\1/p" configure.ac)
+		option=$(sed -n "s/^FERRYQL_[A-Z]*(.$name., .\([A-Z0-9_]*\).*/HAVE_\1/p" configure.ac)
 		[ -z "$option" ] || echo "if $option"
 		list 'libferryql_a_SOURCES +=' "$folder"
 		[ -z "$option" ] || echo endif

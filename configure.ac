@@ -17,25 +17,42 @@ AC_CHECK_HEADERS([pg_query.h protobuf-c/protobuf-c.h xxhash.h], [],
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $unit_tests = yes])
 
-dnl FERRYQL_CONNECTOR(name, NAME, pkg-config module)
-dnl The connector is built if its library is there, unless --with or --without says otherwise.
+dnl FERRYQL_FOLDER(name, NAME, pkg-config modules)
+dnl connectors/name is built if the libraries are there; `found` tells whether they are.
+AC_DEFUN([FERRYQL_FOLDER], [
+AS_IF([test "$wanted" != no], [m4_ifblank([$3], [found=yes],
+	[PKG_CHECK_MODULES([$2], [$3], [found=yes], [found=no])])], [found=no])
+AS_IF([test $found = yes], [built_$1=yes
+	CONNECTOR_CFLAGS="$CONNECTOR_CFLAGS $$2_CFLAGS"
+	CONNECTOR_LIBS="$CONNECTOR_LIBS $$2_LIBS"])
+AM_CONDITIONAL([HAVE_$2], [test $found = yes])
+wanted=yes
+])
+
+dnl FERRYQL_CONNECTOR(name, NAME, pkg-config modules, [a folder above that it stands on])
+dnl Builds connectors/name and registers its name_connector, unless --without-name is given.
 AC_DEFUN([FERRYQL_CONNECTOR], [
 AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out the $1 connector])])
-found=no
-AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [found=yes], [:])])
+wanted=$with_$1
+m4_ifblank([$4], [], [test "$built_$4" = yes || wanted=no])
+FERRYQL_FOLDER([$1], [$2], [$3])
 AS_IF([test $found = yes],
-	[AC_DEFINE([HAVE_$2]) connectors="$connectors $1"],
-	[test "$with_$1" = yes], [AC_MSG_ERROR([the $1 connector needs $3])],
+	[connectors="$connectors $1" registry="${registry}CONNECTOR($1)"],
+	[test "$with_$1" = yes], [AC_MSG_ERROR([the $1 connector needs m4_normalize([$3 $4])])],
 	[left_out="$left_out $1"])
-AM_CONDITIONAL([HAVE_$2], [test $found = yes])
 ])
+
+dnl The registry of connectors.
+FERRYQL_FOLDER([http], [HTTP], [libcurl])
 FERRYQL_CONNECTOR([postgresql], [POSTGRESQL], [libpq])
 FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 
+AC_DEFINE_UNQUOTED([CONNECTORS], [$registry])
+AC_SUBST([CONNECTOR_LIBS])
+
 dnl Warnings from the libraries' own headers are not ours to mend.
-LIBRARY_CFLAGS=$(echo " $BASE_CFLAGS $POSTGRESQL_CFLAGS $MYSQL_CFLAGS $SQLITE_CFLAGS" |
-	sed 's/ -I/ -isystem /g')
+LIBRARY_CFLAGS=$(echo " $BASE_CFLAGS $CONNECTOR_CFLAGS" | sed 's/ -I/ -isystem /g')
 AC_SUBST([LIBRARY_CFLAGS])
 
 dnl GCC's -O2 vectorizes only the loops that need no check at run time.

@@ -10,28 +10,12 @@
 #include "gateway/session/settings.h"
 #include "planner/rule.h"
 
-#ifdef HAVE_MYSQL
-#include "connectors/mysql/mysql.h"
-#endif
-#ifdef HAVE_POSTGRESQL
-#include "connectors/postgresql/postgresql.h"
-#endif
-#ifdef HAVE_SQLITE
-#include "connectors/sqlite/sqlite.h"
-#endif
-
-static const struct connector *const connectors[] = {
-#ifdef HAVE_MYSQL
-	&mysql_connector,
-#endif
-#ifdef HAVE_POSTGRESQL
-	&postgresql_connector,
-#endif
-#ifdef HAVE_SQLITE
-	&sqlite_connector,
-#endif
-	NULL,
-};
+/* CONNECTORS comes from the registry in configure.ac: a CONNECTOR(name) for each that is built. */
+#define CONNECTOR(name) extern const struct connector name##_connector;
+CONNECTORS
+#undef CONNECTOR
+#define CONNECTOR(name) &name##_connector,
+static const struct connector *const connectors[] = { CONNECTORS NULL };
 
 /*
  * Blocks come and go with every batch, so malloc keeps them rather than asking the system each
