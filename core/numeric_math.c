@@ -192,12 +192,17 @@ struct numeric numeric_sqrt_at(struct arena *arena, const struct numeric *number
 	return numeric_take(arena, root, scale);
 }
 
+bool negative_square_root(struct error *err)
+{
+	return error_set(err, SQLSTATE_INVALID_ARGUMENT_FOR_POWER,
+			 "cannot take square root of a negative number");
+}
+
 bool numeric_sqrt(struct arena *arena, const struct numeric *number, struct numeric *out,
 		  struct error *err)
 {
 	if (numeric_sign(number) < 0)
-		return error_set(err, SQLSTATE_INVALID_ARGUMENT_FOR_POWER,
-				 "cannot take square root of a negative number");
+		return negative_square_root(err);
 	if (number->kind) {
 		*out = *number;
 		return true;

@@ -18,6 +18,8 @@ numeric_operator numeric_divide, numeric_quotient, numeric_modulo;
 
 /* Fails with 22012. */
 bool division_by_zero(struct error *err);
+/* Fails with 2201F. */
+bool negative_square_root(struct error *err);
 
 /* The scale of an inexact result near 10^exponent: 16 digits in all, and `least` decimals. */
 static inline int numeric_result_scale(int exponent, int least)

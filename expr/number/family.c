@@ -2,8 +2,9 @@
 #include "expr/number/number.h"
 
 const struct function_table *const number_family[] = {
-	&integer_functions,
-	&float_operators,
-	&numeric_operators,
-	NULL,
+	&integer_functions,    &float_operators,
+	&float_functions,      &trigonometric_functions,
+	&numeric_operators,    &numeric_functions,
+	&numeric_exponentials, &series_functions,
+	&random_functions,     NULL,
 };

@@ -27,6 +27,13 @@ static inline bool float_check(double result, bool infinity_ok, bool zero_ok, st
 	       float_out_of_range(result, err);
 }
 
+bool float_power(double base, double exponent, double *out, struct error *err);
+/* Fails unless the sign of a logarithm's argument is positive. */
+bool logarithm_check(int sign, struct error *err);
+/* Fails with the first of these faults in the arguments of width_bucket. */
+bool bucket_check(int64_t count, bool any_nan, bool infinite_bound, bool same_bounds,
+		  struct error *err);
+
 /* Reads a float4 or a float8, as the type says. */
 bool float_parse(struct type type, const char *data, size_t length, double *out, struct error *err);
 
@@ -36,5 +43,6 @@ bool divisor_is_safe(const struct expr *call);
 extern const struct function_table integer_functions, float_operators, float_functions;
 extern const struct function_table numeric_operators, numeric_functions, numeric_exponentials;
 extern const struct function_table series_functions, number_format_functions;
+extern const struct function_table trigonometric_functions, random_functions;
 
 #endif

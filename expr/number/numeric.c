@@ -11,7 +11,7 @@ bool numeric_each_pair(struct call *call, numeric_operator *apply, struct error 
 	call->result = vector_new(call->arena, call->expr->type, call->count);
 	for (size_t i = 0; i < call->count; i++) {
 		struct numeric a = numeric_vector_get(&call->args[0], i);
-		struct numeric b = numeric_vector_get(&call->args[1], i);
+		struct numeric b = numeric_vector_get(&call->args[call->arg_count - 1], i);
 		if (!apply(call->arena, &a, &b, &a, err) ||
 		    (a.size && !interrupt_check(call->env->interrupt, err)))
 			return false;

@@ -5,7 +5,7 @@
 #include "core/numeric_math.h"
 #include "expr/function.h"
 
-/* Calls the operator for each row of the two arguments. */
+/* Calls the operator for each row of the two arguments, or of the only one twice. */
 bool numeric_each_pair(struct call *call, numeric_operator *apply, struct error *err);
 /* These two change a vector of any form to a flat one, or return false if it is not narrow. */
 bool numeric_round_narrow(struct arena *arena, struct vector *vector, size_t count, int scale,
