@@ -13,7 +13,6 @@ struct table_column {
 	bool not_null;	     /* never *reads* as NULL; a zero date does, whatever was declared */
 	bool hidden;	     /* can be named, but * and the catalogs' listings leave it out */
 	const char *comment; /* or NULL */
-	bool hidden; /* left out of `*` and of listings, like the xmin of a system table */
 	const char *native_type; /* as the source spells it */
 	unsigned traits;	 /* the connector's own notes; SQL sources: enum column_trait */
 	const void *native;	 /* likewise */

@@ -177,7 +177,7 @@ bool optimize(struct optimizer *optimizer, struct plan *bound, struct program *o
 	double cost;
 	struct plan *root = rewrite_trees(optimizer, bound, fix_positions);
 	root = unnest(optimizer, inline_single_uses(optimizer, root));
-root = cheapest_variant(optimizer, root, &cost);
+	root = cheapest_variant(optimizer, root, &cost);
 	prune_columns(optimizer, root);
 	root = rewrite_trees(optimizer, root, place);
 

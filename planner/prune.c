@@ -126,8 +126,6 @@ static struct plan *prune(struct arena *arena, struct plan *plan, const struct c
 	return plan;
 }
 
-
-
 /* A shared plan keeps what any of its readers needs, so it is pruned after all of them. */
 static void prune_shared(struct arena *arena, const struct shared_use *use,
 			 const struct column_set *read)

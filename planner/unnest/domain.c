@@ -76,9 +76,9 @@ static void redirect(const struct domain *domain, struct plan *plan,
 		     const struct column_list *columns, bool deep)
 {
 	struct arena *arena = domain->optimizer->arena;
-	plan_each_expr(plan, rename_in_expr,
-		       &(struct renaming){ arena, &domain->outer,
-					   expr_list_of_columns(arena, columns) });
+	plan_each_expr(
+		plan, rename_in_expr,
+		&(struct renaming){ arena, &domain->outer, expr_list_of_columns(arena, columns) });
 	for (int i = 0; deep && i < plan->inputs.count; i++)
 		redirect(domain, plan->inputs.items[i], columns, true);
 }
@@ -161,8 +161,8 @@ static struct carrier carry_join(struct domain *domain, struct plan *join)
 	struct carrier right = { inputs[1] };
 	inputs[0] = left.plan;
 	redirect(domain, join, &left.domain, false);
-	if (join->join.kind == JOIN_FULL || (!lateral && domain->recursions.count &&
-					     depends(domain, inputs[1]))) {
+	if (join->join.kind == JOIN_FULL ||
+	    (!lateral && domain->recursions.count && depends(domain, inputs[1]))) {
 		right = carry(domain, inputs[1]);
 		struct expr_list conditions = { 0 };
 		match(builder->arena, &left, &right.domain, domain->key_count, &conditions);
@@ -244,9 +244,9 @@ static struct carrier carry_aggregate(const struct domain *domain, struct plan *
 	if (total || sets->values.row_count)
 		restore_empty_results(builder, plan, &project->columns, &project->project);
 
-	struct carrier groups = { plan, new_columns(builder, &(struct column_list){
-								     given->items,
-								     domain->key_count }) };
+	struct carrier groups = {
+		plan, new_columns(builder, &(struct column_list){ given->items, domain->key_count })
+	};
 	for (int i = 0; i < domain->key_count; i++) {
 		LIST_EACH(set, &aggregate->sets) {
 			LIST_DETACH(arena, set);
@@ -259,8 +259,9 @@ static struct carrier carry_aggregate(const struct domain *domain, struct plan *
 	if (sets->values.row_count)
 		groups = add_empty_sets(domain, groups, sets, project);
 	if (!total)
-		return domain->key_count == domain->outer.count ? groups
-								: rejoin(domain, groups, JOIN_INNER);
+		return domain->key_count == domain->outer.count
+			       ? groups
+			       : rejoin(domain, groups, JOIN_INNER);
 	groups = rejoin(domain, groups, JOIN_LEFT);
 	struct expr_list passed = expr_list_of_columns(arena, &groups.domain);
 	column_list_append(arena, &project->columns, &groups.domain);
@@ -317,15 +318,14 @@ static struct carrier carry(struct domain *domain, struct plan *plan)
 	}
 }
 
-
-
 /* False where equal values can still be told apart, as 1.0 and 1.00 can, or have no equality. */
 static bool equal_means_same(const struct column_list *columns)
 {
 	LIST_EACH(column, columns) {
 		struct type type = (*column)->type;
-		if (!type_compares_plainly(type) || type.id == TYPE_INTERVAL || type.id == TYPE_JSON ||
-		    type_is_float(type) || (type.id == TYPE_NUMERIC && type.modifier < 0))
+		if (!type_compares_plainly(type) || type.id == TYPE_INTERVAL ||
+		    type.id == TYPE_JSON || type_is_float(type) ||
+		    (type.id == TYPE_NUMERIC && type.modifier < 0))
 			return false;
 	}
 	return true;
@@ -353,7 +353,8 @@ static void find_domain(struct domain *domain, struct plan *join)
 	bool by_value = equal_means_same(&outer) && !tree_is_volatile(join->inputs.items[1]);
 	if (!by_value) {
 		const struct column *number;
-		*left = number_rows(builder, *left, "row_number", (struct plan_window){ 0 }, &number);
+		*left = number_rows(builder, *left, "row_number", (struct plan_window){ 0 },
+				    &number);
 		LIST_PUSH(arena, &domain->outer, number);
 	}
 	column_list_append(arena, &domain->outer, &outer);

@@ -26,7 +26,8 @@ static void lift_conditions(struct lifter *lifter, struct expr_list *conditions)
 	struct expr_list kept = { 0 };
 	LIST_EACH(condition, conditions) {
 		bool lifts = reads_outer(lifter, *condition) || expr_needs_guard(*condition);
-		LIST_PUSH(lifter->optimizer->arena, lifts ? &lifter->conditions : &kept, *condition);
+		LIST_PUSH(lifter->optimizer->arena, lifts ? &lifter->conditions : &kept,
+			  *condition);
 	}
 	*conditions = kept;
 }
@@ -114,7 +115,8 @@ static bool lets_conditions_pass(const struct plan *plan, int input)
 		       (!input && plan->join.kind != JOIN_FULL && plan->join.kind != JOIN_SINGLE);
 	if (plan->kind == PLAN_AGGREGATE)
 		return !plan->aggregate.sets.count;
-	return plan->kind != PLAN_UNION && plan->kind != PLAN_RECURSIVE && plan->kind != PLAN_EXPAND;
+	return plan->kind != PLAN_UNION && plan->kind != PLAN_RECURSIVE &&
+	       plan->kind != PLAN_EXPAND;
 }
 
 /* A changed copy of a node that reads outer columns somewhere, or NULL. */

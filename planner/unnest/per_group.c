@@ -94,8 +94,9 @@ struct plan *limit_per_group(struct optimizer *optimizer, const struct plan_limi
 		counted = resolve_operator(&(struct resolver){ arena }, "-", counted, offset, -1,
 					   &ignored);
 	}
-	LIST_PUSH(arena, &kept,
-		  expr_compare(arena, COMPARE_LE, counted, or_else(arena, limit->count, INT64_MAX)));
+	LIST_PUSH(
+		arena, &kept,
+		expr_compare(arena, COMPARE_LE, counted, or_else(arena, limit->count, INT64_MAX)));
 	plan = plan_filter(builder, plan, kept);
 	if (!ordered)
 		return plan;

@@ -67,7 +67,8 @@ static bool is_pinned(const struct plan *filter, const struct column_set *own, i
 			search_expr(&(*condition)->args[1 - side], &search);
 			int at = column_list_find(&table->columns,
 						  expr_plain_column((*condition)->args[side]));
-			if (!search.found && at >= 0 && table->table.positions.items[at] == position)
+			if (!search.found && at >= 0 &&
+			    table->table.positions.items[at] == position)
 				return true;
 		}
 	}
@@ -186,8 +187,7 @@ static struct plan *unnest_join(struct optimizer *optimizer, struct plan *join)
 		plain = unnest_total(optimizer, join);
 	else if (lifts)
 		plain = unnest_by_lifting(optimizer, join);
-	if (!plain && inner && (lifts || !plan_any_expr(right, expr_is_volatile) ||
-				gives_one_row(right)))
+	if (!plain && inner)
 		plain = hoist(optimizer, join);
 	return plain ? plain : unnest_by_domain(optimizer, join);
 }
@@ -204,20 +204,17 @@ static struct plan *unnest_tree(struct optimizer *optimizer, struct plan *plan)
 	}
 	LIST_EACH(input, &plan->inputs)
 		*input = unnest_tree(optimizer, *input);
-	if (plan->kind != PLAN_AGGREGATE)
-		plan_reset_columns(arena, plan);
+	plan_reset_columns(arena, plan);
 	return plan;
 }
 
-/* Adds what the tree reads to `read`, and what it defines to `defined`. */
-static void collect_columns(struct arena *arena, const struct plan *plan, struct column_set *read,
+static void collect_outputs(struct arena *arena, const struct plan *plan,
 			    struct column_set *defined)
 {
-	plan_columns_read(arena, plan, read);
 	LIST_EACH(column, &plan->columns)
 		column_set_add(arena, defined, *column);
 	LIST_EACH(input, &plan->inputs)
-		collect_columns(arena, *input, read, defined);
+		collect_outputs(arena, *input, defined);
 }
 
 /* A WITH query that reads outer columns differs from row to row, so each reader gets a copy. */
@@ -227,7 +224,8 @@ static void copy_correlated_with(struct optimizer *optimizer, struct plan *root)
 	LIST_EACH(use, &uses) {
 		struct column_set read = { 0 };
 		struct column_set defined = { 0 };
-		collect_columns(optimizer->arena, use->shared->plan, &read, &defined);
+		tree_columns_read(optimizer->arena, use->shared->plan, &read);
+		collect_outputs(optimizer->arena, use->shared->plan, &defined);
 		if (column_set_within(&read, &defined))
 			continue;
 		LIST_EACH(reader, &use->readers)
