@@ -46,7 +46,7 @@ class PostgresDatabase(Source):
 class PostgresServer:
     """Its `postgres` database has the settings that FerryQL's answers follow."""
 
-    def __init__(self, lab):
+    def __init__(self, lab, options=()):
         folder = lab.folder("postgres")
         user = "nobody" if os.geteuid() == 0 else None
         if user:
@@ -58,7 +58,7 @@ class PostgresServer:
                   folder, user=user).wait_for_success()
         self.process = lab.start(
             [program("postgres"), "-D", "data", "-h", HOST, "-p", self.port, "-k", "", "-F",
-             "--shared_buffers=32MB", "--timezone=UTC", "--jit=off"],
+             "--shared_buffers=32MB", "--timezone=UTC", "--jit=off", *options],
             folder, user=user, stop_signal=signal.SIGINT)
         self.process.wait_until(self.plain.connect)
 

@@ -87,7 +87,10 @@ def drop_table(reference, source, target, table):
 
 
 def create_tables(reference, sources, statements, cleanup):
-    """Runs the statements, then copies each new table.  `cleanup`, an ExitStack, drops them."""
+    """
+    Runs the statements, then copies each new table, and returns their sources and names.
+    `cleanup`, an ExitStack, drops them.
+    """
     before = {source: list_tables(reference, source) for source in sources}
     new = []
     try:
@@ -100,3 +103,4 @@ def create_tables(reference, sources, statements, cleanup):
                 cleanup.callback(drop_table, *new[-1])
     for table in new:
         copy_table(*table)
+    return [(source, table) for _, source, _, table in new]
