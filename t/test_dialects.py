@@ -67,7 +67,7 @@ def wide_table(source):
         columns += [tables.Column(f"{prefix}{number}", kind) for prefix in "ab"]
         cells.append(list(itertools.islice(itertools.cycle(values), ROWS)))
         cells.append([kind.values[1]] * 3 + rng.choices(values, k=ROWS - 3))
-    rows = [[str(number), *row] for number, row in enumerate(zip(*cells))]
+    rows = [list(row) for row in zip(tables.row_ids(ROWS), *cells)]
     return tables.Table(source, f"wide_{source}", columns, rows, strict=source == "sqlite",
                         claimed_rows=5000000)
 
@@ -75,10 +75,12 @@ def wide_table(source):
 @pytest.fixture(scope="module")
 def servers(lab, pg, mysql, reference):
     sources = {"pg": pg, "mysql": mysql, "sqlite": SQLite(lab.folder("sqlite") / "dialects.db")}
-    tables.create(list(map(wide_table, sources)), sources, reference, SCHEMA)
+    wide = list(map(wide_table, sources))
+    tables.create(wide, sources, reference, SCHEMA)
     with Gateway(lab, sources) as gateway, gateway.connect() as ours, \
             reference.connect(options=f"-c search_path={SCHEMA}") as theirs:
         ours.execute(tables.search_path(SCHEMA))
+        tables.deflate(wide, sources, ours, SCHEMA)
         yield ours, theirs
     tables.drop(sources, reference, SCHEMA)
 

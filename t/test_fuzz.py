@@ -12,5 +12,5 @@ def test_random_queries(seed, lab, pg, mysql, reference):
     with Trial(lab, pg, mysql, reference, seed) as trial:
         for number in range(QUERIES):
             fault = trial.run(number)
-            assert not fault, str(fault)
+            assert not fault, f"query {number}: {fault}"
     assert trial.counts["compared"] > QUERIES * 0.8

@@ -1,5 +1,4 @@
-/* connectors/common/statement_cache.c: finds a statement by its text, evicting the least recently
- * used. */
+/* connectors/common/statement_cache.c: finds statements by text; evicts the least recently used. */
 #include "connectors/common/statement_cache.h"
 
 #define XXH_INLINE_ALL

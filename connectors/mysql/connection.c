@@ -1,6 +1,6 @@
 /*
- * connectors/mysql/connection.c: opens, sets up and cancels a connection.  Autocommit is off, so
- * the first read begins a transaction without a round trip of its own.
+ * connectors/mysql/connection.c: opens, sets up and cancels a connection.  Autocommit stays as
+ * the last statement needed it, so like statements in a row take one round trip each.
  */
 #include "connectors/mysql/connection.h"
 
@@ -21,7 +21,7 @@
 
 /* The write time-out would drop a result whose reader is held up by a slow client. */
 #define SESSION_SETTINGS                                                                 \
-	"SET time_zone = '+00:00', sql_mode = '', autocommit = 0, completion_type = 0, " \
+	"SET time_zone = '+00:00', sql_mode = '', autocommit = 1, completion_type = 0, " \
 	"net_write_timeout = 86400, sql_auto_is_null = 0, sql_big_selects = 1, "         \
 	"sql_select_limit = 18446744073709551615, "                                      \
 	"max_sort_length = greatest(@@max_sort_length, 1024), "
@@ -169,8 +169,19 @@ bool my_get_ready(struct my_connection *my, struct error *err)
 {
 	bool due = my->reply_due;
 	my->reply_due = false;
-	my->in_transaction = true;
+	my->in_transaction = my->holds_snapshots;
 	return !due || await_reply(my, clock_now() + my->source->base.metadata_time, err);
+}
+
+bool my_hold_snapshots(struct my_connection *my, bool hold, struct error *err)
+{
+	if (my->holds_snapshots == hold)
+		return true;
+	if (!run(my, hold ? "SET autocommit = 0" : "SET autocommit = 1",
+		 clock_now() + my->source->base.metadata_time, err))
+		return false;
+	my->holds_snapshots = my->in_transaction = hold;
+	return true;
 }
 
 /* A server that vanishes is noticed within a minute. */

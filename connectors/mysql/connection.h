@@ -36,6 +36,7 @@ struct my_connection {
 	const struct url_host *host;
 	int socket;
 	unsigned long thread_id;
+	bool holds_snapshots; /* autocommit is off, so a read begins a transaction */
 	bool in_transaction;
 	bool reply_due;	      /* to the ROLLBACK that ended the last one */
 	bool running;	      /* the server may be working on a query */
@@ -63,6 +64,8 @@ bool my_ask(struct connection *connection, struct arena *arena, const char *sql,
 	    struct error *err);
 /* Before each statement. */
 bool my_get_ready(struct my_connection *my, struct error *err);
+/* Between transactions: says whether those to come last until my_finish, or for one query. */
+bool my_hold_snapshots(struct my_connection *my, bool hold, struct error *err);
 /* The error of the statement, or with NULL of the connection. */
 bool my_error(struct my_connection *my, MYSQL_STMT *statement, struct error *err);
 

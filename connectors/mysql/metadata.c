@@ -13,26 +13,28 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 			       "WHERE schema_name NOT IN " SYSTEM_SCHEMAS " ORDER BY 1";
 
 /* The columns of information_schema differ in collation, which a union may refuse. */
-#define TEXT(value) "CONVERT(" value " USING utf8mb4)"
-#define NAMES "SELECT " TEXT("table_schema") ", " TEXT("table_name") ", "
+#define UTF8 " USING utf8mb4)"
+#define NAMES "SELECT CONVERT(table_schema" UTF8 ", CONVERT(table_name" UTF8 ", "
 
-#define TABLE_ROWS                                                \
-	NAMES "0, " TEXT("''") ", 0, table_type = 'VIEW', " TEXT( \
-		"IF(table_type = 'VIEW', '', table_comment)") ", " TEXT("table_rows") ", " TEXT("data_length") ", 0, 0, 0 FROM information_schema.tables WHERE %1$s"
+#define TABLE_ROWS                                                                \
+	NAMES "0, CONVERT(''" UTF8 ", 0, table_type = 'VIEW', "                   \
+	      "CONVERT(IF(table_type = 'VIEW', '', table_comment)" UTF8 ", "      \
+	      "CONVERT(table_rows" UTF8 ", CONVERT(data_length" UTF8 ", 0, 0, 0 " \
+	      "FROM information_schema.tables WHERE %1$s"
 
-#define COLUMN_ROWS                                                                                              \
-	" UNION ALL " NAMES "1, " TEXT(                                                                          \
-		"column_name") ", ordinal_position, "                                                            \
-			       "is_nullable = 'NO', " TEXT("column_comment") ", " TEXT("column_type") ", " TEXT( \
-				       "collation_name") ", character_maximum_length, numeric_precision, "       \
-							 "numeric_scale FROM information_schema.columns WHERE %1$s"
+#define COLUMN_ROWS                                                                         \
+	" UNION ALL " NAMES "1, CONVERT(column_name" UTF8 ", ordinal_position, "            \
+	"is_nullable = 'NO', CONVERT(column_comment" UTF8 ", CONVERT(column_type" UTF8 ", " \
+	"CONVERT(collation_name" UTF8 ", character_maximum_length, numeric_precision, "     \
+	"numeric_scale FROM information_schema.columns WHERE %1$s"
 
 /* InnoDB keeps its rows in the order of the primary key. */
-#define KEY_ROWS                                                                                                               \
-	" UNION ALL " NAMES                                                                                                    \
-	"2, " TEXT("index_name") ", seq_in_index, non_unique = 0, " TEXT("IF(sub_part IS NULL, column_name, NULL)") ", " TEXT( \
-		"index_name = 'PRIMARY'") ", " TEXT("index_name = 'PRIMARY'") ", 0, 0, 0 "                                     \
-									      "FROM information_schema.statistics WHERE index_type IN ('BTREE', 'HASH') AND %1$s"
+#define KEY_ROWS                                                                            \
+	" UNION ALL " NAMES "2, CONVERT(index_name" UTF8 ", seq_in_index, non_unique = 0, " \
+	"CONVERT(IF(sub_part IS NULL, column_name, NULL)" UTF8 ", "                         \
+	"CONVERT(index_name = 'PRIMARY'" UTF8 ", CONVERT(index_name = 'PRIMARY'" UTF8 ", "  \
+	"0, 0, 0 FROM information_schema.statistics "                                       \
+	"WHERE index_type IN ('BTREE', 'HASH') AND %1$s"
 
 enum { COLUMN_ROW_LENGTH = COLUMN_ROW_OWN, COLUMN_ROW_PRECISION, COLUMN_ROW_SCALE };
 

@@ -133,8 +133,10 @@ bool my_start(struct connection *connection, const struct sql_query *query, stru
 {
 	struct my_connection *my = my_connection_of(connection);
 	struct arena arena = { 0 };
-	bool ok = my_get_ready(my, err) && send_query(my, &arena, query, err) &&
-		  plan_fields(my, query, err);
+	/* Only a short query is worth a round trip now, to spare those after it a ROLLBACK. */
+	bool hold = query->in_transaction || (my->holds_snapshots && !query->is_short);
+	bool ok = my_get_ready(my, err) && my_hold_snapshots(my, hold, err) &&
+		  send_query(my, &arena, query, err) && plan_fields(my, query, err);
 	arena_release(&arena);
 	return ok;
 }

@@ -11,6 +11,7 @@
 #define BEGIN "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 #define SAVEPOINT "SAVEPOINT reading"
 #define RECOVER "ROLLBACK TO reading"
+#define EXPORT "SELECT pg_export_snapshot(); " SAVEPOINT
 #define SQLSTATE_LOCK_NOT_AVAILABLE "55P03"
 
 /* A statement for the extended protocol, after those that prepare the ground for it. */
@@ -130,10 +131,8 @@ bool pg_share(struct connection *connection, char snapshot[SNAPSHOT_SIZE], struc
 	struct pg_connection *pg = pg_connection_of(connection);
 	if (!pg_settle(pg, NO_DEADLINE, err))
 		return false;
-	const char *sql = PQtransactionStatus(pg->conn) == PQTRANS_IDLE ? BEGIN
-				  "; SELECT pg_export_snapshot(); " SAVEPOINT
-									: RECOVER
-				  "; RELEASE reading; SELECT pg_export_snapshot(); " SAVEPOINT;
+	bool begun = PQtransactionStatus(pg->conn) != PQTRANS_IDLE;
+	const char *sql = begun ? RECOVER "; RELEASE reading; " EXPORT : BEGIN "; " EXPORT;
 	pg->request = PG_SIMPLE;
 	if (!PQsendQuery(pg->conn, sql))
 		return pg_lost(pg, err);

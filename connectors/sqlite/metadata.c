@@ -219,8 +219,7 @@ static double count_rows(struct sql_source *source, struct arena *arena, const s
 	return analyzed >= counted ? analyzed : MAX(counted, table->statistics.rows);
 }
 
-/* The second number of an index's `stat` is the mean number of rows for a value of its first key.
- */
+/* The second number of an index's `stat` is the mean count of rows for each first key. */
 static void take_index_statistics(struct sql_source *source, struct arena *arena,
 				  struct table *table)
 {

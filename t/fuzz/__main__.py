@@ -29,7 +29,7 @@ def run_seed(trial, numbers, args, counts):
         fault = trial.run(number, shrinking=not args.no_shrink)
         if not fault:
             continue
-        print(f"seed {trial.seed}, {fault}", flush=True)
+        print(f"seed {trial.seed}, query {number}: {fault}", flush=True)
         counts["faults"] += 1
         if args.wait:
             input(f"The gateway is on port {trial.gateway.port}.  Press Enter to go on.")
@@ -49,10 +49,10 @@ def main():
             with Trial(lab, *servers, seed) as trial:
                 run_seed(trial, numbers if args.only is None else [args.only], args, counts)
             counts.update(trial.counts)
+            print(f"seed {seed}:", ", ".join(f"{count} {what}" for what, count in counts.items()),
+                  f"in {time.monotonic() - start:.0f} s so far", flush=True)
             if counts["faults"] >= args.faults:
                 break
-    print(", ".join(f"{count} {what}" for what, count in counts.items()),
-          f"in {time.monotonic() - start:.0f} s")
     return 1 if counts["faults"] else 0
 
 

@@ -67,6 +67,12 @@ def part(method):
     return wrapper
 
 
+def redrawn(node, label, rng):
+    """A tree like this one, with new choices in the parts of that label."""
+    numbers = [rng.randrange(10000) for _ in range(4)] if node.label == label else node.numbers
+    return Node(node.label, numbers, [redrawn(child, label, rng) for child in node.children])
+
+
 def simpler(node):
     """Trees like this one with one part simplified, the boldest first."""
     yield Node(node.label)

@@ -17,7 +17,8 @@ FORMS = {
     "int": ["!({int} + {int})", "!({int} - {int})", "!({int} * {int})", "({int} / 2)", "({int} % 3)",
             "({int} / -3)", "!({int} / {int})", "!(- {int})", "!abs({int})", "length({text})",
             "{int}::int8", "!{int}::int4", "!({date} - {date})", "strpos({text}, {text})",
-            "({int} % 100 + 1)", "octet_length({text})", "{bool}::int"],
+            "({int} % 100 + 1)", "octet_length({text})", "{bool}::int",
+            "least({int}, {int})", "cardinality(ARRAY[{text}, {text}])"],
     "numeric": ["({numeric} + {numeric})", "({numeric} - {int})", "({numeric} * {numeric})",
                 "(1 - {numeric})", "{int}::numeric", "round({numeric}, 1)", "round({numeric})",
                 "floor({numeric})", "abs({numeric})", "({numeric} / 3)", "(- {numeric})",
@@ -27,7 +28,9 @@ FORMS = {
     "text": ["({text} || {text})", "upper({text})", "lower({text})", "substr({text}, 1, 1)",
              "substring({text} FROM 2)", "left({text}, 1)", "right({text}, 1)", "trim({text})",
              "rtrim({text})", "{int}::text", "replace({text}, 'a', 'B')", "{text}::varchar(1)",
-             "concat({text}, {int})", "{date}::text"],
+             "concat({text}, {int})", "{date}::text", "{numeric}::text", "split_part({text}, 'a', 1)",
+             "CASE {int} WHEN 1 THEN {text} WHEN {int} THEN 'x' END",
+             "(jsonb_build_object('k', {text}) ->> 'k')", "(ARRAY[{text}, {text}])[2]"],
     "date": ["{timestamp}::date", "({date} + 1)", "{timestamptz}::date"],
     "timestamp": ["{date}::timestamp", "date_trunc('month', {timestamp})",
                   "({timestamp} + interval '1 day')", "({timestamptz} AT TIME ZONE 'UTC')"],
@@ -36,7 +39,9 @@ FORMS = {
     "bool": ["({bool} AND {bool})", "({bool} OR {bool})", "(NOT {bool})", "({bool} IS NOT TRUE)",
              "({int} < {numeric})", "({date} <= {timestamp})", "({float} > {int})",
              "(({int}, {text}) < ({int}, {text}))", "({text} ILIKE 'a%')",
-             "({int} = ANY (ARRAY[1, 2, NULL]))"],
+             "({int} = ANY (ARRAY[1, 2, NULL]))", "({text} IN ({text}, {text}))", "({text} ~ '^[aA]')",
+             "(({int}, {text}) IN ((1, 'a'), (2, NULL), ({int}, 'b')))", "({int} = {numeric})",
+             "({timestamptz} < now() - interval '1 day')", "({date} < current_date)"],
 }
 
 
@@ -62,6 +67,7 @@ class Expressions(Chooser):
     def family_in(self, scope):
         return self.pick(scope).family if scope and not self.chance(15) else self.pick(FAMILIES)
 
+    @part
     def constant(self, family, likely=()):
         kind = CASTS.get(family, family)
         if self.chance(4):
@@ -75,11 +81,13 @@ class Expressions(Chooser):
         columns = [value for value in scope if value.family == family]
         return self.pick(columns) if columns and not self.chance(15) else self.constant(family)
 
-    def formula(self, scope, family, depth):
-        form = self.pick(FORMS[family])
+    def filled(self, form, scope, depth):
         self.may_raise |= form[0] == "!"
-        return re.sub(r"\{(\w+)\}", lambda slot: self.value(scope, slot[1], depth - 1).sql,
+        return re.sub(r"\{(\w+)\}", lambda slot: self.value(scope, slot[1], depth).sql,
                       form.lstrip("!"))
+
+    def formula(self, scope, family, depth):
+        return self.filled(self.pick(FORMS[family]), scope, depth - 1)
 
     def choice(self, scope, family, depth):
         a, b = (self.value(scope, family, depth - 1).sql for _ in range(2))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from fuzz.choices import Node, part
 from fuzz.columns import ZERO_DATES
-from fuzz.expressions import COMPARISONS, Expressions, Value
+from fuzz.expressions import CASTS, COMPARISONS, Expressions, Value
 
 JOINS = ["JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
 SET_OPERATIONS = ["UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL",
@@ -14,6 +14,19 @@ DIRECTIONS = ["", "", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 FRAMES = ["", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
           " GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING", " GROUPS 2 PRECEDING EXCLUDE GROUP",
           " RANGE UNBOUNDED PRECEDING EXCLUDE TIES"]
+# These need an order in which only equal rows tie.
+ROW_FRAMES = ["", " ROWS 2 PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW",
+              " ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING"]
+RANGE_OFFSETS = {"int": "2", "numeric": "1.5", "date": "interval '2 days'",
+                 "timestamp": "interval '1 day'"}
+POSITIONAL = ["lag({})", "lead({}, 2)", "first_value({})", "last_value({})", "nth_value({}, 2)"]
+GROUPINGS = ["{all}"] * 7 + ["ROLLUP ({all})", "CUBE ({all})", "GROUPING SETS (({all}), ({last}), ())"]
+# Each gives a value of the family, and its number.
+TABLE_FUNCTIONS = [
+    ("int", "generate_series(1, ({int} % 4)::int) WITH ORDINALITY"),
+    ("text", "unnest(ARRAY[{text}, {text}]) WITH ORDINALITY"),
+    ("text", "unnest(string_to_array({text}, 'a')) WITH ORDINALITY"),
+]
 MAX_TABLES = 6
 
 
@@ -27,6 +40,13 @@ class Case:
 
 def commas(values):
     return ", ".join(value.sql for value in values)
+
+
+def total_order(scope):
+    """Keys under which only rows that print alike tie."""
+    keyed = {value.sql.split(".")[0] for value in scope if value.sql.endswith(".id")}
+    return [value.sql + ("" if value.steady else "::text") for value in scope
+            if value.sql.endswith(".id") or value.sql.split(".")[0] not in keyed]
 
 
 def columns_of(table):
@@ -78,19 +98,32 @@ class Queries(Expressions):
         return f"{a.sql} {self.pick(operators)} {b.sql}"
 
     @part
+    def lateral(self, scope, depth):
+        if self.chance(25):
+            family, form = self.pick(TABLE_FUNCTIONS)
+            sql, columns = self.named(self.filled(form, scope, 0),
+                                      [Value("v", family), Value("n", "int")])
+            return f"{sql} (v, n)", columns
+        inner, columns, _ = self.query(scope, None, depth - 1)
+        return self.named(f"LATERAL ({inner})", columns)
+
+    @part
     def join(self, sql, scope, outer, depth):
         kind = self.pick(JOINS)
-        if kind in ("JOIN", "LEFT JOIN") and depth > 0 and self.chance(8):
-            inner, columns, _ = self.query(scope, None, depth - 1)
-            other, added = self.named(f"LATERAL ({inner})", columns)
-            return f"{sql} {kind} {other} ON true", scope + added
+        if kind in ("JOIN", "LEFT JOIN") and depth > 0 and self.chance(12):
+            other, added = self.lateral(scope + outer, depth)
+            test = self.condition(scope + added, 0) if self.chance(25) else "true"
+            return f"{sql} {kind} {other} ON {test}", scope + added
         other, added = self.relation(outer, depth)
+        if all(sum(v.sql.endswith(".id") for v in side) == 1 for side in (scope, added)) \
+                and self.chance(8):
+            return f"{sql} {kind} {other} USING (id)", scope + added
         loose = kind != "FULL JOIN" and self.chance(15)
         tests = [self.link(scope, added, COMPARISONS if loose else ["="])]
         if self.chance(15):
             tests.append(self.link(scope, added))
         if self.chance(25):
-            tests.append(self.condition(scope + added, min(depth, 1)))
+            tests.append(self.condition(scope + added + outer, min(depth, 1)))
         return f"{sql} {kind} {other} ON {' AND '.join(tests)}", scope + added
 
     @part
@@ -121,6 +154,9 @@ class Queries(Expressions):
         elif family == "text" and form == 3 and not window:
             text = self.argument(scope, family)
             sql = f"string_agg({distinct}{text}, ',' ORDER BY {text})"
+        elif form == 3 and not window and self.chance(40):
+            sql = (f"{self.pick(['mode()', 'percentile_disc(0.5)'])} WITHIN GROUP"
+                   f" (ORDER BY {self.argument(scope, family)})")
         elif family == "bytea":
             return self.constant(family)
         else:
@@ -135,11 +171,22 @@ class Queries(Expressions):
         if family == "bytea":
             return self.constant(family)
         partition = f"PARTITION BY {self.pick(scope).sql} " if self.chance(60) else ""
-        order = f"ORDER BY {self.pick(scope).sql}{self.pick(DIRECTIONS)}"
+        key = self.pick(scope)
+        order, frames = f"ORDER BY {key.sql}{self.pick(DIRECTIONS)}", FRAMES
+        by_row = self.chance(40)
+        if by_row:
+            order, frames = ", ".join([order, *total_order(scope)]), ROW_FRAMES
+        elif key.family in RANGE_OFFSETS and self.chance(30):
+            self.may_raise = True
+            frames = [f" RANGE BETWEEN {RANGE_OFFSETS[key.family]} PRECEDING AND CURRENT ROW"]
         if family == "int" and self.chance(50):
-            return Value(f"{self.pick(['rank', 'dense_rank'])}() OVER ({partition}{order})", family)
-        call = self.aggregate(scope, family, window=True)
-        return Value(f"{call.sql} OVER ({partition}{order}{self.pick(FRAMES)})", family, call.steady)
+            call = Value(self.pick(["row_number()", "ntile(3)"] if by_row else ["rank()", "dense_rank()"]),
+                         family)
+        elif by_row and self.chance(60):
+            call = Value(self.pick(POSITIONAL).format(self.argument(scope, family)), family)
+        else:
+            call = self.aggregate(scope, family, window=True)
+        return replace(call, sql=f"{call.sql} OVER ({partition}{order}{self.pick(frames)})")
 
     def grouping(self, scope, families):
         """GROUP BY and HAVING, and the values that can be selected."""
@@ -148,10 +195,15 @@ class Queries(Expressions):
                 and "SELECT" not in key.sql]
         wanted = families or self.several(lambda: self.family_in(scope), 1, 3)
         values = keys + [self.aggregate(scope, family) for family in wanted]
-        form = self.pick(["{}"] * 8 + ["ROLLUP ({})", "CUBE ({})"])
-        sql = f" GROUP BY {form.format(commas(keys))}" if keys else ""
+        form = self.pick(GROUPINGS) if keys else ""
+        sql = form and f" GROUP BY {form.format(all=commas(keys), last=keys[-1].sql)}"
+        if "(" in form and self.chance(40):
+            values.append(Value(f"grouping({commas(keys)})", "int"))
         if self.chance(25):
             sql += f" HAVING {self.condition(values, 0)}"
+        if self.chance(8):
+            order = f"{self.pick(values).sql}{self.pick(DIRECTIONS)}"
+            values.append(Value(f"rank() OVER (ORDER BY {order})", "int"))
         return sql, values
 
     @part
@@ -168,6 +220,8 @@ class Queries(Expressions):
             values = [self.value(scope + outer, family, min(depth, 2)) for family in families]
             if form in (17, 18):
                 values[-1] = self.window(scope, families[-1])
+            elif families[-1] in ("int", "text") and self.chance(4):
+                values[-1] = Value(f"unnest(ARRAY[{values[-1].sql}, NULL])", families[-1])
         if merged or sorted_ or form == 19:
             values = [value.steadied(merged) for value in values]
         columns = [Value(f"v{i}", v.family, v.steady) for i, v in enumerate(values, 1)]
@@ -186,6 +240,8 @@ class Queries(Expressions):
         if ordered:
             first = self.below(len(columns))
             keys = columns[first:] + columns[:first]
+            if not combined and not sql.startswith("SELECT DISTINCT") and self.chance(15):
+                sql = sql.replace("SELECT", f"SELECT DISTINCT ON ({keys[0].sql})", 1)
             sql += " ORDER BY " + ", ".join(key.sql + self.pick(DIRECTIONS) for key in keys)
             sql += self.pick(["", " LIMIT 3", " LIMIT 1", " LIMIT 5 OFFSET 2", " OFFSET 3",
                               " LIMIT 0", " FETCH FIRST 2 ROWS WITH TIES"])
@@ -197,6 +253,8 @@ class Queries(Expressions):
         if family != "bytea" and not self.chance(30):
             return f"(SELECT {self.aggregate(inner, family).sql} {source})"
         value = self.steady(inner, family, 0).sql
+        if self.chance(20):
+            return f"(ARRAY(SELECT {value} AS v {source} ORDER BY v))[2]"
         return f"(SELECT {value} AS v {source} ORDER BY v{self.pick(DIRECTIONS)} LIMIT 1)"
 
     @part
@@ -205,10 +263,25 @@ class Queries(Expressions):
         negated = "NOT " if self.chance(40) else ""
         if form < 3:
             return f"({negated}EXISTS (SELECT 1 {self.source(scope, depth)[0]}))"
-        family = self.family_in(scope)
+        families = [self.family_in(scope) for _ in range(2 if self.chance(15) else 1)]
         operator = f"{negated}IN" if form < 5 else self.pick(["< ANY", ">= ALL", "<> ANY", "= ALL"])
-        left = self.value(scope, family, 0).sql
-        return f"({left} {operator} ({self.query(scope if self.chance(30) else [], [family], depth)[0]}))"
+        left = commas(self.value(scope, family, 0) for family in families)
+        return f"(({left}) {operator} ({self.query(scope if self.chance(30) else [], families, depth)[0]}))"
+
+    @part
+    def recursion(self):
+        """A WITH query that follows links from row to row, for a few steps."""
+        source, scope = self.source([], 0)
+        family = self.pick(["int", "text"])
+        cast = CASTS[family]
+        columns = [Value("v1", family), Value("v2", "int")]
+        before, known = self.named("w", columns)
+        table, added = self.relation([], 0)
+        return (f"SELECT {self.argument(scope, family)}::{cast} AS v1, 1 AS v2 {source}"
+                f" {self.pick(['UNION', 'UNION ALL'])}"
+                f" SELECT {self.argument(added + known, family)}::{cast}, {known[1].sql} + 1"
+                f" FROM {before} JOIN {table} ON {self.link(known, added)}"
+                f" WHERE {known[1].sql} < 3"), columns
 
     def case(self):
         if self.chance(50):
@@ -219,5 +292,9 @@ class Queries(Expressions):
             sql, columns, _ = self.query([], None, 1)
             self.shared.append(("w", columns))
             prefix = f"WITH w AS {self.pick(['', 'MATERIALIZED '])}({sql}) "
+        elif self.chance(3):
+            sql, columns = self.recursion()
+            self.shared.append(("w", columns))
+            prefix = f"WITH RECURSIVE w AS ({sql}) "
         sql, _, ordered = self.query([], None, self.pick([1, 2, 2, 2, 3]))
         return Case(prefix + sql, ordered, self.may_raise, self.record)

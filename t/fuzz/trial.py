@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import psycopg
 
 from fuzz import tables
-from fuzz.choices import shrink
+from fuzz.choices import redrawn, shrink
 from fuzz.queries import Queries
 from lib.answers import ask, difference
 from lib.gateway import Gateway
@@ -17,17 +17,17 @@ from lib.sources import SQLite
 # Where a query has one of these errors only for a row that it discards, it need not fail.
 DATA_EXCEPTION = "22"
 MAX_ROWS = 3000
+TWIN_SHARE = 0.2
 
 
 @dataclass
 class Fault:
-    number: int
     setting: str
     sql: str
     what: str
 
     def __str__(self):
-        return f"query {self.number}: {self.setting};\n    {self.sql};\n    {self.what[:1500]}"
+        return f"{self.setting};\n    {self.sql};\n    {self.what[:1500]}"
 
 
 class Trial(ExitStack):
@@ -48,6 +48,7 @@ class Trial(ExitStack):
         self.gateway = None
         self.start_gateway()
         self.callback(lambda: self.gateway.stop())
+        tables.deflate(self.tables, self.sources, self.connection, self.schema)
         self.rules = [row[0] for row in self.gateway.run("SHOW RULES")]
 
     def start_gateway(self):
@@ -90,17 +91,24 @@ class Trial(ExitStack):
 
         return shrink(case, lambda tree: Queries(self.tables, script=tree).case(), fails)
 
-    def run(self, number, shrinking=True):
-        """Returns a Fault, or None."""
-        rng = random.Random(f"query {self.seed} {number}")
-        case = Queries(self.tables, rng).case()
+    def compare(self, case, settings, shrinking):
         expected = self.expected(case)
         self.counts["compared" if expected else "had no answer from PostgreSQL"] += 1
-        for setting in self.settings(rng) if expected else []:
+        for setting in settings if expected else []:
             what = self.check(case, expected, setting)
             if what and shrinking:
                 case = self.shrunk(case, setting, what)
                 what = self.check(case, self.expected(case), setting) or what
             if what:
-                return Fault(number, setting, case.sql, what)
+                return Fault(setting, case.sql, what)
         return None
+
+    def run(self, number, shrinking=True):
+        """Returns a Fault, or None.  A query may come again with other constants, to meet its plan."""
+        rng = random.Random(f"query {self.seed} {number}")
+        case, settings = Queries(self.tables, rng).case(), self.settings(rng)
+        fault = self.compare(case, settings, shrinking)
+        if fault or rng.random() > TWIN_SHARE:
+            return fault
+        twin = Queries(self.tables, script=redrawn(case.tree, "constant", rng)).case()
+        return self.compare(twin, settings, shrinking) if twin.sql != case.sql else None
