@@ -235,7 +235,8 @@ def test_more_statements_than_stay_prepared(each, client):
 
 
 def test_limit_stops_the_source(each, client):
-    answer = ask(client, f"SET pushdown = off; SELECT * FROM {each.table('conform_endless')} LIMIT 3")
+    endless = each.table("conform_endless")
+    answer = ask(client, f"SET pushdown = off; SELECT * FROM {endless} LIMIT 3")
     assert len(answer.rows) == 3, answer.message
     if each.name in SESSIONS:
         wait_until(lambda: not each.sessions(running=True))
@@ -316,6 +317,29 @@ def test_replaced_sqlite_file(lab, start_gateway, sqlite):
     assert gateway.run("SELECT n FROM file.main.t") == [(0,)]
     new.path.replace(old.path)
     assert gateway.run("SELECT n FROM file.main.t") == [(1,)]
+
+
+def test_broken_sqlite_view_hides_no_other_table(lab, start_gateway, sqlite):
+    source = type(sqlite)(lab.folder("broken") / "broken.db")
+    source.run("CREATE TABLE t (n int)", "CREATE VIEW v AS SELECT * FROM gone")
+    assert start_gateway({"file": source}).run(
+        "SELECT table_name, column_name FROM information_schema.columns"
+        " WHERE table_schema = 'file__main'") == [("t", "n")]
+
+
+def test_short_statement_is_one_request(subjects, client, mysql):
+    def requests():
+        return int(mysql.run("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
+
+    def look_up(keys):
+        before = requests()
+        for key in keys:
+            assert ask(client, f"SELECT name FROM mysql.test.items WHERE id = {key % 12 + 1}").rows
+        return requests() - before
+
+    look_up(range(3))
+    # The margin is for counting, and for checking the table's definition once a second.
+    assert look_up(range(100)) < 130
 
 
 def test_pool_is_bounded(each, start_gateway):

@@ -129,7 +129,8 @@ def expressions(signature, args):
     if not name[0].isalpha():
         return [f"{args[0]} {name} {args[1]}" if len(args) == 2 else f"{name} {args[0]}"]
     call = f'"{name}"({", ".join(args) or ("*" if signature.kind == "aggregate" else "")})'
-    return [f"{call} OVER (PARTITION BY id % 2 ORDER BY id)" if signature.kind == "window" else call]
+    over = " OVER (PARTITION BY id % 2 ORDER BY id)" if signature.kind == "window" else ""
+    return [call + over]
 
 
 def query(signature, expression, table, where):

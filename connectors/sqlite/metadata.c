@@ -15,7 +15,7 @@
 #define RELATIONS                                                              \
 	"WITH r AS (SELECT name AS t, type <> 'table' AS is_view, wr, strict " \
 	"FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow' "   \
-	"AND name NOT LIKE 'sqlite\\_%%' ESCAPE '\\' AND %s) "                 \
+	"AND name NOT LIKE 'sqlite\\_%%' ESCAPE '\\' AND %s AND %s) "          \
 	"SELECT 'main', t, 0, '', 0, is_view, NULL, "                          \
 	"iif(is_view, NULL, ferryql_rows(t, wr)), NULL, NOT (is_view OR wr), NULL FROM r"
 
@@ -42,9 +42,21 @@ enum { COLUMN_ROW_STORAGE = COLUMN_ROW_OWN, COLUMN_ROW_IS_UTF16 };
 
 const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
 {
-	const char *filter = has_schema ? "$1 = 'main'" : "true";
-	return arena_printf(arena, RELATIONS "%s", has_name ? "$1 = 'main' AND name = $2" : filter,
+	const char *filter = has_name ? "name = $2" : "(type = 'table' OR ferryql_readable(name))";
+	return arena_printf(arena, RELATIONS "%s", has_schema ? "$1 = 'main'" : "true", filter,
 			    whole ? COLUMN_ROWS KEY_ROWS : "");
+}
+
+/* ferryql_readable(table): a broken view or a missing module must not fail the whole listing. */
+static void try_compiling(sqlite3_context *context, int count, sqlite3_value **args)
+{
+	char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", sqlite3_value_text(args[0]));
+	sqlite3_stmt *statement = NULL;
+	if (sql)
+		sqlite3_prepare_v2(sqlite3_context_db_handle(context), sql, -1, &statement, NULL);
+	sqlite3_result_int(context, statement != NULL);
+	sqlite3_finalize(statement);
+	sqlite3_free(sql);
 }
 
 /* ferryql_rows(table, without_rowid): a cheap guess, or NULL. */
@@ -83,6 +95,7 @@ static void find_collation(sqlite3_context *context, int count, sqlite3_value **
 void lite_add_functions(sqlite3 *db)
 {
 	int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+	sqlite3_create_function(db, "ferryql_readable", 1, flags, NULL, try_compiling, NULL, NULL);
 	sqlite3_create_function(db, "ferryql_rows", 2, flags, NULL, estimate_rows, NULL, NULL);
 	sqlite3_create_function(db, "ferryql_collation", 2, flags, NULL, find_collation, NULL,
 				NULL);

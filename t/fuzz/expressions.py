@@ -9,13 +9,15 @@ from fuzz.columns import CONSTANTS, quoted
 FAMILIES = ["int"] * 5 + ["text"] * 5 + ["numeric", "numeric", "date", "float", "timestamp",
                                          "timestamptz", "bool", "bytea"]
 CASTS = {"numeric": "numeric", "float": "float8", "text": "text", "int": "int8"}
-COMPARISONS = ["=", "=", "<>", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"]
+COMPARISONS = ["=", "=", "<>", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM",
+               "IS NOT DISTINCT FROM"]
 PATTERNS = ["a%", "%", "_", "A%", "%b", "a_", "%a%", "a", "é%", "5\\%", "\\_", "a\\\\b", "% ", "__",
             "%🍵", "a*", "[a]", "?", "s%", "%a%b%"]
 # A {family} stands for an expression.  Those that start with ! can raise an error.
 FORMS = {
-    "int": ["!({int} + {int})", "!({int} - {int})", "!({int} * {int})", "({int} / 2)", "({int} % 3)",
-            "({int} / -3)", "!({int} / {int})", "!(- {int})", "!abs({int})", "length({text})",
+    "int": ["!({int} + {int})", "!({int} - {int})", "!({int} * {int})", "({int} / 2)",
+            "({int} % 3)", "({int} / -3)", "!({int} / {int})", "!(- {int})", "!abs({int})",
+            "length({text})",
             "{int}::int8", "!{int}::int4", "!({date} - {date})", "strpos({text}, {text})",
             "({int} % 100 + 1)", "octet_length({text})", "{bool}::int",
             "least({int}, {int})", "cardinality(ARRAY[{text}, {text}])"],
@@ -28,8 +30,8 @@ FORMS = {
     "text": ["({text} || {text})", "upper({text})", "lower({text})", "substr({text}, 1, 1)",
              "substring({text} FROM 2)", "left({text}, 1)", "right({text}, 1)", "trim({text})",
              "rtrim({text})", "{int}::text", "replace({text}, 'a', 'B')", "{text}::varchar(1)",
-             "concat({text}, {int})", "{date}::text", "{numeric}::text", "split_part({text}, 'a', 1)",
-             "CASE {int} WHEN 1 THEN {text} WHEN {int} THEN 'x' END",
+             "concat({text}, {int})", "{date}::text", "{numeric}::text",
+             "split_part({text}, 'a', 1)", "CASE {int} WHEN 1 THEN {text} WHEN {int} THEN 'x' END",
              "(jsonb_build_object('k', {text}) ->> 'k')", "(ARRAY[{text}, {text}])[2]"],
     "date": ["{timestamp}::date", "({date} + 1)", "{timestamptz}::date"],
     "timestamp": ["{date}::timestamp", "date_trunc('month', {timestamp})",
@@ -39,9 +41,10 @@ FORMS = {
     "bool": ["({bool} AND {bool})", "({bool} OR {bool})", "(NOT {bool})", "({bool} IS NOT TRUE)",
              "({int} < {numeric})", "({date} <= {timestamp})", "({float} > {int})",
              "(({int}, {text}) < ({int}, {text}))", "({text} ILIKE 'a%')",
-             "({int} = ANY (ARRAY[1, 2, NULL]))", "({text} IN ({text}, {text}))", "({text} ~ '^[aA]')",
+             "({int} = ANY (ARRAY[1, 2, NULL]))", "({text} IN ({text}, {text}))",
              "(({int}, {text}) IN ((1, 'a'), (2, NULL), ({int}, 'b')))", "({int} = {numeric})",
-             "({timestamptz} < now() - interval '1 day')", "({date} < current_date)"],
+             "({timestamptz} < now() - interval '1 day')", "({date} < current_date)",
+             "({text} ~ '^[aA]')"],
 }
 
 

@@ -15,12 +15,13 @@ FRAMES = ["", " RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
           " GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING", " GROUPS 2 PRECEDING EXCLUDE GROUP",
           " RANGE UNBOUNDED PRECEDING EXCLUDE TIES"]
 # These need an order in which only equal rows tie.
-ROW_FRAMES = ["", " ROWS 2 PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW",
-              " ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING"]
+ROW_FRAMES = ["", " ROWS 2 PRECEDING", " ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING",
+              " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW"]
 RANGE_OFFSETS = {"int": "2", "numeric": "1.5", "date": "interval '2 days'",
                  "timestamp": "interval '1 day'"}
 POSITIONAL = ["lag({})", "lead({}, 2)", "first_value({})", "last_value({})", "nth_value({}, 2)"]
-GROUPINGS = ["{all}"] * 7 + ["ROLLUP ({all})", "CUBE ({all})", "GROUPING SETS (({all}), ({last}), ())"]
+GROUPINGS = ["{all}"] * 7 + ["ROLLUP ({all})", "CUBE ({all})",
+                             "GROUPING SETS (({all}), ({last}), ())"]
 # Each gives a value of the family, and its number.
 TABLE_FUNCTIONS = [
     ("int", "generate_series(1, ({int} % 4)::int) WITH ORDINALITY"),
@@ -133,7 +134,8 @@ class Queries(Expressions):
         for _ in range(self.pick([0, 0, 1, 1, 1, 2, 3] if depth > 1 else [0, 0, 0, 1])):
             if self.table_count < MAX_TABLES:
                 sql, scope = self.join(sql, scope, outer, depth)
-        tests = [self.condition(scope + outer, depth) for _ in range(self.pick([0, 0, 0, 1, 1, 1, 2]))]
+        tests = [self.condition(scope + outer, depth)
+                 for _ in range(self.pick([0, 0, 0, 1, 1, 1, 2]))]
         if outer and self.chance(75):
             tests.append(self.link(scope, outer, COMPARISONS if self.chance(20) else ["="]))
         return f"FROM {sql}" + (f" WHERE {' AND '.join(tests)}" if tests else ""), scope
@@ -149,7 +151,8 @@ class Queries(Expressions):
             counted = distinct + self.argument(scope, self.family_in(scope)) if form else "*"
             sql = f"count({counted})"
         elif family == "numeric" and form < 3:
-            argument = self.argument(scope, "numeric") if form else f"{self.argument(scope, 'int')}::int8"
+            argument = self.argument(scope, "numeric" if form else "int")
+            argument += "" if form else "::int8"
             sql = f"{self.pick(['sum', 'sum', 'avg'])}({distinct}{argument})"
         elif family == "text" and form == 3 and not window:
             text = self.argument(scope, family)
@@ -180,8 +183,8 @@ class Queries(Expressions):
             self.may_raise = True
             frames = [f" RANGE BETWEEN {RANGE_OFFSETS[key.family]} PRECEDING AND CURRENT ROW"]
         if family == "int" and self.chance(50):
-            call = Value(self.pick(["row_number()", "ntile(3)"] if by_row else ["rank()", "dense_rank()"]),
-                         family)
+            ranks = ["row_number()", "ntile(3)"] if by_row else ["rank()", "dense_rank()"]
+            call = Value(self.pick(ranks), family)
         elif by_row and self.chance(60):
             call = Value(self.pick(POSITIONAL).format(self.argument(scope, family)), family)
         else:
@@ -266,7 +269,8 @@ class Queries(Expressions):
         families = [self.family_in(scope) for _ in range(2 if self.chance(15) else 1)]
         operator = f"{negated}IN" if form < 5 else self.pick(["< ANY", ">= ALL", "<> ANY", "= ALL"])
         left = commas(self.value(scope, family, 0) for family in families)
-        return f"(({left}) {operator} ({self.query(scope if self.chance(30) else [], families, depth)[0]}))"
+        inner, _, _ = self.query(scope if self.chance(30) else [], families, depth)
+        return f"(({left}) {operator} ({inner}))"
 
     @part
     def recursion(self):

@@ -105,7 +105,7 @@ def claim(table, schema):
 
 def create_native(cursor, table, schema):
     source, name = table.source, table.native_name(schema)
-    columns = [f"{c.name} {c.kind.native.format(schema=schema)} {'NOT NULL' if c.not_null else 'NULL'}"
+    columns = [f"{c.name} {c.kind.native.format(schema=schema)} {'NOT' if c.not_null else ''} NULL"
                for c in table.columns]
     columns[0] += " PRIMARY KEY" if table.primary_key else ""
     options = "STRICT" if table.strict else "STATS_AUTO_RECALC = 0" if source == "mysql" else ""
@@ -115,7 +115,8 @@ def create_native(cursor, table, schema):
     mark = "?" if source == "sqlite" else "%s"
     fill(cursor, name, mark, rows[:-1])
     if table.is_inflated:
-        cursor.execute(f"INSERT INTO {name} SELECT seq, {', '.join(c.name for c in table.columns[1:])}"
+        copied = ", ".join(column.name for column in table.columns[1:])
+        cursor.execute(f"INSERT INTO {name} SELECT seq, {copied}"
                        f" FROM {FILLER[source]} JOIN {name} ON id = seq % {len(rows) - 1}")
     fill(cursor, name, mark, rows[-1:])
     for number, index in enumerate(table.indexes):

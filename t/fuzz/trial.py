@@ -104,7 +104,7 @@ class Trial(ExitStack):
         return None
 
     def run(self, number, shrinking=True):
-        """Returns a Fault, or None.  A query may come again with other constants, to meet its plan."""
+        """Returns a Fault, or None.  Some come again with other constants, for the plan cache."""
         rng = random.Random(f"query {self.seed} {number}")
         case, settings = Queries(self.tables, rng).case(), self.settings(rng)
         fault = self.compare(case, settings, shrinking)
