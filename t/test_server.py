@@ -1,20 +1,16 @@
-"""The server with real clients, and what it does when something goes wrong."""
+"""The server's sessions, and what it does when something goes wrong."""
 
-import datetime
 import json
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from decimal import Decimal
+from contextlib import ExitStack
 from pathlib import Path
 
 import psycopg
-import psycopg2
 import pytest
 from psycopg import errors
 
-from lib.lab import HOST, program
+from lib.lab import HOST
 from lib.wire import SYNC, Wire, bind, error_of, kinds, parse, query
 
 ENDLESS = "SELECT n, repeat('x', 100) FROM generate_series(1, 2000000000) n"
@@ -39,45 +35,6 @@ def sleepers(pg):
     pg.run("CREATE VIEW slow AS SELECT pg_sleep(60)::text AS done")
     yield lambda: pg.run("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")[0][0]
     pg.run("DROP VIEW slow")
-
-
-def test_psql(gateway):
-    script = "SELECT 1 AS a;\nSELECT nothing;\n\\copy (SELECT 2, 'b c') TO STDOUT CSV\n"
-    done = subprocess.run([program("psql"), "-XAt", "-h", HOST, "-p", str(gateway.port)],
-                          input=script, capture_output=True, text=True, check=True)
-    assert done.stdout == "1\n2,b c\n"
-    assert "LINE 1: SELECT nothing;\n               ^" in done.stderr
-
-
-def test_psycopg2(gateway):
-    with closing(psycopg2.connect(host=HOST, port=gateway.port, dbname="ferryql")) as connection:
-        cursor = connection.cursor()
-        with pytest.raises(psycopg2.errors.UndefinedColumn):
-            cursor.execute("SELECT nothing")
-        connection.rollback()
-        cursor.execute(JOIN, [1])
-        assert cursor.fetchall() == [(1,)]
-        named = connection.cursor("big")
-        named.execute(ENDLESS)
-        assert [row[0] for row in named.fetchmany(3000)] == list(range(1, 3001))
-        connection.reset()
-
-
-@pytest.mark.parametrize("binary", [False, True])
-def test_psycopg_sends_and_reads_values(gateway, binary):
-    values = (True, 7, 2**40, 1.5, Decimal("-1.50"), "ünï", b"\0\1", datetime.date(2024, 2, 29),
-              datetime.datetime(2024, 1, 1, 1, 2, 3, 4), datetime.timedelta(3, 4), [1, None], None)
-    with gateway.connect(prepare_threshold=1) as connection:
-        for _ in range(3):
-            sql = "SELECT " + ", ".join(["%b" if binary else "%t"] * len(values))
-            assert connection.execute(sql, values, binary=binary).fetchone() == values
-            assert connection.execute(JOIN, [2], binary=binary).fetchall() == [(2,)]
-
-
-def test_psycopg_pipeline(gateway):
-    with gateway.connect() as connection, connection.pipeline():
-        cursors = [connection.execute("SELECT %s::int + 1", [n]) for n in range(500)]
-        assert [cursor.fetchone()[0] for cursor in cursors] == list(range(1, 501))
 
 
 def test_settings_from_the_start_are_the_defaults(gateway):
@@ -171,6 +128,15 @@ def test_statement_timeout(gateway, sql):
             connection.execute(sql)
         connection.execute("RESET statement_timeout")
         assert connection.execute("SELECT 1 FROM pg_sleep(0.1)").fetchone() == (1,)
+
+
+def test_an_abandoned_block_is_ended(gateway):
+    setting = query("SET idle_in_transaction_session_timeout = 10")
+    with Wire(gateway.port, "pg") as idle, Wire(gateway.port, "pg") as in_block:
+        idle.exchange(setting)
+        in_block.exchange(setting, query("BEGIN"), times=2)
+        assert error_of(in_block.exchange())["C"] == "25P03"
+        assert kinds(idle.exchange(query("SELECT 1"))) == "TDCZ"
 
 
 def test_hanging_up_in_mid_wait_stops_the_source(gateway, sleepers):

@@ -38,6 +38,13 @@ install_servers() {
 	done < <(grep -v '^#' tools/servers)
 }
 
+# Installs a folder's npm packages, with the machine's own Node.js if it has one.
+install_node_packages() {
+	command -v npm >/dev/null || install_packages node
+	[ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+		npm ci --prefix "$1" --silent --ignore-scripts --no-audit --no-fund
+}
+
 # build FOLDER TARGET [OPTION...] configures with the options, unless that is done, and makes.
 build() {
 	local folder=$1 target=$2

@@ -255,16 +255,38 @@ static void *work(void *argument)
 	return NULL;
 }
 
-/* Aborts every connection, or those that are overdue with their login. */
-static void abort_connections(struct server *server, const struct error *reason, bool all)
+/* Decides, under the slot's lock, whether its connection must end, and why. */
+typedef bool verdict(const struct slot *slot, struct error *reason);
+
+static bool is_overdue(const struct slot *slot, struct error *reason)
 {
+	const struct session *session = slot->connection->session;
 	int64_t now = clock_now();
+	if (session ? !session_is_abandoned(session, now) : now < slot->login_deadline)
+		return false;
+	if (session)
+		error_set(reason, SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT,
+			  "terminating connection due to idle-in-transaction timeout");
+	else
+		error_set(reason, SQLSTATE_QUERY_CANCELED,
+			  "canceling authentication due to timeout");
+	return true;
+}
+
+static bool is_shut_down(const struct slot *slot, struct error *reason)
+{
+	error_set(reason, SQLSTATE_ADMIN_SHUTDOWN,
+		  "terminating connection due to administrator command");
+	return true;
+}
+
+static void abort_connections(struct server *server, verdict *must_end)
+{
 	for (struct slot *slot = server->slots; slot < server->slots + server->slot_count; slot++) {
+		struct error reason;
 		pthread_mutex_lock(&slot->lock);
 		bool claimed =
-			slot->connection &&
-			(all || (!slot->connection->session && slot->login_deadline < now)) &&
-			claim_locked(slot, reason);
+			slot->connection && must_end(slot, &reason) && claim_locked(slot, &reason);
 		pthread_mutex_unlock(&slot->lock);
 		if (claimed)
 			serve(server, slot);
@@ -273,9 +295,7 @@ static void abort_connections(struct server *server, const struct error *reason,
 
 void server_tend(struct server *server)
 {
-	struct error reason;
-	error_set(&reason, SQLSTATE_QUERY_CANCELED, "canceling authentication due to timeout");
-	abort_connections(server, &reason, false);
+	abort_connections(server, is_overdue);
 	LIST_EACH(listener, &server->listeners.sockets)
 		accept_all(server, *listener);
 }
@@ -327,18 +347,15 @@ int server_port(const struct server *server)
 
 void server_close(struct server *server)
 {
-	struct error reason;
-	error_set(&reason, SQLSTATE_ADMIN_SHUTDOWN,
-		  "terminating connection due to administrator command");
 	pthread_mutex_lock(&server->lock);
 	server->stopping = true;
 	pthread_mutex_unlock(&server->lock);
 	eventfd_write(server->stop, 1);
-	abort_connections(server, &reason, true);
+	abort_connections(server, is_shut_down);
 	for (int i = 0; i < server->thread_count; i++)
 		pthread_join(server->threads[i], NULL);
 	/* Those that were accepted meanwhile, and those that had no thread. */
-	abort_connections(server, &reason, true);
+	abort_connections(server, is_shut_down);
 	for (struct slot *slot; (slot = take_waiting(server));)
 		serve(server, slot);
 	listeners_close(&server->listeners);

@@ -8,7 +8,7 @@
 struct server *server_open(struct gateway *gateway, struct error *err);
 bool server_start(struct server *server, struct error *err);
 int server_port(const struct server *server);
-/* Call it about once a second: it ends logins that have taken too long. */
+/* Call it about once a second: it ends logins and idle blocks that have taken too long. */
 void server_tend(struct server *server);
 /* Stops all statements, tells the clients, and joins the threads. */
 void server_close(struct server *server);

@@ -17,6 +17,7 @@ struct portal *portal_new(struct session *session, struct error *err)
 	*portal = (struct portal){ .session = session, .number = session->portals_opened++ };
 	budget_init(&portal->budget, &gateway->budget, gateway->config.statement_memory);
 	arena_init(&portal->arena, &portal->budget);
+	portal->policy = session->policy;
 	portal->settings = session_settings(session);
 	portal->env = session_env(session, portal->settings);
 	return portal;
@@ -73,14 +74,19 @@ static bool recall(struct portal *portal, const struct script *script)
 	return portal->query;
 }
 
-static bool plan_anew(struct portal *portal, struct error *err)
+static const struct query *plan_in(struct portal *portal, struct arena *arena, struct error *err)
 {
 	struct request *query = &portal->planned;
 	if (!request_parse(query, err))
-		return false;
+		return NULL;
 	struct planner_settings settings = planner_settings(portal);
-	portal->query = planner_plan(&settings, &portal->arena, query->statement, query->node,
-				     arguments_of(portal), err);
+	return planner_plan(&settings, arena, query->statement, query->node, arguments_of(portal),
+			    err);
+}
+
+static bool plan_anew(struct portal *portal, struct error *err)
+{
+	portal->query = plan_in(portal, &portal->arena, err);
 	return portal->query;
 }
 
@@ -262,8 +268,23 @@ static void take_slice(struct portal *portal, size_t limit, struct batch *out)
 	portal->past_end = !out->count;
 }
 
+/* A right that is taken away also stops a cursor that is open.  Planning again tells. */
+static bool check_rights(struct portal *portal, struct error *err)
+{
+	if (portal->policy == portal->session->policy || !portal->query)
+		return true;
+	portal->policy = portal->session->policy;
+	struct arena arena;
+	arena_init(&arena, &portal->budget);
+	bool ok = plan_in(portal, &arena, err);
+	arena_release(&arena);
+	return ok;
+}
+
 static bool advance(struct portal *portal, size_t limit, struct error *err)
 {
+	if (!check_rights(portal, err))
+		return false;
 	if (portal->state == PORTAL_READY) {
 		portal->state = PORTAL_RUNNING;
 		if (!portal->command->run(portal, err) || !audit_statement(portal, err))
@@ -288,6 +309,7 @@ bool portal_next(struct portal *portal, size_t limit, struct batch *out, struct 
 	session->running = portal;
 	bool ok = advance(portal, limit, err);
 	session->running = outer;
+	session_pass_notices(session);
 	if (!ok)
 		return fail(portal, err);
 	take_slice(portal, limit, out);

@@ -27,6 +27,7 @@ struct portal {
 	struct arena arena;
 	struct settings *settings;
 	struct expr_env env;
+	const struct policy *policy; /* under which its rights were last checked */
 
 	struct request request;
 	const struct command *command;

@@ -1,7 +1,6 @@
 /* gateway/session/session.c: the life of a session, and of each statement in it. */
 #include "gateway/session/session.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "expr/time/calendar.h"
@@ -97,6 +96,7 @@ void session_close(struct session *session)
 	arena_release(&session->policies);
 	setting_state_assign(&session->settings, (struct setting_state){ 0 });
 	settings_drop(session->initial);
+	buffer_release(&session->notices);
 	pthread_mutex_destroy(&session->lock);
 	interrupt_release(&session->interrupt);
 	struct arena arena = session->arena;
@@ -115,6 +115,7 @@ bool session_start(struct session *session, struct error *err)
 			settings_number(session->settings.current, SETTING_STATEMENT_TIMEOUT);
 		deadline = timeout ? clock_now() + timeout * MILLISECOND : 0;
 		session->deadline = deadline;
+		session->idle_deadline = 0;
 		session->busy = true;
 		pthread_mutex_unlock(&session->lock);
 	}
@@ -136,7 +137,11 @@ void session_stop(struct session *session)
 static void rest(struct session *session)
 {
 	session->started = false;
+	session_pass_notices(session);
 	pthread_mutex_lock(&session->lock);
+	int64_t patience = settings_number(session->settings.current, SETTING_IDLE_TIMEOUT);
+	if (patience && session->transaction.state >= TRANSACTION_BLOCK)
+		session->idle_deadline = clock_now() + patience * MILLISECOND;
 	session->deadline = 0;
 	session->busy = false;
 	if (atomic_load(&session->interrupt.raised) && !session->terminated)
@@ -244,6 +249,12 @@ int64_t session_check_deadline(struct session *session, int64_t now)
 	return deadline;
 }
 
+bool session_is_abandoned(const struct session *session, int64_t now)
+{
+	int64_t deadline = session->idle_deadline;
+	return deadline && deadline < now;
+}
+
 struct settings *session_settings(struct session *session)
 {
 	pthread_mutex_lock(&session->lock);
@@ -340,22 +351,4 @@ struct planner_settings session_planner_settings(struct session *session,
 		.disabled_rules = (uint64_t)settings_number(settings, SETTING_DISABLED_RULES),
 		.cache = session->gateway->plans,
 	};
-}
-
-void session_notice(struct session *session, enum notice_level level, const char *sqlstate,
-		    const char *fmt, ...)
-{
-	struct settings *settings = session_settings(session);
-	bool wanted = level >= settings_number(settings, SETTING_CLIENT_MIN_MESSAGES);
-	settings_drop(settings);
-	if (!wanted)
-		return;
-	struct error notice;
-	error_set(&notice, sqlstate, "%s", "");
-	va_list args;
-	va_start(args, fmt);
-	vsnprintf(notice.message, sizeof(notice.message), fmt, args);
-	va_end(args);
-	session->client->notice(session->client,
-				level == NOTICE_LEVEL_WARNING ? "WARNING" : "NOTICE", &notice);
 }

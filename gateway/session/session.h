@@ -58,6 +58,9 @@ struct session {
 	int64_t deadline;	  /* 0 if none */
 	bool busy;		  /* between session_start and session_finish */
 	bool terminated;
+	_Atomic int64_t idle_deadline; /* when a block that waits for the user is given up; or 0 */
+	struct buffer notices;	       /* struct notice, until the client is told */
+	atomic_bool has_notices;
 };
 
 struct session *session_open(struct gateway *gateway, struct client *client,
@@ -83,6 +86,8 @@ void session_cancel(struct session *session);
 void session_terminate(struct session *session, const struct error *reason);
 /* From any thread.  Stops a statement that is overdue; else returns its deadline, or 0. */
 int64_t session_check_deadline(struct session *session, int64_t now);
+/* From any thread.  True once idle_in_transaction_session_timeout has run out. */
+bool session_is_abandoned(const struct session *session, int64_t now);
 
 /* From any thread.  The caller drops the result. */
 struct settings *session_settings(struct session *session);
@@ -100,7 +105,9 @@ struct planner_settings session_planner_settings(struct session *session,
 						 const struct settings *settings,
 						 const struct expr_env *env);
 
+/* From any thread.  The client hears of it before the statement's next rows. */
 void session_notice(struct session *session, enum notice_level level, const char *sqlstate,
 		    const char *fmt, ...) PRINTF_LIKE(4, 5);
+void session_pass_notices(struct session *session);
 
 #endif
