@@ -55,7 +55,8 @@ def test_tables_columns_and_keys(cursor):
     assert SCHEMAS <= {row.table_schem for row in cursor.tables(schema="%", tableType="TABLE")}
     listed = cursor.tables(schema="shop__public", tableType="TABLE")
     assert [row.table_name for row in listed] == TABLES
-    assert [row.column_name for row in cursor.columns("customers", schema="shop__public")] == COLUMNS
+    listed = cursor.columns("customers", schema="shop__public")
+    assert [row.column_name for row in listed] == COLUMNS
     assert [(row.column_name, row.key_seq) for row in
             cursor.primaryKeys("orders", schema="shop__public")] == [("customer", 1), ("line", 2)]
     assert "numeric" in {row.type_name for row in cursor.getTypeInfo()}
