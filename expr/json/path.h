@@ -77,7 +77,7 @@ struct path_node {
 	struct path_node *next; /* the step that takes each of this node's results */
 	struct json value;	/* a literal; or as a string, a name or a pattern */
 	const char *flags;	/* LIKE_REGEX */
-	const struct regex *regex;
+	struct regex *regex;
 	struct LIST(struct path_range) ranges; /* SUBSCRIPTS */
 	uint32_t first_level, last_level;      /* DESCEND */
 };
@@ -105,8 +105,6 @@ void json_path_print(const struct json_path *path, struct buffer *out);
 
 /* For a PATH_LIKE_REGEX node. */
 bool path_compile_regex(struct arena *arena, struct path_node *node, struct error *err);
-bool path_match_regex(const struct path_node *node, struct json string, bool *found,
-		      struct error *err);
 
 struct json_list LIST(struct json);
 

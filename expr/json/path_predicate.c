@@ -1,5 +1,6 @@
 /* expr/json/path_predicate.c: the predicates of a path, in three-valued logic. */
 #include "expr/json/path_run.h"
+#include "expr/string/regex.h"
 
 static enum truth truth_of(bool holds)
 {
@@ -27,6 +28,11 @@ static enum truth compare(struct arena *arena, enum path_kind op, struct json a,
 				    : op == PATH_EQ || op == PATH_LE || op == PATH_GE);
 }
 
+static struct span string_span(struct json string)
+{
+	return (struct span){ string.data, string.length - 1 };
+}
+
 static enum truth test_pair(struct path_run *run, const struct path_node *node, struct json a,
 			    struct json b)
 {
@@ -37,7 +43,7 @@ static enum truth test_pair(struct path_run *run, const struct path_node *node, 
 	if (node->kind == PATH_STARTS_WITH)
 		return truth_of(a.length >= b.length && !memcmp(a.data, b.data, b.length - 1));
 	bool found = false;
-	if (!path_match_regex(node, a, &found, run->err))
+	if (!regex_test(node->regex, string_span(a), &found, run->err))
 		run->outcome = PATH_FAILED;
 	return truth_of(found);
 }
@@ -100,13 +106,22 @@ enum truth path_test(struct path_run *run, const struct path_node *predicate)
 	return inner == TRUTH_UNKNOWN ? inner : truth_of(inner == TRUTH_FALSE);
 }
 
+/* The flags are XQuery's, in which a dot matches a newline only on request. */
 bool path_compile_regex(struct arena *arena, struct path_node *node, struct error *err)
 {
-	return true;
-}
-
-bool path_match_regex(const struct path_node *node, struct json string, bool *found,
-		      struct error *err)
-{
-	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "like_regex is not supported");
+	const char *flags = node->flags, *unknown = flags + strspn(flags, PATH_REGEX_FLAGS);
+	if (*unknown)
+		return error_set(err, SQLSTATE_SYNTAX_ERROR,
+				 "unrecognized flag character in LIKE_REGEX predicate: \"%s\"", unknown);
+	if (strchr(flags, 'x') && !strchr(flags, 'q'))
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "XQuery \"x\" flag (expanded regular expressions) is not implemented");
+	struct regex_options options = {
+		.syntax = strchr(flags, 'q') ? REGEX_LITERAL : REGEX_ADVANCED,
+		.ignore_case = strchr(flags, 'i'),
+		.newline_stops = !strchr(flags, 's'),
+		.newline_anchors = strchr(flags, 'm'),
+	};
+	node->regex = regex_compile(arena, string_span(node->value), options, err);
+	return node->regex;
 }

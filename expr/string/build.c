@@ -3,8 +3,7 @@
 #include "expr/codec.h"
 #include "expr/string/strings.h"
 
-/* An operand of || as a cast to text would give it. */
-static bool operand_as_text(struct call *call, struct vector *operand, struct error *err)
+bool text_cast_vector(struct call *call, struct vector *operand, struct error *err)
 {
 	struct cast cast;
 	if (operand->type.id == call->expr->type.id ||
@@ -23,7 +22,7 @@ static bool operand_as_text(struct call *call, struct vector *operand, struct er
 static bool concatenate(struct call *call, struct error *err)
 {
 	struct vector left = call->args[0], right = call->args[1];
-	if (!operand_as_text(call, &left, err) || !operand_as_text(call, &right, err))
+	if (!text_cast_vector(call, &left, err) || !text_cast_vector(call, &right, err))
 		return false;
 	const struct text *a = left.values, *b = right.values;
 	struct text *out = call->result.values;
@@ -34,15 +33,23 @@ static bool concatenate(struct call *call, struct error *err)
 	return true;
 }
 
-/* Joins the text forms that are not NULL; with `separated`, by the first argument. */
-static bool concat_arguments(struct call *call, bool separated, struct error *err)
+const struct vector *text_forms(struct call *call, struct error *err)
 {
 	struct vector *forms = ARENA_ARRAY(call->arena, struct vector, call->arg_count);
-	struct span *parts = ARENA_ARRAY(call->arena, struct span, 2 * (size_t)call->arg_count);
 	for (int i = 0; i < call->arg_count; i++)
 		if (!codec_encode_vector(call->arena, call->env, &call->args[i], call->count, false,
 					 &forms[i], err))
-			return false;
+			return NULL;
+	return forms;
+}
+
+/* Joins the text forms that are not NULL; with `separated`, by the first argument. */
+static bool concat_arguments(struct call *call, bool separated, struct error *err)
+{
+	const struct vector *forms = text_forms(call, err);
+	if (!forms)
+		return false;
+	struct span *parts = ARENA_ARRAY(call->arena, struct span, 2 * (size_t)call->arg_count);
 	for (size_t row = 0; row < call->count; row++) {
 		if (separated && vector_is_null(&forms[0], row)) {
 			vector_set_null(call->arena, &call->result, call->count, row);

@@ -152,11 +152,17 @@ static inline bool text_join(struct call *call, const struct span *parts, size_t
 	return room && GIVE(text_view(room, length));
 }
 
+/* Each argument as it prints. */
+const struct vector *text_forms(struct call *call, struct error *err);
+/* Changes an argument as a cast to the call's result type would. */
+bool text_cast_vector(struct call *call, struct vector *operand, struct error *err);
+
 struct text text_lower(struct arena *arena, const struct text *text);
 /* Fails unless the ESCAPE of LIKE or SIMILAR TO is one character or none. */
 bool escape_check(struct span escape, bool on_bytes, struct error *err);
 
 void hex_encode(struct span bytes, char *out);
+bool hex_text(struct call *call, struct span bytes, struct text *out, struct error *err);
 /* These two allocate the result in the arena. */
 bool hex_decode(struct arena *arena, struct span hex, struct text *out, struct error *err);
 bool escape_decode(struct arena *arena, struct span escaped, struct text *out, struct error *err);
@@ -166,6 +172,6 @@ void escape_encode(struct span bytes, bool controls, struct buffer *out);
 extern const struct function_table slice_functions, build_functions, case_functions;
 extern const struct function_table like_functions, regex_functions, split_functions;
 extern const struct function_table format_functions, encoding_functions, digest_functions;
-extern const struct function_table unicode_functions;
+extern const struct function_table unicode_functions, quote_functions, charset_functions;
 
 #endif

@@ -1,0 +1,167 @@
+/* expr/string/encoding.c: bytes as hex, base64 or escaped text, and single bytes and bits. */
+#include <inttypes.h>
+#include <openssl/evp.h>
+#include <strings.h>
+
+#include "expr/string/strings.h"
+
+bool hex_text(struct call *call, struct span bytes, struct text *out, struct error *err)
+{
+	char *room = text_room(call, 2 * bytes.length, err);
+	if (room)
+		hex_encode(bytes, room);
+	return room && GIVE(text_view(room, 2 * bytes.length));
+}
+
+static bool base64_text(struct call *call, struct span bytes, struct text *out, struct error *err)
+{
+	enum { LINE_BYTES = 57, LINE_LENGTH = 77 };
+	char *room = text_room(call, bytes.length / LINE_BYTES * LINE_LENGTH + LINE_LENGTH, err);
+	char *next = room;
+	while (room && bytes.length) {
+		size_t taken = MIN(bytes.length, LINE_BYTES);
+		next += EVP_EncodeBlock((uint8_t *)next, (const uint8_t *)bytes.data, (int)taken);
+		if (taken == LINE_BYTES)
+			*next++ = '\n';
+		bytes = span_from(bytes, taken);
+	}
+	return room && GIVE(span_text(span_between(room, next)));
+}
+
+static bool bad_base64(const char *fault, struct error *err)
+{
+	return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+			 "%s while decoding base64 sequence", fault);
+}
+
+/* OpenSSL's decoder takes and refuses other inputs than PostgreSQL's. */
+static bool base64_decode(struct arena *arena, struct span text, struct text *out,
+			  struct error *err)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	char *room = arena_alloc(arena, text.length), *next = room;
+	uint32_t group = 0;
+	int filled = 0, padding = 0;
+	for (const char *c = text.data; c < text.data + text.length; c++) {
+		const char *digit = *c == '=' ? digits : strchr(digits, *c);
+		if (!digit && strchr(" \t\n\r", *c))
+			continue;
+		if (!digit)
+			return bad_base64("invalid symbol found", err);
+		if (*c == '=' && !padding) {
+			if (filled < 2)
+				return bad_base64("unexpected \"=\"", err);
+			padding = 4 - filled;
+		}
+		group = group << 6 | (uint32_t)(digit - digits);
+		filled = (filled + 1) % 4;
+		for (int i = 2; !filled && i >= padding; i--)
+			*next++ = (char)(group >> 8 * i);
+	}
+	return filled ? bad_base64("unexpected end", err) : GIVE(span_text(span_between(room, next)));
+}
+
+static bool escape_text(struct call *call, struct span bytes, struct text *out, struct error *err)
+{
+	struct buffer escaped = { 0 };
+	escape_encode(bytes, false, &escaped);
+	return text_from_buffer(call, &escaped, out, err);
+}
+
+static const struct encoding {
+	const char *name;
+	bool (*encode)(struct call *call, struct span bytes, struct text *out, struct error *err);
+	bool (*decode)(struct arena *arena, struct span text, struct text *out, struct error *err);
+} encodings[] = {
+	{ "hex", hex_text, hex_decode },
+	{ "base64", base64_text, base64_decode },
+	{ "escape", escape_text, escape_decode },
+};
+
+static bool recode_one(struct call *call, struct span text, struct span name, struct text *out,
+		       struct error *err)
+{
+	for (const struct encoding *e = encodings; e < encodings + ARRAY_SIZE(encodings); e++)
+		if (name.length == strlen(e->name) && !strncasecmp(name.data, e->name, name.length))
+			return takes_bytes(call) ? e->encode(call, text, out, err)
+						 : e->decode(call->arena, text, out, err);
+	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized encoding: \"%.*s\"",
+		  (int)name.length, name.data);
+	return error_hint(err, "The encodings are hex, base64 and escape.");
+}
+
+TEXT_KERNEL(recode, struct text, recode_one(call, text, text_arg(call, 1, i), out, err))
+
+static bool to_hex(struct call *call, const struct value *args, struct value *result,
+		   struct error *err)
+{
+	uint64_t bits = (uint64_t)args[0].integer;
+	if (call->args[0].type.id == TYPE_INT4)
+		bits = (uint32_t)bits;
+	result->text = text_of(arena_printf(call->arena, "%" PRIx64, bits));
+	return true;
+}
+
+/* Reads the byte or bit at a position, or with a third argument replaces it in a copy. */
+static bool access_unit(struct call *call, const struct value *args, int bits, struct value *result,
+			struct error *err)
+{
+	struct span bytes = span_of(&args[0].text);
+	int64_t position = args[1].integer, count = (int64_t)bytes.length * (8 / bits);
+	if (position < 0 || position >= count)
+		return error_set(err, SQLSTATE_ARRAY_SUBSCRIPT_ERROR,
+				 "index %" PRId64 " out of valid range, 0..%" PRId64, position,
+				 count - 1);
+	size_t at = (size_t)(position * bits / 8);
+	unsigned shift = (unsigned)(position * bits % 8), mask = ((1U << bits) - 1) << shift;
+	if (call->arg_count == 2) {
+		result->integer = ((uint8_t)bytes.data[at] & mask) >> shift;
+		return true;
+	}
+	if (bits == 1 && (args[2].integer & ~1))
+		return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "new bit must be 0 or 1");
+	uint8_t *copy = arena_copy(call->arena, bytes.data, bytes.length);
+	copy[at] = (uint8_t)((copy[at] & ~mask) | (unsigned)args[2].integer << shift);
+	result->text = text_view((char *)copy, bytes.length);
+	return true;
+}
+
+static bool access_byte(struct call *call, const struct value *args, struct value *result,
+			struct error *err)
+{
+	return access_unit(call, args, 8, result, err);
+}
+
+static bool access_bit(struct call *call, const struct value *args, struct value *result,
+		       struct error *err)
+{
+	return access_unit(call, args, 1, result, err);
+}
+
+static int64_t bits_set(struct span bytes)
+{
+	int64_t count = 0;
+	for (size_t i = 0; i < bytes.length; i++)
+		count += __builtin_popcount((uint8_t)bytes.data[i]);
+	return count;
+}
+
+TEXT_KERNEL(bit_count, int64_t, GIVE(bits_set(text)))
+
+#define BYTEA TYPE_BYTEA
+#define INT TYPE_INT4
+
+static const struct function rows[] = {
+	{ "encode", TYPE_TEXT, { BYTEA, TYPE_TEXT }, FUNCTION_RAISES, recode },
+	{ "decode", BYTEA, { TYPE_TEXT, TYPE_TEXT }, FUNCTION_RAISES, recode },
+	{ "to_hex", TYPE_TEXT, { INT }, 0, .scalar = to_hex },
+	{ "to_hex", TYPE_TEXT, { TYPE_INT8 }, 0, .scalar = to_hex },
+	{ "get_byte", INT, { BYTEA, INT }, FUNCTION_RAISES, .scalar = access_byte },
+	{ "set_byte", BYTEA, { BYTEA, INT, INT }, FUNCTION_RAISES, .scalar = access_byte },
+	{ "get_bit", INT, { BYTEA, TYPE_INT8 }, FUNCTION_RAISES, .scalar = access_bit },
+	{ "set_bit", BYTEA, { BYTEA, TYPE_INT8, INT }, FUNCTION_RAISES, .scalar = access_bit },
+	{ "bit_count", TYPE_INT8, { BYTEA }, 0, bit_count },
+};
+
+FUNCTION_TABLE(encoding_functions, "Bytes and their encodings", rows);

@@ -1,0 +1,228 @@
+/*
+ * expr/string/regex.c: compiles and runs patterns.  PCRE2 stops at the first match that its
+ * backtracking finds, where PostgreSQL takes the longest or the shortest.  For patterns on which
+ * these can differ, PCRE2's automaton finds the right end, and backtracking is held to that.
+ */
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "expr/memo.h"
+#include "expr/string/regex_syntax.h"
+
+#define MATCH_LIMIT 10000000
+#define HEAP_LIMIT_KIB (64 * 1024)
+#define USES_BEFORE_JIT 16 /* so that a pattern for one row is not compiled to machine code */
+#define AUTOMATON_WORKSPACE 8192
+#define AUTOMATON_SEARCH_LIMIT 4096 /* bytes of subject; the search takes quadratic time */
+
+struct regex {
+	struct arena *arena;
+	struct regex_options options; /* as they were given */
+	const char *source;	      /* in PCRE2's syntax */
+	uint32_t flags;
+	int group_count;
+	enum regex_preference preference;
+	bool first_is_preferred;
+	bool fits_automaton;
+	pcre2_code *code;
+	pcre2_match_data *match;
+	pcre2_match_context *context;
+	const size_t *offsets; /* of the groups in the last match */
+	const char *subject;
+	size_t uses;
+	bool jitted;
+
+	/* Made on first use: the pattern with a callout at its end, for the automaton as well. */
+	pcre2_code *exact_code;
+	pcre2_match_data *extent;
+	int *workspace;
+	size_t wanted_end; /* SIZE_MAX for any */
+};
+
+static void release_regex(void *resource)
+{
+	struct regex *regex = resource;
+	pcre2_code_free(regex->code);
+	pcre2_code_free(regex->exact_code);
+	pcre2_match_data_free(regex->match);
+	pcre2_match_data_free(regex->extent);
+	pcre2_match_context_free(regex->context);
+}
+
+static int check_end(pcre2_callout_block *block, void *data)
+{
+	const struct regex *regex = data;
+	return regex->wanted_end != SIZE_MAX && block->current_position != regex->wanted_end;
+}
+
+static bool library_failed(int code, const char *sqlstate, const char *what, struct error *err)
+{
+	char message[128];
+	pcre2_get_error_message(code, (PCRE2_UCHAR *)message, sizeof(message));
+	return error_set(err, sqlstate, "regular expression %s: %s", what, message);
+}
+
+static bool match_failed(int code, struct error *err)
+{
+	library_failed(code, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "failed", err);
+	return error_hint(err, "Rewrite the pattern so that it cannot match a text in many ways.");
+}
+
+static pcre2_code *compile_source(const char *source, uint32_t flags, int *failure)
+{
+	size_t offset;
+	return pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, flags, failure, &offset,
+			     NULL);
+}
+
+static bool translate(struct regex *regex, struct span pattern, struct error *err)
+{
+	struct regex_translator t = { arena_strndup(regex->arena, pattern.data, pattern.length),
+				      regex->options, .err = err };
+	bool ok = regex_translate(&t, &regex->preference);
+	regex->source = buffer_finish(&t.out, regex->arena);
+	regex->flags = PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL | PCRE2_NO_UTF_CHECK |
+		       (t.options.ignore_case ? PCRE2_CASELESS : 0);
+	regex->group_count = t.group_count;
+	regex->fits_automaton = !t.has_back_reference;
+	/* Repeats of single characters that all lean one way reach the extreme end first. */
+	regex->first_is_preferred = !t.has_choices && __builtin_popcount(t.preferences) < 2;
+	return ok;
+}
+
+struct regex *regex_compile(struct arena *arena, struct span pattern, struct regex_options options,
+			    struct error *err)
+{
+	struct regex *regex = ARENA_NEW(arena, struct regex);
+	*regex = (struct regex){ arena, options };
+	if (!translate(regex, pattern, err))
+		return NULL;
+	arena_defer(arena, release_regex, regex);
+	int failure = PCRE2_ERROR_NOMEMORY;
+	regex->match = pcre2_match_data_create((uint32_t)regex->group_count + 1, NULL);
+	regex->extent = pcre2_match_data_create(1, NULL);
+	regex->context = pcre2_match_context_create(NULL);
+	if (regex->match && regex->extent && regex->context)
+		regex->code = compile_source(regex->source, regex->flags, &failure);
+	if (!regex->code) {
+		library_failed(failure, SQLSTATE_FEATURE_NOT_SUPPORTED, "is not supported", err);
+		return NULL;
+	}
+	pcre2_set_match_limit(regex->context, MATCH_LIMIT);
+	pcre2_set_heap_limit(regex->context, HEAP_LIMIT_KIB);
+	pcre2_set_callout(regex->context, check_end, regex);
+	regex->offsets = pcre2_get_ovector_pointer(regex->match);
+	return regex;
+}
+
+struct regex *regex_of(struct call *call, const struct text *pattern, struct regex_options options,
+		       struct error *err)
+{
+	struct text_memo *memo = text_memo_of(call, pattern);
+	const struct regex *known = memo->meaning;
+	if (known && memcmp(&known->options, &options, sizeof(options)) != 0) {
+		memo->meaning = NULL;
+		memo = text_memo_of(call, pattern);
+	}
+	if (!memo->meaning)
+		memo->meaning = regex_compile(&memo->arena, span_of(pattern), options, err);
+	return (struct regex *)memo->meaning;
+}
+
+int regex_group_count(const struct regex *regex)
+{
+	return regex->group_count;
+}
+
+static int interpret(struct regex *regex, const pcre2_code *code, struct span subject, size_t from,
+		     uint32_t flags)
+{
+	return pcre2_match(code, (PCRE2_SPTR)subject.data, subject.length, from,
+			   flags | PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, regex->match, regex->context);
+}
+
+static inline int backtrack(struct regex *regex, struct span subject, size_t from)
+{
+	if (UNLIKELY(++regex->uses == USES_BEFORE_JIT))
+		regex->jitted = !pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+	int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
+	if (regex->jitted)
+		outcome = pcre2_jit_match(regex->code, (PCRE2_SPTR)subject.data, subject.length,
+					  from, 0, regex->match, regex->context);
+	return outcome == PCRE2_ERROR_JIT_STACKLIMIT
+		       ? interpret(regex, regex->code, subject, from, 0)
+		       : outcome;
+}
+
+static int run_automaton(struct regex *regex, struct span subject, size_t from, uint32_t flags)
+{
+	int failure;
+	if (!regex->exact_code) {
+		regex->exact_code =
+			compile_source(arena_printf(regex->arena, "(?:%s)(?C)", regex->source),
+				       regex->flags | PCRE2_NO_AUTO_POSSESS, &failure);
+		if (!regex->exact_code)
+			return PCRE2_ERROR_NOMEMORY;
+		regex->workspace = arena_alloc(regex->arena, AUTOMATON_WORKSPACE * sizeof(int));
+	}
+	regex->wanted_end = SIZE_MAX;
+	return pcre2_dfa_match(regex->exact_code, (PCRE2_SPTR)subject.data, subject.length, from,
+			       flags | PCRE2_NO_UTF_CHECK, regex->extent, regex->context,
+			       regex->workspace, AUTOMATON_WORKSPACE);
+}
+
+/* Where backtracking gives up on a short subject, the automaton can still answer. */
+static bool needs_automaton(const struct regex *regex, struct span subject, int outcome)
+{
+	return UNLIKELY(outcome == PCRE2_ERROR_MATCHLIMIT) && regex->fits_automaton &&
+	       subject.length <= AUTOMATON_SEARCH_LIMIT;
+}
+
+static bool conclude(int outcome, bool *found, struct error *err)
+{
+	*found = outcome >= 0;
+	return outcome >= PCRE2_ERROR_NOMATCH || match_failed(outcome, err);
+}
+
+bool regex_test(struct regex *regex, struct span subject, bool *found, struct error *err)
+{
+	int outcome = backtrack(regex, subject, 0);
+	if (needs_automaton(regex, subject, outcome))
+		outcome = run_automaton(regex, subject, 0, PCRE2_DFA_SHORTEST);
+	return conclude(outcome, found, err);
+}
+
+/* `anchored`: backtracking has found a match that begins at `from`. */
+static int find_preferred(struct regex *regex, struct span subject, size_t from, bool anchored)
+{
+	int outcome = run_automaton(
+		regex, subject, from,
+		(anchored ? PCRE2_ANCHORED : 0) |
+			(regex->preference == PREFER_SHORTEST ? PCRE2_DFA_SHORTEST : 0));
+	const size_t *extent = pcre2_get_ovector_pointer(regex->extent);
+	if (outcome < 0 || (anchored && extent[1] == regex->offsets[1]))
+		return outcome;
+	regex->wanted_end = extent[1];
+	return interpret(regex, regex->exact_code, subject, extent[0], PCRE2_ANCHORED);
+}
+
+bool regex_find(struct regex *regex, struct span subject, size_t from, bool *found,
+		struct error *err)
+{
+	regex->subject = subject.data;
+	int outcome = backtrack(regex, subject, from);
+	if (needs_automaton(regex, subject, outcome))
+		outcome = find_preferred(regex, subject, from, false);
+	else if (outcome >= 0 && !regex->first_is_preferred && regex->fits_automaton &&
+		 (regex->preference == PREFER_SHORTEST || regex->offsets[1] < subject.length))
+		outcome = find_preferred(regex, subject, regex->offsets[0], true);
+	return conclude(outcome, found, err);
+}
+
+struct span regex_group(const struct regex *regex, int64_t group)
+{
+	if (group > regex->group_count || regex->offsets[2 * group] == PCRE2_UNSET)
+		return (struct span){ 0 };
+	const size_t *offsets = regex->offsets + 2 * group;
+	return span_between(regex->subject + offsets[0], regex->subject + offsets[1]);
+}

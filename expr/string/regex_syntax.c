@@ -1,0 +1,319 @@
+/* expr/string/regex_syntax.c: the structure of a pattern: options, groups and quantifiers. */
+#include "expr/string/regex_syntax.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "core/scan.h"
+
+#define MAX_DEPTH 100
+#define MAX_BOUND 255
+#define UNBOUNDED (MAX_BOUND + 1)
+
+#define WORD_START "(?<![" REGEX_WORD "])(?=[" REGEX_WORD "])"
+#define WORD_END "(?<=[" REGEX_WORD "])(?![" REGEX_WORD "])"
+
+enum atom_kind { ATOM_CHARACTER, ATOM_GROUP, ATOM_CONSTRAINT };
+
+struct atom {
+	enum atom_kind kind;
+	enum regex_preference preference;
+	size_t start; /* in the output */
+};
+
+static bool take_alternatives(struct regex_translator *t, enum regex_preference *preference);
+
+bool regex_invalid(struct regex_translator *t, const char *fault)
+{
+	return error_set(t->err, SQLSTATE_INVALID_REGULAR_EXPRESSION,
+			 "invalid regular expression: %s", fault);
+}
+
+bool regex_options_set(struct regex_options *options, char letter)
+{
+	if (!letter)
+		return false;
+	if (strchr("beq", letter)) {
+		options->syntax = letter == 'b'	  ? REGEX_BASIC
+				  : letter == 'e' ? REGEX_EXTENDED
+						  : REGEX_LITERAL;
+	} else if (strchr("ci", letter)) {
+		options->ignore_case = letter == 'i';
+	} else if (strchr("tx", letter)) {
+		options->expanded = letter == 'x';
+	} else if (strchr("mnpsw", letter)) {
+		options->newline_stops = strchr("mnp", letter);
+		options->newline_anchors = strchr("mnw", letter);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool take(struct regex_translator *t, const char *text)
+{
+	bool there = !strncmp(t->next, text, strlen(text));
+	t->next += there ? strlen(text) : 0;
+	return there;
+}
+
+static bool is_basic(const struct regex_translator *t)
+{
+	return t->options.syntax == REGEX_BASIC;
+}
+
+static bool take_advanced(struct regex_translator *t, const char *text)
+{
+	return t->options.syntax == REGEX_ADVANCED && take(t, text);
+}
+
+/* The basic syntax writes parentheses and braces after a backslash. */
+static bool take_symbol(struct regex_translator *t, const char *escaped)
+{
+	return take(t, escaped + !is_basic(t));
+}
+
+static void skip_comments(struct regex_translator *t)
+{
+	for (;;) {
+		if (t->options.expanded && scan_is_space(*t->next)) {
+			t->next++;
+		} else if (t->options.expanded && *t->next == '#') {
+			t->next = strchrnul(t->next, '\n');
+		} else if (take_advanced(t, "(?#")) {
+			t->next = strchrnul(t->next, ')');
+			take(t, ")");
+		} else {
+			return;
+		}
+	}
+}
+
+static bool at_branch_end(struct regex_translator *t)
+{
+	skip_comments(t);
+	if (is_basic(t))
+		return !*t->next || !strncmp(t->next, "\\)", 2);
+	return !*t->next || *t->next == '|' || *t->next == ')';
+}
+
+static bool take_group(struct regex_translator *t, struct atom *atom)
+{
+	static const char *const openings[] = { "?:", "?=", "?!", "?<=", "?<!" };
+	const char *opening = NULL;
+	for (size_t i = 0; !opening && i < ARRAY_SIZE(openings); i++)
+		opening = take_advanced(t, openings[i]) ? openings[i] : NULL;
+	bool looks = opening && opening != openings[0], captures = !opening && !t->lookarounds;
+	if (++t->depth > MAX_DEPTH)
+		return regex_invalid(t, "regular expression is too complex");
+	uint64_t open_before = t->open_groups;
+	if (captures && ++t->group_count < 64)
+		t->open_groups |= UINT64_C(1) << t->group_count;
+	t->lookarounds += looks;
+	buffer_printf(&t->out, "(%s", captures ? "" : looks ? opening : "?:");
+	if (!take_alternatives(t, &atom->preference))
+		return false;
+	buffer_putc(&t->out, ')');
+	t->lookarounds -= looks;
+	t->open_groups = open_before;
+	t->depth--;
+	*atom = looks ? (struct atom){ ATOM_CONSTRAINT }
+		      : (struct atom){ ATOM_GROUP, atom->preference };
+	return take_symbol(t, "\\)") || regex_invalid(t, "parentheses () not balanced");
+}
+
+/* In the basic syntax, ^ and $ are anchors only at the ends of a branch. */
+static const char *take_constraint(struct regex_translator *t, bool first)
+{
+	static const struct {
+		enum regex_syntax syntax;
+		const char *text;
+		const char *meaning;
+	} escapes[] = {
+		{ REGEX_ADVANCED, "\\A", "\\A" },
+		{ REGEX_ADVANCED, "\\Z", "\\z" },
+		{ REGEX_ADVANCED, "\\m", WORD_START },
+		{ REGEX_ADVANCED, "\\M", WORD_END },
+		{ REGEX_ADVANCED, "\\y", "(?:" WORD_START "|" WORD_END ")" },
+		{ REGEX_ADVANCED, "\\Y", "(?!" WORD_START "|" WORD_END ")" },
+		{ REGEX_BASIC, "\\<", WORD_START },
+		{ REGEX_BASIC, "\\>", WORD_END },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(escapes); i++)
+		if (escapes[i].syntax == t->options.syntax && take(t, escapes[i].text))
+			return escapes[i].meaning;
+	if ((first || !is_basic(t)) && take(t, "^"))
+		return t->options.newline_anchors ? "(?<![^\\n])" : "^";
+	if ((!is_basic(t) || !strcmp(t->next, "$") || !strncmp(t->next, "$\\)", 3)) && take(t, "$"))
+		return t->options.newline_anchors ? "(?![^\\n])" : "\\z";
+	return take(t, "[[:<:]]") ? WORD_START : take(t, "[[:>:]]") ? WORD_END : NULL;
+}
+
+/* A number of several digits that names no group is an octal character instead. */
+static bool take_escape(struct regex_translator *t, struct atom *atom)
+{
+	char *end = (char *)t->next + 1;
+	long group = 0;
+	if (*t->next > '0' && *t->next <= '9' && t->options.syntax != REGEX_EXTENDED)
+		group = is_basic(t) ? *t->next - '0' : strtol(t->next, &end, 10);
+	if (group && group <= MAX(t->group_count, 9)) {
+		t->next = end;
+		t->has_back_reference = true;
+		atom->kind = ATOM_GROUP;
+		buffer_printf(&t->out, "\\g{%ld}", group);
+		return (group <= t->group_count && !t->lookarounds &&
+			!(group < 64 && t->open_groups >> group & 1)) ||
+		       regex_invalid(t, "invalid backreference number");
+	}
+	if (regex_take_shorthand(t, false))
+		return true;
+	uint32_t character = 0;
+	if (!regex_take_escaped(t, &character))
+		return false;
+	regex_put_character(t, character);
+	return true;
+}
+
+static bool at_quantifier(const struct regex_translator *t)
+{
+	const char *c = t->next;
+	if (is_basic(t))
+		return *c == '*' || !strncmp(c, "\\{", 2);
+	return *c == '*' || *c == '+' || *c == '?' || (*c == '{' && scan_is_digit(c[1]));
+}
+
+static bool take_atom(struct regex_translator *t, bool first, struct atom *atom)
+{
+	*atom = (struct atom){ ATOM_CHARACTER, .start = t->out.length };
+	const char *constraint = take_constraint(t, first);
+	if (constraint) {
+		atom->kind = ATOM_CONSTRAINT;
+		buffer_puts(&t->out, constraint);
+		return true;
+	}
+	if (at_quantifier(t) && !(is_basic(t) && first && *t->next == '*'))
+		return regex_invalid(t, "quantifier operand invalid");
+	if (take_symbol(t, "\\("))
+		return take_group(t, atom);
+	if (take(t, "["))
+		return regex_take_brackets(t);
+	if (take(t, "\\"))
+		return take_escape(t, atom);
+	if (take(t, "."))
+		buffer_puts(&t->out, t->options.newline_stops ? "[^\\n]" : ".");
+	else
+		regex_put_character(t, utf8_next(&t->next));
+	return true;
+}
+
+static long take_bound(struct regex_translator *t, long otherwise)
+{
+	char *end;
+	if (!scan_is_digit(*t->next))
+		return otherwise;
+	long bound = strtol(t->next, &end, 10);
+	t->next = end;
+	return bound > MAX_BOUND ? -1 : bound;
+}
+
+/* Writes {m}, {m,} or {m,n}.  The first has no preference of its own. */
+static bool take_bounds(struct regex_translator *t, bool *has_preference)
+{
+	long least = take_bound(t, 0), most = least;
+	*has_preference = take(t, ",");
+	if (*has_preference)
+		most = take_bound(t, UNBOUNDED);
+	if (least < 0 || least > most || !take_symbol(t, "\\}"))
+		return regex_invalid(t, *t->next ? "invalid repetition count(s)"
+						 : "braces {} not balanced");
+	if (most == UNBOUNDED)
+		buffer_printf(&t->out, "{%ld,}", least);
+	else
+		buffer_printf(&t->out, "{%ld,%ld}", least, most);
+	return true;
+}
+
+static bool take_quantifier(struct regex_translator *t, struct atom *atom)
+{
+	bool has_preference = true;
+	size_t length = t->out.length - atom->start;
+	if (take_symbol(t, "\\{")) {
+		if (!take_bounds(t, &has_preference))
+			return false;
+	} else if (atom->kind == ATOM_CHARACTER && take(t, "+")) {
+		/* PCRE2's automaton has one state for xx*, but one for each count of x+. */
+		if (buffer_reserve(&t->out, length))
+			buffer_append(&t->out, t->out.data + atom->start, length);
+		buffer_putc(&t->out, '*');
+	} else {
+		buffer_putc(&t->out, *t->next++);
+	}
+	bool lazy = take_advanced(t, "?");
+	if (has_preference) {
+		buffer_puts(&t->out, lazy ? "?" : "");
+		atom->preference = lazy ? PREFER_SHORTEST : PREFER_LONGEST;
+		t->preferences |= 1U << atom->preference;
+	}
+	t->has_choices |= atom->kind == ATOM_GROUP;
+	return true;
+}
+
+/* A branch has the first preference in it. */
+static bool take_branch(struct regex_translator *t, enum regex_preference *preference)
+{
+	*preference = PREFER_NEITHER;
+	for (bool first = true; !at_branch_end(t);) {
+		struct atom atom;
+		if (!take_atom(t, first, &atom))
+			return false;
+		first &= atom.kind == ATOM_CONSTRAINT;
+		skip_comments(t);
+		if (atom.kind != ATOM_CONSTRAINT && at_quantifier(t) && !take_quantifier(t, &atom))
+			return false;
+		if (*preference == PREFER_NEITHER)
+			*preference = atom.preference;
+	}
+	return true;
+}
+
+static bool take_alternatives(struct regex_translator *t, enum regex_preference *preference)
+{
+	if (!take_branch(t, preference))
+		return false;
+	while (take(t, "|")) {
+		buffer_putc(&t->out, '|');
+		if (!take_branch(t, preference))
+			return false;
+		*preference = PREFER_LONGEST;
+		t->has_choices = true;
+	}
+	return true;
+}
+
+/* A pattern may begin with ***= or ***:, and then with options such as (?ix). */
+static bool take_options(struct regex_translator *t)
+{
+	if (t->options.syntax != REGEX_LITERAL && take(t, "***="))
+		t->options.syntax = REGEX_LITERAL;
+	if (t->options.syntax != REGEX_LITERAL && take(t, "***:"))
+		t->options.syntax = REGEX_ADVANCED;
+	if (t->options.syntax != REGEX_ADVANCED || strncmp(t->next, "(?", 2) != 0 ||
+	    !isalpha((uint8_t)t->next[2]))
+		return true;
+	for (t->next += 2; !take(t, ")"); t->next++)
+		if (!regex_options_set(&t->options, *t->next))
+			return regex_invalid(t, "invalid embedded option");
+	return true;
+}
+
+bool regex_translate(struct regex_translator *t, enum regex_preference *preference)
+{
+	*preference = PREFER_NEITHER;
+	if (!take_options(t))
+		return false;
+	while (t->options.syntax == REGEX_LITERAL && *t->next)
+		regex_put_character(t, utf8_next(&t->next));
+	return take_alternatives(t, preference) &&
+	       (!*t->next || regex_invalid(t, "parentheses () not balanced")) &&
+	       buffer_check(&t->out, t->err);
+}

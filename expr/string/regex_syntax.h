@@ -1,0 +1,38 @@
+/* expr/string/regex_syntax.h: rewrites a pattern from PostgreSQL's syntax to PCRE2's. */
+#ifndef EXPR_STRING_REGEX_SYNTAX_H
+#define EXPR_STRING_REGEX_SYNTAX_H
+
+#include "expr/string/regex.h"
+
+/* Which of the matches that begin at one place PostgreSQL takes. */
+enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
+
+struct regex_translator {
+	const char *next; /* in the pattern, which has a terminator */
+	struct regex_options options;
+	struct buffer out; /* for PCRE2_UTF, PCRE2_UCP and PCRE2_DOTALL */
+	int group_count;
+	int depth;
+	int lookarounds;	/* how many enclose this place */
+	uint64_t open_groups;	/* a bit for each of the first groups that encloses it */
+	unsigned preferences;	/* a bit for each that a quantifier has */
+	bool has_choices;	/* alternatives, or a repeated group */
+	bool has_back_reference;
+	struct error *err;
+};
+
+/* Needs `next`, `options` and `err`.  The caller releases `out`. */
+bool regex_translate(struct regex_translator *t, enum regex_preference *preference);
+
+/* The rest is shared by the two files of the translator. */
+#define REGEX_WORD "0-9A-Za-z_\\p{Alphabetic}\\p{Nd}"
+
+bool regex_invalid(struct regex_translator *t, const char *fault);
+void regex_put_character(struct regex_translator *t, uint32_t character);
+/* These three begin just after the backslash or the bracket. */
+bool regex_take_escaped(struct regex_translator *t, uint32_t *character);
+/* \d, \s, \w or a capital of these, as members of a set.  False if it is none of them. */
+bool regex_take_shorthand(struct regex_translator *t, bool in_brackets);
+bool regex_take_brackets(struct regex_translator *t);
+
+#endif

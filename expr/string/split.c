@@ -1,0 +1,87 @@
+/* expr/string/split.c: splits a string at a separator, into an array or into rows. */
+#include "expr/string/split.h"
+
+#include "expr/array/array.h"
+
+bool list_add(struct call *call, struct value_list *list, struct value value, struct error *err)
+{
+	enum { CHECK_EVERY = 4096 };
+	LIST_PUSH(call->arena, list, value);
+	if (list->count > ARRAY_MAX_ELEMENTS)
+		return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "string has too many parts");
+	return list->count % CHECK_EVERY ||
+	       (interrupt_check(call->env->interrupt, err) && budget_check(call->arena->budget, err));
+}
+
+bool list_to_array(list_maker *make, struct call *call, const struct value *args,
+		   struct value *result, struct error *err)
+{
+	struct value_list list = { 0 };
+	result->null = args[0].null;
+	return make(call, args, &list, err) && array_pack(call->arena, type_of(TYPE_TEXT), list.items,
+							  list.count, 1, &result->text, err);
+}
+
+void *list_open(list_maker *make, struct call *call, const struct value *args, struct error *err)
+{
+	struct value_list *list = ARENA_NEW(call->arena, struct value_list);
+	return make(call, args, list, err) ? list : NULL;
+}
+
+bool list_next(void *cursor, struct arena *arena, struct batch *out, size_t capacity,
+	       struct error *err)
+{
+	struct value_list *list = cursor;
+	for (out->count = 0; out->count < capacity && list->count; out->count++, list->count--)
+		vector_set(arena, &out->columns[0], capacity, out->count, list->items++);
+	return true;
+}
+
+/* With a NULL separator, into characters.  Fields equal to the third argument become NULL. */
+static bool split(struct call *call, const struct value *args, struct value_list *list,
+		  struct error *err)
+{
+	if (args[0].null)
+		return true;
+	struct span rest = span_of(&args[0].text), field;
+	for (bool more = rest.length; more;) {
+		if (args[1].null) {
+			field = (struct span){ rest.data, utf8_width(*rest.data) };
+			rest = span_from(rest, field.length);
+			more = rest.length;
+		} else {
+			more = span_split(&rest, span_of(&args[1].text), &field);
+		}
+		struct value value = span_value(field);
+		value.null = call->expr->arg_count > 2 && !args[2].null &&
+			     text_equal(&value.text, &args[2].text);
+		if (!list_add(call, list, value, err))
+			return false;
+	}
+	return true;
+}
+
+static bool to_array(struct call *call, const struct value *args, struct value *result,
+		     struct error *err)
+{
+	return list_to_array(split, call, args, result, err);
+}
+
+static void *split_open(struct call *call, const struct value *args, struct error *err)
+{
+	return list_open(split, call, args, err);
+}
+
+static const struct set_function to_table = { split_open, list_next };
+
+#define TEXT TYPE_TEXT
+#define FLAGS (FUNCTION_SEES_NULLS | FUNCTION_MAY_GIVE_NULL)
+
+static const struct function rows[] = {
+	{ "string_to_array", TEXT | TYPE_ARRAY, { TEXT, TEXT }, FLAGS, .scalar = to_array },
+	{ "string_to_array", TEXT | TYPE_ARRAY, { TEXT, TEXT, TEXT }, FLAGS, .scalar = to_array },
+	{ "string_to_table", TEXT, { TEXT, TEXT }, FLAGS, .set = &to_table },
+	{ "string_to_table", TEXT, { TEXT, TEXT, TEXT }, FLAGS, .set = &to_table },
+};
+
+FUNCTION_TABLE(split_functions, "Splitting strings", rows);
