@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "catalog/metadata.h"
@@ -75,12 +76,13 @@ static bool check_name(const char *name, const char *path, struct error *err)
 {
 	size_t length = strlen(name);
 	if (length <= MAX_NAME_LENGTH && !strstr(name, "__") && name[length - 1] != '_' &&
-	    strcmp(name, DEFAULT_DATABASE) != 0)
+	    strcmp(name, DEFAULT_DATABASE) != 0 && strcmp(name, SYSTEM_CATALOG) != 0)
 		return true;
 	error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "%s: \"%s\" cannot name a catalog", path, name);
 	return error_hint(err,
 			  "Rename the file. A name has at most %d bytes, holds no \"__\", does "
-			  "not end in \"_\" and is not \"" DEFAULT_DATABASE "\".",
+			  "not end in \"_\" and is not \"" DEFAULT_DATABASE
+			  "\" or \"" SYSTEM_CATALOG "\".",
 			  MAX_NAME_LENGTH);
 }
 
@@ -172,13 +174,30 @@ struct catalog_set *catalog_set_load(const char *etc, const struct catalog_loade
 	return set;
 }
 
-struct catalog *catalog_set_add(struct catalog_set *set, const char *name, struct source *source)
+static struct catalog *catalog_new(struct catalog_set *set, const char *name, struct source *source)
 {
 	struct catalog *catalog = ARENA_NEW(&set->arena, struct catalog);
 	catalog->name = arena_strdup(&set->arena, name);
 	catalog->source = source;
 	catalog->metadata = metadata_cache_new();
+	return catalog;
+}
 
+static void catalog_release(struct catalog *catalog)
+{
+	metadata_cache_free(catalog->metadata);
+	close_source(catalog);
+}
+
+void catalog_set_add_system(struct catalog_set *set, struct source *source)
+{
+	set->system = catalog_new(set, SYSTEM_CATALOG, source);
+	set->system->position = INT_MAX;
+}
+
+struct catalog *catalog_set_add(struct catalog_set *set, const char *name, struct source *source)
+{
+	struct catalog *catalog = catalog_new(set, name, source);
 	LIST_PUSH(&set->arena, &set->catalogs, catalog);
 	struct catalog **all = set->catalogs.items;
 	int place = set->catalogs.count - 1;
@@ -195,10 +214,10 @@ void catalog_set_free(struct catalog_set *set)
 {
 	if (!set)
 		return;
-	LIST_EACH(catalog, &set->catalogs) {
-		metadata_cache_free((*catalog)->metadata);
-		close_source(*catalog);
-	}
+	LIST_EACH(catalog, &set->catalogs)
+		catalog_release(*catalog);
+	if (set->system)
+		catalog_release(set->system);
 	struct arena arena = set->arena;
 	arena_release(&arena);
 }
@@ -208,7 +227,12 @@ struct catalog *catalog_set_find(const struct catalog_set *set, const char *name
 	LIST_EACH(catalog, &set->catalogs)
 		if (!strcmp((*catalog)->name, name))
 			return *catalog;
-	return NULL;
+	return strcmp(name, SYSTEM_CATALOG) == 0 ? set->system : NULL;
+}
+
+bool schema_is_standard(const char *name)
+{
+	return !strcmp(name, "pg_catalog") || !strcmp(name, "information_schema");
 }
 
 bool catalog_usable(const struct catalog *catalog, struct error *err)

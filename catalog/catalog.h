@@ -6,6 +6,10 @@
 
 /* The database that shows every catalog, with schemas named catalog__schema. */
 #define DEFAULT_DATABASE "ferryql"
+/* The schema of that database which belongs to no source. */
+#define DEFAULT_SCHEMA "public"
+/* The gateway's own tables.  Two of its schemas are in every database. */
+#define SYSTEM_CATALOG "system"
 
 struct catalog {
 	const char *name;
@@ -19,7 +23,7 @@ struct catalog {
 
 struct catalog_set {
 	struct LIST(struct catalog *) catalogs; /* by name */
-	struct catalog *system; /* the one that holds pg_catalog and information_schema, or NULL */
+	struct catalog *system;			/* not among those; or NULL */
 	struct arena arena;
 };
 
@@ -34,9 +38,13 @@ struct catalog_set *catalog_set_load(const char *etc, const struct catalog_loade
 				     struct error *err);
 /* Adds a catalog that has no file, and takes over its source.  Only before the set is in use. */
 struct catalog *catalog_set_add(struct catalog_set *set, const char *name, struct source *source);
+/* Likewise, for SYSTEM_CATALOG. */
+void catalog_set_add_system(struct catalog_set *set, struct source *source);
 void catalog_set_free(struct catalog_set *set);
 /* NULL if there is none. */
 struct catalog *catalog_set_find(const struct catalog_set *set, const char *name);
+/* True for pg_catalog and information_schema. */
+bool schema_is_standard(const char *name);
 
 /* Fails with the catalog's fault if it is broken. */
 bool catalog_usable(const struct catalog *catalog, struct error *err);

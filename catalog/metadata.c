@@ -7,12 +7,16 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "catalog/declarations.h"
+
 #define BUCKETS 1024
 #define LIFETIME 1000000000
 /* From this age one caller asks the source again, while the others still use the answer. */
 #define RENEWAL_AGE (LIFETIME / 10 * 9)
 /* A table outlives its confirmation, for the sake of its statistics and of cached plans. */
 #define TABLE_RETENTION ((int64_t)3600 * LIFETIME)
+/* So does a listing, for the statements that began while it was fresh. */
+#define LISTING_RETENTION ((int64_t)30 * LIFETIME)
 
 enum item_kind { ITEM_SCHEMAS, ITEM_TABLES, ITEM_DEFINITIONS, ITEM_TABLE };
 
@@ -114,7 +118,7 @@ static struct metadata_item **find_place(struct metadata_cache *cache, const str
 		if (item->key.kind == key->kind && same_name(item->key.name, key->name) &&
 		    same_name(item->key.schema, key->schema))
 			break;
-		if (now - item->confirmed > (is_table(item) ? TABLE_RETENTION : LIFETIME))
+		if (now - item->confirmed > (is_table(item) ? TABLE_RETENTION : LISTING_RETENTION))
 			unlink_item(place);
 		else
 			place = &item->next;
@@ -131,6 +135,9 @@ static bool ask_source(struct source *source, struct metadata_item *item, struct
 	if (key->kind == ITEM_TABLES)
 		return connector->list_tables(source, &item->arena, key->schema, &item->tables,
 					      err);
+	if (key->kind == ITEM_DEFINITIONS && connector->inspect_tables)
+		return connector->inspect_tables(source, &item->arena, key->schema, key->name,
+						 &item->tables, err);
 	return connector->describe_tables(source, &item->arena, key->schema, key->name,
 					  &item->tables, err);
 }
@@ -154,7 +161,10 @@ static struct metadata_item *item_load(struct catalog *catalog, const struct ite
 		(*table)->catalog = catalog;
 		(*table)->cached = item;
 		item->described = (*table)->statistics;
+		if (key->kind == ITEM_DEFINITIONS && !(*table)->declarations)
+			(*table)->declarations = declarations_derive(&item->arena, *table);
 	}
+	table_list_sort(&item->tables);
 	return item;
 }
 
@@ -257,14 +267,6 @@ const struct table_list *metadata_tables(struct catalog *catalog, struct arena *
 	return item ? &item->tables : NULL;
 }
 
-const struct table_list *metadata_definitions(struct catalog *catalog, struct arena *arena,
-					      const char *schema, struct error *err)
-{
-	struct metadata_item *item =
-		get_item(catalog, arena, (struct item_key){ ITEM_DEFINITIONS, schema }, err);
-	return item ? &item->tables : NULL;
-}
-
 bool metadata_table(struct catalog *catalog, struct arena *arena, const char *schema,
 		    const char *name, const struct table **out, struct error *err)
 {
@@ -284,4 +286,62 @@ bool metadata_is_current(const struct table *table)
 			       &ignored);
 	arena_release(&arena);
 	return current == table;
+}
+
+/* Held until `arena` is released; NULL unless it was fresh at that time or has been since. */
+static struct metadata_item *known_item(struct metadata_cache *cache, struct arena *arena,
+					struct item_key key, int64_t as_of)
+{
+	pthread_mutex_lock(&cache->lock);
+	struct metadata_item *item = *find_place(cache, &key, as_of);
+	if (item && as_of - item->confirmed >= LIFETIME)
+		item = NULL;
+	if (item)
+		item->holders++;
+	pthread_mutex_unlock(&cache->lock);
+	if (item)
+		arena_defer(arena, item_drop, item);
+	return item;
+}
+
+const struct string_list *metadata_known_schemas(struct catalog *catalog, struct arena *arena,
+						 int64_t as_of)
+{
+	struct metadata_item *item =
+		known_item(catalog->metadata, arena, (struct item_key){ ITEM_SCHEMAS }, as_of);
+	return item ? &item->schemas : NULL;
+}
+
+bool metadata_known_tables(struct catalog *catalog, struct arena *arena,
+			   const struct browsing *question, struct table_list *out)
+{
+	const struct item_key keys[] = {
+		{ ITEM_DEFINITIONS, question->schema, question->name },
+		{ ITEM_DEFINITIONS, question->schema },
+		{ ITEM_TABLES, question->schema },
+		{ ITEM_TABLES },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (question->whole && keys[i].kind == ITEM_TABLES)
+			break;
+		struct metadata_item *item =
+			known_item(catalog->metadata, arena, keys[i], question->as_of);
+		if (item) {
+			*out = table_list_range(&item->tables, question->schema, question->name);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool metadata_read_tables(struct catalog *catalog, struct arena *arena,
+			  const struct browsing *question, struct table_list *out,
+			  struct error *err)
+{
+	struct item_key key = { question->whole || question->name ? ITEM_DEFINITIONS : ITEM_TABLES,
+				question->schema, question->name };
+	struct metadata_item *item = get_item(catalog, arena, key, err);
+	if (item)
+		*out = item->tables;
+	return item;
 }

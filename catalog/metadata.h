@@ -16,9 +16,6 @@ const struct string_list *metadata_schemas(struct catalog *catalog, struct arena
 /* As the connector's list_tables gives them. */
 const struct table_list *metadata_tables(struct catalog *catalog, struct arena *arena,
 					 const char *schema, struct error *err);
-/* As the connector's describe_tables gives a whole schema. */
-const struct table_list *metadata_definitions(struct catalog *catalog, struct arena *arena,
-					      const char *schema, struct error *err);
 /*
  * With statistics, which may be older.  Names are exact; `*out` is NULL if there is no such
  * table.  The pointer stays the same for as long as the definition does and the size roughly so.
@@ -29,5 +26,27 @@ bool metadata_table(struct catalog *catalog, struct arena *arena, const char *sc
 bool metadata_is_current(const struct table *table);
 /* Drops all that is known of the catalog, after a result that did not fit a definition. */
 void metadata_forget(struct catalog *catalog);
+
+/*
+ * A question of one statement that browses.  The second counts back from `as_of`, when the
+ * statement began, so that a long one does not ask twice.
+ */
+struct browsing {
+	int64_t as_of;
+	bool whole;	    /* with columns and declarations, which needs a schema */
+	const char *schema; /* NULL for all */
+	const char *name;   /* NULL for all; else exact, and the table comes whole */
+};
+
+/* These two never ask the source.  NULL or false if the cache has no answer, not even a wider one.
+ */
+const struct string_list *metadata_known_schemas(struct catalog *catalog, struct arena *arena,
+						 int64_t as_of);
+bool metadata_known_tables(struct catalog *catalog, struct arena *arena,
+			   const struct browsing *question, struct table_list *out);
+/* Asks the source.  Like those that are known, the tables come sorted by schema and name. */
+bool metadata_read_tables(struct catalog *catalog, struct arena *arena,
+			  const struct browsing *question, struct table_list *out,
+			  struct error *err);
 
 #endif

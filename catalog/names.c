@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "catalog/metadata.h"
+#include "catalog/rights.h"
 #include "core/suggest.h"
 
 /* The parser cuts a longer identifier, at the start of a character. */
@@ -24,11 +25,13 @@ struct place {
 /* One search for a table, through any number of places. */
 struct search {
 	struct arena *arena;
+	const struct rights *rights;
 	struct identifier name;
 	const struct table *found;
 	struct suggestion nearest_table;
 	struct suggestion nearest_schema;
 	bool saw_schema;
+	bool maybe_hidden; /* it looked where the user may not see every table */
 };
 
 static bool matches_loosely(struct identifier wanted, const char *name)
@@ -66,41 +69,79 @@ static bool hint_nearest(const struct suggestion *suggestion, struct error *err)
 	return suggestion->best && error_hint(err, "Did you mean \"%s\"?", suggestion->best);
 }
 
-struct catalog *names_find_catalog(const struct catalog_set *catalogs, const char *name,
+const char *names_spell_schema(const struct name_scope *scope, struct arena *arena,
+			       const char *catalog, const char *schema)
+{
+	if (!strcmp(catalog, scope->database) ||
+	    (!strcmp(catalog, SYSTEM_CATALOG) && schema_is_standard(schema)))
+		return schema;
+	return names_flatten(arena, catalog, schema);
+}
+
+static const struct rights *scope_rights(const struct name_scope *scope)
+{
+	return rights_of(scope->policy, scope->user);
+}
+
+/* NULL unless there is such a catalog and the user may know of it. */
+static struct catalog *shown_catalog(const struct name_scope *scope, const char *name)
+{
+	bool shown = !strcmp(name, SYSTEM_CATALOG) ||
+		     rights_show(scope_rights(scope), (struct object_name){ name });
+	return shown ? catalog_set_find(scope->catalogs, name) : NULL;
+}
+
+struct catalog *names_find_catalog(const struct name_scope *scope, const char *name,
 				   struct error *err)
 {
-	struct catalog *catalog = catalog_set_find(catalogs, name);
+	struct catalog *catalog = shown_catalog(scope, name);
 	if (catalog)
 		return catalog;
 	struct suggestion suggestion = { .typed = name };
-	LIST_EACH(each, &catalogs->catalogs)
-		suggestion_offer(&suggestion, (*each)->name);
+	LIST_EACH(each, &scope->catalogs->catalogs)
+		if (shown_catalog(scope, (*each)->name))
+			suggestion_offer(&suggestion, (*each)->name);
 	error_set(err, SQLSTATE_INVALID_CATALOG_NAME, "catalog \"%s\" does not exist", name);
 	error_hint(err, "SHOW CATALOGS lists them; each is a file in the folder etc/catalog.");
 	hint_nearest(&suggestion, err);
 	return NULL;
 }
 
-static bool is_system_schema(const char *name)
-{
-	return !strcmp(name, "pg_catalog") || !strcmp(name, "information_schema");
-}
-
 /* What a schema's name means within a database.  The catalog is NULL if it means nothing. */
-static struct place locate(const struct catalog_set *catalogs, struct arena *arena,
+static struct place locate(const struct name_scope *scope, struct arena *arena,
 			   const char *database, struct identifier schema)
 {
-	if (is_system_schema(schema.text))
-		return (struct place){ catalogs->system, schema };
+	if (schema_is_standard(schema.text))
+		return (struct place){ scope->catalogs->system, schema };
 	const char *separator = strstr(schema.text, SEPARATOR);
 	if (separator) {
 		const char *name = arena_strndup(arena, schema.text, separator - schema.text);
-		struct catalog *catalog = catalog_set_find(catalogs, name);
+		struct catalog *catalog = shown_catalog(scope, name);
 		if (catalog)
 			return (struct place){ catalog,
 					       { separator + strlen(SEPARATOR), schema.quoted } };
 	}
-	return (struct place){ catalog_set_find(catalogs, database), schema };
+	return (struct place){ shown_catalog(scope, database), schema };
+}
+
+struct catalog *names_catalog_of(const struct name_scope *scope, struct arena *arena,
+				 const char *schema)
+{
+	return locate(scope, arena, scope->database, (struct identifier){ schema }).catalog;
+}
+
+static struct place locate_path_entry(const struct name_scope *scope, struct arena *arena,
+				      const char *entry)
+{
+	bool is_user = !strcmp(entry, "$user");
+	if (is_user && !scope->user)
+		return (struct place){ NULL, { entry } };
+	struct place place = locate(scope, arena, scope->database,
+				    (struct identifier){ is_user ? scope->user : entry, is_user });
+	const struct source *source = place.catalog ? place.catalog->source : NULL;
+	if (source && source->default_schema && !strcmp(entry, DEFAULT_SCHEMA))
+		place.schema.text = source->default_schema;
+	return place;
 }
 
 static bool locate_qualified(const struct name_scope *scope, struct arena *arena,
@@ -109,14 +150,14 @@ static bool locate_qualified(const struct name_scope *scope, struct arena *arena
 {
 	const char *database = catalog.text ? catalog.text : scope->database;
 	if (!catalog.text || !strcmp(database, DEFAULT_DATABASE)) {
-		*out = locate(scope->catalogs, arena, database, schema);
+		*out = locate(scope, arena, database, schema);
 		return true;
 	}
-	*out = (struct place){ names_find_catalog(scope->catalogs, database, err), schema };
+	*out = (struct place){ names_find_catalog(scope, database, err), schema };
 	if (!out->catalog)
 		return false;
-	if (is_system_schema(schema.text) || !strcmp(database, scope->database))
-		*out = locate(scope->catalogs, arena, database, schema);
+	if (schema_is_standard(schema.text) || !strcmp(database, scope->database))
+		*out = locate(scope, arena, database, schema);
 	return true;
 }
 
@@ -127,8 +168,9 @@ static bool ambiguous(const char *what, const char *name, struct error *err)
 }
 
 /* `*out` is the source's spelling, or NULL if it has no such schema. */
-static bool match_schema(struct arena *arena, const struct place *place, struct suggestion *nearest,
-			 const char **out, struct error *err)
+static bool match_schema(struct arena *arena, const struct rights *rights,
+			 const struct place *place, struct suggestion *nearest, const char **out,
+			 struct error *err)
 {
 	const struct string_list *schemas = metadata_schemas(place->catalog, arena, err);
 	if (!schemas)
@@ -138,12 +180,15 @@ static bool match_schema(struct arena *arena, const struct place *place, struct 
 	struct name_match match = { .wanted = place->schema };
 	for (int i = 0; i < schemas->count; i++) {
 		const char *name = schemas->items[i];
+		if (!rights_show(rights, (struct object_name){ catalog, name }))
+			continue;
 		name_match_offer(&match, name, i);
 		if (prefix + strlen(name) > MAX_IDENTIFIER)
 			name_match_offer(&match, names_flatten(arena, catalog, name) + prefix, i);
 	}
 	for (int i = 0; !match.count && i < schemas->count; i++)
-		suggestion_offer(nearest, schemas->items[i]);
+		if (rights_show(rights, (struct object_name){ catalog, schemas->items[i] }))
+			suggestion_offer(nearest, schemas->items[i]);
 	*out = match.count ? schemas->items[match.found] : NULL;
 	return match.count <= 1 || ambiguous("schema", place->schema.text, err);
 }
@@ -157,7 +202,8 @@ bool names_find_schema(const struct name_scope *scope, struct arena *arena,
 		return false;
 	struct suggestion nearest = { .typed = place.schema.text };
 	*out = (struct schema_name){ .catalog = place.catalog };
-	if (place.catalog && !match_schema(arena, &place, &nearest, &out->schema, err))
+	if (place.catalog &&
+	    !match_schema(arena, scope_rights(scope), &place, &nearest, &out->schema, err))
 		return false;
 	if (out->schema)
 		return true;
@@ -165,6 +211,26 @@ bool names_find_schema(const struct name_scope *scope, struct arena *arena,
 	if (!place.catalog)
 		return error_hint(err, "Name a schema as catalog.schema or catalog__schema.");
 	return hint_nearest(&nearest, err);
+}
+
+struct schema_name_list names_search_path(const struct name_scope *scope, struct arena *arena)
+{
+	struct schema_name_list path = { 0 };
+	LIST_EACH(entry, &scope->search_path) {
+		struct place place = locate_path_entry(scope, arena, *entry);
+		struct suggestion nearest = { .typed = place.schema.text };
+		struct schema_name found = { place.catalog };
+		struct error ignored;
+		if (place.catalog)
+			match_schema(arena, scope_rights(scope), &place, &nearest, &found.schema,
+				     &ignored);
+		else if (!strcmp(*entry, DEFAULT_SCHEMA) &&
+			 !strcmp(scope->database, DEFAULT_DATABASE))
+			found.schema = DEFAULT_SCHEMA;
+		if (found.schema)
+			LIST_PUSH(arena, &path, found);
+	}
+	return path;
 }
 
 static bool search_listing(struct search *search, struct catalog *catalog, const char *schema,
@@ -175,14 +241,16 @@ static bool search_listing(struct search *search, struct catalog *catalog, const
 		return false;
 	struct name_match match = { .wanted = search->name };
 	for (int i = 0; i < tables->count; i++)
-		name_match_offer(&match, tables->items[i]->name, i);
+		if (rights_show_table(search->rights, tables->items[i]))
+			name_match_offer(&match, tables->items[i]->name, i);
 	if (match.count > 1)
 		return ambiguous("table", search->name.text, err);
 	if (match.count)
 		return metadata_table(catalog, search->arena, schema,
 				      tables->items[match.found]->name, &search->found, err);
 	LIST_EACH(table, tables)
-		suggestion_offer(&search->nearest_table, (*table)->name);
+		if (rights_show_table(search->rights, *table))
+			suggestion_offer(&search->nearest_table, (*table)->name);
 	return true;
 }
 
@@ -191,13 +259,18 @@ static bool search_place(struct search *search, const struct place *place, struc
 	const char *schema;
 	if (!place->catalog)
 		return true;
-	if (!metadata_table(place->catalog, search->arena, place->schema.text, search->name.text,
-			    &search->found, err))
+	struct object_name name = { place->catalog->name, place->schema.text };
+	search->maybe_hidden |= !rights_cover(search->rights, RIGHT_SELECT, name);
+	name.table = search->name.text;
+	if (rights_show(search->rights, name) &&
+	    !metadata_table(place->catalog, search->arena, name.schema, name.table, &search->found,
+			    err))
 		return false;
 	if (search->found)
 		return true;
 	search->nearest_schema = (struct suggestion){ .typed = place->schema.text };
-	if (!match_schema(search->arena, place, &search->nearest_schema, &schema, err))
+	if (!match_schema(search->arena, search->rights, place, &search->nearest_schema, &schema,
+			  err))
 		return false;
 	search->saw_schema |= schema != NULL;
 	return !schema || search_listing(search, place->catalog, schema, err);
@@ -210,15 +283,7 @@ static bool search_along_path(struct search *search, const struct name_scope *sc
 	if (!strncmp(search->name.text, "pg_", 3) && !search_place(search, &place, err))
 		return false;
 	for (int i = 0; !search->found && i < scope->search_path.count; i++) {
-		const char *entry = scope->search_path.items[i];
-		bool is_user = !strcmp(entry, "$user");
-		if (is_user && !scope->user)
-			continue;
-		place = locate(scope->catalogs, search->arena, scope->database,
-			       (struct identifier){ is_user ? scope->user : entry, is_user });
-		const struct source *source = place.catalog ? place.catalog->source : NULL;
-		if (source && source->default_schema && !strcmp(entry, "public"))
-			place.schema.text = source->default_schema;
+		place = locate_path_entry(scope, search->arena, scope->search_path.items[i]);
 		if (!search_place(search, &place, err))
 			return false;
 	}
@@ -229,6 +294,11 @@ static void report_missing(const struct search *search, const struct table_name 
 			   const struct place *place, struct error *err)
 {
 	const char *catalog = name->catalog.text, *schema = name->schema.text;
+	if (search->maybe_hidden) {
+		rights_deny("table", name->table.text, err);
+		hint_nearest(&search->nearest_table, err);
+		return;
+	}
 	error_set(err, SQLSTATE_UNDEFINED_TABLE, "relation \"%s%s%s%s%s\" does not exist",
 		  catalog ? catalog : "", catalog ? "." : "", schema ? schema : "",
 		  schema ? "." : "", name->table.text);
@@ -246,16 +316,20 @@ static void report_missing(const struct search *search, const struct table_name 
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
 				     const struct table_name *name, struct error *err)
 {
-	struct search search = { .arena = arena, .name = name->table };
+	struct search search = { arena, scope_rights(scope), name->table };
 	struct place place = { 0 };
 	search.nearest_table.typed = name->table.text;
 	if (!name->schema.text) {
 		if (!search_along_path(&search, scope, err))
 			return NULL;
-	} else if (!locate_qualified(scope, arena, name->catalog, name->schema, &place, err) ||
-		   !search_place(&search, &place, err)) {
+	} else if (!locate_qualified(scope, arena, name->catalog, name->schema, &place, err)) {
+		if (search.rights)
+			rights_deny("table", name->table.text, err);
+		return NULL;
+	} else if (!search_place(&search, &place, err)) {
 		return NULL;
 	}
+	search.maybe_hidden |= search.rights && name->schema.text && !place.catalog;
 	if (!search.found)
 		report_missing(&search, name, &place, err);
 	return search.found;

@@ -24,7 +24,11 @@ struct table_name {
 	struct identifier table;
 };
 
-/* The table is held until `arena` is released.  Errors suggest the nearest name. */
+/*
+ * The table is held until `arena` is released.  Errors suggest the nearest name.  Here and below,
+ * what the user may not know of is treated as missing; a missing table is reported as denied,
+ * unless the user could have read it.
+ */
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
 				     const struct table_name *name, struct error *err);
 
@@ -39,8 +43,19 @@ bool names_find_schema(const struct name_scope *scope, struct arena *arena,
 		       struct identifier catalog, struct identifier schema, struct schema_name *out,
 		       struct error *err);
 /* Fails with 3D000 and suggests the nearest name.  The catalog may be broken. */
-struct catalog *names_find_catalog(const struct catalog_set *catalogs, const char *name,
+struct catalog *names_find_catalog(const struct name_scope *scope, const char *name,
 				   struct error *err);
+/* The catalog that would hold a schema of this name in the scope's database, or NULL. */
+struct catalog *names_catalog_of(const struct name_scope *scope, struct arena *arena,
+				 const char *schema);
+
+struct schema_name_list LIST(struct schema_name);
+
+/* The entries of the search path that exist.  That of DEFAULT_SCHEMA may have no catalog. */
+struct schema_name_list names_search_path(const struct name_scope *scope, struct arena *arena);
+/* What the scope's database calls a schema. */
+const char *names_spell_schema(const struct name_scope *scope, struct arena *arena,
+			       const char *catalog, const char *schema);
 /* catalog__schema, shortened with a hash if it is longer than an identifier may be. */
 const char *names_flatten(struct arena *arena, const char *catalog, const char *schema);
 

@@ -26,9 +26,15 @@ static bool within(const struct object_name *inner, const struct object_name *ou
 	       part_within(inner->table, outer->table) && part_within(inner->column, outer->column);
 }
 
+static bool is_open_to_all(enum right right, const struct object_name *object)
+{
+	return right == RIGHT_SELECT && object->schema && schema_is_standard(object->schema) &&
+	       strcmp(object->catalog, SYSTEM_CATALOG) == 0;
+}
+
 bool rights_cover(const struct rights *rights, enum right right, struct object_name object)
 {
-	if (!rights)
+	if (!rights || is_open_to_all(right, &object))
 		return true;
 	LIST_EACH(grant, &rights->grants)
 		if (grant->right == right && within(&object, &grant->object))
@@ -46,13 +52,6 @@ bool rights_show(const struct rights *rights, struct object_name object)
 	return false;
 }
 
-/* A source's own pg_catalog is not among these: only the gateway's catalog has no file. */
-static bool is_system(const struct table *table)
-{
-	return !table->catalog->properties && (strcmp(table->schema, "pg_catalog") == 0 ||
-					       strcmp(table->schema, "information_schema") == 0);
-}
-
 static struct object_name name_of(const struct table *table, const char *column)
 {
 	return (struct object_name){ table->catalog->name, table->schema, table->name, column };
@@ -60,13 +59,12 @@ static struct object_name name_of(const struct table *table, const char *column)
 
 bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column)
 {
-	return !rights || is_system(table) ||
-	       rights_cover(rights, RIGHT_SELECT, name_of(table, column));
+	return rights_cover(rights, RIGHT_SELECT, name_of(table, column));
 }
 
 bool rights_show_table(const struct rights *rights, const struct table *table)
 {
-	return !rights || is_system(table) || rights_show(rights, name_of(table, NULL));
+	return rights_show(rights, name_of(table, NULL));
 }
 
 bool rights_deny(const char *kind, const char *name, struct error *err)

@@ -41,12 +41,12 @@ struct policy {
 
 /* With no policy, everyone is an administrator.  A name that has no login has no rights. */
 const struct rights *rights_of(const struct policy *policy, const char *user);
-/* True if a grant covers the whole object. */
+/* True if a grant covers the whole object.  All may read pg_catalog and information_schema. */
 bool rights_cover(const struct rights *rights, enum right right, struct object_name object);
 /* True if the user may know of the object: a grant covers it, or something in it. */
 bool rights_show(const struct rights *rights, struct object_name object);
 
-/* The same two for a table, or with a column's name for that.  System tables are open to all. */
+/* The same two for a table, or with a column's name for that. */
 bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column);
 bool rights_show_table(const struct rights *rights, const struct table *table);
 

@@ -1,6 +1,8 @@
 /* catalog/table.c: searches and compares table definitions. */
 #include "catalog/table.h"
 
+#include <stdlib.h>
+
 int table_find_column(const struct table *table, const char *name)
 {
 	for (int i = 0; i < table->columns.count; i++)
@@ -44,4 +46,45 @@ bool table_same_definition(const struct table *a, const struct table *b)
 		if (!same_index(&a->indexes.items[i], &b->indexes.items[i]))
 			return false;
 	return true;
+}
+
+static int compare_name(const struct table *table, const char *schema, const char *name)
+{
+	int order = schema ? strcmp(table->schema, schema) : 0;
+	return order || !name ? order : strcmp(table->name, name);
+}
+
+static int compare_tables(const void *left, const void *right)
+{
+	const struct table *other = *(const struct table *const *)right;
+	return compare_name(*(const struct table *const *)left, other->schema, other->name);
+}
+
+void table_list_sort(struct table_list *tables)
+{
+	if (tables->count)
+		qsort((void *)tables->items, tables->count, sizeof(*tables->items), compare_tables);
+}
+
+/* The position of the first table that compares to the name as `least` or higher. */
+static int first_from(const struct table_list *tables, const char *schema, const char *name,
+		      int least)
+{
+	int low = 0;
+	for (int high = tables->count; low < high;) {
+		int middle = (low + high) / 2;
+		if (compare_name(tables->items[middle], schema, name) < least)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct table_list table_list_range(const struct table_list *tables, const char *schema,
+				   const char *name)
+{
+	int first = first_from(tables, schema, name, 0);
+	int count = first_from(tables, schema, name, 1) - first;
+	return (struct table_list){ count ? tables->items + first : NULL, count, count };
 }

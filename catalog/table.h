@@ -53,7 +53,8 @@ struct table {
 	struct LIST(struct table_column) columns;
 	struct LIST(struct table_index) indexes;
 	struct table_statistics statistics;
-	unsigned traits; /* the connector's own notes */
+	struct declarations *declarations; /* catalog/declarations.h; only when browsing */
+	unsigned traits;		   /* the connector's own notes */
 	const void *native;
 	struct metadata_item *cached; /* private to the metadata cache */
 };
@@ -64,5 +65,11 @@ struct table_list LIST(struct table *);
 int table_find_column(const struct table *table, const char *name);
 /* True if only statistics tell the two apart. */
 bool table_same_definition(const struct table *a, const struct table *b);
+
+/* By schema, then name. */
+void table_list_sort(struct table_list *tables);
+/* The part of a sorted list that has this schema and name.  NULL stands for any. */
+struct table_list table_list_range(const struct table_list *tables, const char *schema,
+				   const char *name);
 
 #endif

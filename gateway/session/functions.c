@@ -75,16 +75,13 @@ static struct string_list path_schemas(struct call *call)
 	struct settings *settings = session_settings(session);
 	struct name_scope scope = session_names(session, settings);
 	struct string_list schemas = { 0 };
-	LIST_EACH(entry, &settings->search_path) {
-		const char *name = strcmp(*entry, "$user") == 0 ? scope.user : *entry;
-		struct schema_name found;
-		struct error missing;
-		if ((strcmp(name, "public") == 0 &&
-		     strcmp(scope.database, DEFAULT_DATABASE) == 0) ||
-		    names_find_schema(&scope, call->arena, (struct identifier){ 0 },
-				      (struct identifier){ name }, &found, &missing))
-			LIST_PUSH(call->arena, &schemas, arena_strdup(call->arena, name));
-	}
+	struct schema_name_list path = names_search_path(&scope, call->arena);
+	LIST_EACH(entry, &path)
+		LIST_PUSH(
+			call->arena, &schemas,
+			names_spell_schema(&scope, call->arena,
+					   entry->catalog ? entry->catalog->name : DEFAULT_DATABASE,
+					   entry->schema));
 	settings_drop(settings);
 	return schemas;
 }
