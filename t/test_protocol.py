@@ -32,6 +32,11 @@ CONVERSATIONS = {
     "a syntax error runs nothing": queries("SELECT 1; SELECT 'ééé' FROM FROM"),
     "no columns": queries("SELECT", f"SELECT FROM ({FIVE}) t"),
     "invalid UTF-8": queries(b"SELECT '\xff'", "SELECT 1") + run("SELECT $1::text", b"\xc3"),
+    "other encodings": [
+        *queries("SET client_encoding = 'windows-1252'", b"SELECT '\x80', length('\xe9') AS \xe9",
+                 b"SELECT '\xe9', \xe9", "SELECT chr(26085)", b"COPY (SELECT 'a\xe9') TO STDOUT"),
+        *run("SELECT upper($1), $2::text, 200", b"\xe9", b"\x80", formats=[0, 1], results=[1]),
+        *queries("SET NAMES 'SJIS'", b"SELECT '\x95\x5c', ascii('\x93\xfa')", b"SELECT '\x95'")],
     "settings": queries(
         "SET datestyle = 'german'", "SET datestyle TO sql, mdy", "SELECT date '2024-02-29'",
         "RESET datestyle", "SET TIME ZONE 'europe/oslo'", "SET TIME ZONE -3", "SET TIME ZONE LOCAL",
@@ -179,7 +184,7 @@ def test_a_newer_minor_version_is_negotiated(gateway):
     (startup(database="ferryql"), "28000"),
     (startup(user="test", database="nothing"), "3D000"),
     (startup(user="test", nothing="1"), "42704"),
-    (startup(user="test", client_encoding="EUC_JP"), "0A000"),
+    (startup(user="test", client_encoding="EBCDIC"), "22023"),
     (b"GET / HTTP/1.1\r\n\r\n", "08P01"),
 ])
 def test_a_wrong_start_is_fatal(gateway, packet, sqlstate):

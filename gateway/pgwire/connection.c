@@ -12,10 +12,21 @@
 /* A pipeline's answers are sent once they are this long. */
 #define FLUSH_BYTES ((size_t)64 << 10)
 
+/* An ErrorResponse or a NoticeResponse. */
+static void put_report(struct connection *connection, char type, const char *severity,
+		       const struct error *err, const char *text)
+{
+	struct buffer *out = &connection->channel.out;
+	size_t start = message_begin(out, type), body = out->length;
+	message_put_report(out, severity, err, text);
+	transcode_out(&connection->transcoder, out, body, NULL);
+	message_end(out, start);
+}
+
 static void put_notice(struct client *client, const char *severity, const struct error *notice)
 {
 	struct connection *connection = CONTAINER_OF(client, struct connection, client);
-	message_put_report(&connection->channel.out, 'N', severity, notice, NULL);
+	put_report(connection, 'N', severity, notice, NULL);
 }
 
 static bool deliver(struct client *client, struct portal *portal, struct error *err)
@@ -52,24 +63,52 @@ void connection_release(struct connection *connection)
 	}
 	startup_free(connection->startup);
 	settings_drop(connection->reported);
+	transcoder_release(&connection->transcoder);
 	arena_release(&connection->scratch);
 	interrupt_release(&connection->lost);
 	channel_close(&connection->channel);
 }
 
-static void put_changed_settings(struct buffer *out, const struct settings *old,
+static void end_with(struct connection *connection, const struct error *err)
+{
+	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE))
+		put_report(connection, 'E', "FATAL", err, NULL);
+	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE) && !error_is(err, SQLSTATE_ADMIN_SHUTDOWN))
+		log_write(LOG_LEVEL_WARNING, "client %s: %s", connection->peer.address,
+			  err->message);
+	connection->state = CONNECTION_ENDED;
+}
+
+static void put_changed_settings(struct connection *connection, const struct settings *old,
 				 const struct settings *new)
 {
+	struct buffer *out = &connection->channel.out;
 	for (int i = 0; i < setting_count; i++) {
 		const char *text = new->values[i].text;
 		if (!(setting_table[i].flags & SETTING_REPORTED) ||
 		    (old && strcmp(old->values[i].text, text) == 0))
 			continue;
-		size_t start = message_begin(out, 'S');
+		size_t start = message_begin(out, 'S'), body = out->length;
 		message_put_string(out, setting_table[i].name);
 		message_put_string(out, text);
+		transcode_out(&connection->transcoder, out, body, NULL);
 		message_end(out, start);
 	}
+}
+
+/* A new encoding applies from the moment that the client hears of it. */
+static bool report_settings(struct connection *connection, struct error *err)
+{
+	struct settings *old = connection->reported;
+	struct settings *new = connection->reported = session_settings(connection->session);
+	const struct encoding *encoding = &encodings[settings_number(new, SETTING_CLIENT_ENCODING)];
+	bool ok = new == old || transcoder_choose(&connection->transcoder, encoding, err);
+	if (!ok)
+		transcoder_release(&connection->transcoder);
+	else if (new != old)
+		put_changed_settings(connection, old, new);
+	settings_drop(old);
+	return ok;
 }
 
 void connection_put_ready(struct connection *connection)
@@ -81,11 +120,11 @@ void connection_put_ready(struct connection *connection)
 	struct session *session = connection->session;
 	if (connection->lost.raised)
 		return;
-	struct settings *settings = session_settings(session);
-	if (settings != connection->reported)
-		put_changed_settings(out, connection->reported, settings);
-	settings_drop(connection->reported);
-	connection->reported = settings;
+	struct error err;
+	if (!report_settings(connection, &err)) {
+		end_with(connection, &err);
+		return;
+	}
 	size_t start = message_begin(out, 'Z');
 	buffer_putc(out, statuses[session->transaction.state]);
 	message_end(out, start);
@@ -93,21 +132,11 @@ void connection_put_ready(struct connection *connection)
 	connection->flush_wanted = true;
 }
 
-static void end_with(struct connection *connection, const struct error *err)
-{
-	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE))
-		message_put_report(&connection->channel.out, 'E', "FATAL", err, NULL);
-	if (!error_is(err, SQLSTATE_CONNECTION_FAILURE) && !error_is(err, SQLSTATE_ADMIN_SHUTDOWN))
-		log_write(LOG_LEVEL_WARNING, "client %s: %s", connection->peer.address,
-			  err->message);
-	connection->state = CONNECTION_ENDED;
-}
-
 /* An error that comes of the connection's end is told as that. */
 static void put_error(struct connection *connection, const char *text, const struct error *err)
 {
 	if (!connection->lost.raised)
-		message_put_report(&connection->channel.out, 'E', "ERROR", err, text);
+		put_report(connection, 'E', "ERROR", err, text);
 	connection->flush_wanted = true;
 }
 
@@ -117,10 +146,13 @@ static bool handle_query(struct connection *connection, struct message *message,
 	const char *text = message_string(message);
 	if (!message_finish(message, err))
 		return false;
+	size_t length = (size_t)(message->end - text) - 1;
+	if (!(text = transcode_in(&connection->transcoder, text, &length, err)))
+		return false;
 	prepared_forget(session, "");
 	portal_close_named(session, "");
 	connection->answered = false;
-	if (!session_run(session, text, (size_t)(message->end - text) - 1, err))
+	if (!session_run(session, text, length, err))
 		put_error(connection, text, err);
 	else if (!connection->answered)
 		message_put_empty(&connection->channel.out, 'I');

@@ -7,6 +7,7 @@
 #include "gateway/pgwire/listener.h"
 #include "gateway/pgwire/message.h"
 #include "gateway/pgwire/tls.h"
+#include "gateway/pgwire/transcoder.h"
 #include "gateway/session/portal.h"
 
 /* What all connections share. */
@@ -36,6 +37,7 @@ struct connection {
 	struct session *_Atomic session; /* from then on */
 	struct interrupt lost;		 /* raised once the client, or the server, has gone */
 	struct settings *reported;	 /* as the client last heard of them */
+	struct transcoder transcoder;	 /* follows those */
 	struct arena scratch;		 /* for one message, or one batch of rows */
 	const char *error_text;		 /* what an error's location points into */
 	size_t discarding;		 /* bytes still to come of a message that was refused */
@@ -65,7 +67,7 @@ void startup_free(struct startup *startup);
 message_handler handle_parse, handle_bind, handle_describe, handle_execute, handle_close;
 
 /* result.c.  `portal` gives the formats; with NULL they are text. */
-void result_put_description(struct buffer *out, const struct result_shape *shape,
+void result_put_description(struct connection *connection, const struct result_shape *shape,
 			    const struct portal *portal);
 /* Sends up to `limit` rows, all if it is 0, and then how the statement stands. */
 bool result_send(struct connection *connection, struct portal *portal, uint64_t limit,

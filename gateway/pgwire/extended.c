@@ -33,10 +33,11 @@ bool handle_parse(struct connection *connection, struct message *message, struct
 	const char *name = message_string(message);
 	const char *text = message_string(message);
 	struct param_types declared = { 0 };
-	connection->error_text = text;
-	if (!session_start(connection->session, err) ||
+	size_t length = strlen(text);
+	connection->error_text = text = transcode_in(&connection->transcoder, text, &length, err);
+	if (!text || !session_start(connection->session, err) ||
 	    !read_declared_types(&connection->scratch, message, &declared, err) ||
-	    !prepared_new(connection->session, name, text, strlen(text), &declared, err))
+	    !prepared_new(connection->session, name, text, length, &declared, err))
 		return false;
 	message_put_empty(&connection->channel.out, '1');
 	return true;
@@ -69,10 +70,11 @@ static bool is_binary(const struct formats *formats, size_t position)
 	return formats->count && formats->codes[formats->count > 1 ? 2 * position + 1 : 1];
 }
 
-static bool read_value(struct portal *portal, struct message *message, struct type type,
-		       bool binary, struct value *out, struct error *err)
+static bool read_value(struct transcoder *transcoder, struct portal *portal,
+		       struct message *message, struct type type, bool binary, struct value *out,
+		       struct error *err)
 {
-	uint32_t length = message_uint32(message);
+	size_t length = message_uint32(message);
 	if (length == UINT32_MAX) {
 		*out = VALUE_NULL;
 		return true;
@@ -80,6 +82,10 @@ static bool read_value(struct portal *portal, struct message *message, struct ty
 	const char *data = message_bytes(message, length);
 	if (!data)
 		return message_finish(message, err);
+	bool converted;
+	if (!transcoder_applies(transcoder, type, binary, &converted, err) ||
+	    (converted && !(data = transcode_in(transcoder, data, &length, err))))
+		return false;
 	data = arena_strndup(&portal->arena, data, length);
 	struct codec_context context = { type, &portal->env, &portal->arena };
 	if (binary)
@@ -88,8 +94,9 @@ static bool read_value(struct portal *portal, struct message *message, struct ty
 	       codec_parse(&context, data, length, out, err);
 }
 
-static bool read_arguments(struct portal *portal, const struct prepared *prepared,
-			   struct message *message, struct error *err)
+static bool read_arguments(struct transcoder *transcoder, struct portal *portal,
+			   const struct prepared *prepared, struct message *message,
+			   struct error *err)
 {
 	struct formats formats;
 	if (!read_formats(message, &formats, err))
@@ -104,7 +111,7 @@ static bool read_arguments(struct portal *portal, const struct prepared *prepare
 		return false;
 	struct value *values = ARENA_ARRAY(&portal->arena, struct value, count);
 	for (int i = 0; i < count; i++)
-		if (!read_value(portal, message, prepared->params.items[i],
+		if (!read_value(transcoder, portal, message, prepared->params.items[i],
 				is_binary(&formats, (size_t)i), &values[i], err))
 			return false;
 	portal->arguments.values = values;
@@ -133,8 +140,7 @@ static bool bind_portal(struct portal *portal, const struct prepared *prepared,
 			struct message *message, struct error *err)
 {
 	struct formats formats;
-	return read_arguments(portal, prepared, message, err) &&
-	       read_formats(message, &formats, err) && message_finish(message, err) &&
+	return read_formats(message, &formats, err) && message_finish(message, err) &&
 	       prepared_bind(prepared, portal, err) && set_formats(portal, &formats, err);
 }
 
@@ -151,7 +157,8 @@ bool handle_bind(struct connection *connection, struct message *message, struct 
 	if (!portal)
 		return false;
 	connection->error_text = prepared->request.script->text;
-	if (!bind_portal(portal, prepared, message, err) || !portal_publish(portal, name, err)) {
+	if (!read_arguments(&connection->transcoder, portal, prepared, message, err) ||
+	    !bind_portal(portal, prepared, message, err) || !portal_publish(portal, name, err)) {
 		portal_close(portal);
 		return false;
 	}
@@ -180,7 +187,7 @@ static bool describe_statement(struct connection *connection, const char *name, 
 	LIST_EACH(type, &prepared->params)
 		buffer_put32(out, type_oid(*type));
 	message_end(out, start);
-	result_put_description(out, &shape, NULL);
+	result_put_description(connection, &shape, NULL);
 	return true;
 }
 
@@ -206,7 +213,7 @@ bool handle_describe(struct connection *connection, struct message *message, str
 	if (!portal)
 		return false;
 	portal->described = true;
-	result_put_description(&connection->channel.out, &portal->shape, portal);
+	result_put_description(connection, &portal->shape, portal);
 	return true;
 }
 

@@ -77,10 +77,9 @@ static void put_field(struct buffer *out, char code, const char *text)
 	buffer_putc(out, '\0');
 }
 
-void message_put_report(struct buffer *out, char type, const char *severity,
-			const struct error *err, const char *text)
+void message_put_report(struct buffer *out, const char *severity, const struct error *err,
+			const char *text)
 {
-	size_t start = message_begin(out, type);
 	put_field(out, 'S', severity);
 	put_field(out, 'V', severity);
 	put_field(out, 'C', err->sqlstate);
@@ -92,5 +91,4 @@ void message_put_report(struct buffer *out, char type, const char *severity,
 		buffer_printf(out, "P%zu%c", before + 1, '\0');
 	}
 	buffer_putc(out, '\0');
-	message_end(out, start);
 }

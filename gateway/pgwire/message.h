@@ -26,8 +26,8 @@ void message_end(struct buffer *out, size_t start);
 void message_put_string(struct buffer *out, const char *string);
 /* A whole message that has no fields. */
 void message_put_empty(struct buffer *out, char type);
-/* An ErrorResponse or a NoticeResponse.  `text` is what its location points into, or NULL. */
-void message_put_report(struct buffer *out, char type, const char *severity,
-			const struct error *err, const char *text);
+/* The fields of an error or a notice.  `text` is what its location points into, or NULL. */
+void message_put_report(struct buffer *out, const char *severity, const struct error *err,
+			const char *text);
 
 #endif

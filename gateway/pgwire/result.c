@@ -8,9 +8,10 @@
 #define SEND_BYTES ((size_t)128 << 10)
 #define ROW_HEADER_BYTES 7
 
-void result_put_description(struct buffer *out, const struct result_shape *shape,
+void result_put_description(struct connection *connection, const struct result_shape *shape,
 			    const struct portal *portal)
 {
+	struct buffer *out = &connection->channel.out;
 	if (!shape->has_rows) {
 		message_put_empty(out, 'n');
 		return;
@@ -20,7 +21,9 @@ void result_put_description(struct buffer *out, const struct result_shape *shape
 	for (int i = 0; i < shape->columns.count; i++) {
 		const struct result_column *column = &shape->columns.items[i];
 		struct type type = column->type;
+		size_t name = out->length;
 		message_put_string(out, column->name);
+		transcode_out(&connection->transcoder, out, name, NULL);
 		buffer_put32(out, 0);
 		buffer_put16(out, 0);
 		buffer_put32(out, type_oid(type));
@@ -117,8 +120,12 @@ static bool send_lines(struct connection *connection, const struct copy_format *
 {
 	struct buffer *out = &connection->channel.out;
 	for (size_t row = 0; row < batch->count; row++) {
-		size_t start = message_begin(out, 'd');
+		size_t start = message_begin(out, 'd'), body = out->length;
 		copy_put_row(out, format, batch, row);
+		if (!transcode_out(&connection->transcoder, out, body, err)) {
+			out->length = start - 1;
+			return false;
+		}
 		message_end(out, start);
 		if (!send_if_full(connection, err))
 			return false;
@@ -126,8 +133,9 @@ static bool send_lines(struct connection *connection, const struct copy_format *
 	return true;
 }
 
-static void begin_copy(struct buffer *out, const struct portal *portal)
+static void begin_copy(struct connection *connection, const struct portal *portal)
 {
+	struct buffer *out = &connection->channel.out;
 	const struct result_column_list *columns = &portal->shape.columns;
 	size_t start = message_begin(out, 'H');
 	buffer_putc(out, portal->binary);
@@ -137,7 +145,9 @@ static void begin_copy(struct buffer *out, const struct portal *portal)
 	message_end(out, start);
 	if (portal->copy->header) {
 		start = message_begin(out, 'd');
+		size_t body = out->length;
 		copy_put_header(out, portal->copy, columns);
+		transcode_out(&connection->transcoder, out, body, NULL);
 		message_end(out, start);
 	}
 }
@@ -163,6 +173,42 @@ static void put_completion(struct buffer *out, const struct portal *portal, uint
 	message_end(out, start);
 }
 
+static bool transcode_column(struct connection *connection, struct vector *column, size_t count,
+			     struct error *err)
+{
+	const struct text *values = column->values;
+	struct text *converted = ARENA_ARRAY(&connection->scratch, struct text, count);
+	struct buffer text = { 0 };
+	bool ok = true;
+	for (size_t row = 0; ok && row < count; row++) {
+		if (vector_is_null(column, row))
+			continue;
+		text.length = 0;
+		buffer_append(&text, text_data(&values[row]), values[row].length);
+		ok = transcode_out(&connection->transcoder, &text, 0, err) &&
+		     buffer_check(&text, err);
+		converted[row] = text_copy(&connection->scratch, text.data, text.length);
+	}
+	buffer_release(&text);
+	column->values = converted;
+	return ok;
+}
+
+static bool transcode_batch(struct connection *connection, const struct portal *portal,
+			    struct batch *encoded, struct error *err)
+{
+	for (int i = 0; connection->transcoder.encoding && i < encoded->width; i++) {
+		bool applies;
+		if (!transcoder_applies(&connection->transcoder,
+					portal->shape.columns.items[i].type,
+					portal_is_binary(portal, i), &applies, err) ||
+		    (applies &&
+		     !transcode_column(connection, &encoded->columns[i], encoded->count, err)))
+			return false;
+	}
+	return true;
+}
+
 static bool send_batch(struct connection *connection, const struct portal *portal,
 		       const struct batch *batch, struct error *err)
 {
@@ -174,7 +220,8 @@ static bool send_batch(struct connection *connection, const struct portal *porta
 		return false;
 	if (portal->copy && !portal->binary)
 		return send_lines(connection, portal->copy, &encoded, err);
-	return send_rows(connection, portal, &encoded, err);
+	return transcode_batch(connection, portal, &encoded, err) &&
+	       send_rows(connection, portal, &encoded, err);
 }
 
 bool result_send(struct connection *connection, struct portal *portal, uint64_t limit,
@@ -189,9 +236,9 @@ bool result_send(struct connection *connection, struct portal *portal, uint64_t 
 			return false;
 		/* Only now, since a plan that meets a changed table is made again. */
 		if (!rows && describe && portal->shape.has_rows)
-			result_put_description(out, &portal->shape, portal);
+			result_put_description(connection, &portal->shape, portal);
 		if (!rows && portal->copy)
-			begin_copy(out, portal);
+			begin_copy(connection, portal);
 		if (!batch.count) {
 			put_completion(out, portal, rows);
 			return true;

@@ -8,13 +8,7 @@
 #include <unistd.h>
 
 #include "core/log.h"
-#include "planner/shared.h"
 #include "planner/token.h"
-
-struct table_finder {
-	struct arena *arena;
-	struct LIST(const struct table *) tables;
-};
 
 bool audit_open(struct gateway *gateway, struct error *err)
 {
@@ -96,29 +90,23 @@ static void put_request(struct buffer *line, const char *name, const struct requ
 		put_sql(line, name, request->script->text, (int)request->script->length);
 }
 
-static void find_tables(struct plan *plan, void *context)
+static bool reads_table(const struct plan_list *reads, int count, const struct table *table)
 {
-	struct table_finder *finder = context;
-	if (plan->kind == PLAN_SCAN)
-		visit_trees(finder->arena, plan->scan.request, find_tables, finder);
-	if (plan->kind != PLAN_TABLE)
-		return;
-	LIST_EACH(table, &finder->tables)
-		if (*table == plan->table.table)
-			return;
-	LIST_PUSH(finder->arena, &finder->tables, plan->table.table);
+	for (int i = 0; i < count; i++)
+		if (reads->items[i]->table.table == table)
+			return true;
+	return false;
 }
 
 static void put_tables(struct buffer *line, struct portal *portal)
 {
-	struct table_finder finder = { &portal->arena };
-	if (portal->query)
-		visit_trees(finder.arena, (struct plan *)portal->query->program.root, find_tables,
-			    &finder);
+	struct plan_list reads = portal_table_reads(portal);
 	buffer_puts(line, ",\"tables\":[");
-	for (int i = 0; i < finder.tables.count; i++) {
-		const struct table *table = finder.tables.items[i];
-		const char *name = arena_printf(finder.arena, "%s.%s.%s", table->catalog->name,
+	for (int i = 0; i < reads.count; i++) {
+		const struct table *table = reads.items[i]->table.table;
+		if (reads_table(&reads, i, table))
+			continue;
+		const char *name = arena_printf(&portal->arena, "%s.%s.%s", table->catalog->name,
 						table->schema, table->name);
 		buffer_puts(line, i ? "," : "");
 		buffer_put_json(line, name, strlen(name));

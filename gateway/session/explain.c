@@ -80,6 +80,27 @@ static bool plan_subject(struct portal *portal, const PgQuery__Node *subject, st
 	return query.node ? portal_plan(portal, &query, err) : refuse_statement(subject, err);
 }
 
+static bool may_read(const struct rights *rights, const struct plan *read)
+{
+	const struct table *table = read->table.table;
+	bool allowed = rights_show_table(rights, table);
+	for (int i = 0; allowed && i < read->columns.count; i++)
+		allowed = rights_cover_table(
+			rights, table, table->columns.items[read->table.positions.items[i]].name);
+	return allowed;
+}
+
+/* A view may read what its user may not, and a plan shows names, conditions and counts. */
+static bool check_plan_rights(struct portal *portal, struct error *err)
+{
+	struct plan_list reads = portal_table_reads(portal);
+	LIST_EACH(read, &reads)
+		if (!may_read(session_rights(portal->session), *read))
+			return error_set(err, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+					 "permission denied to explain the tables behind a view");
+	return true;
+}
+
 static bool run_to_end(struct portal *portal, struct error *err)
 {
 	if (!portal_execute(portal, true, err))
@@ -98,7 +119,7 @@ bool run_explain(struct portal *portal, struct error *err)
 	struct explain_request request;
 	int64_t start = clock_now();
 	if (!read_options(&portal->arena, node, &request, err) ||
-	    !plan_subject(portal, node->query, err))
+	    !plan_subject(portal, node->query, err) || !check_plan_rights(portal, err))
 		return false;
 	if (request.analyze) {
 		int64_t planned = clock_now();

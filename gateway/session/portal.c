@@ -4,6 +4,7 @@
 #include "expr/codec.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/command.h"
+#include "planner/shared.h"
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
 #define LARGE_STATEMENT_BYTES ((size_t)1 << 20)
@@ -349,6 +350,29 @@ void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *o
 		buffer_putc(out, ' ');
 		buffer_put_int(out, (int64_t)rows);
 	}
+}
+
+struct read_finder {
+	struct arena *arena;
+	struct plan_list reads;
+};
+
+static void find_reads(struct plan *plan, void *context)
+{
+	struct read_finder *finder = context;
+	if (plan->kind == PLAN_SCAN)
+		visit_trees(finder->arena, plan->scan.request, find_reads, finder);
+	if (plan->kind == PLAN_TABLE)
+		LIST_PUSH(finder->arena, &finder->reads, plan);
+}
+
+struct plan_list portal_table_reads(struct portal *portal)
+{
+	struct read_finder finder = { &portal->arena };
+	if (portal->query)
+		visit_trees(finder.arena, (struct plan *)portal->query->program.root, find_reads,
+			    &finder);
+	return finder.reads;
 }
 
 struct portal *portal_find(struct session *session, const char *name)

@@ -73,6 +73,8 @@ bool portal_encode(const struct portal *portal, struct arena *arena, const struc
 		   struct batch *out, struct error *err);
 /* What a client is told once the statement is complete, such as "SELECT 3". */
 void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *out);
+/* The PLAN_TABLE nodes of its plan, if it has one. */
+struct plan_list portal_table_reads(struct portal *portal);
 void portal_close(struct portal *portal);
 
 static inline bool portal_is_binary(const struct portal *portal, int column)

@@ -1,5 +1,4 @@
 /* gateway/session/setting_table.c: every setting, and how its value is read. */
-#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include "core/buffer.h"
 #include "expr/time/zone.h"
 #include "gateway/gateway.h"
+#include "gateway/session/encodings.h"
 #include "gateway/session/settings.h"
 #include "planner/rule.h"
 
@@ -125,18 +125,12 @@ READER(read_label)
 
 READER(read_encoding)
 {
-	struct buffer letters = { 0 };
-	for (const char *c = value->text; *c; c++)
-		if (isalnum((unsigned char)*c))
-			buffer_putc(&letters, *c);
-	int choice = find_choice(CHOICES("sqlascii", "utf8", "unicode"),
-				 buffer_finish(&letters, &settings->arena));
-	if (choice < 0) {
-		error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-			  "client encoding \"%s\" is not supported", value->text);
+	int found = encoding_find(value->text);
+	if (found < 0) {
+		invalid(setting, value->text, err);
 		return error_hint(err, "Set the client's encoding to UTF8.");
 	}
-	value->text = choice ? "UTF8" : "SQL_ASCII";
+	*value = (struct setting_value){ encodings[found].name, found };
 	return true;
 }
 
@@ -214,6 +208,8 @@ const struct setting setting_table[] = {
 				       "The client's name in logs." },
 	[SETTING_BYTEA_OUTPUT] = { "bytea_output", "hex", read_choice, 0, "How bytea is printed.",
 				   CHOICES("hex", "escape") },
+	[SETTING_CLIENT_ENCODING] = { "client_encoding", "UTF8", read_encoding, SETTING_REPORTED,
+				      "The client's encoding." },
 	[SETTING_CLIENT_MIN_MESSAGES] = { "client_min_messages", "notice", read_choice, 0,
 					  "The lowest level of message that the client is sent.",
 					  CHOICES("debug5", "debug4", "debug3", "debug2", "debug1",
@@ -257,7 +253,6 @@ const struct setting setting_table[] = {
 					INT_MAX },
 	[SETTING_TIME_ZONE] = { "TimeZone", "UTC", read_zone, SETTING_REPORTED,
 				"The zone in which times are printed and read." },
-	{ "client_encoding", "UTF8", read_encoding, SETTING_REPORTED, "The client's encoding." },
 	{ "standard_conforming_strings", "on", read_bool, SETTING_REPORTED | SETTING_FIXED,
 	  "A backslash in '...' is an ordinary character." },
 	{ "role", "none", NULL, SETTING_FIXED, "A session keeps the user who logged in." },
