@@ -1,11 +1,12 @@
 """The fixtures, which t/README.md lists.  Each server starts when a test first needs it."""
 
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
 from lib import sqlfile, tables
+from lib.conformance import Stage
 from lib.gateway import Gateway
 from lib.lab import ROOT, Lab
 from lib.sources import MariaDB, PostgresServer, SQLite
@@ -17,6 +18,13 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
         report.outcome = "failed"
         report.longrepr = f"no test may be skipped in CI: {report.longrepr}"
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests of one subject run together, so that its servers start once."""
+    items.sort(key=lambda item: item.callspec.params["trial"] if "trial" in item.fixturenames
+               else "")
 
 
 @pytest.fixture(scope="session")
@@ -69,3 +77,14 @@ def gateway(lab, pg, mysql, sqlite):
 def start_gateway(lab):
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(Gateway(lab, *args, **options))
+
+
+@pytest.fixture(scope="session")
+def stage(reference):
+    with closing(Stage(reference)) as stage:
+        yield stage
+
+
+@pytest.fixture
+def trial(request, stage):
+    return stage.get(request.param)
