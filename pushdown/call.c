@@ -42,7 +42,8 @@ static bool write_arguments(struct sql_writer *w, struct use *use)
 {
 	bool unread = use->row->form == ARGUMENTS_UNREAD;
 	for (int i = 0; i < use->count; i++)
-		if (!(unread ? sql_value : sql_operand)(w, use->exprs[i], &use->args[i]))
+		if (!(unread ? sql_value : sql_operand)(w, use->exprs[i], &use->args[i]) ||
+		    !sql_check_value(w, &use->args[i]))
 			return false;
 	return true;
 }
@@ -186,7 +187,7 @@ bool sql_aggregate(struct sql_writer *w, const struct plan_call *call, struct te
 	const char *name = use.row->sql ? use.row->sql : call->function->name;
 	struct string_list args = { 0 };
 	for (int i = 0; i < use.count; i++)
-		LIST_PUSH(w->arena, &args, use.args[i].sql);
+		LIST_PUSH(w->arena, &args, sql_apply(w, use.row->widen, use.args[i].sql));
 	const char *inside = sql_join(w, &args, ", ");
 	if (call->filter && !w->dialect->aggregate_filter)
 		inside = sql_printf(w, "CASE WHEN %s THEN %s END", filter.sql,

@@ -108,6 +108,17 @@ static const char *spell(struct sql_writer *w, enum compare_op op, const char *a
 	return op == COMPARE_SAME ? same : sql_apply(w, "NOT $1", same);
 }
 
+/* With no way to reach the bytes, a loose equality can still narrow a filter. */
+static bool check_loose_test(struct sql_writer *w, enum compare_op op, unsigned traits)
+{
+	bool ordering = op >= COMPARE_LT && op <= COMPARE_GE;
+	if (w->dialect->text.bytes ||
+	    !(traits & (ordering ? TRAITS_INEXACT_ORDER : TRAITS_INEXACT_EQUALITY)))
+		return true;
+	w->superset = REASON_COLLATION;
+	return (op == COMPARE_EQ && w->may_widen) || sql_decline(w, REASON_COLLATION);
+}
+
 static const char *compare_text(struct sql_writer *w, enum compare_op op, const struct term *a,
 				const struct term *b, struct string_list *hints)
 {
@@ -152,6 +163,23 @@ static const char *compare_dates(struct sql_writer *w, enum compare_op op, const
 	return sql_apply(w, w->dialect->real_date, is_dated(a) ? a->stored : b->stored);
 }
 
+/* Here NaN is above every number.  Opposite a constant, which is none, the rest agrees. */
+static bool compare_floats(struct sql_writer *w, enum compare_op op, const struct term *a,
+			   const struct term *b, struct term *out)
+{
+	if (!a->constant && !b->constant)
+		return sql_decline(w, "the source compares NaN differently");
+	bool is_greater = op == COMPARE_GT || op == COMPARE_GE;
+	bool is_less = op == COMPARE_LT || op == COMPARE_LE;
+	const struct term *upper = is_greater ? a : b, *lower = is_greater ? b : a;
+	out->sql = spell(w, op, facing(w, a, b), facing(w, b, a));
+	if ((is_greater || is_less) && !upper->constant)
+		out->sql = sql_printf(w, "(%s OR (%s AND %s))", out->sql,
+				      sql_apply(w, w->dialect->is_nan, upper->sql),
+				      sql_apply(w, "$1 IS NOT NULL", lower->sql));
+	return true;
+}
+
 static bool check_comparable(struct sql_writer *w, struct type type, enum type_support need)
 {
 	if (dialect_support(w->dialect, type) >= need)
@@ -170,7 +198,13 @@ bool sql_compare(struct sql_writer *w, const struct expr *expr, struct string_li
 		return false;
 	if (op == COMPARE_SAME && hints && (a.not_null || b.not_null))
 		op = COMPARE_EQ;
+	if (op >= COMPARE_SAME && !w->dialect->same)
+		return sql_decline(w, "the source has no IS DISTINCT FROM");
+	if (type_is_text(a.type) && !check_loose_test(w, op, traits_between(w, &a, &b)))
+		return false;
 	*out = (struct term){ .type = expr->type, .reads = a.reads | b.reads };
+	if (type_is_float(a.type) && w->dialect->is_nan)
+		return compare_floats(w, op, &a, &b, out);
 	if (type_is_text(a.type))
 		out->sql = compare_text(w, op, &a, &b, hints);
 	else if (hints && op < COMPARE_SAME && (is_dated(&a) || is_dated(&b)))
@@ -206,6 +240,10 @@ bool sql_in(struct sql_writer *w, const struct expr *expr, struct string_list *h
 	    !check_comparable(w, operand.type, SUPPORT_EQUALITY))
 		return false;
 	bool is_text = type_is_text(operand.type);
+	if (w->dialect->limits.list && expr->arg_count - 1 > w->dialect->limits.list)
+		return sql_decline(w, "the list is too long for the source");
+	if (is_text && !check_loose_test(w, COMPARE_EQ, operand.traits))
+		return false;
 	bool inexact = is_text && (operand.traits & TRAITS_INEXACT_EQUALITY);
 	bool hinted = hints && is_text && (inexact || (operand.traits & COLUMN_PADDED)) &&
 		      sql_is_searchable(w, &operand);

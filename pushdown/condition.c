@@ -84,7 +84,7 @@ bool sql_condition(struct sql_writer *w, const struct expr *expr, struct string_
 bool sql_test(struct sql_writer *w, const struct expr *expr, struct term *out)
 {
 	struct string_list all = { 0 };
-	*out = (struct term){ .type = expr->type, .sql = "TRUE" };
+	*out = (struct term){ .type = expr->type, .sql = sql_truth(w, true) };
 	if (!sql_condition(w, expr, &all, &out->reads))
 		return false;
 	if (all.count == 1)

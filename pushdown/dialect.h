@@ -36,6 +36,8 @@ struct dialect_type {
 	const char *bare;    /* optional: a simpler one that will do opposite a column */
 	/* Optional: false for a value that the source has no way to express. */
 	bool (*holds)(const struct value *value);
+	bool stores_more;   /* its columns may have such values all the same */
+	const char *result; /* optional: what a result column is sent as */
 };
 
 enum argument_form {
@@ -57,6 +59,7 @@ struct dialect_function {
 	dialect_guard *guard;		 /* or NULL */
 	enum argument_form form;
 	const char *field; /* if set, the first argument must be this constant: extract */
+	const char *widen; /* optional: an aggregate's argument, in a type that holds the result */
 };
 
 struct dialect_cast {
@@ -74,6 +77,7 @@ struct dialect_reading {
 };
 
 struct dialect_text {
+	/* Without `bytes`, inexact text is only tested for equality, as a superset. */
 	const char *bytes;	/* makes text compare by its UTF-8 bytes, ... */
 	const char *from_bytes; /* ... and that into text again; NULL if it still is text */
 	const char *to_utf8;	/* for COLUMN_OTHER_CHARSET; with NULL, those are only read */
@@ -94,6 +98,7 @@ struct dialect_limits {
 	int columns;
 	int params;
 	int operands; /* of one AND, OR or UNION */
+	int list;     /* items of one IN; 0 if only the statement's size counts */
 	int expression_depth;
 	int query_depth;
 	int digits; /* of a decimal; 0 if it has any length, and each value its own scale */
@@ -101,9 +106,18 @@ struct dialect_limits {
 	size_t statement; /* bytes */
 };
 
+enum limit_form {
+	LIMIT_THEN_OFFSET,
+	LIMIT_AFTER_OFFSET,
+	LIMIT_AS_FETCH, /* OFFSET n ROWS FETCH NEXT m ROWS ONLY */
+	LIMIT_AS_TOP,	/* has no offset */
+	LIMIT_NONE,
+};
+
+/* With no support for booleans, conditions are not values, and there is no TRUE or FALSE. */
 struct dialect {
 	char quote;		 /* around names */
-	const char *placeholder; /* of a parameter, ... */
+	const char *placeholder; /* of a parameter, or NULL if there are none, ... */
 	bool numbered_params;	 /* ... which its number follows */
 	bool strictly_typed;	 /* NULLs and parameters carry their type, and may stand anywhere */
 	bool nulls_order;	 /* has NULLS FIRST and NULLS LAST */
@@ -111,16 +125,19 @@ struct dialect {
 	bool aggregate_filter;
 	bool full_join;
 	bool windows;
+	bool needs_from;
+	enum limit_form limit_form;
 	bool arrays;		    /* lists of keys and shipped rows travel as arrays */
 	const char *values_row;	    /* otherwise, what opens a row of VALUES; NULL ships no rows */
 	const char *unindexed_list; /* optional: makes the source test a list on each row */
 	const char *no_limit;	    /* the count to give when there is only an offset */
-	const char *same;	    /* IS NOT DISTINCT FROM */
-	const char *real_date;	    /* true unless a COLUMN_ZERO_DATES value reads as NULL */
-	const char *misfit;	    /* true for what a COLUMN_LOOSE number should not hold, ... */
-	const char *text_misfit;    /* ... and likewise for text */
-	const char *to_signed;	    /* for arithmetic on a COLUMN_UNSIGNED integer, ... */
-	const char *to_decimal;	    /* ... and on one that reads as numeric */
+	const char *same;	    /* IS NOT DISTINCT FROM, or NULL */
+	const char *is_nan;    /* if set, comparisons follow IEEE 754, where NaN is not greatest */
+	const char *real_date; /* true unless a COLUMN_ZERO_DATES value reads as NULL */
+	const char *misfit;    /* true for what a COLUMN_LOOSE number should not hold, ... */
+	const char *text_misfit; /* ... and likewise for text */
+	const char *to_signed;	 /* for arithmetic on a COLUMN_UNSIGNED integer, ... */
+	const char *to_decimal;	 /* ... and on one that reads as numeric */
 	struct dialect_text text;
 	struct dialect_limits limits;
 	const struct dialect_type *types; /* by enum type_id */
@@ -131,8 +148,15 @@ struct dialect {
 	const struct dialect_function *aggregates; /* and window functions */
 };
 
-/* For a dialect's put_string. */
+/* For a dialect's put_string; the first is the standard's. */
+void sql_put_standard_string(struct buffer *out, const char *data, size_t length);
 void sql_put_hex(struct buffer *out, const char *data, size_t length);
+
+/* For a type's `holds`: no NaN or infinity, up to 38 digits, and the years 1 to 9999. */
+bool sql_holds_finite(const struct value *value);
+bool sql_holds_decimal(const struct value *value);
+bool sql_holds_date(const struct value *value);
+bool sql_holds_timestamp(const struct value *value);
 
 static inline bool types_have(uint64_t types, struct type type)
 {

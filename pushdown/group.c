@@ -55,6 +55,14 @@ bool sql_aggregate_node(struct sql_writer *w, const struct plan *plan, struct se
 	return true;
 }
 
+static const char *null_sort_key(struct sql_writer *w, bool nulls_first, const char *sql)
+{
+	const char *comes_last = sql_apply(w, nulls_first ? "$1 IS NOT NULL" : "$1 IS NULL", sql);
+	if (w->dialect->types[TYPE_BOOL].support != SUPPORT_NONE)
+		return comes_last;
+	return sql_printf(w, "CASE WHEN %s THEN 1 ELSE 0 END", comes_last);
+}
+
 static bool add_sort_key(struct sql_writer *w, const struct sort_key *key, struct string_list *list)
 {
 	const struct dialect *dialect = w->dialect;
@@ -69,9 +77,7 @@ static bool add_sort_key(struct sql_writer *w, const struct sort_key *key, struc
 		if (dialect->nulls_order)
 			nulls = key->nulls_first ? " NULLS FIRST" : " NULLS LAST";
 		else
-			LIST_PUSH(w->arena, list,
-				  sql_apply(w, key->nulls_first ? "$1 IS NOT NULL" : "$1 IS NULL",
-					    term.sql));
+			LIST_PUSH(w->arena, list, null_sort_key(w, key->nulls_first, term.sql));
 	}
 	LIST_PUSH(w->arena, list,
 		  sql_printf(w, "%s%s%s", sql, key->descending ? " DESC" : "", nulls));
@@ -112,9 +118,28 @@ static bool write_count(struct sql_writer *w, struct expr *expr, const char *cla
 	}
 	if (!count.null && count.integer < 0)
 		return error_set(&w->fault, sqlstate, "%s must not be negative", clause);
-	if (!count.null)
+	/* Clients write the greatest bigint to mean no limit, which not every source takes. */
+	if (!count.null && (count.integer < INT64_MAX || strcmp(clause, "LIMIT") != 0))
 		*out = sql_printf(w, "%" PRId64, count.integer);
 	return true;
+}
+
+static void spell_limit(struct sql_writer *w, const char *count, const char *offset,
+			struct select *out)
+{
+	enum limit_form form = w->dialect->limit_form;
+	const char *skip = offset ? sql_printf(w, " OFFSET %s", offset) : "";
+	const char *most = count ? count : w->dialect->no_limit;
+	out->limit = "";
+	if (form == LIMIT_AS_TOP)
+		out->top = sql_printf(w, "TOP %s ", most);
+	else if (form == LIMIT_AS_FETCH)
+		out->limit = sql_printf(w, "%s%s FETCH NEXT %s ROWS ONLY", skip,
+					offset ? " ROWS" : "", most);
+	else if (form == LIMIT_AFTER_OFFSET)
+		out->limit = sql_printf(w, "%s LIMIT %s", skip, most);
+	else
+		out->limit = sql_printf(w, " LIMIT %s%s", most, skip);
 }
 
 bool sql_limit_node(struct sql_writer *w, const struct plan *plan, struct select *out)
@@ -122,6 +147,9 @@ bool sql_limit_node(struct sql_writer *w, const struct plan *plan, struct select
 	const char *count, *offset;
 	if (plan->limit.ties.count)
 		return sql_decline(w, "a limit with ties");
+	if (w->dialect->limit_form == LIMIT_NONE ||
+	    (w->dialect->limit_form == LIMIT_AS_TOP && plan->limit.offset))
+		return sql_decline(w, "the source has no such limit");
 	if (!sql_plan(w, plan->inputs.items[0], out) ||
 	    !write_count(w, plan->limit.count, "LIMIT", SQLSTATE_INVALID_ROW_COUNT_IN_LIMIT,
 			 &count) ||
@@ -134,8 +162,7 @@ bool sql_limit_node(struct sql_writer *w, const struct plan *plan, struct select
 		sql_wrap(w, plan->inputs.items[0], out);
 	}
 	out->stage = STAGE_LIMITED;
-	out->limit = sql_printf(w, " LIMIT %s%s%s", count ? count : w->dialect->no_limit,
-				offset ? " OFFSET " : "", offset ? offset : "");
+	spell_limit(w, count, offset, out);
 	return true;
 }
 

@@ -74,7 +74,7 @@ static void join_tables(struct sql_writer *w, enum join_kind kind, struct select
 					       : "LEFT JOIN";
 	add_conditions(w, kind == JOIN_INNER ? &left->where : on, &right->where);
 	left->from = sql_printf(w, "%s %s %s ON %s", left->from, verb, table,
-				on->count ? sql_join(w, on, " AND ") : "TRUE");
+				on->count ? sql_join(w, on, " AND ") : sql_truth(w, true));
 	left->joined = true;
 	left->computed |= right->computed;
 	left->depth = MAX(left->depth, right->depth + right->joined);

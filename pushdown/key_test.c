@@ -47,6 +47,8 @@ static bool drop_impossible(struct sql_writer *w, struct keys *keys)
 	for (size_t row = 0; row < keys->count; row++) {
 		struct value key = vector_get(&keys->values, row);
 		bool held = sql_takes_value(w->dialect, keys->type, &key);
+		if (!held && w->dialect->types[keys->type.id].stores_more)
+			return false;
 		/* 1.000... with too many zeros still equals 1. */
 		if (!held && keys->type.id == TYPE_NUMERIC && key.numeric.kind == NUMERIC_FINITE)
 			return false;
@@ -100,6 +102,23 @@ static const char *list_literals(struct sql_writer *w, const struct keys *keys)
 	return sql_piece(w, (struct piece){ PIECE_TEXT, buffer_finish(&list, w->arena) });
 }
 
+/* As many lists as the source's limit on their length calls for. */
+static const char *write_literal_lists(struct sql_writer *w, const char *target,
+				       const struct keys *keys)
+{
+	size_t most = w->dialect->limits.list ? (size_t)w->dialect->limits.list : keys->count;
+	struct string_list tests = { 0 };
+	for (size_t first = 0; first < keys->count; first += most) {
+		struct keys some = *keys;
+		some.values = vector_skip(&keys->values, first);
+		some.count = MIN(most, keys->count - first);
+		LIST_PUSH(w->arena, &tests,
+			  sql_printf(w, "%s IN (%s)", target, list_literals(w, &some)));
+	}
+	const char *any = sql_join(w, &tests, " OR ");
+	return tests.count > 1 ? sql_printf(w, "(%s)", any) : any;
+}
+
 /* NULL if the keys cannot be listed. */
 static const char *write_list(struct sql_writer *w, const struct expr *test, struct keys *keys)
 {
@@ -107,8 +126,8 @@ static const char *write_list(struct sql_writer *w, const struct expr *test, str
 	if (!drop_impossible(w, keys))
 		return NULL;
 	if (!keys->count)
-		return "FALSE";
-	bool few = keys->count <= MAX_KEY_PARAMS && !w->explaining;
+		return sql_truth(w, false);
+	bool few = keys->count <= MAX_KEY_PARAMS && !w->explaining && dialect->placeholder;
 	bool as_params = few && w->request->is_short;
 	const char *target = sql_enclose(w, keys->target), *sql;
 	size_t size = w->size;
@@ -118,7 +137,7 @@ static const char *write_list(struct sql_writer *w, const struct expr *test, str
 	else if (as_params || (few && !dialect->types[keys->type.id].literal))
 		sql = sql_printf(w, "%s IN (%s)", target, list_params(w, keys));
 	else if (dialect->types[keys->type.id].literal)
-		sql = sql_printf(w, "%s IN (%s)", target, list_literals(w, keys));
+		sql = write_literal_lists(w, target, keys);
 	else
 		return NULL;
 	/* The rest of the statement needs room too. */
@@ -174,7 +193,7 @@ static const char *write_keys(struct sql_writer *w, const struct expr *test,
 	struct value min = set->min, max = set->max;
 	const char *sql = NULL;
 	if (min.null)
-		return "FALSE";
+		return sql_truth(w, false);
 	if (sql_listed_keys(w->request, test)) {
 		keys->values = set->keys;
 		keys->count = set->count;

@@ -32,7 +32,8 @@ static const struct value *constant_value(const struct sql_writer *w, const stru
 static bool wants_param(const struct sql_writer *w, const struct expr *constant, bool bare)
 {
 	return constant->kind == EXPR_PARAM && !w->explaining && w->request->is_short &&
-	       w->params < MAX_REUSED_PARAMS && (bare || w->dialect->strictly_typed);
+	       w->dialect->placeholder && w->params < MAX_REUSED_PARAMS &&
+	       (bare || w->dialect->strictly_typed);
 }
 
 const char *sql_constant(struct sql_writer *w, const struct expr *constant, struct type type,
@@ -122,6 +123,11 @@ static void put_number(struct sql_writer *w, struct buffer *out, struct type typ
 	else
 		buffer_printf(out, "%s%s", number, number_suffix(w, type, number));
 	buffer_release(&printed);
+}
+
+void sql_put_standard_string(struct buffer *out, const char *data, size_t length)
+{
+	buffer_put_quoted(out, '\'', data, length);
 }
 
 void sql_put_hex(struct buffer *out, const char *data, size_t length)

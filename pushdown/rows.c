@@ -75,6 +75,8 @@ static bool write_no_rows(struct sql_writer *w, const struct plan *plan, struct 
 bool sql_values_node(struct sql_writer *w, const struct plan *plan, struct select *out)
 {
 	int width = plan->columns.count, count = plan->values.row_count;
+	if (w->dialect->needs_from)
+		return sql_decline(w, "the source has no query without a table");
 	if (!count)
 		return write_no_rows(w, plan, out);
 	if (count > w->dialect->limits.operands)

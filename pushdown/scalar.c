@@ -75,7 +75,7 @@ static bool write_null_test(struct sql_writer *w, const struct expr *expr, const
 			    struct term *out)
 {
 	struct term arg;
-	if (!sql_value(w, expr->args[0], &arg))
+	if (!sql_value(w, expr->args[0], &arg) || !sql_check_value(w, &arg))
 		return false;
 	if (arg.type.id == TYPE_RECORD)
 		return sql_decline(w, "a test on a record");
@@ -126,7 +126,7 @@ static bool write_case(struct sql_writer *w, const struct expr *expr, struct ter
 	}
 	out->sql = sql_printf(w, "CASE %s ELSE %s END", sql_join(w, &branches, " "),
 			      values[count].sql);
-	return sql_check_digits(w, out);
+	return sql_check_value(w, out) && sql_check_digits(w, out);
 }
 
 static bool write_coalesce(struct sql_writer *w, const struct expr *expr, struct term *out)
@@ -144,7 +144,7 @@ static bool write_coalesce(struct sql_writer *w, const struct expr *expr, struct
 		LIST_PUSH(w->arena, &operands, values[i].sql);
 	}
 	out->sql = sql_printf(w, "COALESCE(%s)", sql_join(w, &operands, ", "));
-	return sql_check_digits(w, out);
+	return sql_check_value(w, out) && sql_check_digits(w, out);
 }
 
 static bool write_compare(struct sql_writer *w, const struct expr *expr, struct term *out)
@@ -189,7 +189,10 @@ bool sql_value(struct sql_writer *w, const struct expr *expr, struct term *out)
 {
 	if (expr->kind >= ARRAY_SIZE(writers))
 		return sql_decline(w, "the source has nothing like the expression");
+	bool may_widen = w->may_widen;
+	w->may_widen = false;
 	bool ok = sql_enter(w, expr) && writers[expr->kind](w, expr, out);
+	w->may_widen = may_widen;
 	w->depth--;
 	return ok;
 }

@@ -11,8 +11,8 @@ bool sql_is_accepted(const struct sql_writer *w, const struct plan *plan)
 
 static const char *render(struct sql_writer *w, const struct select *select, const char *columns)
 {
-	return sql_printf(w, "SELECT %s%s%s%s%s%s%s%s", columns, select->from ? " FROM " : "",
-			  select->from ? select->from : "",
+	return sql_printf(w, "SELECT %s%s%s%s%s%s%s%s%s", select->top ? select->top : "", columns,
+			  select->from ? " FROM " : "", select->from ? select->from : "",
 			  sql_clause(w, "WHERE", &select->where, " AND "),
 			  sql_clause(w, "GROUP BY", &select->group, ", "),
 			  sql_clause(w, "HAVING", &select->having, " AND "),
@@ -108,8 +108,10 @@ static bool write_table(struct sql_writer *w, const struct plan *plan, struct se
 {
 	const struct table *table = plan->table.table;
 	const char *alias = sql_alias(w);
-	*out = (struct select){ .from = sql_printf(w, "%s.%s %s", sql_name(w, table->schema),
-						   sql_name(w, table->name), alias) };
+	const char *name = table->native;
+	if (!name)
+		name = sql_printf(w, "%s.%s", sql_name(w, table->schema), sql_name(w, table->name));
+	*out = (struct select){ .from = sql_printf(w, "%s %s", name, alias) };
 	w->tables++;
 	for (int i = 0; i < plan->columns.count; i++) {
 		int position = plan->table.positions.items[i];
@@ -147,9 +149,12 @@ static bool write_filter_condition(struct sql_writer *w, const struct expr *cond
 {
 	struct string_list tests = { 0 }, misfits = { 0 };
 	w->misfits = &misfits;
+	w->may_widen = true;
 	bool ok = sql_condition(w, condition, &tests, reads);
+	w->may_widen = false;
 	w->misfits = NULL;
-	w->superset |= misfits.count && condition->kind != EXPR_KEY_TEST;
+	if (misfits.count && condition->kind != EXPR_KEY_TEST)
+		w->superset = REASON_LOOSE;
 	if (ok && misfits.count && tests.count) {
 		sql_add_condition(w, out,
 				  sql_printf(w, "(%s OR %s)", sql_join(w, &tests, " AND "),

@@ -33,7 +33,7 @@ enum pushdown sql_offer(const struct dialect *dialect, struct arena *arena, cons
 		*reason = arena_strdup(arena, w.fault.message);
 		return PUSHDOWN_DECLINED;
 	}
-	*reason = w.superset ? REASON_LOOSE : NULL;
+	*reason = w.superset;
 	return w.superset ? PUSHDOWN_SUPERSET : PUSHDOWN_EXACT;
 }
 
@@ -61,14 +61,21 @@ static bool write_statement(struct sql_writer *w, struct sql_statement *out, str
 	}
 	*out = (struct sql_statement){ .raw_traits =
 					       ARENA_ARRAY(w->arena, unsigned, columns->count) };
-	if (is_bare_union(&select, columns))
-		return sql_finish(w, select.inner, out, err);
+	out->scales = ARENA_ARRAY(w->arena, int, columns->count);
 	struct term *terms = sql_columns(w, columns);
+	bool as_they_are = true;
 	for (int i = 0; i < columns->count; i++) {
+		const char *result = type_is_array(terms[i].type)
+					     ? NULL
+					     : w->dialect->types[terms[i].type.id].result;
+		out->scales[i] = terms[i].digits.scale_varies ? -1 : terms[i].digits.scale;
 		out->raw_traits[i] = sql_raw_trait(w->dialect, &terms[i]);
-		if (out->raw_traits[i])
-			terms[i].sql = terms[i].stored;
+		terms[i].sql =
+			sql_apply(w, result, out->raw_traits[i] ? terms[i].stored : terms[i].sql);
+		as_they_are = as_they_are && !result;
 	}
+	if (as_they_are && is_bare_union(&select, columns))
+		return sql_finish(w, select.inner, out, err);
 	return sql_finish(w, sql_render(w, &select, terms, columns->count, false), out, err);
 }
 

@@ -58,6 +58,7 @@ struct sql_statement {
 	enum key_use *key_uses; /* for each of the scan's key_sets */
 	/* For each result column, the trait that is left to the driver to deal with, or 0. */
 	unsigned *raw_traits;
+	int *scales; /* for each that is a numeric, the decimals of all its values; or -1 */
 };
 
 /* Writes a part of the request, or with NULL the whole of it, in `arena`. */

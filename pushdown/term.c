@@ -64,8 +64,10 @@ bool sql_key(struct sql_writer *w, const struct term *term, enum type_support ne
 				   type_info(term->type)->sql_name);
 	if (w->dialect->text.sorts_by_prefix && (term->traits & COLUMN_LONG))
 		return sql_decline(w, "the source sorts long values by their start");
-	*key = type_is_text(term->type) && (term->traits & inexact) ? sql_bytes(w, term)
-								    : term->sql;
+	bool by_bytes = type_is_text(term->type) && (term->traits & inexact);
+	if (by_bytes && !w->dialect->text.bytes)
+		return sql_decline(w, REASON_COLLATION);
+	*key = by_bytes ? sql_bytes(w, term) : term->sql;
 	return true;
 }
 
@@ -161,8 +163,17 @@ bool sql_check_digits(struct sql_writer *w, const struct term *term)
 	return true;
 }
 
+bool sql_check_value(struct sql_writer *w, const struct term *term)
+{
+	if (term->type.id != TYPE_BOOL || term->stored || dialect_support(w->dialect, term->type))
+		return true;
+	return sql_decline(w, "the source has no boolean values");
+}
+
 bool sql_check_result(struct sql_writer *w, const struct term *term)
 {
+	if (!sql_check_value(w, term))
+		return false;
 	if (w->dialect->limits.digits && term->digits.scale_varies && !term->stored)
 		return sql_decline(w, "the source would change a numeric's scale");
 	return sql_check_digits(w, term);

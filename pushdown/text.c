@@ -41,6 +41,13 @@ const char *sql_name(struct sql_writer *w, const char *name)
 	return quoted;
 }
 
+const char *sql_truth(const struct sql_writer *w, bool truth)
+{
+	if (w->dialect->types[TYPE_BOOL].support == SUPPORT_NONE)
+		return truth ? "1 = 1" : "1 = 0";
+	return truth ? "TRUE" : "FALSE";
+}
+
 const char *sql_alias(struct sql_writer *w)
 {
 	return sql_printf(w, "t%d", ++w->aliases);

@@ -2,6 +2,7 @@
  * pushdown/traits.h: the ways in which an SQL source's column differs from the PostgreSQL type
  * that it reads as.  A connector puts them in table_column.traits; for text, it also points
  * table_column.native at the name of the collation, as a string.  Zero means no difference.
+ * If a table's own `native` is set, it is the table's name in the source's SQL.
  */
 #ifndef PUSHDOWN_TRAITS_H
 #define PUSHDOWN_TRAITS_H

@@ -15,6 +15,7 @@
 #define TRAITS_INEXACT_ORDER (TRAITS_INEXACT_EQUALITY | COLUMN_OTHER_ORDER)
 
 #define REASON_LOOSE "the column may hold values of any type"
+#define REASON_COLLATION "the source may ignore case or trailing spaces"
 #define REASON_ORDER "the order of its input would be lost"
 
 /* Values and long lists stand in the text as short marks, until the statement is finished. */
@@ -39,7 +40,8 @@ struct sql_writer {
 	bool reusable;
 	/* While a filter is written: the tests that let a loose column's misfits through. */
 	struct string_list *misfits;
-	bool superset;
+	bool may_widen;	      /* the test at hand only ever adds rows to a filter by being true */
+	const char *superset; /* why extra rows may pass, or NULL */
 	int aliases, tables, conditions, params, depth;
 	size_t size; /* of the values so far */
 	struct error fault;
@@ -53,10 +55,11 @@ struct select {
 	const char *from; /* NULL if there is no table */
 	struct string_list where, group, having, order;
 	const char *limit;
-	bool joined;	/* `from` is a join */
-	bool computed;	/* some column would not turn NULL under an outer join */
-	bool one_group; /* is only grouped by having an aggregate among its columns */
-	int depth;	/* of nested queries */
+	const char *top; /* "TOP n ", and then `limit` is empty; or NULL */
+	bool joined;	 /* `from` is a join */
+	bool computed;	 /* some column would not turn NULL under an outer join */
+	bool one_group;	 /* is only grouped by having an aggregate among its columns */
+	int depth;	 /* of nested queries */
 	/* The query that `from` wraps, and the columns that it gives in order, for a union. */
 	const char *inner;
 	const struct column_list *inner_columns;
@@ -67,6 +70,8 @@ struct select {
 bool sql_decline(struct sql_writer *w, const char *fmt, ...) PRINTF_LIKE(2, 3);
 const char *sql_printf(struct sql_writer *w, const char *fmt, ...) PRINTF_LIKE(2, 3);
 const char *sql_name(struct sql_writer *w, const char *name);
+/* A condition that is always, or never, true. */
+const char *sql_truth(const struct sql_writer *w, bool truth);
 const char *sql_alias(struct sql_writer *w);
 const char *sql_type_name(struct arena *arena, struct type type);
 const char *sql_join(struct sql_writer *w, const struct string_list *items, const char *between);
@@ -122,6 +127,8 @@ struct term sql_combine(struct sql_writer *w, struct term *args, int count, stru
 struct term sql_choose(struct sql_writer *w, struct term *args, int count, struct type type);
 /* Declines a numeric that the source may have to round. */
 bool sql_check_digits(struct sql_writer *w, const struct term *term);
+/* Declines a condition in the place of a value, if the source tells the two apart. */
+bool sql_check_value(struct sql_writer *w, const struct term *term);
 /* Declines a term that would reach the gateway other than it should. */
 bool sql_check_result(struct sql_writer *w, const struct term *term);
 

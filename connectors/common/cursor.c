@@ -163,7 +163,8 @@ static struct link *claim_link(struct sql_cursor *cursor)
 	struct link *link;
 	pthread_mutex_lock(&reader->lock);
 	while (!(link = find_link(reader, false))) {
-		if (*reader->snapshot && reader->link_count < reader->max_links)
+		if ((*reader->snapshot || reader->source->driver->lacks_snapshots) &&
+		    reader->link_count < reader->max_links)
 			add_link(reader);
 		else if ((link = find_link(reader, true)))
 			drain(reader, link);

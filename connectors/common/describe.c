@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum part { PART_TABLE, PART_COLUMN, PART_KEY };
-
 /* Takes the sorted rows one by one. */
 struct builder {
 	const struct sql_driver *driver;
@@ -19,6 +17,19 @@ struct builder {
 double row_number(const char *value, double if_null)
 {
 	return value ? strtod(value, NULL) : if_null;
+}
+
+const char **row_add(struct arena *arena, struct text_rows *rows, const char *schema,
+		     const char *table, enum part part, const char *name, int position)
+{
+	const char **row = ARENA_ARRAY(arena, const char *, ROW_WIDTH);
+	row[ROW_SCHEMA] = schema;
+	row[ROW_TABLE] = table;
+	row[ROW_PART] = arena_printf(arena, "%d", part);
+	row[ROW_NAME] = name;
+	row[ROW_POSITION] = arena_printf(arena, "%d", position);
+	LIST_PUSH(arena, rows, row);
+	return row;
 }
 
 static enum part part_of(const char *const *row)
@@ -62,6 +73,8 @@ static void add_table(struct builder *builder, const char *const *row)
 	table->statistics.rows = row_number(row[TABLE_ROW_ROWS], -1);
 	table->statistics.bytes = row_number(row[TABLE_ROW_BYTES], 0);
 	table->traits = (unsigned)row_number(row[TABLE_ROW_TRAITS], 0);
+	if (builder->driver->inspect)
+		table->native = keep(builder, row[TABLE_ROW_SQL_NAME]);
 	LIST_PUSH(builder->arena, builder->tables, table);
 }
 
@@ -117,14 +130,44 @@ static void add_row(struct builder *builder, const char *const *row)
 		(part_of(row) == PART_COLUMN ? add_column : add_key)(builder, row);
 }
 
+struct inquiry {
+	struct sql_source *source;
+	struct arena *arena;
+	struct inspection wanted;
+	struct text_rows *answer;
+};
+
+static bool inspect(struct connection *connection, void *context, struct error *err)
+{
+	struct inquiry *inquiry = context;
+	*inquiry->answer = (struct text_rows){ 0 };
+	inquiry->wanted.deadline = clock_now() + inquiry->source->metadata_time;
+	return inquiry->source->driver->inspect(connection, inquiry->arena, &inquiry->wanted,
+						inquiry->answer, err);
+}
+
+static bool read_rows(struct sql_source *source, struct arena *arena, struct inspection wanted,
+		      struct text_rows *out, struct error *err)
+{
+	const struct sql_driver *driver = source->driver;
+	if (driver->inspect)
+		return sql_source_use(source, inspect,
+				      &(struct inquiry){ source, arena, wanted, out }, err);
+	const char *sql = wanted.depth == INSPECT_SCHEMAS
+				  ? driver->list_schemas
+				  : driver->describe(arena, wanted.schema, wanted.name,
+						     wanted.depth == INSPECT_COLUMNS);
+	return sql_source_ask(source, arena, sql, wanted.schema, wanted.name, out, err);
+}
+
 static bool read_tables(struct sql_source *source, struct arena *arena, const char *schema,
 			const char *name, bool whole, struct table_list *out, struct error *err)
 {
 	struct builder builder = { .driver = source->driver, .arena = arena, .tables = out };
 	struct arena scratch = { 0 };
 	struct text_rows rows;
-	const char *sql = source->driver->describe(&scratch, schema, name, whole);
-	bool ok = sql_source_ask(source, &scratch, sql, schema, name, &rows, err);
+	struct inspection wanted = { whole ? INSPECT_COLUMNS : INSPECT_TABLES, schema, name };
+	bool ok = read_rows(source, &scratch, wanted, &rows, err);
 	if (ok && rows.count) {
 		qsort((void *)rows.items, rows.count, sizeof(*rows.items), compare_rows);
 		/* The source may have compared the names without regard to case. */
@@ -154,7 +197,7 @@ bool sql_list_schemas(struct source *base, struct arena *arena, struct string_li
 {
 	struct sql_source *source = sql_source_of(base);
 	struct text_rows rows;
-	if (!sql_source_ask(source, arena, source->driver->list_schemas, NULL, NULL, &rows, err))
+	if (!read_rows(source, arena, (struct inspection){ INSPECT_SCHEMAS }, &rows, err))
 		return false;
 	LIST_EACH(row, &rows)
 		LIST_PUSH(arena, out, (*row)[0]);
@@ -170,6 +213,9 @@ struct native_query {
 static bool describe_native(struct connection *connection, void *context, struct error *err)
 {
 	struct native_query *query = context;
+	if (!query->driver->describe_native)
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "this kind of source takes no native queries");
 	return query->driver->describe_native(connection, query->arena, query->table, err);
 }
 

@@ -7,7 +7,11 @@
 
 #include "connectors/common/driver.h"
 
-/* Every row starts with these.  ROW_PART is 0 for a table, 1 for a column and 2 for a key. */
+#define ROW_WIDTH 16
+
+enum part { PART_TABLE, PART_COLUMN, PART_KEY };
+
+/* Every row starts with these.  ROW_PART is the number of its part. */
 enum { ROW_SCHEMA, ROW_TABLE, ROW_PART, ROW_NAME, ROW_POSITION, ROW_DETAILS };
 
 enum {
@@ -15,7 +19,8 @@ enum {
 	TABLE_ROW_COMMENT,
 	TABLE_ROW_ROWS,
 	TABLE_ROW_BYTES,
-	TABLE_ROW_TRAITS
+	TABLE_ROW_TRAITS,
+	TABLE_ROW_SQL_NAME /* only from `inspect`: how to write it, unless as schema.table */
 };
 
 /* From COLUMN_ROW_OWN on, the values are for the connector's map_column. */
@@ -36,5 +41,8 @@ static inline bool row_flag(const char *value)
 }
 
 double row_number(const char *value, double if_null);
+/* For `inspect`: adds a row of ROW_WIDTH values, whose details are still NULL. */
+const char **row_add(struct arena *arena, struct text_rows *rows, const char *schema,
+		     const char *table, enum part part, const char *name, int position);
 
 #endif

@@ -42,6 +42,14 @@ struct sql_query {
 /* A small result as strings, in which NULL stands for NULL. */
 struct text_rows LIST(const char **);
 
+/* A question about metadata.  A NULL schema or name means all. */
+struct inspection {
+	enum { INSPECT_SCHEMAS, INSPECT_TABLES, INSPECT_COLUMNS } depth;
+	const char *schema;
+	const char *name;
+	int64_t deadline;
+};
+
 /* A call that loses its connection marks it as broken. */
 struct sql_driver {
 	struct connection *(*connect)(struct sql_source *source, struct error *err);
@@ -49,7 +57,7 @@ struct sql_driver {
 	/* Optional; from any thread, once `woken` is set.  Ends the wait of a call below. */
 	void (*wake)(struct connection *connection);
 
-	/* Runs a statement of the connector's own, in which $1 and $2 are strings. */
+	/* Optional.  Runs a statement of the connector's own, in which $1 and $2 are strings. */
 	bool (*ask)(struct connection *connection, struct arena *arena, const char *sql,
 		    const struct string_list *params, int64_t deadline, struct text_rows *out,
 		    struct error *err);
@@ -71,12 +79,18 @@ struct sql_driver {
 	const char *(*range)(struct arena *arena, const struct table *table, int position,
 			     int count);
 
+	bool lacks_snapshots; /* so a statement may use any connections side by side */
+	bool slow_to_ask;     /* so "SELECT 1" would tell nothing about the network */
+
+	/* For a source that no one statement can describe: stands in for the next two. */
+	bool (*inspect)(struct connection *connection, struct arena *arena,
+			const struct inspection *wanted, struct text_rows *out, struct error *err);
 	const char *list_schemas; /* a statement that gives their names */
 	/* A statement that gives the rows of connectors/common/describe.h. */
 	const char *(*describe)(struct arena *arena, bool has_schema, bool has_name, bool whole);
 	/* Sets the type and the traits of a column, from its row. */
 	void (*map_column)(struct table_column *column, const char *const *row);
-	/* Sets the columns of a table that stands for `native`, which it may rewrite. */
+	/* Optional.  Sets the columns of a table that stands for `native`, which it may rewrite. */
 	bool (*describe_native)(struct connection *connection, struct arena *arena,
 				struct table *table, struct error *err);
 };

@@ -37,7 +37,8 @@ struct reader *sql_begin(struct source *base, const struct read_options *options
 	reader->options = *options;
 	reader->links[0].connection = connection;
 	reader->link_count = 1;
-	reader->max_links = source->driver->share ? MIN(base->max_cursors, MAX_LINKS) : 1;
+	bool many = source->driver->share || source->driver->lacks_snapshots;
+	reader->max_links = many ? MIN(base->max_cursors, MAX_LINKS) : 1;
 	pthread_mutex_init(&reader->lock, NULL);
 	pthread_cond_init(&reader->changed, NULL);
 	return &reader->base;

@@ -4,8 +4,6 @@
  */
 #include "connectors/mysql/dialect.h"
 
-#include <math.h>
-
 #include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
@@ -16,10 +14,6 @@
 
 #define MAX_DIGITS 65
 #define MAX_SCALE 30
-/* 0001-01-01 and 10000-01-01, in days from 2000-01-01. */
-#define FIRST_DAY INT64_C(-730119)
-#define END_DAY INT64_C(2921940)
-#define MICROSECONDS_PER_DAY INT64_C(86400000000)
 
 /* Hexadecimal reads the same whether or not backslashes are escapes. */
 static void put_string(struct buffer *out, const char *data, size_t length)
@@ -33,26 +27,9 @@ static void put_string(struct buffer *out, const char *data, size_t length)
 	buffer_putc(out, '\'');
 }
 
-static bool holds_float(const struct value *value)
-{
-	return isfinite(value->real);
-}
-
 static bool holds_decimal(const struct value *value)
 {
-	const struct numeric *number = &value->numeric;
-	return number->kind == NUMERIC_FINITE && !number->size && number->scale <= MAX_SCALE;
-}
-
-static bool holds_date(const struct value *value)
-{
-	return value->integer >= FIRST_DAY && value->integer < END_DAY;
-}
-
-static bool holds_timestamp(const struct value *value)
-{
-	return value->integer >= FIRST_DAY * MICROSECONDS_PER_DAY &&
-	       value->integer < END_DAY * MICROSECONDS_PER_DAY;
+	return sql_holds_decimal(value) && value->numeric.scale <= MAX_SCALE;
 }
 
 static const struct dialect_type types[TYPE_COUNT] = {
@@ -60,15 +37,15 @@ static const struct dialect_type types[TYPE_COUNT] = {
 	[TYPE_INT2] = { SUPPORT_ORDER, "$v" },
 	[TYPE_INT4] = { SUPPORT_ORDER, "$v" },
 	[TYPE_INT8] = { SUPPORT_ORDER, "$v" },
-	[TYPE_FLOAT4] = { SUPPORT_ORDER, "$v", .holds = holds_float },
-	[TYPE_FLOAT8] = { SUPPORT_ORDER, "$v", .holds = holds_float },
+	[TYPE_FLOAT4] = { SUPPORT_ORDER, "$v", .holds = sql_holds_finite },
+	[TYPE_FLOAT8] = { SUPPORT_ORDER, "$v", .holds = sql_holds_finite },
 	[TYPE_NUMERIC] = { SUPPORT_ORDER, "$v", .holds = holds_decimal },
 	[TYPE_TEXT] = { SUPPORT_ORDER, "$q" },
 	[TYPE_VARCHAR] = { SUPPORT_ORDER, "$q" },
 	[TYPE_BYTEA] = { SUPPORT_ORDER, "X'$x'" },
-	[TYPE_DATE] = { SUPPORT_ORDER, "DATE $q", .holds = holds_date },
-	[TYPE_TIMESTAMP] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp },
-	[TYPE_TIMESTAMPTZ] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp },
+	[TYPE_DATE] = { SUPPORT_ORDER, "DATE $q", .holds = sql_holds_date },
+	[TYPE_TIMESTAMP] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = sql_holds_timestamp },
+	[TYPE_TIMESTAMPTZ] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = sql_holds_timestamp },
 };
 
 /* TO_DAYS is NULL if the month or the day is zero, and the year 1 starts on day 366. */

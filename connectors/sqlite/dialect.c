@@ -12,11 +12,6 @@
 #define TEXT TYPES_TEXT
 #define ORDERED (INTEGER | TYPES(FLOAT8) | TEXT)
 
-static void put_string(struct buffer *out, const char *data, size_t length)
-{
-	buffer_put_quoted(out, '\'', data, length);
-}
-
 static bool holds_float(const struct value *value)
 {
 	return !isnan(value->real);
@@ -90,7 +85,7 @@ const struct dialect sqlite_dialect = {
 		.bytes = "$1 COLLATE BINARY",
 		.neutral = "$1 COLLATE BINARY",
 		.not_neutral = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES,
-		.put_string = put_string,
+		.put_string = sql_put_standard_string,
 	},
 	/* The depths are set by the stack of SQLite's parser, which has 100 places. */
 	.limits = {
