@@ -112,10 +112,12 @@ bool path_compile_regex(struct arena *arena, struct path_node *node, struct erro
 	const char *flags = node->flags, *unknown = flags + strspn(flags, PATH_REGEX_FLAGS);
 	if (*unknown)
 		return error_set(err, SQLSTATE_SYNTAX_ERROR,
-				 "unrecognized flag character in LIKE_REGEX predicate: \"%s\"", unknown);
+				 "unrecognized flag character in LIKE_REGEX predicate: \"%s\"",
+				 unknown);
 	if (strchr(flags, 'x') && !strchr(flags, 'q'))
-		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-				 "XQuery \"x\" flag (expanded regular expressions) is not implemented");
+		return error_set(
+			err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			"XQuery \"x\" flag (expanded regular expressions) is not implemented");
 	struct regex_options options = {
 		.syntax = strchr(flags, 'q') ? REGEX_LITERAL : REGEX_ADVANCED,
 		.ignore_case = strchr(flags, 'i'),

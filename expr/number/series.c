@@ -17,7 +17,7 @@ struct integer_series {
 
 static void *integers_open(struct call *call, const struct value *args, struct error *err)
 {
-	int64_t step = call->expr->arg_count > 2 ? args[2].integer : 1;
+	int64_t step = call->arg_count > 2 ? args[2].integer : 1;
 	if (!step)
 		return zero_step(err);
 	int128 span = (int128)args[1].integer - args[0].integer;
@@ -52,7 +52,7 @@ static void *numerics_open(struct call *call, const struct value *args, struct e
 {
 	static const char *const names[] = { "start value", "stop value", "step size" };
 	struct numeric given[] = { { 0 }, { 0 }, numeric_make(1, 0) };
-	for (int i = 0; i < MIN(call->expr->arg_count, 3); i++) {
+	for (int i = 0; i < MIN(call->arg_count, 3); i++) {
 		given[i] = numeric_copy(call->arena, &args[i].numeric);
 		if (given[i].kind) {
 			error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "%s cannot be %s",

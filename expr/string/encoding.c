@@ -30,8 +30,8 @@ static bool base64_text(struct call *call, struct span bytes, struct text *out, 
 
 static bool bad_base64(const char *fault, struct error *err)
 {
-	return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-			 "%s while decoding base64 sequence", fault);
+	return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "%s while decoding base64 sequence",
+			 fault);
 }
 
 /* OpenSSL's decoder takes and refuses other inputs than PostgreSQL's. */
@@ -59,7 +59,8 @@ static bool base64_decode(struct arena *arena, struct span text, struct text *ou
 		for (int i = 2; !filled && i >= padding; i--)
 			*next++ = (char)(group >> 8 * i);
 	}
-	return filled ? bad_base64("unexpected end", err) : GIVE(span_text(span_between(room, next)));
+	return filled ? bad_base64("unexpected end", err)
+		      : GIVE(span_text(span_between(room, next)));
 }
 
 static bool escape_text(struct call *call, struct span bytes, struct text *out, struct error *err)

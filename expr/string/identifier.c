@@ -19,8 +19,9 @@ static bool is_reserved(const char *data, size_t length)
 	PgQueryScanResult scanned = pg_query_scan(word);
 	PgQuery__ScanResult *result =
 		pg_query__scan_result__unpack(NULL, scanned.pbuf.len, (uint8_t *)scanned.pbuf.data);
-	bool reserved = !result || !result->n_tokens ||
-			result->tokens[0]->keyword_kind > PG_QUERY__KEYWORD_KIND__UNRESERVED_KEYWORD;
+	bool reserved =
+		!result || !result->n_tokens ||
+		result->tokens[0]->keyword_kind > PG_QUERY__KEYWORD_KIND__UNRESERVED_KEYWORD;
 	pg_query__scan_result__free_unpacked(result, NULL);
 	pg_query_free_scan_result(scanned);
 	return reserved;
@@ -131,9 +132,17 @@ static const struct function rows[] = {
 	{ "quote_literal", TEXT, { TEXT }, 0, quote_value },
 	{ "quote_literal", TEXT, { TYPE_ANYELEMENT }, FUNCTION_STABLE, quote_value },
 	{ "quote_nullable", TEXT, { TEXT }, FUNCTION_SEES_NULLS, quote_value },
-	{ "quote_nullable", TEXT, { TYPE_ANYELEMENT }, FUNCTION_SEES_NULLS | FUNCTION_STABLE, quote_value },
+	{ "quote_nullable",
+	  TEXT,
+	  { TYPE_ANYELEMENT },
+	  FUNCTION_SEES_NULLS | FUNCTION_STABLE,
+	  quote_value },
 	{ "parse_ident", TEXT | TYPE_ARRAY, { TEXT }, FUNCTION_RAISES, .scalar = parse_ident },
-	{ "parse_ident", TEXT | TYPE_ARRAY, { TEXT, TYPE_BOOL }, FUNCTION_RAISES, .scalar = parse_ident },
+	{ "parse_ident",
+	  TEXT | TYPE_ARRAY,
+	  { TEXT, TYPE_BOOL },
+	  FUNCTION_RAISES,
+	  .scalar = parse_ident },
 };
 
 FUNCTION_TABLE(quote_functions, "Quoting", rows);

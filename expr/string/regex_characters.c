@@ -10,7 +10,7 @@
 #define LETTERS "A-Za-z\\p{Alphabetic}"
 #define WIDE_BLANKS "\\x{1680}\\x{2000}-\\x{2006}\\x{2008}-\\x{200a}\\x{205f}\\x{3000}"
 #define SPACES "\\t-\\r \\x{2028}\\x{2029}" WIDE_BLANKS
-#define NOT_SPACES                                                                      \
+#define NOT_SPACES                                                                         \
 	"\\x00-\\x08\\x0e-\\x1f!-\\x{167f}\\x{1681}-\\x{1fff}\\x{2007}\\x{200b}-\\x{2027}" \
 	"\\x{202a}-\\x{205e}\\x{2060}-\\x{2fff}\\x{3001}-\\x{10ffff}"
 #define NON_BREAKING "\\xa0\\x{2007}\\x{202f}"

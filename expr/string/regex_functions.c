@@ -16,12 +16,12 @@ struct search {
 static bool integer_option(const struct call *call, const struct value *args, int position,
 			   const char *name, int64_t least, int64_t *value, struct error *err)
 {
-	if (position >= call->expr->arg_count || call->expr->args[position]->type.id == TYPE_TEXT)
+	if (position >= call->arg_count || call->expr->args[position]->type.id == TYPE_TEXT)
 		return true;
 	*value = args[position].integer;
-	return *value >= least || error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
-					    "invalid value for parameter \"%s\": %d", name,
-					    (int)*value);
+	return *value >= least ||
+	       error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+			 "invalid value for parameter \"%s\": %d", name, (int)*value);
 }
 
 /* With no `global`, the letter g is refused. */
@@ -60,7 +60,7 @@ static bool search_open(struct call *call, const struct value *args, int first_o
 		struct span subject = search->subject;
 		search->from = utf8_skip(subject.data, subject.length, (size_t)start - 2) + 1;
 	}
-	for (int i = first_option; i < call->expr->arg_count; i++)
+	for (int i = first_option; i < call->arg_count; i++)
 		if (call->expr->args[i]->type.id == TYPE_TEXT &&
 		    !read_flags(call, span_of(&args[i].text), &options,
 				may_be_global ? &search->global : NULL, err))
@@ -186,8 +186,9 @@ static bool instr(struct call *call, const struct value *args, struct value *res
 		return false;
 	const char *subject = text_data(&args[0].text);
 	if (part.data)
-		result->integer = 1 + (int64_t)utf8_length(subject, (size_t)(part.data - subject) +
-									    (at_end ? part.length : 0));
+		result->integer =
+			1 + (int64_t)utf8_length(subject, (size_t)(part.data - subject) +
+								  (at_end ? part.length : 0));
 	return true;
 }
 
@@ -238,7 +239,8 @@ static bool replace(struct call *call, const struct value *args, struct value *r
 	do {
 		buffer_append(&out, rest.data, (size_t)(search.match.data - rest.data));
 		put_replacement(&out, search.regex, span_of(&args[2].text));
-		rest = span_between(search.match.data + search.match.length, rest.data + rest.length);
+		rest = span_between(search.match.data + search.match.length,
+				    rest.data + rest.length);
 	} while (all && !out.failed && (ok = search_next(&search, err)) && search.found);
 	buffer_append(&out, rest.data, rest.length);
 	return text_from_buffer(call, &out, &result->text, err) && ok;

@@ -13,10 +13,10 @@ struct regex_translator {
 	struct buffer out; /* for PCRE2_UTF, PCRE2_UCP and PCRE2_DOTALL */
 	int group_count;
 	int depth;
-	int lookarounds;	/* how many enclose this place */
-	uint64_t open_groups;	/* a bit for each of the first groups that encloses it */
-	unsigned preferences;	/* a bit for each that a quantifier has */
-	bool has_choices;	/* alternatives, or a repeated group */
+	int lookarounds;      /* how many enclose this place */
+	uint64_t open_groups; /* a bit for each of the first groups that encloses it */
+	unsigned preferences; /* a bit for each that a quantifier has */
+	bool has_choices;     /* alternatives, or a repeated group */
 	bool has_back_reference;
 	struct error *err;
 };

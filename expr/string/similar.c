@@ -41,7 +41,8 @@ bool similar_to_regex(struct call *call, const struct value *args, struct value 
 		      struct error *err)
 {
 	struct span pattern = span_of(&args[0].text);
-	struct span escape = call->arg_count > 1 ? span_of(&args[1].text) : (struct span){ "\\", 1 };
+	struct span escape =
+		call->arg_count > 1 ? span_of(&args[1].text) : (struct span){ "\\", 1 };
 	if (!escape_check(escape, false, err))
 		return false;
 	struct rewriter r = { 0 };

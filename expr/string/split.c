@@ -9,8 +9,8 @@ bool list_add(struct call *call, struct value_list *list, struct value value, st
 	LIST_PUSH(call->arena, list, value);
 	if (list->count > ARRAY_MAX_ELEMENTS)
 		return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "string has too many parts");
-	return list->count % CHECK_EVERY ||
-	       (interrupt_check(call->env->interrupt, err) && budget_check(call->arena->budget, err));
+	return list->count % CHECK_EVERY || (interrupt_check(call->env->interrupt, err) &&
+					     budget_check(call->arena->budget, err));
 }
 
 bool list_to_array(list_maker *make, struct call *call, const struct value *args,
@@ -18,8 +18,9 @@ bool list_to_array(list_maker *make, struct call *call, const struct value *args
 {
 	struct value_list list = { 0 };
 	result->null = args[0].null;
-	return make(call, args, &list, err) && array_pack(call->arena, type_of(TYPE_TEXT), list.items,
-							  list.count, 1, &result->text, err);
+	return make(call, args, &list, err) &&
+	       array_pack(call->arena, type_of(TYPE_TEXT), list.items, list.count, 1, &result->text,
+			  err);
 }
 
 void *list_open(list_maker *make, struct call *call, const struct value *args, struct error *err)
@@ -53,7 +54,7 @@ static bool split(struct call *call, const struct value *args, struct value_list
 			more = span_split(&rest, span_of(&args[1].text), &field);
 		}
 		struct value value = span_value(field);
-		value.null = call->expr->arg_count > 2 && !args[2].null &&
+		value.null = call->arg_count > 2 && !args[2].null &&
 			     text_equal(&value.text, &args[2].text);
 		if (!list_add(call, list, value, err))
 			return false;
