@@ -38,12 +38,31 @@ static const struct node_profile *profile_of(const struct explainer *explainer,
 	LIST_PUSH((explainer)->arena, &(explainer)->lines, \
 		  arena_printf((explainer)->arena, __VA_ARGS__))
 
+/* What the requests beneath the node are expected to take, in nanoseconds. */
+static double requests_cost(const struct plan *plan)
+{
+	double cost = plan->kind == PLAN_SCAN ? plan->cost : 0;
+	LIST_EACH(input, &plan->inputs)
+		cost += requests_cost(*input);
+	return cost;
+}
+
+static size_t row_width(const struct plan *plan)
+{
+	size_t width = 0;
+	LIST_EACH(column, &plan->columns)
+		width += layout_size(type_layout((*column)->type));
+	return width;
+}
+
+/* The estimates have PostgreSQL's form, which postgres_fdw and plan viewers read. */
 static const char *figures(const struct explainer *explainer, const struct plan *plan)
 {
 	const struct node_profile *run = profile_of(explainer, plan);
 	struct buffer out = { 0 };
 	if (explainer->options->costs)
-		buffer_printf(&out, "  (estimated rows=%.0f)", plan->rows);
+		buffer_printf(&out, "  (cost=0.00..%.2f rows=%.0f width=%zu)",
+			      requests_cost(plan) / 1e6, plan->rows, row_width(plan));
 	if (run && !run->ran) {
 		buffer_puts(&out, "  (never executed)");
 	} else if (run) {
