@@ -128,6 +128,14 @@ bool expr_equal(const struct expr *a, const struct expr *b)
 	return true;
 }
 
+bool expr_lists_equal(const struct expr_list *a, const struct expr_list *b)
+{
+	for (int i = 0; i < a->count && i < b->count; i++)
+		if (!expr_equal(a->items[i], b->items[i]))
+			return false;
+	return a->count == b->count;
+}
+
 int expr_list_find(const struct expr_list *list, const struct expr *expr)
 {
 	for (int i = 0; i < list->count; i++)

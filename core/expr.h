@@ -91,6 +91,7 @@ struct expr *expr_junction(struct arena *arena, enum expr_kind kind, const struc
 void expr_split(struct arena *arena, enum expr_kind kind, struct expr *expr, struct expr_list *out);
 
 bool expr_equal(const struct expr *a, const struct expr *b);
+bool expr_lists_equal(const struct expr_list *a, const struct expr_list *b);
 /* The position of an equal expression, or -1. */
 int expr_list_find(const struct expr_list *list, const struct expr *expr);
 bool expr_is_true(const struct expr *expr);

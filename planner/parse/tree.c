@@ -34,18 +34,36 @@ static bool is_location(const ProtobufCFieldDescriptor *field)
 	return !strcmp(field->name, "location");
 }
 
-void tree_each_location(const ProtobufCMessage *tree, location_visitor *visit, void *context)
+void tree_each_message(const ProtobufCMessage *tree, message_visitor *visit, void *context)
 {
-	for (unsigned i = 0; tree && i < tree->descriptor->n_fields; i++) {
+	if (!tree)
+		return;
+	visit(tree, context);
+	for (unsigned i = 0; i < tree->descriptor->n_fields; i++) {
 		const ProtobufCFieldDescriptor *field = &tree->descriptor->fields[i];
 		struct values values = values_of(tree, field);
-		for (size_t k = 0; k < values.count; k++) {
-			if (field->type == PROTOBUF_C_TYPE_MESSAGE)
-				tree_each_location(values.messages[k], visit, context);
-			else if (field->type == PROTOBUF_C_TYPE_INT32 && is_location(field))
-				visit(&values.numbers[k], context);
-		}
+		for (size_t k = 0; field->type == PROTOBUF_C_TYPE_MESSAGE && k < values.count; k++)
+			tree_each_message(values.messages[k], visit, context);
 	}
+}
+
+struct location_visit {
+	location_visitor *visit;
+	void *context;
+};
+
+static void visit_location(const ProtobufCMessage *message, void *context)
+{
+	const struct location_visit *visit = context;
+	const ProtobufCFieldDescriptor *field =
+		protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "location");
+	if (field && field->type == PROTOBUF_C_TYPE_INT32)
+		visit->visit(values_of(message, field).numbers, visit->context);
+}
+
+void tree_each_location(const ProtobufCMessage *tree, location_visitor *visit, void *context)
+{
+	tree_each_message(tree, visit_location, &(struct location_visit){ visit, context });
 }
 
 static bool values_equal(const ProtobufCFieldDescriptor *field, struct values a, struct values b)

@@ -8,6 +8,10 @@
 
 typedef void location_visitor(int32_t *location, void *context);
 
+typedef void message_visitor(const ProtobufCMessage *message, void *context);
+
+/* Visits a message before those in it. */
+void tree_each_message(const ProtobufCMessage *tree, message_visitor *visit, void *context);
 void tree_each_location(const ProtobufCMessage *tree, location_visitor *visit, void *context);
 /* True if the two differ at most in their locations.  Either may be NULL. */
 bool tree_equal(const ProtobufCMessage *a, const ProtobufCMessage *b);

@@ -1,0 +1,82 @@
+/* planner/bind.c: binds a whole statement.  planner/bind/binder.h tells how. */
+#include "planner/bind/binder.h"
+#include "planner/shared.h"
+
+/* Drops COLLATE, and types a use of a parameter that came before the use that settled it. */
+static struct expr *settle_expr(struct expr *expr, void *block)
+{
+	return expr->kind == EXPR_PARAM ? bind_settle(block, expr) : collation_unmark(expr);
+}
+
+static void settle_in_expr(struct expr **place, void *context)
+{
+	struct block *block = context;
+	*place = expr_rewrite(block->arena, *place, settle_expr, block);
+}
+
+static void settle_in_node(struct plan *plan, void *block)
+{
+	plan_each_expr(plan, settle_in_expr, block);
+}
+
+static bool settle_plan(struct block *block, struct plan *plan)
+{
+	const struct param_types *params = &block->binder->out->params;
+	if (params->count || block->binder->collates)
+		visit_trees(block->arena, plan, settle_in_node, block);
+	for (int i = 0; i < params->count; i++)
+		if (params->items[i].id == TYPE_UNKNOWN)
+			return error_set(block->err, SQLSTATE_INDETERMINATE_DATATYPE,
+					 "could not determine data type of parameter $%d", i + 1);
+	return true;
+}
+
+bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
+		const struct expr_env *env, const struct statement *statement,
+		const PgQuery__Node *query, const struct param_types *declared,
+		struct bound_query *out, struct error *err)
+{
+	struct arena *arena = builder->arena;
+	*out = (struct bound_query){ .cacheable = true };
+	if (declared)
+		LIST_APPEND(arena, &out->params, declared);
+	struct binder binder = { { arena, env, declared ? &out->params : NULL }, out };
+	struct block top = { &binder, builder, arena, &binder.resolver, err, statement, scope };
+	struct relation result;
+	if (!bind_subselect(&top, query->select_stmt, &result) || !settle_plan(&top, result.plan))
+		return false;
+	LIST_EACH(field, &result.fields)
+		LIST_PUSH(arena, &out->columns,
+			  (struct result_column){ arena_strdup(arena, field->name),
+						  field->expr->type, field->table,
+						  field->position });
+	out->cacheable &= !binder.resolver.env_dependent;
+	out->plan = result.plan;
+	return true;
+}
+
+static struct expr *unmark(struct expr *expr, void *context)
+{
+	return collation_unmark(expr);
+}
+
+struct expr *bind_constant(struct arena *arena, const struct expr_env *env,
+			   const struct statement *statement, const PgQuery__Node *node,
+			   struct type type, struct error *err)
+{
+	struct plan_builder builder = { arena };
+	struct bound_query unused = { 0 };
+	struct binder binder = { { arena, env }, &unused };
+	struct block block = { &binder, &builder, arena, &binder.resolver, err, statement };
+	struct expr *expr = bind_in_clause(&block, CLAUSE_CONSTANT, node);
+	if (expr)
+		expr = expr_rewrite(arena, expr, unmark, NULL);
+	if (!expr || type.id == TYPE_UNKNOWN)
+		return bind_settle(&block, expr);
+	if (!can_coerce(expr->type, type, COERCE_ASSIGNMENT))
+		return bind_fail(&block, SQLSTATE_DATATYPE_MISMATCH, node_location(node),
+				 "parameter of type %s cannot be coerced to the expected type %s",
+				 bind_type_label(&block, expr->type),
+				 bind_type_label(&block, type));
+	return resolve_coerce(&binder.resolver, expr, type, COERCE_ASSIGNMENT, err);
+}

@@ -1,0 +1,211 @@
+/* planner/bind/call.c: binds calls of functions, and sends each on by the function's kind. */
+#include "expr/array/array.h"
+#include "expr/eval.h"
+#include "planner/bind/binder.h"
+
+struct plan_call plan_call_of(struct block *block, const struct expr *call)
+{
+	struct plan_call made = { call->function, { call->args, call->arg_count } };
+	LIST_DETACH(block->arena, &made.args);
+	const struct column *result = column_new(block->builder, call->type, call->function->name);
+	collation_inherit(block, result, call);
+	LIST_PUSH(block->arena, &made.results, result);
+	return made;
+}
+
+/* A polymorphic column is of the type of the first argument's elements. */
+static struct type set_column_type(const struct expr *call, int id)
+{
+	return id == TYPE_ANYELEMENT ? array_element_type(call->args[0]->type) : type_of(id);
+}
+
+struct plan_call set_call_new(struct block *block, const struct expr *call)
+{
+	const struct set_function *set = call->function->set;
+	const struct record_shape *shape = call->type.shape;
+	struct plan_call made = plan_call_of(block, call);
+	if (call->function->result != TYPE_RECORD) {
+		if (set->column_names[0])
+			made.results.items[0] =
+				column_new(block->builder, call->type, set->column_names[0]);
+		return made;
+	}
+	made.results.count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(set->column_names) && set->column_names[i]; i++)
+		LIST_PUSH(block->arena, &made.results,
+			  column_new(block->builder, set_column_type(call, set->column_types[i]),
+				     set->column_names[i]));
+	for (int i = 0; !set->column_names[0] && shape && i < shape->count; i++)
+		LIST_PUSH(block->arena, &made.results,
+			  column_new(block->builder, shape->types[i], shape->names[i]));
+	return made;
+}
+
+static bool calls_equal(const struct plan_call *a, const struct plan_call *b)
+{
+	if (a->function != b->function || a->distinct != b->distinct ||
+	    a->args.count != b->args.count || !a->filter != !b->filter ||
+	    (a->filter && !expr_equal(a->filter, b->filter)) ||
+	    !sort_keys_equal(&a->order, &b->order))
+		return false;
+	for (int i = 0; i < a->args.count; i++)
+		if (!expr_equal(a->args.items[i], b->args.items[i]) ||
+		    expr_effects(a->args.items[i]) & FUNCTION_VOLATILE)
+			return false;
+	return true;
+}
+
+const struct plan_call *plan_calls_add(struct block *block, struct plan_call_list *calls,
+				       const struct plan_call *call)
+{
+	LIST_EACH(other, calls)
+		if (calls_equal(other, call))
+			return other;
+	LIST_PUSH(block->arena, calls, *call);
+	return &calls->items[calls->count - 1];
+}
+
+/* The node that comes after all those whose results the call reads. */
+static struct plan *expansion_for(struct block *block, struct expr *call)
+{
+	struct column_set read = { 0 };
+	columns_read(block, call, &read);
+	int depth = 0;
+	for (int i = 0; i < block->expansions.count; i++)
+		LIST_EACH(other, &block->expansions.items[i]->expand.calls)
+			if (column_list_keep(block->arena, &other->results, &read).count)
+				depth = i + 1;
+	if (depth == block->expansions.count)
+		LIST_PUSH(block->arena, &block->expansions,
+			  plan_new(block->builder, PLAN_EXPAND, NULL, NULL));
+	return block->expansions.items[depth];
+}
+
+static struct expr *bind_set_call(struct block *block, struct expr *call)
+{
+	if (!clause_admits(block, CONSTRUCT_SET, "set-returning functions", call->location))
+		return NULL;
+	struct plan_call made = set_call_new(block, call);
+	if (!made.results.count)
+		return bind_fail(block, SQLSTATE_FEATURE_NOT_SUPPORTED, call->location,
+				 "function returning record called in context that cannot accept "
+				 "type record");
+	const struct plan_call *added =
+		plan_calls_add(block, &expansion_for(block, call)->expand.calls, &made);
+	struct field_list fields = { 0 };
+	LIST_EACH(column, &added->results)
+		LIST_PUSH(block->arena, &fields,
+			  (struct field){ (*column)->name, expr_column(block->arena, *column) });
+	struct expr *value = fields.count == 1 ? fields.items[0].expr : record_of(block, &fields);
+	value->location = call->location;
+	return value;
+}
+
+bool calls_set_function(const PgQuery__FuncCall *call)
+{
+	size_t count;
+	const struct function *const *rows =
+		function_overloads(nodes_last_name(NODES(call, funcname)), &count);
+	return count && rows[0]->set;
+}
+
+/* The first part of the call that only an aggregate may have; NULL if there is none. */
+static const char *aggregate_syntax(struct block *block, const PgQuery__FuncCall *call,
+				    const char *name)
+{
+	if (call->agg_star)
+		return arena_printf(block->arena, "%s(*)", name);
+	if (call->agg_distinct)
+		return "DISTINCT";
+	if (call->n_agg_order)
+		return call->agg_within_group ? "WITHIN GROUP" : "ORDER BY";
+	return call->agg_filter ? "FILTER" : NULL;
+}
+
+struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call)
+{
+	struct nodes name = NODES(call, funcname);
+	struct expr_list args = { 0 };
+	if (!bind_arguments(block, call, &args))
+		return NULL;
+	return resolve_function(block->resolver,
+				is_built_in(name) ? nodes_last_name(name)
+						  : nodes_dotted(block->arena, name),
+				args.items, args.count, call->location, block->err);
+}
+
+static struct expr *bind_try(struct block *block, const PgQuery__FuncCall *call)
+{
+	struct expr *arg = bind_settle(block, bind_expr(block, call->args[0]));
+	return arg ? expr_new(block->arena, EXPR_TRY, arg->type, &arg, 1) : NULL;
+}
+
+struct expr *bind_call(struct block *block, const PgQuery__Node *node)
+{
+	const PgQuery__FuncCall *syntax = node->func_call;
+	const char *name = nodes_last_name(NODES(syntax, funcname));
+	const char *extra = aggregate_syntax(block, syntax, name);
+	bool bare = !extra && !syntax->over;
+	if (bare && !strcmp(name, "if") && (syntax->n_args == 2 || syntax->n_args == 3))
+		return bind_if(block, syntax);
+	if (bare && !strcmp(name, "try") && syntax->n_args == 1)
+		return bind_try(block, syntax);
+	struct expr *call = bind_plain_call(block, syntax);
+	if (!call)
+		return NULL;
+	const struct function *function = call->kind == EXPR_CALL ? call->function : NULL;
+	if (function && (function->window || (function->aggregate && syntax->over)))
+		return bind_window_call(block, syntax, call);
+	if (function && function->aggregate)
+		return bind_aggregate(block, syntax, call);
+	if (extra)
+		return bind_fail(block, SQLSTATE_WRONG_OBJECT_TYPE, syntax->location,
+				 "%s specified, but %s is not an aggregate function", extra, name);
+	if (syntax->over)
+		return bind_fail(block, SQLSTATE_WRONG_OBJECT_TYPE, syntax->location,
+				 "OVER specified, but %s is not a window function nor an aggregate "
+				 "function",
+				 name);
+	return function && function->set ? bind_set_call(block, call)
+					 : collation_apply(block, call);
+}
+
+#define SQL_VALUE(name) [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name]
+
+static const struct value_function {
+	const char *name;
+	const char *function;
+	enum type_id type;
+} value_functions[] = {
+	SQL_VALUE(CURRENT_DATE) = { "current_date", "now", TYPE_DATE },
+	SQL_VALUE(CURRENT_TIME) = { "current_time", "now", TYPE_TIMETZ },
+	SQL_VALUE(CURRENT_TIME_N) = { "current_time", "now", TYPE_TIMETZ },
+	SQL_VALUE(CURRENT_TIMESTAMP) = { "current_timestamp", "now", TYPE_TIMESTAMPTZ },
+	SQL_VALUE(CURRENT_TIMESTAMP_N) = { "current_timestamp", "now", TYPE_TIMESTAMPTZ },
+	SQL_VALUE(LOCALTIME) = { "localtime", "now", TYPE_TIME },
+	SQL_VALUE(LOCALTIME_N) = { "localtime", "now", TYPE_TIME },
+	SQL_VALUE(LOCALTIMESTAMP) = { "localtimestamp", "now", TYPE_TIMESTAMP },
+	SQL_VALUE(LOCALTIMESTAMP_N) = { "localtimestamp", "now", TYPE_TIMESTAMP },
+	SQL_VALUE(CURRENT_ROLE) = { "current_role", "current_user", TYPE_NAME },
+	SQL_VALUE(CURRENT_USER) = { "current_user", "current_user", TYPE_NAME },
+	SQL_VALUE(USER) = { "user", "current_user", TYPE_NAME },
+	SQL_VALUE(SESSION_USER) = { "session_user", "session_user", TYPE_NAME },
+	SQL_VALUE(CURRENT_CATALOG) = { "current_catalog", "current_database", TYPE_NAME },
+	SQL_VALUE(CURRENT_SCHEMA) = { "current_schema", "current_schema", TYPE_NAME },
+};
+
+const char *value_function_name(const PgQuery__SQLValueFunction *function)
+{
+	return value_functions[function->op].name;
+}
+
+struct expr *bind_value_function(struct block *block, const PgQuery__Node *node)
+{
+	const PgQuery__SQLValueFunction *syntax = node->sqlvalue_function;
+	const struct value_function *row = &value_functions[syntax->op];
+	struct type type = { row->type, MIN(syntax->typmod, MAX_SECOND_DIGITS) };
+	return bind_coerce(block,
+			   resolve_function(block->resolver, row->function, NULL, 0,
+					    syntax->location, block->err),
+			   type);
+}
