@@ -48,6 +48,7 @@ FERRYQL_CONNECTOR([postgresql], [POSTGRESQL], [libpq])
 FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 
+FERRYQL_CONNECTOR([trino], [TRINO], [], [http])
 AC_DEFINE_UNQUOTED([CONNECTORS], [$registry])
 AC_SUBST([CONNECTOR_LIBS])
 

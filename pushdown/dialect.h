@@ -122,9 +122,11 @@ struct dialect {
 	bool strictly_typed;	 /* NULLs and parameters carry their type, and may stand anywhere */
 	bool nulls_order;	 /* has NULLS FIRST and NULLS LAST */
 	bool nulls_sort_low;
+	bool nulls_unsure; /* where they go varies, so it is always spelt out */
 	bool aggregate_filter;
 	bool full_join;
 	bool windows;
+	bool plain_frames; /* takes only the default frame, and only if it is left unsaid */
 	bool needs_from;
 	enum limit_form limit_form;
 	bool arrays;		    /* lists of keys and shipped rows travel as arrays */

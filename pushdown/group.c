@@ -73,7 +73,7 @@ static bool add_sort_key(struct sql_writer *w, const struct sort_key *key, struc
 	if (!term.reads)
 		return true;
 	bool nulls_come_first = key->descending != dialect->nulls_sort_low;
-	if (!term.not_null && key->nulls_first != nulls_come_first) {
+	if (!term.not_null && (dialect->nulls_unsure || key->nulls_first != nulls_come_first)) {
 		if (dialect->nulls_order)
 			nulls = key->nulls_first ? " NULLS FIRST" : " NULLS LAST";
 		else
@@ -183,6 +183,12 @@ static bool write_bound(struct sql_writer *w, const struct frame_bound *bound,
 	return true;
 }
 
+static bool is_default_frame(const struct frame *frame)
+{
+	return frame->unit == FRAME_RANGE && frame->start.kind == BOUND_UNBOUNDED &&
+	       frame->end.kind == BOUND_CURRENT_ROW && frame->exclusion == EXCLUDE_NONE;
+}
+
 static bool write_over(struct sql_writer *w, const struct plan_window *window, const char **out)
 {
 	static const char *const units[] = { "RANGE", "ROWS", "GROUPS" };
@@ -203,10 +209,13 @@ static bool write_over(struct sql_writer *w, const struct plan_window *window, c
 	if (!write_bound(w, &frame->start, "UNBOUNDED PRECEDING", &start) ||
 	    !write_bound(w, &frame->end, "UNBOUNDED FOLLOWING", &end))
 		return false;
-	*out = sql_printf(w, "%s%s %s BETWEEN %s AND %s%s",
-			  sql_clause(w, "PARTITION BY", &partition, ", "),
-			  sql_clause(w, "ORDER BY", &order, ", "), units[frame->unit], start, end,
-			  exclusions[frame->exclusion]);
+	const char *extent = sql_printf(w, " %s BETWEEN %s AND %s%s", units[frame->unit], start,
+					end, exclusions[frame->exclusion]);
+	if (w->dialect->plain_frames && !is_default_frame(frame))
+		return sql_decline(w, "the source's frames may differ");
+	*out = sql_printf(w, "%s%s%s", sql_clause(w, "PARTITION BY", &partition, ", "),
+			  sql_clause(w, "ORDER BY", &order, ", "),
+			  w->dialect->plain_frames ? "" : extent);
 	*out += **out == ' ';
 	return true;
 }
@@ -226,7 +235,9 @@ bool sql_window_node(struct sql_writer *w, const struct plan *plan, struct selec
 		return false;
 	LIST_EACH(call, &plan->window.calls) {
 		struct term result;
-		if (!sql_aggregate(w, call, &result))
+		if (call->filter && w->dialect->plain_frames)
+			return sql_decline(w, "a window function with FILTER");
+		if (!sql_aggregate(w, call, &result) || !sql_check_result(w, &result))
 			return false;
 		result.sql = sql_printf(w, "%s OVER (%s)", result.sql, over);
 		sql_bind(w, call->results.items[0], result);

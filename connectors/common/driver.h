@@ -80,7 +80,6 @@ struct sql_driver {
 			     int count);
 
 	bool lacks_snapshots; /* so a statement may use any connections side by side */
-	bool slow_to_ask;     /* so "SELECT 1" would tell nothing about the network */
 
 	/* For a source that no one statement can describe: stands in for the next two. */
 	bool (*inspect)(struct connection *connection, struct arena *arena,

@@ -28,7 +28,7 @@ static struct connection *open_connection(struct pool *pool, struct error *err)
 {
 	struct sql_source *source = CONTAINER_OF(pool, struct sql_source, pool);
 	struct connection *connection = source->driver->connect(source, err);
-	if (connection && source->driver->ask && !source->driver->slow_to_ask)
+	if (connection && source->driver->ask)
 		measure_round_trip(source, connection);
 	return connection;
 }
