@@ -4,10 +4,12 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "connectors/system/system.h"
 #include "engine/execution.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/functions.h"
 #include "gateway/session/settings.h"
+#include "gateway/session/system_tables.h"
 #include "planner/rule.h"
 
 /* CONNECTORS comes from the registry in configure.ac: a CONNECTOR(name) for each that is built. */
@@ -65,6 +67,7 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 		unload(gateway);
 		return false;
 	}
+	system_register(gateway->catalogs, &session_host);
 	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
 	roster_init(&gateway->roster);
 	access_init(&gateway->access, &gateway->arena, &gateway->config);

@@ -9,22 +9,19 @@
 #include "expr/codec.h"
 #include "expr/string/strings.h"
 
-/* True for a keyword that is reserved anywhere in the grammar. */
-static bool is_reserved(const char *data, size_t length)
+int keyword_category(const char *data, size_t length)
 {
 	char word[24] = { 0 };
 	if (length >= sizeof(word))
-		return false;
+		return 0;
 	memcpy(word, data, length);
 	PgQueryScanResult scanned = pg_query_scan(word);
 	PgQuery__ScanResult *result =
 		pg_query__scan_result__unpack(NULL, scanned.pbuf.len, (uint8_t *)scanned.pbuf.data);
-	bool reserved =
-		!result || !result->n_tokens ||
-		result->tokens[0]->keyword_kind > PG_QUERY__KEYWORD_KIND__UNRESERVED_KEYWORD;
+	int category = result && result->n_tokens ? (int)result->tokens[0]->keyword_kind : 0;
 	pg_query__scan_result__free_unpacked(result, NULL);
 	pg_query_free_scan_result(scanned);
-	return reserved;
+	return category;
 }
 
 void put_identifier(struct buffer *out, const char *data, size_t length)
@@ -33,7 +30,7 @@ void put_identifier(struct buffer *out, const char *data, size_t length)
 	for (size_t i = 0; plain && i < length; i++)
 		plain = (data[i] >= 'a' && data[i] <= 'z') || data[i] == '_' ||
 			scan_is_digit(data[i]);
-	if (plain && !is_reserved(data, length))
+	if (plain && keyword_category(data, length) <= PG_QUERY__KEYWORD_KIND__UNRESERVED_KEYWORD)
 		buffer_append(out, data, length);
 	else
 		buffer_put_quoted(out, '"', data, length);
@@ -82,39 +79,34 @@ static bool starts_name(char c)
 	return c == '_' || (c & 0x80) || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
-/* Copies the name at `next` without its quotes, or else in lower case.  False if there is none. */
-static bool take_name(const char **next, char *room, struct span *name)
+const char *take_identifier(struct arena *arena, const char **next, bool *quoted)
 {
-	const char *c = *next;
-	char *out = room;
-	if (*c == '"') {
-		for (c++; *c != '"' || *++c == '"'; c++) {
-			if (!*c)
-				return false;
-			*out++ = *c;
-		}
+	static const char blanks[] = " \t\n\r\f";
+	const char *c = *next + strspn(*next, blanks);
+	struct buffer name = { 0 };
+	*quoted = *c == '"';
+	if (*quoted) {
+		for (c++; *c && (*c != '"' || c[1] == '"'); c += *c == '"' ? 2 : 1)
+			buffer_putc(&name, *c);
+		name.length = *c ? name.length : 0;
+		c += *c != 0;
 	} else if (starts_name(*c)) {
 		for (; starts_name(*c) || scan_is_digit(*c) || *c == '$'; c++)
-			*out++ = (char)(*c >= 'A' && *c <= 'Z' ? *c | ' ' : *c);
+			buffer_putc(&name, (char)(*c >= 'A' && *c <= 'Z' ? *c | ' ' : *c));
 	}
-	*next = c;
-	*name = span_between(room, out);
-	return name->length;
+	*next = c + strspn(c, blanks);
+	const char *text = buffer_finish(&name, arena);
+	return *text ? text : NULL;
 }
 
 static bool parse_ident(struct call *call, const struct value *args, struct value *result,
 			struct error *err)
 {
-	static const char blanks[] = " \t\n\r\f";
 	const char *whole = text_to_string(call->arena, &args[0].text), *next = whole;
-	char *room = arena_alloc(call->arena, args[0].text.length);
 	struct array_builder parts = array_begin(call->arena, type_of(TYPE_TEXT));
-	for (struct span name;; next++) {
-		next += strspn(next, blanks);
-		if (!take_name(&next, room, &name))
-			break;
-		array_add(&parts, &(struct value){ .text = span_text(name) });
-		next += strspn(next, blanks);
+	bool quoted;
+	for (const char *name; (name = take_identifier(call->arena, &next, &quoted)); next++) {
+		array_add(&parts, &(struct value){ .text = text_of(name) });
 		if (*next == '.')
 			continue;
 		if (*next && (call->arg_count < 2 || args[1].boolean))

@@ -9,6 +9,7 @@
 
 #include "core/arena.h"
 #include "core/error.h"
+#include "core/list.h"
 
 struct time_zone;
 
@@ -29,6 +30,10 @@ const struct time_zone *zone_by_name(struct arena *arena, const char *name);
 /* NULL if there is no such abbreviation. */
 const struct time_zone *zone_by_abbreviation(struct arena *arena, const char *name);
 const struct time_zone *zone_fixed(struct arena *arena, int32_t offset);
+/* Every name in tzdata. */
+struct string_list zone_names(struct arena *arena);
+/* The abbreviations in turn; NULL past the last. */
+const char *zone_abbreviation_at(size_t position);
 
 /* As SHOW TimeZone spells it. */
 const char *zone_name(const struct time_zone *zone);

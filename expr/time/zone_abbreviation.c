@@ -81,3 +81,8 @@ const struct time_zone *zone_by_abbreviation(struct arena *arena, const char *na
 	const struct time_zone *zone = zone_from_file(row->zone);
 	return zone ? zone_narrow(arena, zone, row->name) : NULL;
 }
+
+const char *zone_abbreviation_at(size_t position)
+{
+	return position < ARRAY_SIZE(abbreviations) ? abbreviations[position].name : NULL;
+}

@@ -152,3 +152,18 @@ const struct time_zone *zone_from_file(const char *name)
 	arena_release(&scratch);
 	return zone;
 }
+
+/* tzdata's own source has a line "Z NAME ..." for each zone, and "L TARGET NAME" for each link. */
+struct string_list zone_names(struct arena *arena)
+{
+	struct string_list names = { 0 };
+	char line[256], name[sizeof(line)];
+	FILE *file = fopen(ZONE_FOLDER "/tzdata.zi", "re");
+	if (!file)
+		return names;
+	while (fgets(line, sizeof(line), file))
+		if (sscanf(line, "Z %255s", name) == 1 || sscanf(line, "L %*s %255s", name) == 1)
+			LIST_PUSH(arena, &names, arena_strdup(arena, name));
+	fclose(file);
+	return names;
+}

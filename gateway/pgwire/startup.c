@@ -151,7 +151,10 @@ static bool read_parameters(struct connection *connection, struct message *messa
 	struct startup *startup = connection->startup = ARENA_NEW(&arena, struct startup);
 	struct login *login = &startup->login;
 	startup->arena = arena;
-	*login = (struct login){ .user = "", .database = "", .address = connection->peer.address };
+	*login = (struct login){ .user = "",
+				 .database = "",
+				 .address = connection->peer.address,
+				 .encrypted = connection->channel.tls };
 	for (const char *name; *(name = message_string(message));)
 		if (!read_parameter(startup, name, message_string(message), err))
 			return false;

@@ -60,6 +60,7 @@ struct session *session_open(struct gateway *gateway, struct client *client,
 		.user = arena_strdup(&arena, login->user),
 		.admin = login->admin,
 		.trusted = login->trusted,
+		.encrypted = login->encrypted,
 		.database = arena_strdup(&arena, login->database),
 		.address = arena_strdup(&arena, login->address),
 	};

@@ -19,6 +19,7 @@ struct login {
 	const char *user;
 	bool admin;
 	bool trusted; /* has every right, whatever the files say */
+	bool encrypted;
 	const char *database;
 	const char *address; /* where the user is, for logs */
 };

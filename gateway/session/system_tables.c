@@ -1,0 +1,137 @@
+/* gateway/session/system_tables.c: the system tables of settings and of sessions. */
+#include "gateway/session/system_tables.h"
+
+#include "gateway/session/session.h"
+
+static void drop_settings(void *settings)
+{
+	settings_drop(settings);
+}
+
+static struct settings *held_settings(struct session *session, struct arena *arena)
+{
+	struct settings *settings = session_settings(session);
+	arena_defer(arena, drop_settings, settings);
+	return settings;
+}
+
+static struct name_scope scope_of(struct session *session, struct arena *arena)
+{
+	return session_names(session, held_settings(session, arena));
+}
+
+static void warn(struct session *session, const char *message)
+{
+	session_notice(session, NOTICE_LEVEL_WARNING, SQLSTATE_WARNING, "%s", message);
+}
+
+static struct value choices_of(struct arena *arena, const struct setting *setting)
+{
+	if (!setting->choices)
+		return VALUE_NULL;
+	struct array_builder choices = array_begin(arena, type_of(TYPE_TEXT));
+	for (const char *const *choice = setting->choices; *choice; choice++)
+		array_add(&choices, &(struct value){ .text = text_of(*choice) });
+	return as_array(&choices, 1);
+}
+
+static const char *setting_type(const struct setting *setting, const char *text)
+{
+	if (setting->choices)
+		return "enum";
+	if (!strcmp(text, "on") || !strcmp(text, "off"))
+		return "bool";
+	return *text && !text[strspn(text, "-0123456789")] ? "integer" : "string";
+}
+
+static void list_settings(struct listing *listing)
+{
+	struct session *session = listing->env->session;
+	const struct settings *settings = held_settings(session, listing->arena);
+	const struct settings *defaults = session->gateway->defaults;
+	for (int i = 0; i < setting_count; i++) {
+		const struct setting *setting = &setting_table[i];
+		const char *text = settings_value(settings, i)->text;
+		const char *fallback = settings_value(defaults, i)->text;
+		LISTING_ADD(listing, as_text(setting->name), as_text(text),
+			    as_text(setting->summary),
+			    as_text(setting->flags & SETTING_INTERNAL ? "internal" : "user"),
+			    as_text(setting_type(setting, fallback)),
+			    as_text(strcmp(text, fallback) != 0 ? "session" : "default"),
+			    choices_of(listing->arena, setting), as_text(fallback),
+			    as_text(settings_value(session->initial, i)->text));
+	}
+}
+
+/* A copy, so that no row is made while the roster is locked. */
+struct activity {
+	int32_t id;
+	struct login login;
+	const char *application;
+	bool busy;
+};
+
+static struct activity activity_of(struct session *session, struct arena *arena)
+{
+	struct activity activity = { session->id,
+				     { .user = arena_strdup(arena, session->login.user),
+				       .database = arena_strdup(arena, session->login.database),
+				       .address = arena_strdup(arena, session->login.address) } };
+	pthread_mutex_lock(&session->lock);
+	const struct settings *settings = session->settings.current;
+	activity.application = arena_strdup(
+		arena, settings ? settings_value(settings, SETTING_APPLICATION_NAME)->text : "");
+	activity.busy = session->busy;
+	pthread_mutex_unlock(&session->lock);
+	return activity;
+}
+
+/* Only an administrator sees other users' sessions. */
+static void list_activity(struct listing *listing)
+{
+	struct roster *roster = &listing->env->session->gateway->roster;
+	struct LIST(struct activity) all = { 0 };
+	pthread_mutex_lock(&roster->lock);
+	for (struct session *session = roster->first; session; session = session->next)
+		if (!listing->rights || !strcmp(session->login.user, listing->scope->user))
+			LIST_PUSH(listing->arena, &all, activity_of(session, listing->arena));
+	pthread_mutex_unlock(&roster->lock);
+	LIST_EACH(each, &all)
+		LISTING_ADD(listing, as_int(system_database_oid(each->login.database)),
+			    as_text(each->login.database), as_int(each->id),
+			    as_int(system_role_oid(each->login.user)), as_text(each->login.user),
+			    as_text(each->application), as_text(each->login.address),
+			    as_text(each->busy ? "active" : "idle"));
+}
+
+static void list_encryption(struct listing *listing)
+{
+	const struct session *session = listing->env->session;
+	LISTING_ADD(listing, as_int(session->id), as_bool(session->login.encrypted));
+}
+
+static const struct system_table rows[] = {
+	{ "pg_settings",
+	  "name text=?, setting text=?, unit text, category text=FerryQL, short_desc text=?, "
+	  "extra_desc text, context text=?, vartype text=?, source text=?, min_val text, "
+	  "max_val text, enumvals _text=?, boot_val text=?, reset_val text=?, sourcefile text, "
+	  "sourceline int4, pending_restart bool=f",
+	  .list = list_settings },
+	{ "pg_stat_activity",
+	  "datid=?, datname name=?, pid int4=?, leader_pid int4, usesysid=?, usename name=?, "
+	  "application_name text=?, client_addr text=?, client_hostname text, client_port int4, "
+	  "backend_start timestamptz, xact_start timestamptz, query_start timestamptz, "
+	  "state_change timestamptz, wait_event_type text, wait_event text, state text=?, "
+	  "backend_xid xid, backend_xmin xid, query_id int8, query text, "
+	  "backend_type text=client backend",
+	  .list = list_activity },
+	{ "pg_stat_ssl",
+	  "pid int4=?, ssl bool=?, version text, cipher text, bits int4, client_dn text, "
+	  "client_serial numeric, issuer_dn text",
+	  .list = list_encryption },
+};
+
+static SYSTEM_TABLES(session_tables, "pg_catalog", rows);
+static const struct system_tables *const tables[] = { &session_tables, NULL };
+
+const struct system_host session_host = { scope_of, warn, tables };
