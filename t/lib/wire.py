@@ -58,7 +58,8 @@ FLUSH = message("H")
 
 def fields(body):
     """Of an error or a notice."""
-    return {part[:1].decode(): part[1:].decode() for part in body.split(b"\0") if part}
+    return {part[:1].decode(): part[1:].decode(errors="replace")
+            for part in body.split(b"\0") if part}
 
 
 def without_origins(body):
