@@ -1,0 +1,104 @@
+-- DISTINCT.
+SELECT DISTINCT grp, 'a' FROM each.items ORDER BY grp DESC NULLS LAST;
+SELECT DISTINCT grp + 1 FROM items ORDER BY grp + 1 USING >;
+SELECT DISTINCT grp FROM items ORDER BY id;
+SELECT DISTINCT '{}'::json;
+SELECT DISTINCT ON (grp) id FROM each.items ORDER BY grp, price DESC, id;
+SELECT DISTINCT ON (n > 0, 2) id, grp FROM items ORDER BY grp DESC, n > 0, id LIMIT 5;
+SELECT DISTINCT ON (grp, n) grp, n FROM items;
+SELECT DISTINCT ON (grp) id FROM items ORDER BY id;
+
+-- LIMIT.
+SELECT id FROM each.items ORDER BY id LIMIT 2.6 OFFSET '1';
+SELECT id FROM items ORDER BY id LIMIT ALL OFFSET NULL;
+SELECT grp FROM each.items ORDER BY grp OFFSET 1 FETCH FIRST 3 ROWS WITH TIES;
+SELECT id FROM items ORDER BY -id LIMIT (SELECT count(*) FROM kinds);
+SELECT id, (SELECT sum(id) FROM (SELECT id FROM items ORDER BY id LIMIT k.id) t) FROM kinds k;
+SELECT id FROM items LIMIT id;
+SELECT id FROM items LIMIT -1;
+SELECT id FROM items LIMIT now();
+
+-- Set operations.
+SELECT grp FROM each.items UNION SELECT id FROM kinds UNION ALL SELECT 1 UNION ALL SELECT 2.5;
+SELECT grp FROM items UNION ALL SELECT id FROM kinds UNION SELECT NULL ORDER BY 1 LIMIT 4;
+SELECT '1', NULL UNION SELECT 2, day FROM items;
+SELECT NULL UNION SELECT NULL UNION SELECT 1;
+SELECT 'a' UNION SELECT 'a';
+SELECT grp FROM each.items INTERSECT SELECT id FROM kinds;
+SELECT grp FROM each.items INTERSECT ALL SELECT id FROM kinds;
+SELECT grp, n > 0 FROM each.items EXCEPT SELECT id, true FROM kinds;
+SELECT grp FROM each.items EXCEPT ALL SELECT id::int8 FROM kinds ORDER BY grp;
+(SELECT id FROM items ORDER BY id LIMIT 2) UNION ALL (SELECT id FROM items ORDER BY id DESC LIMIT 2);
+SELECT count(*) FROM (SELECT 1 UNION ALL SELECT 1) t UNION SELECT 5;
+SELECT FROM items UNION SELECT FROM kinds;
+SELECT FROM items EXCEPT ALL SELECT FROM kinds;
+SELECT 1 UNION SELECT 1, 2;
+SELECT 1 UNION SELECT now();
+SELECT 1 AS a UNION SELECT 2 ORDER BY a + 1;
+SELECT '{}'::json UNION SELECT '{}';
+
+-- Subqueries.
+SELECT grp IN (SELECT id FROM kinds), grp NOT IN (SELECT id FROM kinds WHERE id > 1),
+	grp > ALL (SELECT id FROM kinds WHERE id < i.id), price <= ANY (SELECT weight FROM kinds),
+	(grp, name) IN (SELECT id, label FROM kinds), name LIKE ANY (SELECT label || '%' FROM kinds),
+	(grp, id) < ALL (SELECT id, 5 FROM kinds WHERE id > 1),
+	(grp, name) = (SELECT id, label FROM kinds WHERE id = i.id AND id < 3),
+	ARRAY(SELECT label FROM kinds WHERE id = grp ORDER BY weight DESC)
+FROM each.items i;
+SELECT id FROM items WHERE (grp, name) NOT IN (SELECT id, label FROM kinds WHERE id IS NOT NULL);
+SELECT id FROM items WHERE (SELECT max(id) FROM kinds WHERE id <= grp) BETWEEN 2 AND 3;
+SELECT id FROM items WHERE (SELECT max(id) FROM kinds WHERE id < grp) IN (SELECT id FROM kinds);
+SELECT ARRAY(SELECT id FROM each.items ORDER BY -id), ARRAY(SELECT ARRAY[id] FROM kinds ORDER BY id);
+SELECT (SELECT id FROM kinds);
+SELECT (SELECT 1, 2);
+SELECT 1 IN (SELECT 1, 2);
+SELECT (1, 2) IN (SELECT 1);
+
+-- A subquery that a row does not reach cannot fail for it.
+SELECT CASE WHEN grp <> 3 THEN (SELECT label FROM kinds WHERE id = grp) END,
+	CASE WHEN n = 0 THEN 0 ELSE (SELECT count(*) / n FROM kinds) END,
+	coalesce(id, (SELECT id FROM kinds))
+FROM items;
+SELECT id FROM items WHERE grp = 3 OR (SELECT label FROM kinds WHERE id = grp) = 'apple';
+
+-- WITH.
+WITH a AS (SELECT grp FROM each.items), b (x) AS (SELECT * FROM a) SELECT * FROM a JOIN b ON grp = x;
+WITH kinds AS (SELECT id + 1 AS id FROM kinds) SELECT * FROM kinds;
+WITH a AS (SELECT 1) SELECT * FROM (WITH a AS (SELECT 2) TABLE a) t, a;
+WITH a AS (SELECT random()) SELECT count(*) FROM (TABLE a UNION TABLE a) t;
+SELECT (WITH a AS MATERIALIZED (SELECT id FROM kinds WHERE id <= grp) SELECT count(*) FROM a, a b)
+FROM items;
+WITH a AS (TABLE b), b AS (SELECT 1) TABLE a;
+WITH a AS (SELECT 1), a AS (SELECT 2) TABLE a;
+WITH a (x, y) AS (SELECT 1) TABLE a;
+
+-- Recursion.
+WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 5) TABLE t;
+WITH RECURSIVE t AS (SELECT 1 AS n UNION SELECT n * 2 % 7 FROM t) SELECT * FROM t a, t b;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT * FROM t LIMIT 3;
+WITH RECURSIVE a AS (TABLE b), b AS (SELECT 1 UNION SELECT 2.5) TABLE a;
+WITH RECURSIVE t AS (SELECT id, ARRAY[id] AS path, '' AS trail FROM each.items WHERE id = 1
+	UNION ALL SELECT i.id, path || i.id, trail || name FROM t JOIN each.items i ON grp = t.id AND i.id <> ALL (path))
+TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION (WITH w AS (TABLE t)
+	SELECT n + 1 FROM w WHERE n < 4 UNION SELECT n + 10 FROM w WHERE n < 4))
+TABLE t;
+SELECT id, (WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < id) SELECT sum(n) FROM t)
+FROM kinds;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 0.5 FROM t) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT n FROM t) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT n FROM t UNION SELECT 1) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT a.n FROM t a, t b) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT (SELECT n FROM t)) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT n FROM kinds LEFT JOIN t ON true) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT max(n) FROM t) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION (SELECT 2 EXCEPT SELECT n FROM t)) TABLE t;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION SELECT n FROM t ORDER BY 1) TABLE t;
+WITH RECURSIVE a AS (TABLE b), b AS (TABLE a) TABLE a;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n % 3 + 1 FROM t) CYCLE n SET seen USING path TABLE t;
+WITH RECURSIVE t (n, m) AS (SELECT 1, 'a' UNION ALL SELECT n * 2 + g, m FROM t, generate_series(0, 1) g WHERE n < 4)
+	SEARCH DEPTH FIRST BY n, m SET o CYCLE m SET seen TO 'y' DEFAULT 'n' USING path
+SELECT * FROM t ORDER BY o;
+WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n * 2 + g FROM t, generate_series(0, 1) g WHERE n < 4)
+	SEARCH BREADTH FIRST BY n SET o
+SELECT * FROM t ORDER BY o;
