@@ -125,7 +125,8 @@ static double choose(const struct optimizer *optimizer, struct plan *plan,
 	struct key_offers accepted;
 	double pushed = request_cost(optimizer, plan, offers, &accepted);
 	double local = plan_is_table_read(plan) ? INFINITY : local_cost(optimizer, plan, offers);
-	*pushes = favours_source(plan, pushed, local);
+	*pushes = favours_source(plan, pushed, local) ||
+		  !rule_applies(optimizer, RULE_KEEP_CHEAPER_WORK, plan);
 	return *pushes ? MIN(pushed, local) : local;
 }
 

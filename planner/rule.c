@@ -69,6 +69,8 @@ static const struct rule {
 			      "topn-pushdown.enabled",
 			      { "PushTopNIntoTableScan", "PushTopNThroughUnion",
 				"PushTopNThroughOuterJoin", "PushTopNThroughProject" } },
+	[RULE_KEEP_CHEAPER_WORK] = { "keep_cheaper_work",
+				     "Keeps work here that a source could do, where that costs less" },
 	[RULE_PARTIAL_AGGREGATE] = { "partial_aggregate",
 				     "Has a source aggregate its rows below a join or union that runs here, by cost",
 				     true,

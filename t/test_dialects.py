@@ -67,20 +67,18 @@ def wide_table(source):
         columns += [tables.Column(f"{prefix}{number}", kind) for prefix in "ab"]
         cells.append(list(itertools.islice(itertools.cycle(values), ROWS)))
         cells.append([kind.values[1]] * 3 + rng.choices(values, k=ROWS - 3))
-    rows = [list(row) for row in zip(tables.row_ids(ROWS), *cells)]
-    return tables.Table(source, f"wide_{source}", columns, rows, strict=source == "sqlite",
-                        claimed_rows=5000000)
+    rows = [[str(number), *row] for number, row in enumerate(zip(*cells))]
+    return tables.Table(source, f"wide_{source}", columns, rows, strict=source == "sqlite")
 
 
 @pytest.fixture(scope="module")
 def servers(lab, pg, mysql, reference):
     sources = {"pg": pg, "mysql": mysql, "sqlite": SQLite(lab.folder("sqlite") / "dialects.db")}
-    wide = list(map(wide_table, sources))
-    tables.create(wide, sources, reference, SCHEMA)
+    tables.create(list(map(wide_table, sources)), sources, reference, SCHEMA)
     with Gateway(lab, sources) as gateway, gateway.connect() as ours, \
             reference.connect(options=f"-c search_path={SCHEMA}") as theirs:
         ours.execute(tables.search_path(SCHEMA))
-        tables.deflate(wide, sources, ours, SCHEMA)
+        ours.execute("SET disabled_rules = 'keep_cheaper_work'")
         yield ours, theirs
     tables.drop(sources, reference, SCHEMA)
 
@@ -134,7 +132,7 @@ def expressions(signature, args):
 
 
 def query(signature, expression, table, where):
-    """A form whose work is worth pushing, and is pushed whole or not at all."""
+    """A form whose work is pushed whole or not at all."""
     if signature.kind == "aggregate":
         return f"SELECT {expression} FROM {table} WHERE {where}"
     if signature.kind == "window":

@@ -58,7 +58,9 @@ class Trial(ExitStack):
         self.connection.execute("SET statement_timeout = '20s'")
 
     def settings(self, rng):
-        disabled = rng.sample(self.rules, rng.randint(1, len(self.rules) // 2))
+        disabled = rng.sample(self.rules, rng.choice([1, 2, 3, len(self.rules) // 2]))
+        # Without this rule, a source gets all the work that it can take.
+        disabled += ["keep_cheaper_work"] if rng.random() < 0.5 else []
         return [f"SET pushdown = {pushdown}; SET disabled_rules = '{','.join(rules)}'"
                 for pushdown, rules in [("on", []), ("off", []), ("on", disabled)]]
 
