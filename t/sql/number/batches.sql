@@ -1,0 +1,18 @@
+-- Results keep their own scales as a batch moves between the forms of numeric.
+SELECT n, x + 0.5, x * x, x / 3, round(x, 1), trunc(x, -1), -x, x % 7, greatest(x, 10.00)
+FROM generate_series(0, 44) n, LATERAL (SELECT (repeat('7', n + 1) || '.' || repeat('5', n % 4))::numeric AS x) v;
+SELECT sum(n * 0.01 * n), sum(n / 7.0), sum(n::float8::numeric), max(round(n / 3.0, 2)), sum(n / 7), sum(-n % 7)
+FROM generate_series(-3000, 5000) n;
+SELECT n, sqrt(n * 1.1), ln(n * 0.37), exp(n / 4.0), log(n * 12.5), 1.05 ^ n, n ^ 0.5, power(0.5, n)
+FROM generate_series(1, 60) n;
+
+-- A guard keeps a row from the expression that would fail on it.
+SELECT sum(CASE WHEN n <> 0 THEN 100 / n END), count(*) FILTER (WHERE n > 0 AND ln(n) > 1),
+       sum(coalesce(nullif(n, 5), 100 / n))
+FROM generate_series(-3000, 3000) n;
+
+SELECT count(*) FROM generate_series(9223372036854775800, 9223372036854775807, 3);
+SELECT * FROM generate_series(1, 2, 0.25);
+SELECT count(DISTINCT random()) > 9990, abs(avg(random()) - 0.5) < 0.05, count(DISTINCT gen_random_uuid())
+FROM generate_series(1, 10000);
+SELECT to_char(n, 'RN'), to_char(n, 'FMrn') FROM unnest(ARRAY[0, 4, 1994, 3999, 4000]) n;

@@ -1,0 +1,42 @@
+-- The longest match wins, unless the first quantifier is lazy.
+SELECT substring('abcd' FROM 'a|ab|abc'), substring('abab' FROM 'a?(?:ab)*'),
+       regexp_match('abc01234xyz', '(.*?)(\d+)(.*)'), regexp_match('abc01234xyz', '(?:(.*?)(\d+)(.*)){1,1}'),
+       regexp_match('XY1234Z', 'Y*?([0-9]{1,3})'), regexp_match('weeknights', '(week|wee)(night|knights)');
+SELECT regexp_replace('one two three', 'o|one|t|two', '<\&>', 'g'), regexp_replace('abc', 'b*', 'X', 'g'),
+       regexp_replace('héé', '', '-', 'g'), regexp_split_to_array('a  b', '\s*'), regexp_count('aaa', 'a*');
+
+-- Escapes and anchors that PCRE2 reads otherwise.
+SELECT 'a b' ~ 'a\b', E'a\b' ~ 'a\b', 'a\' ~ 'a\B', 'é b' ~ '\yé\y', 'ab' ~ 'a\Yb', 'a b' ~ '[[:<:]]b[[:>:]]',
+       E'a\n' ~ 'a$', E'a\n' ~ 'a\Z', 'A' ~ '\101', 'A' ~ '\x41', E'\t' ~ '\cI', 'a{' ~ 'a{', 'a{,2}' ~ '^a{,2}$';
+SELECT f, regexp_count(E'ab\ncd\n', '^.', 1, f), regexp_count(E'ab\ncd\n', '$', 1, f),
+       regexp_count(E'ab\ncd\n', '[^a]', 1, f), regexp_count(E'ab\ncd\n', 'b.c', 1, f)
+FROM unnest(ARRAY['s', 'n', 'm', 'p', 'w']) f;
+SELECT 'ab' ~ '(?x) a  b  # comment', 'ab' ~ 'a(?#c)b', 'a+' ~ '(?q)a+', 'aa' ~ '(?b)^\(a\)\1$', 'a|b' ~ '(?b)^a|b$',
+       'aa' ~ '(?b)a\{2\}', '*a' ~ '(?b)^*a', 'd' ~ '(?e)\d', '-' ~ '[a-]', '^' ~ '[]^]', '_' ~ '[\W_]', 'a' ~ '[[.a.]]';
+SELECT 'a' ~ '(a\1)';
+SELECT 'a' ~ 'a)';
+SELECT 'a' ~ '^*';
+SELECT 'a' ~ 'a++';
+SELECT 'a' ~ '(?P<n>a)';
+SELECT 'a' ~ '(*UCP)a';
+SELECT 'a' ~ '[a-c-e]';
+SELECT 'a' ~ 'a{256}';
+
+-- refused
+SELECT 'ab' ~ '(?<=a+)b';
+
+-- Backtracking gives up on these, and the automaton answers.
+SELECT repeat('a', 40) || 'cb' ~ '^(a+)+b', substring(repeat('a', 40) || 'cab' FROM '(?:a+)+b');
+-- Deeper than the stack of PCRE2's machine code.
+SELECT count(*) FROM generate_series(1, 20) n WHERE repeat('ab', 20000 + n) ~ '^(a|b)*$';
+
+SELECT s, s SIMILAR TO '%(b|d)%', s NOT SIMILAR TO '_b#_' ESCAPE '#', s SIMILAR TO '[[:alpha:]_]+',
+       substring(s SIMILAR '%#"b_#"%' ESCAPE '#')
+FROM unnest(ARRAY['abc', 'ab_', 'a%', 'xbybz', '']) s;
+
+SELECT n, m FROM generate_series(1, 3) n, regexp_matches(repeat('a1 ', n), '(\w)(\d)(x)?', 'g') m;
+SELECT count(*), max(f) FROM regexp_split_to_table(repeat('a, b ,', 3000), '\s*,\s*') f;
+SELECT count(*) FROM generate_series(1, 100) n WHERE n::text ~ ('^' || n % 7);
+SELECT jsonb_path_query_array('["abc", "A\nb", "a.c", 1]', p::jsonpath)
+FROM unnest(ARRAY['$[*] ? (@ like_regex "^a.")', '$[*] ? (@ like_regex "^a." flag "is")',
+                  '$[*] ? (@ like_regex "^b" flag "m")', '$[*] ? (@ like_regex "a.c" flag "q")']) p;
