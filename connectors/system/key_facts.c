@@ -213,7 +213,7 @@ static const char *check_clause(const struct subject *s)
 	FACT(update_rule, NEEDS_WHOLE, 0, as_text(action_words(s->constraint->on_update))) \
 	FACT(delete_rule, NEEDS_WHOLE, 0, as_text(action_words(s->constraint->on_delete))) \
 	FACT(match_option, NEEDS_WHOLE, 0, \
-	     as_text(!is_foreign(s) ? NULL : s->constraint->match == 'f' ? "FULL" : "NONE"))
+	     !is_foreign(s) ? VALUE_NULL : s->constraint->match == 'f' ? as_text("FULL") : as_text("NONE"))
 /* clang-format on */
 
 FACTS(FACT_FUNCTION)
