@@ -49,6 +49,7 @@ FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 
 FERRYQL_CONNECTOR([trino], [TRINO], [], [http])
+FERRYQL_CONNECTOR([odbc], [ODBC], [odbc])
 AC_DEFINE_UNQUOTED([CONNECTORS], [$registry])
 AC_SUBST([CONNECTOR_LIBS])
 

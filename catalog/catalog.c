@@ -118,7 +118,8 @@ static void open_catalog(struct catalog *catalog, struct arena *arena, const cha
 		find_connector(loader, arena, catalog->properties, fault);
 	if (!connector)
 		return;
-	const struct property_key *tables[] = { common_keys, connector->keys, NULL };
+	const struct property_key *tables[] = { common_keys, connector->keys, connector->more_keys,
+						NULL };
 	if (!properties_check(arena, catalog->properties, tables, fault))
 		return;
 	warn_of_hidden_name(arena, catalog);

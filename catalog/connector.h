@@ -97,9 +97,10 @@ struct writer {
 };
 
 struct connector {
-	const char *names[4];		 /* values of connector.name */
-	const struct property_key *keys; /* besides those of every catalog */
-	const char *default_blacklist;	 /* rules that this kind of source is better without */
+	const char *names[4];		      /* values of connector.name */
+	const struct property_key *keys;      /* besides those of every catalog */
+	const struct property_key *more_keys; /* optional: its own, if `keys` are shared */
+	const char *default_blacklist;	      /* rules that this kind of source is better without */
 
 	/* Checks the settings without reaching the source, which may be down. */
 	struct source *(*open)(const struct properties *properties, struct error *err);

@@ -69,6 +69,20 @@ column_decoder decode_received, decode_parsed;
 bool rows_invalid_text(struct error *err);
 bool rows_malformed(struct error *err);
 
+/* The length of a char(n) without its padding. */
+static inline size_t unpadded(const char *data, size_t length)
+{
+	while (length && data[length - 1] == ' ')
+		length--;
+	return length;
+}
+
+static inline void cells_strip_padding(struct cell *cells, size_t count)
+{
+	for (struct cell *cell = cells; cell < cells + count; cell++)
+		cell->length = unpadded(cell->data, cell->length);
+}
+
 /* True, having stored a NULL, if that is what the cell holds. */
 static inline bool decode_null(const struct column_input *input, struct vector *out, size_t row)
 {

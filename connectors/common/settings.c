@@ -246,6 +246,21 @@ static const char *first_of(const char *a, const char *b, const char *c)
 	return b ? b : c;
 }
 
+bool settings_read_login(struct arena *arena, const struct properties *properties,
+			 struct server_address *out, struct error *err)
+{
+	const struct properties *credentials = find_credentials(arena, properties, err);
+	if (!credentials)
+		return false;
+	out->user = first_of(properties_text(credentials, "connection-user"),
+			     settings_take_option(out, "user"), out->user);
+	out->password = first_of(properties_text(credentials, "connection-password"),
+				 settings_take_option(out, "password"), out->password);
+	int64_t seconds = (properties_number(properties, "connection-timeout") + 999) / 1000;
+	out->connect_seconds = (int)MAX(1, MIN(seconds, 3600));
+	return true;
+}
+
 bool settings_read_address(struct arena *arena, const struct properties *properties,
 			   const struct url_form *form, struct server_address *out,
 			   struct error *err)
@@ -258,14 +273,5 @@ bool settings_read_address(struct arena *arena, const struct properties *propert
 				  "Write jdbc:%s://HOST:%d/DATABASE?option=value&option=value.",
 				  form->schemes[0], form->default_port);
 	}
-	const struct properties *credentials = find_credentials(arena, properties, err);
-	if (!credentials)
-		return false;
-	out->user = first_of(properties_text(credentials, "connection-user"),
-			     settings_take_option(out, "user"), out->user);
-	out->password = first_of(properties_text(credentials, "connection-password"),
-				 settings_take_option(out, "password"), out->password);
-	int64_t seconds = (properties_number(properties, "connection-timeout") + 999) / 1000;
-	out->connect_seconds = (int)MAX(1, MIN(seconds, 3600));
-	return true;
+	return settings_read_login(arena, properties, out, err);
 }

@@ -37,6 +37,9 @@ struct url_form {
 
 /* The URL without "jdbc:".  It may hold a password, so no message may repeat it. */
 const char *settings_url(const struct properties *properties, struct error *err);
+/* Reads the credentials and the time-out, for a source that has no such URL. */
+bool settings_read_login(struct arena *arena, const struct properties *properties,
+			 struct server_address *out, struct error *err);
 /* Reads the URL and the credentials, wherever the catalog keeps them. */
 bool settings_read_address(struct arena *arena, const struct properties *properties,
 			   const struct url_form *form, struct server_address *out,

@@ -36,14 +36,6 @@ static inline struct pg_connection *pg_connection_of(struct connection *connecti
 	return CONTAINER_OF(connection, struct pg_connection, base);
 }
 
-/* The length of a char(n) without its padding. */
-static inline size_t unpadded(const char *data, size_t length)
-{
-	while (length && data[length - 1] == ' ')
-		length--;
-	return length;
-}
-
 static inline bool pg_is_padded(const struct sql_query *query, int column)
 {
 	return query->statement.raw_traits && query->statement.raw_traits[column] & COLUMN_PADDED;

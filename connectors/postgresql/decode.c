@@ -95,12 +95,6 @@ static bool find_cells(struct row_block *rows, struct error *err)
 	return true;
 }
 
-static void strip_padding(struct row_block *rows)
-{
-	for (struct cell *cell = rows->cells; cell < rows->cells + rows->count; cell++)
-		cell->length = unpadded(cell->data, cell->length);
-}
-
 static double load_float4(const char *data)
 {
 	union {
@@ -194,7 +188,7 @@ bool pg_fetch(struct connection *connection, const struct sql_query *query, stru
 		if (!find_cells(rows, err))
 			return false;
 		if (pg_is_padded(query, i))
-			strip_padding(rows);
+			cells_strip_padding(rows->cells, rows->count);
 		if (!decoder_for(vector->type)(&input, vector, err))
 			return sql_blame_column(query, i, err);
 	}

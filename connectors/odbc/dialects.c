@@ -1,0 +1,292 @@
+/*
+ * connectors/odbc/dialects.c: what each product is handed.  An unknown one gets only what every
+ * SQL system does alike: exact numbers and dates, and equality on text as a superset.
+ */
+#include <fnmatch.h>
+
+#include "connectors/odbc/odbc.h"
+#include "pushdown/guard.h"
+
+#define INTEGER TYPES_INTEGER
+#define SMALL (TYPES(INT2) | TYPES(INT4))
+#define DECIMAL TYPES(NUMERIC)
+#define EXACT (INTEGER | DECIMAL)
+#define ORDERED (EXACT | TYPES_DATE)
+/* Any product reads a literal of so many digits exactly. */
+#define PORTABLE_DIGITS 15
+
+static bool holds_decimal(const struct value *value)
+{
+	return sql_holds_decimal(value) && value->numeric.scale <= PORTABLE_DIGITS &&
+	       numeric_digits(&value->numeric) <= PORTABLE_DIGITS;
+}
+
+/* To some a backslash is an escape, the empty string is NULL, or a letter has no code. */
+static bool holds_text(const struct value *value)
+{
+	const char *data = text_data(&value->text);
+	for (size_t i = 0; i < value->text.length; i++)
+		if (data[i] < ' ' || data[i] > '~' || data[i] == '\\')
+			return false;
+	return value->text.length && value->text.length <= ODBC_NAME_SIZE;
+}
+
+#define PORTABLE_TYPES                                                                         \
+	[TYPE_INT2] = { SUPPORT_ORDER, "$v" }, [TYPE_INT4] = { SUPPORT_ORDER, "$v" },          \
+	[TYPE_INT8] = { SUPPORT_ORDER, "$v" },                                                 \
+	[TYPE_NUMERIC] = { SUPPORT_ORDER, "$v", .holds = holds_decimal, .stores_more = true }, \
+	[TYPE_TEXT] = { SUPPORT_EQUALITY, "$q", .holds = holds_text, .stores_more = true }
+#define DATES(literal)                                                               \
+	{                                                                            \
+		SUPPORT_ORDER, literal, .holds = sql_holds_date, .stores_more = true \
+	}
+#define TIMESTAMPS(literal)                                                               \
+	{                                                                                 \
+		SUPPORT_ORDER, literal, .holds = sql_holds_timestamp, .stores_more = true \
+	}
+#define UNPAD                                                      \
+	{                                                          \
+		COLUMN_PADDED, "{fn RTRIM($1)}", .by_driver = true \
+	}
+#define COUNT_MIN_MAX(count)                                                         \
+	{ "count", { 0 }, count, .form = ARGUMENTS_UNREAD },                         \
+		{ "count", { TYPES_ALL }, count, guard_workable, ARGUMENTS_UNREAD }, \
+		{ "min", { ORDERED }, .form = ARGUMENTS_SORTED },                    \
+	{                                                                            \
+		"max", { ORDERED }, .form = ARGUMENTS_SORTED                         \
+	}
+
+/* Some products cannot even count long values. */
+static bool guard_workable(const struct term *args, struct term *result)
+{
+	return !(args[0].traits & COLUMN_READ_ONLY);
+}
+
+/* All that the dialects have in common; `most_digits` are those of a decimal. */
+#define CAUTIOUS(most_digits)                                                        \
+	.needs_from = true, .nulls_unsure = true, .no_limit = "9223372036854775807", \
+	.text = { .computed = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE,              \
+		  .unsearchable = COLUMN_IGNORES_CASE,                               \
+		  .put_string = sql_put_standard_string },                           \
+	.limits = { .tables = 15,                                                    \
+		    .columns = 250,                                                  \
+		    .operands = 100,                                                 \
+		    .list = 1000,                                                    \
+		    .expression_depth = 20,                                          \
+		    .query_depth = 8,                                                \
+		    .digits = (most_digits),                                         \
+		    .scale = PORTABLE_DIGITS,                                        \
+		    .statement = 64 << 10 }
+
+static const struct dialect_type no_types[TYPE_COUNT];
+static const struct dialect_type dateless_types[TYPE_COUNT] = { PORTABLE_TYPES };
+static const struct dialect_type ansi_types[TYPE_COUNT] = {
+	PORTABLE_TYPES,
+	[TYPE_DATE] = DATES("{d $q}"),
+};
+static const struct dialect_reading ansi_readings[] = { UNPAD, { 0 } };
+/* These change no value, and nothing is computed that could overflow. */
+static const struct dialect_cast widenings[] = {
+	{ TYPES(INT2), TYPES(INT4) },
+	{ SMALL, TYPES(INT8) },
+	{ INTEGER, DECIMAL },
+	{ 0 },
+};
+static const struct dialect_function no_functions[] = { { 0 } };
+static const struct dialect_function ansi_aggregates[] = { COUNT_MIN_MAX(NULL), { 0 } };
+static const struct dialect_function summing_aggregates[] = {
+	COUNT_MIN_MAX(NULL),
+	{ "sum", { EXACT }, NULL, guard_total },
+	{ 0 },
+};
+
+static const struct dialect ansi = {
+	CAUTIOUS(PORTABLE_DIGITS),     .limit_form = LIMIT_NONE, .types = ansi_types,
+	.readings = ansi_readings,     .casts = widenings,	 .functions = no_functions,
+	.aggregates = ansi_aggregates,
+};
+
+static const struct dialect postgresql = {
+	CAUTIOUS(1000),
+	.nulls_order = true,
+	.types = ansi_types,
+	.readings = ansi_readings,
+	.casts = widenings,
+	.functions = no_functions,
+	.aggregates = summing_aggregates,
+};
+
+/* The driver gives a numeric that has no precision a false one, and calls many types varchar. */
+static const struct odbc_named_type postgresql_types[] = {
+	{ "bool", TYPE_BOOL },
+	{ "numeric", TYPE_NUMERIC, COLUMN_READ_ONLY },
+	{ "timestamptz", TYPE_TIMESTAMPTZ },
+	{ "uuid", TYPE_UUID },
+	{ 0 },
+};
+
+#define REAL_DATE "TO_DAYS($1) > 365"
+
+static const struct dialect_reading mysql_readings[] = {
+	UNPAD,
+	{ COLUMN_ZERO_DATES, "IF(" REAL_DATE ", $1, NULL)" },
+	{ 0 },
+};
+
+static const struct dialect mysql = {
+	CAUTIOUS(65),
+	.real_date = REAL_DATE,
+	.types = dateless_types,
+	.readings = mysql_readings,
+	.casts = widenings,
+	.functions = no_functions,
+	.aggregates = summing_aggregates,
+};
+
+static const struct odbc_named_type mysql_types[] = {
+	{ "date", TYPE_DATE, COLUMN_ZERO_DATES },
+	{ "datetime", TYPE_TIMESTAMP, COLUMN_ZERO_DATES },
+	{ "timestamp", TYPE_TIMESTAMPTZ, COLUMN_ZERO_DATES },
+	{ "time", TYPE_TEXT, COLUMN_READ_ONLY },
+	{ "year", TYPE_INT2, COLUMN_READ_ONLY },
+	{ 0 },
+};
+
+/* Any column may hold any value, which only reading it would show. */
+static const struct dialect sqlite = {
+	CAUTIOUS(PORTABLE_DIGITS), .types = no_types,	      .readings = ansi_readings,
+	.casts = widenings,	   .functions = no_functions, .aggregates = ansi_aggregates,
+};
+
+static const struct odbc_named_type sqlite_types[] = { { "*int*", TYPE_INT8 }, { 0 } };
+
+static const struct dialect_function virtuoso_aggregates[] = {
+	COUNT_MIN_MAX(NULL),
+	{ "sum", { SMALL } },
+	{ "sum", { EXACT }, NULL, guard_total, .widen = "CAST($1 AS DECIMAL)" },
+	{ 0 },
+};
+
+static const struct dialect virtuoso = {
+	CAUTIOUS(40),
+	.limit_form = LIMIT_AS_TOP,
+	.types = ansi_types,
+	.readings = ansi_readings,
+	.casts = widenings,
+	.functions = no_functions,
+	.aggregates = virtuoso_aggregates,
+};
+
+static const struct odbc_named_type virtuoso_types[] = { { "bigint", TYPE_INT8 }, { 0 } };
+
+static const struct dialect_function decimal_arithmetic[] = {
+	{ "+", { DECIMAL, DECIMAL }, NULL, guard_addition },
+	{ "-", { DECIMAL, DECIMAL }, NULL, guard_addition },
+	{ "*", { DECIMAL, DECIMAL }, NULL, guard_product },
+	{ 0 },
+};
+
+/* Its DATE has a time of day, so reads as a timestamp. */
+static const struct dialect_type oracle_values[TYPE_COUNT] = {
+	PORTABLE_TYPES,
+	[TYPE_TIMESTAMP] = TIMESTAMPS("TIMESTAMP $q"),
+};
+
+static const struct dialect_reading oracle_readings[] = {
+	UNPAD,
+	{ ODBC_ZONED, "SYS_EXTRACT_UTC($1)" },
+	{ 0 },
+};
+
+static const struct dialect oracle = {
+	CAUTIOUS(38),
+	.nulls_order = true,
+	.full_join = true,
+	.limit_form = LIMIT_AS_FETCH,
+	.types = oracle_values,
+	.readings = oracle_readings,
+	.casts = widenings,
+	.functions = decimal_arithmetic,
+	.aggregates = summing_aggregates,
+};
+
+/* The driver calls a NUMBER without a precision a double. */
+static const struct odbc_named_type oracle_types[] = {
+	{ "number", TYPE_NUMERIC },
+	{ "float", TYPE_NUMERIC, COLUMN_READ_ONLY },
+	{ "date", TYPE_TIMESTAMP },
+	{ "timestamp*time zone", TYPE_TIMESTAMPTZ, ODBC_ZONED },
+	{ 0 },
+};
+
+static const struct dialect_type sql_server_values[TYPE_COUNT] = {
+	PORTABLE_TYPES,
+	[TYPE_DATE] = DATES("CAST($q AS DATE)"),
+	[TYPE_TIMESTAMP] = TIMESTAMPS("CAST($q AS DATETIME2(6))"),
+};
+
+static const struct dialect_reading sql_server_readings[] = {
+	UNPAD,
+	{ ODBC_ZONED, "CAST(SWITCHOFFSET($1, 0) AS DATETIME2(7))" },
+	{ 0 },
+};
+
+static const struct dialect_cast sql_server_casts[] = {
+	{ TYPES(INT2), TYPES(INT4) },
+	{ SMALL, TYPES(INT8) },
+	{ SMALL, DECIMAL, "CAST($1 AS DECIMAL(10))" },
+	{ TYPES(INT8), DECIMAL, "CAST($1 AS DECIMAL(19))" },
+	{ 0 },
+};
+
+/* A count or a sum has only the width of what it counts or sums. */
+static const struct dialect_function sql_server_aggregates[] = {
+	COUNT_MIN_MAX("COUNT_BIG"),
+	{ "sum", { SMALL }, .widen = "CAST($1 AS BIGINT)" },
+	{ "sum", { TYPES(INT8) }, NULL, guard_total, .widen = "CAST($1 AS DECIMAL(19))" },
+	{ "sum", { DECIMAL }, NULL, guard_total },
+	{ 0 },
+};
+
+/* Arithmetic stays here: once a result would pass 38 digits, it drops decimals without a word. */
+static const struct dialect sql_server = {
+	CAUTIOUS(38),
+	.full_join = true,
+	.limit_form = LIMIT_AS_TOP,
+	.types = sql_server_values,
+	.readings = sql_server_readings,
+	.casts = sql_server_casts,
+	.functions = no_functions,
+	.aggregates = sql_server_aggregates,
+};
+
+/* A datetime counts in 1/300 s, but reads rounded to milliseconds. */
+static const struct odbc_named_type sql_server_types[] = {
+	{ "datetime", TYPE_TIMESTAMP, COLUMN_READ_ONLY },
+	{ "datetimeoffset", TYPE_TIMESTAMPTZ, ODBC_ZONED },
+	{ "time", TYPE_TIME },
+	{ 0 },
+};
+
+static const struct odbc_product products[] = {
+	{ "*Virtuoso*", &virtuoso, virtuoso_types, .speaks_utf8 = true },
+	{ "Oracle", &oracle, oracle_types,
+	  "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' TIME_ZONE = '+00:00'",
+	  SQL_TXN_SERIALIZABLE },
+	{ "Microsoft SQL Server", &sql_server, sql_server_types, "SET TEXTSIZE 2147483647" },
+	{ "PostgreSQL", &postgresql, postgresql_types,
+	  "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET client_encoding = 'UTF8'",
+	  SQL_TXN_REPEATABLE_READ, .speaks_utf8 = true, .ignores_lengths = true },
+	{ "MySQL", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
+	{ "MariaDB", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
+	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .ignores_lengths = true },
+	{ "*", &ansi },
+};
+
+const struct odbc_product *odbc_find_product(const char *name)
+{
+	const struct odbc_product *product = products;
+	while (fnmatch(product->pattern, name, FNM_CASEFOLD))
+		product++;
+	return product;
+}
