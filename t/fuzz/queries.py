@@ -124,7 +124,12 @@ class Queries(Expressions):
         if self.chance(15):
             tests.append(self.link(scope, added))
         if self.chance(25):
-            tests.append(self.condition(scope + added + outer, min(depth, 1)))
+            # The gateway refuses a subquery that reads both sides of a full join.
+            if kind == "FULL JOIN" and self.chance(50):
+                tests.append(self.condition(self.pick([scope, added]) + outer, min(depth, 1)))
+            else:
+                tests.append(self.condition(scope + added + outer,
+                                            0 if kind == "FULL JOIN" else min(depth, 1)))
         return f"{sql} {kind} {other} ON {' AND '.join(tests)}", scope + added
 
     @part
