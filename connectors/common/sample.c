@@ -18,9 +18,7 @@ struct sample {
 	struct sql_source *source;
 	struct arena *scratch;
 	struct sql_query query;
-	struct int_list positions; /* in the table, of each of the query's columns */
-	struct LIST(struct batch) batches;
-	int rows;
+	struct sampled_rows rows;
 };
 
 /* The sorted values of one column, without its NULLs. */
@@ -54,7 +52,7 @@ static const char *select_list(struct sample *sample, const struct table *table,
 		struct column *column = ARENA_NEW(sample->scratch, struct column);
 		*column = (struct column){ .type = each->type, .name = each->name };
 		LIST_PUSH(sample->scratch, &sample->query.columns, column);
-		LIST_PUSH(sample->scratch, &sample->positions, i);
+		LIST_PUSH(sample->scratch, &sample->rows.positions, i);
 	}
 	return buffer_finish(&list, sample->scratch);
 }
@@ -84,15 +82,15 @@ static bool read_sample(struct connection *connection, void *context, struct err
 {
 	struct sample *sample = context;
 	const struct sql_driver *driver = sample->source->driver;
-	sample->rows = sample->batches.count = 0;
+	sample->rows.count = sample->rows.batches.count = 0;
 	if (!driver->start(connection, &sample->query, err))
 		return false;
 	for (bool done = false; !done;) {
 		struct batch batch;
 		if (!driver->fetch(connection, &sample->query, sample->scratch, &batch, &done, err))
 			return false;
-		LIST_PUSH(sample->scratch, &sample->batches, batch);
-		sample->rows += (int)batch.count;
+		LIST_PUSH(sample->scratch, &sample->rows.batches, batch);
+		sample->rows.count += (int)batch.count;
 	}
 	return true;
 }
@@ -103,8 +101,8 @@ static int compare_values(const void *a, const void *b, void *type)
 }
 
 /* Also gives the mean width, and how well the rows' order follows the values'. */
-static void collect(const struct sample *sample, int field, struct sampled_column *column,
-		    struct column_statistics *out)
+static void collect(const struct sampled_rows *sample, struct arena *scratch, int field,
+		    struct sampled_column *column, struct column_statistics *out)
 {
 	struct value_list *values = &column->values;
 	bool is_text = type_layout(column->type) == LAYOUT_TEXT;
@@ -114,11 +112,11 @@ static void collect(const struct sample *sample, int field, struct sampled_colum
 			struct value value = vector_get(&batch->columns[field], row);
 			if (value.null)
 				continue;
-			LIST_PUSH(sample->scratch, values, value);
+			LIST_PUSH(scratch, values, value);
 			bytes += is_text ? value.text.length : sizeof(int64_t);
 		}
 	}
-	out->null_fraction = 1 - (double)values->count / sample->rows;
+	out->null_fraction = 1 - (double)values->count / sample->count;
 	if (!values->count)
 		return;
 	int trend = 0, pairs = values->count / 2;
@@ -180,20 +178,24 @@ static void describe_values(struct arena *arena, struct sampled_column *column,
 			  value_copy(arena, column->type, &values[i * (rest - 1) / buckets]));
 }
 
-static void summarize(const struct sample *sample, struct arena *arena, struct table *table)
+void sample_summarize(const struct sampled_rows *sample, struct arena *arena, struct table *table)
 {
-	for (int i = 0; sample->rows && i < sample->positions.count; i++) {
+	struct arena scratch = { 0 };
+	table->statistics.columns =
+		ARENA_ARRAY(arena, struct column_statistics, table->columns.count);
+	for (int i = 0; sample->count && i < sample->positions.count; i++) {
 		struct column_statistics *out =
 			&table->statistics.columns[sample->positions.items[i]];
-		struct sampled_column column = { .type = sample->query.columns.items[i]->type,
-						 .rows = sample->rows,
+		struct sampled_column column = { .type = sample->batches.items[0].columns[i].type,
+						 .rows = sample->count,
 						 .table_rows = table->statistics.rows };
-		collect(sample, i, &column, out);
+		collect(sample, &scratch, i, &column, out);
 		if (column.values.count) {
 			out->distinct = estimate_distinct(&column);
 			describe_values(arena, &column, out);
 		}
 	}
+	arena_release(&scratch);
 	LIST_EACH(index, &table->indexes) {
 		struct column_statistics *first =
 			&table->statistics.columns[index->columns.items[0]];
@@ -223,8 +225,9 @@ static bool take_sample(struct sample *sample, struct table *table, char quote, 
 	sample->query.statement.text = buffer_finish(&sql, scratch);
 	if (!sql_source_use(sample->source, read_sample, sample, err))
 		return false;
-	if (!spread && (sample->rows < SAMPLE_WHOLE_ROWS || table->statistics.rows < sample->rows))
-		table->statistics.rows = sample->rows;
+	int rows = sample->rows.count;
+	if (!spread && (rows < SAMPLE_WHOLE_ROWS || table->statistics.rows < rows))
+		table->statistics.rows = rows;
 	return true;
 }
 
@@ -234,11 +237,9 @@ bool sample_table(struct sql_source *source, struct arena *arena, struct table *
 	static const struct expr_env defaults;
 	struct arena scratch = { 0 };
 	struct sample sample = { source, &scratch, { .env = &defaults, .comment = "" } };
-	table->statistics.columns =
-		ARENA_ARRAY(arena, struct column_statistics, table->columns.count);
 	bool ok = take_sample(&sample, table, quote, key, err);
 	if (ok)
-		summarize(&sample, arena, table);
+		sample_summarize(&sample.rows, arena, table);
 	arena_release(&scratch);
 	return ok;
 }

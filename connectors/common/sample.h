@@ -7,6 +7,15 @@
 /* A table with fewer rows is read whole. */
 #define SAMPLE_WHOLE_ROWS 2000
 
+struct sampled_rows {
+	struct int_list positions; /* in the table, of each column of the batches */
+	struct LIST(struct batch) batches;
+	int count;
+};
+
+/* Sets the statistics of the table's columns, whose types compare plainly, from these rows. */
+void sample_summarize(const struct sampled_rows *sample, struct arena *arena, struct table *table);
+
 /* Between two `quote`s. */
 const char *sql_quote_name(struct arena *arena, char quote, const char *name);
 

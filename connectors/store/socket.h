@@ -1,0 +1,36 @@
+/* connectors/store/socket.h: a TCP connection, with or without TLS, whose waits can be ended. */
+#ifndef CONNECTORS_STORE_SOCKET_H
+#define CONNECTORS_STORE_SOCKET_H
+
+#include <openssl/ssl.h>
+#include <sys/types.h>
+
+#include "connectors/store/store.h"
+
+/* Zeroed, it is closed.  Any failure marks its link as broken. */
+struct store_socket {
+	struct store_link *link; /* NULL while it is closed */
+	int fd;
+	SSL *tls;
+};
+
+struct tls_settings {
+	bool enabled;
+	bool verify_host;
+	const char *authorities; /* a PEM file; NULL for the system's */
+	const char *identity;	 /* a PEM file with a certificate and its key; or NULL */
+};
+
+/* `tls` may be NULL.  Fails with 08001. */
+bool socket_open(struct store_socket *socket, struct store_link *link, const struct url_host *host,
+		 const struct tls_settings *tls, struct error *err);
+void socket_close(struct store_socket *socket);
+/* Waits for poll's events, as long as the link's patience lasts, and at most `time` nanoseconds. */
+bool socket_wait(struct store_socket *socket, short events, int64_t time, struct error *err);
+bool socket_write(struct store_socket *socket, const void *data, size_t size, struct error *err);
+/* Reads at least one byte; 0 is a failure. */
+size_t socket_read(struct store_socket *socket, void *data, size_t size, struct error *err);
+/* Fails with 08001: "could not connect: ...". */
+bool socket_refused(const char *cause, struct error *err);
+
+#endif

@@ -1,0 +1,199 @@
+/*
+ * connectors/store/store.h: the one driver of stores that have no SQL.  It implements
+ * catalog/connector.h on top of a few calls, which each such connector supplies.
+ */
+#ifndef CONNECTORS_STORE_STORE_H
+#define CONNECTORS_STORE_STORE_H
+
+#include "connectors/common/driver.h"
+#include "connectors/store/request.h"
+
+/* The keys that every store has, for the head of its own table. */
+#define STORE_KEYS(pool_size)                                                 \
+	{ "connection-pool.max-size", PROPERTY_INTEGER, pool_size },          \
+		{ "connection-pool.wait-timeout", PROPERTY_DURATION, "30s" }, \
+	{                                                                     \
+		"metadata.timeout", PROPERTY_DURATION, "30s"                  \
+	}
+
+/* A batch ends early once it holds about this much. */
+#define STORE_BATCH_BYTES (4 << 20)
+
+enum store_column_trait {
+	/* The store turned out not to sum or order its values exactly: see store_distrust. */
+	STORE_DISTRUSTED = 1 << 0,
+	STORE_OWN_TRAIT = 1 << 1, /* the first that a connector may define */
+};
+
+struct store_source {
+	struct source base;
+	const struct store_driver *driver;
+	struct pool pool;
+	int64_t connect_time; /* nanoseconds, like the next two; the connector sets this one ... */
+	int64_t request_time; /* ... and this: the longest wait for any one answer */
+	int64_t metadata_time;
+	pthread_mutex_t lock; /* guards `distrusted`, and `arena` once the source is open */
+	struct string_list distrusted;
+	struct arena arena; /* holds this struct too */
+};
+
+/* What ends a wait for the store. */
+struct store_patience {
+	struct interrupt *interrupt; /* may be NULL */
+	int64_t time;		     /* nanoseconds */
+};
+
+/* The head of a connector's own connection, which starts zeroed and connects on first use. */
+struct store_link {
+	struct connection base;
+	struct store_source *source;
+	struct store_patience patience; /* of whoever has borrowed it */
+};
+
+struct store_scan {
+	struct scan base;
+	struct store_source *source;
+	struct store_request request;
+	struct store_patience patience;
+	const char *tag;
+	double expected_rows;
+	int max_splits;
+	void *own; /* the connector's plan for it */
+	struct arena arena;
+};
+
+/* The head of a connector's own cursor, which starts zeroed. */
+struct store_cursor {
+	struct cursor base;
+	struct store_scan *scan;
+	int split;
+	bool done;
+	int64_t rows; /* so far, those of the offset too */
+	struct arena arena;
+};
+
+/* A batch that is being filled, with a vector for each slot of the request. */
+struct store_rows {
+	struct arena *arena;
+	struct vector *slots;
+	size_t count;
+	size_t capacity;
+};
+
+struct store_driver {
+	struct store_abilities abilities;
+	size_t source_size, link_size, cursor_size;
+	struct source_costs costs;
+
+	/* Reads the settings into a zeroed source. */
+	bool (*configure)(struct store_source *source, const struct properties *properties,
+			  struct error *err);
+	/* Frees what a link holds, which may be nothing yet. */
+	void (*disconnect)(struct store_link *link);
+	void (*explain)(struct store_source *source, struct arena *arena,
+			const struct store_request *request, struct buffer *out);
+	/* Sets `own`, and `split_count` if it is not 1. */
+	bool (*prepare)(struct store_scan *scan, struct error *err);
+	/* Adds some rows, or perhaps none, and sets `done` after the last. */
+	bool (*fetch)(struct store_cursor *cursor, struct store_rows *rows, struct error *err);
+	/* Frees what a cursor holds, here and at the store, however far it got. */
+	void (*stop)(struct store_cursor *cursor);
+};
+
+struct source *store_open(const struct connector *connector, const struct store_driver *driver,
+			  const struct properties *properties, struct error *err);
+
+static inline struct store_source *store_of(struct source *source)
+{
+	return CONTAINER_OF(source, struct store_source, base);
+}
+
+/* A duration from the catalog file in nanoseconds; 0 stands for a day, as does anything longer. */
+int64_t store_read_time(const struct properties *properties, const char *key);
+/* A copy of a key's value, or NULL.  A relative path starts at the etc folder. */
+const char *store_read_text(struct store_source *source, const struct properties *properties,
+			    const char *key);
+const char *store_read_path(struct store_source *source, const struct properties *properties,
+			    const char *key);
+bool store_read_count(const struct properties *properties, const char *key, int least, int most,
+		      int *out, struct error *err);
+/* The items of a list with commas, without the spaces around them. */
+struct string_list store_split_list(struct arena *arena, const char *list);
+/* Reads a list of host[:port]. */
+struct store_hosts LIST(struct url_host);
+bool store_read_hosts(struct arena *arena, const struct properties *properties, const char *key,
+		      int default_port, struct store_hosts *out, struct error *err);
+
+/* Borrows a link for a scan, or with NULL for metadata. */
+struct store_link *store_borrow(struct store_source *source, const struct store_scan *scan,
+				struct error *err);
+void store_return(struct store_link *link);
+/* Does work that can be repeated, and once more on a new connection if the first was stale. */
+typedef bool store_work(struct store_link *link, void *context, struct error *err);
+bool store_try(struct store_link *link, store_work *work, void *context, struct error *err);
+/* The three together. */
+bool store_use(struct store_source *source, const struct store_scan *scan, store_work *work,
+	       void *context, struct error *err);
+/* Closes the link's connection, and leaves it as if new. */
+void store_reset(struct store_link *link);
+/* Lets a link wait briefly even for a statement that was interrupted, to tidy up after it. */
+void store_hurry(struct store_link *link);
+
+/*
+ * Notes that the store's answer for this column would not be exact, and fails in the way that
+ * has the statement planned again.  From then on store_mark_distrusted gives it that trait.
+ */
+bool store_distrust(struct store_source *source, const struct table *table,
+		    const struct table_column *column, const char *why, struct error *err);
+void store_mark_distrusted(struct store_source *source, struct table *table);
+
+/* Adds a table without columns, and with an unknown number of rows. */
+struct table *store_add_table(struct arena *arena, struct table_list *list, const char *schema,
+			      const char *name);
+/* Declares that the store finds rows by this column without reading the rest. */
+void store_add_index(struct arena *arena, struct table *table, int position, bool unique);
+/* Puts the column and the table in front of the message. */
+bool store_blame(const struct table *table, const struct table_column *column, struct error *err);
+
+static inline bool store_rows_full(const struct store_rows *rows)
+{
+	return rows->count == rows->capacity;
+}
+
+/* Sets a slot of the row that is being added.  A long value must lie in the batch's arena. */
+static inline void store_put(struct store_rows *rows, int slot, const struct value *value)
+{
+	struct vector *vector = &rows->slots[slot];
+	if (!value->null && vector->layout == LAYOUT_TEXT)
+		((struct text *)vector->values)[rows->count] = value->text;
+	else
+		vector_set(rows->arena, vector, rows->capacity, rows->count, value);
+}
+
+/* The calls of struct connector that are the same for all stores. */
+void store_close(struct source *source);
+bool store_read_statistics(struct source *source, struct arena *arena, struct table *table,
+			   struct error *err);
+enum pushdown store_offer(struct source *source, struct arena *arena, const struct plan *plan,
+			  const char **reason);
+const char *store_explain(struct source *source, struct arena *arena,
+			  const struct scan_request *request);
+struct reader *store_begin(struct source *source, const struct read_options *options,
+			   struct error *err);
+void store_end(struct reader *reader);
+struct scan *store_scan_open(struct reader *reader, const struct scan_request *request,
+			     struct error *err);
+void store_scan_close(struct scan *scan);
+struct cursor *store_cursor_open(struct scan *scan, int split, struct error *err);
+bool store_cursor_next(struct cursor *cursor, struct arena *arena, struct batch *out,
+		       struct error *err);
+void store_cursor_close(struct cursor *cursor);
+
+#define STORE_CONNECTOR_CALLS                                                                 \
+	.close = store_close, .read_statistics = store_read_statistics, .offer = store_offer, \
+	.explain = store_explain, .begin = store_begin, .end = store_end,                     \
+	.scan_open = store_scan_open, .scan_close = store_scan_close,                         \
+	.cursor_open = store_cursor_open, .cursor_next = store_cursor_next,                   \
+	.cursor_close = store_cursor_close
+
+#endif
