@@ -61,6 +61,8 @@ class MySQLSubject(Subject):
     types = {**Subject.types, "text": "varchar(200)"}
     del types["bool"], types["timestamptz"]
     native_types = {**types, "binary": "blob", "timestamp": "datetime(6)"}
+    # Over loopback, MariaDB sends these rows faster than it groups or joins them.
+    pushes = Subject.pushes - {"aggregate", "join"}
 
     def __init__(self, lab):
         self.source = MariaDB(lab)
