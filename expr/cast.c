@@ -18,6 +18,7 @@ bool cast_by_printing(struct call *call, struct error *err)
 bool cast_by_parsing(struct call *call, struct error *err)
 {
 	struct codec_context context = { call->expr->type, call->env, call->arena };
+	context.type.modifier = -1;
 	codec_reader *parse = codec_of(context.type)->parse;
 	const struct text *texts = call->args[0].values;
 	for (size_t i = 0; i < call->count; i++) {
@@ -27,6 +28,16 @@ bool cast_by_parsing(struct call *call, struct error *err)
 		vector_set(call->arena, &call->result, call->count, i, &value);
 	}
 	return true;
+}
+
+/* Parsing cuts a name to its greatest length. */
+static bool cast_to_name(struct call *call, struct error *err)
+{
+	struct call parsing = *call;
+	parsing.args = &call->result;
+	bool ok = cast_by_printing(call, err) && cast_by_parsing(&parsing, err);
+	call->result = parsing.result;
+	return ok;
 }
 
 /* FUNCTION_STABLE if a setting or the catalogs bear on the type's text form. */
@@ -79,7 +90,7 @@ bool cast_find(struct type from, struct type to, struct cast *out)
 	if (is_string(to)) {
 		out->how = COERCE_ASSIGNMENT;
 		out->flags = text_form_flags(from, true);
-		out->kernel = cast_by_printing;
+		out->kernel = to.id == TYPE_NAME ? cast_to_name : cast_by_printing;
 	} else if (is_string(from) || from.id == TYPE_UNKNOWN) {
 		out->how = to.id == TYPE_REGCLASS ? COERCE_IMPLICIT : COERCE_EXPLICIT;
 		out->flags = FUNCTION_RAISES | text_form_flags(to, false);

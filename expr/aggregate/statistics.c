@@ -168,8 +168,10 @@ static inline bool regression_merge(const struct aggregate_call *call, void *int
 	struct regression *all = into;
 	const struct regression *more = from;
 	double before = all->x.n, x_gap, y_gap;
-	if (!more->x.n)
+	if (!more->x.n || aggregate_variant(call) == REGR_COUNT) {
+		all->x.n += more->x.n;
 		return true;
+	}
 	if (!moments_add(&all->x, &more->x, &x_gap, err) ||
 	    !moments_add(&all->y, &more->y, &y_gap, err))
 		return false;

@@ -74,7 +74,7 @@ static bool parse_list(struct parser *parser, int depth, struct error *err)
 	if (!array_check_dimensions(depth, err))
 		return false;
 	int length = 0, lists = 0;
-	if (!take(parser, '}')) {
+	if (depth > 1 || !take(parser, '}')) {
 		do {
 			bool nested = take(parser, '{');
 			if (nested ? !parse_list(parser, depth + 1, err)

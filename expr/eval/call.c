@@ -92,7 +92,7 @@ bool eval_cast(struct run *run, struct node *node, struct rows rows, struct vect
 					   : eval_node(run, node->args[0], rows, out)))
 		return false;
 	out->type = to;
-	return type_is_array(to) || !cast_needs_fit(from, to) ||
+	return node->kernel == array_cast || !cast_needs_fit(from, to) ||
 	       cast_fit(run->scratch, run->evaluator->env, to, out, rows.count, run->err);
 }
 

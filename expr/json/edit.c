@@ -95,15 +95,20 @@ static bool edit_value(struct edit *edit, struct json json, int level)
 	return true;
 }
 
+static bool check_flat(struct array keys, struct error *err)
+{
+	return keys.bounds.dimensions <= 1 ||
+	       error_set(err, SQLSTATE_ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+}
+
 /* The arguments are the document, the path and, except to delete, the new value. */
 static bool edit_at_path(struct call *call, const struct value *args, enum edit_action action,
 			 struct value *result, struct error *err)
 {
 	struct edit edit = { .path = text_array_arg(args, 1), .action = action, .err = err };
 	struct json json = json_arg(call, args, 0);
-	if (edit.path.bounds.dimensions > 1)
-		return error_set(err, SQLSTATE_ARRAY_SUBSCRIPT_ERROR,
-				 "wrong number of array subscripts");
+	if (!check_flat(edit.path, err))
+		return false;
 	if (json_is_scalar(json))
 		return refuse(action == EDIT_DELETE ? "cannot delete path in scalar"
 						    : "cannot set path in scalar",
@@ -213,6 +218,8 @@ static bool delete_parts(struct call *call, const struct value *args, struct val
 	struct json json = json_arg(call, args, 0), key, value;
 	bool object = jsonb_kind(json) == JSON_OBJECT,
 	     by_position = type_is_integer(call->args[1].type);
+	if (type_is_array(call->args[1].type) && !check_flat(text_array_arg(args, 1), err))
+		return false;
 	if (json_is_scalar(json))
 		return refuse("cannot delete from scalar", err);
 	if (object && by_position)

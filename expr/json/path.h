@@ -111,7 +111,7 @@ struct json_list LIST(struct json);
 struct path_query {
 	const struct json_path *path;
 	struct json document;
-	struct json variables; /* an object, or not there */
+	struct json variables; /* an object */
 	bool first_is_enough;
 	struct arena *arena;
 	struct interrupt *interrupt;

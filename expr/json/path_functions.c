@@ -21,9 +21,9 @@ static enum path_outcome run_path(struct call *call, const struct value *args, b
 				    .interrupt = call->env->interrupt };
 	if (call->expr->arg_count > 2)
 		query.variables = json_arg(call, args, 2);
-	else if (call->expr->function->name[0] != '@')
+	else
 		query.variables = jsonb_empty_object();
-	if (query.variables.data && jsonb_kind(query.variables) != JSON_OBJECT) {
+	if (jsonb_kind(query.variables) != JSON_OBJECT) {
 		error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
 			  "\"vars\" argument is not an object");
 		return PATH_FAILED;

@@ -173,10 +173,8 @@ static bool filter(struct path_run *run, const struct path_node *node, struct js
 
 static bool take_variable(struct path_run *run, const struct path_node *node)
 {
-	struct json variables = run->query->variables;
-	if (!variables.data)
-		return path_emit(run, node, jsonb_make_scalar(run->query->arena, JSON_NULL, "", 0));
-	struct json value = jsonb_member(variables, node->value.data, node->value.length - 1);
+	struct json value =
+		jsonb_member(run->query->variables, node->value.data, node->value.length - 1);
 	if (value.data)
 		return path_emit(run, node, value);
 	run->outcome = PATH_FAILED;

@@ -2,6 +2,7 @@
  * expr/number/exponential.c: roots, logarithms and powers of exact numbers.  The scale of a result
  * follows PostgreSQL's rules, which go by an estimate of its size; MPFR supplies the digits.
  */
+#include <float.h>
 #include <mpfr.h>
 
 #include "core/numeric_big.h"
@@ -71,10 +72,15 @@ static int real_log(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr base, mpfr_rnd_t ro
 	return inexact;
 }
 
+static struct numeric magnitude_of(const struct numeric *number)
+{
+	return numeric_sign(number) < 0 ? numeric_negate(number) : *number;
+}
+
 /* About ln |number|, for a finite number other than zero. */
 static long double rough_ln(struct arena *arena, const struct numeric *number)
 {
-	struct numeric magnitude = numeric_sign(number) < 0 ? numeric_negate(number) : *number;
+	struct numeric magnitude = magnitude_of(number);
 	struct numeric_view view;
 	struct error unused;
 	long twos;
@@ -153,7 +159,7 @@ static double like_base(const struct numeric *base)
 {
 	if (base->kind)
 		return numeric_to_double(base);
-	struct numeric magnitude = numeric_sign(base) < 0 ? numeric_negate(base) : *base;
+	struct numeric magnitude = magnitude_of(base);
 	int order = numeric_compare(&magnitude, &one);
 	return numeric_sign(base) * (order < 0 ? 0.5 : order ? 2 : 1);
 }
@@ -169,6 +175,15 @@ static double like_exponent(struct arena *arena, const struct numeric *exponent)
 	return numeric_sign(exponent) * (trimmed.scale ? 0.5 : odd ? 1 : 2);
 }
 
+/* PostgreSQL's guess keeps eight digits, which decides the scale of a result near 10^n. */
+static int power_size(struct arena *arena, const struct numeric *base, double exponent)
+{
+	struct numeric magnitude = magnitude_of(base);
+	long double unit = powl(10, MIN(8 - ln_size(arena, &magnitude), LDBL_MAX_10_EXP / 2));
+	long double ln = roundl(roundl(rough_ln(arena, base) * unit) * exponent) / unit;
+	return ln == 0 || isnan(ln) ? 0 : (int)(ln * M_LOG10El);
+}
+
 static bool power_of(struct arena *arena, const struct numeric *base,
 		     const struct numeric *exponent, struct numeric *out, struct error *err)
 {
@@ -182,8 +197,7 @@ static bool power_of(struct arena *arena, const struct numeric *base,
 	bool by_integer = fabs(model_exponent) != 0.5 && times >= INT32_MIN && times <= INT32_MAX;
 	int scale = numeric_result_scale(0, by_integer ? base->scale : 0);
 	if (!numeric_sign(base))
-		return GIVE(numeric_make(model == 1, 0)) &&
-		       GIVE(numeric_round(arena, out, scale, ROUND_NEAREST));
+		return GIVE(numeric_round(arena, model == 1 ? &one : base, scale, ROUND_NEAREST));
 	long double ln = rough_ln(arena, base);
 	ln = ln == 0 ? 0 : ln * times;
 	if (fabsl(ln) > (by_integer ? NUMERIC_MAX_DIGITS * M_LN10 : MAX_EXPONENT))
@@ -191,7 +205,8 @@ static bool power_of(struct arena *arena, const struct numeric *base,
 			      : GIVE(numeric_make(0, by_integer ? scale : MAX_RESULT_SCALE));
 	int size = (int)(ln * M_LOG10El);
 	if (!by_integer)
-		scale = numeric_result_scale(size, MAX(base->scale, exponent->scale));
+		scale = numeric_result_scale(power_size(arena, base, times),
+					     MAX(base->scale, exponent->scale));
 	*out = compute(arena, mpfr_pow, base, exponent, size, scale);
 	return numeric_check_size(out, err);
 }

@@ -98,11 +98,11 @@ static const char *rounded_digits(struct arena *arena, struct writer *w, struct 
 	bool single = type.id == TYPE_FLOAT4;
 	double real = value->real * pow(10, shift);
 	real = single ? (float)real : real;
-	if (!isfinite(real))
-		return isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity";
-	int whole = (int)strlen(arena_printf(arena, "%.0f", fabs(real)));
+	const char *word = isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity";
+	int whole = (int)strlen(isfinite(real) ? arena_printf(arena, "%.0f", fabs(real))
+					       : word + (real < 0));
 	w->decimals = MAX(MIN(w->decimals, (single ? FLT_DIG : DBL_DIG) - whole), 0);
-	return arena_printf(arena, "%.*f", w->decimals, real);
+	return isfinite(real) ? arena_printf(arena, "%.*f", w->decimals, real) : word;
 }
 
 static void lay_out_digits(struct arena *arena, struct writer *w, const char *digits)

@@ -52,7 +52,7 @@ static struct direction direction_of(double angle)
 {
 	angle = fmod(angle, 360);
 	bool below = (angle < 0) != (fabs(angle) > 180);
-	angle = fabs(angle) > 180 ? 360 - fabs(angle) : fabs(angle);
+	angle = fabs(angle) > 180 ? 360 - fabs(angle) : angle < 0 ? -angle : angle;
 	bool left = angle > 90;
 	angle = left ? 180 - angle : angle;
 	double y = angle <= 30 ? small_sine(angle) : small_cosine(90 - angle);

@@ -2,6 +2,7 @@
  * expr/string/regex.c: compiles and runs patterns.  PCRE2 stops at the first match that its
  * backtracking finds, where PostgreSQL takes the longest or the shortest.  For patterns on which
  * these can differ, PCRE2's automaton finds the right end, and backtracking is held to that.
+ * The seams between groups are then moved, from left to right, as far as each group prefers.
  */
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -10,6 +11,7 @@
 #include "expr/string/regex_syntax.h"
 
 #define MATCH_LIMIT 10000000
+#define SEAM_MATCH_LIMIT 100000
 #define HEAP_LIMIT_KIB (64 * 1024)
 #define USES_BEFORE_JIT 16 /* so that a pattern for one row is not compiled to machine code */
 #define AUTOMATON_WORKSPACE 8192
@@ -32,11 +34,16 @@ struct regex {
 	size_t uses;
 	bool jitted;
 
-	/* Made on first use: the pattern with a callout at its end, for the automaton as well. */
+	/* Made on first use: the pattern with a callout at each seam and at its end. */
 	pcre2_code *exact_code;
 	pcre2_match_data *extent;
 	int *workspace;
 	size_t wanted_end; /* SIZE_MAX for any */
+	struct regex_seam seams[REGEX_MAX_SEAMS];
+	int seam_count;
+	int moving; /* the seam that must move, while those before stay; or -1 */
+	size_t places[REGEX_MAX_SEAMS];	 /* of the seams in the subject, in the last match */
+	size_t reached[REGEX_MAX_SEAMS]; /* the same in the attempt under way */
 };
 
 static void release_regex(void *resource)
@@ -49,10 +56,21 @@ static void release_regex(void *resource)
 	pcre2_match_context_free(regex->context);
 }
 
-static int check_end(pcre2_callout_block *block, void *data)
+/* Nonzero makes PCRE2 backtrack.  Callout 0 is the end, and callout n the seam before n. */
+static int check_place(pcre2_callout_block *block, void *data)
 {
-	const struct regex *regex = data;
-	return regex->wanted_end != SIZE_MAX && block->current_position != regex->wanted_end;
+	struct regex *regex = data;
+	size_t place = block->current_position;
+	int seam = (int)block->callout_number - 1;
+	if (regex->wanted_end == SIZE_MAX)
+		return 0;
+	if (seam < 0)
+		return place != regex->wanted_end;
+	regex->reached[seam] = place;
+	if (seam != regex->moving)
+		return seam < regex->moving && place != regex->places[seam];
+	return regex->seams[seam].preference == PREFER_LONGEST ? place <= regex->places[seam]
+							       : place >= regex->places[seam];
 }
 
 static bool library_failed(int code, const char *sqlstate, const char *what, struct error *err)
@@ -84,6 +102,8 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	regex->flags = PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL | PCRE2_NO_UTF_CHECK |
 		       (t.options.ignore_case ? PCRE2_CASELESS : 0);
 	regex->group_count = t.group_count;
+	regex->seam_count = t.group_count ? t.seam_count : 0;
+	memcpy(regex->seams, t.seams, sizeof(t.seams));
 	regex->fits_automaton = !t.has_back_reference;
 	/* Repeats of single characters that all lean one way reach the extreme end first. */
 	regex->first_is_preferred = !t.has_choices && __builtin_popcount(t.preferences) < 2;
@@ -110,7 +130,7 @@ struct regex *regex_compile(struct arena *arena, struct span pattern, struct reg
 	}
 	pcre2_set_match_limit(regex->context, MATCH_LIMIT);
 	pcre2_set_heap_limit(regex->context, HEAP_LIMIT_KIB);
-	pcre2_set_callout(regex->context, check_end, regex);
+	pcre2_set_callout(regex->context, check_place, regex);
 	regex->offsets = pcre2_get_ovector_pointer(regex->match);
 	return regex;
 }
@@ -154,17 +174,31 @@ static inline int backtrack(struct regex *regex, struct span subject, size_t fro
 		       : outcome;
 }
 
+static bool prepare_exact(struct regex *regex)
+{
+	if (regex->exact_code)
+		return true;
+	struct buffer source = { 0 };
+	size_t copied = 0;
+	buffer_puts(&source, "(?:");
+	for (int i = 0; i < regex->seam_count; copied = regex->seams[i++].offset) {
+		buffer_append(&source, regex->source + copied, regex->seams[i].offset - copied);
+		buffer_printf(&source, "(?C%d)", i + 1);
+	}
+	buffer_printf(&source, "%s)(?C0)", regex->source + copied);
+	int failure;
+	if (!source.failed)
+		regex->exact_code = compile_source(buffer_string(&source),
+						   regex->flags | PCRE2_NO_AUTO_POSSESS, &failure);
+	buffer_release(&source);
+	regex->workspace = arena_alloc(regex->arena, AUTOMATON_WORKSPACE * sizeof(int));
+	return regex->exact_code;
+}
+
 static int run_automaton(struct regex *regex, struct span subject, size_t from, uint32_t flags)
 {
-	int failure;
-	if (!regex->exact_code) {
-		regex->exact_code =
-			compile_source(arena_printf(regex->arena, "(?:%s)(?C)", regex->source),
-				       regex->flags | PCRE2_NO_AUTO_POSSESS, &failure);
-		if (!regex->exact_code)
-			return PCRE2_ERROR_NOMEMORY;
-		regex->workspace = arena_alloc(regex->arena, AUTOMATON_WORKSPACE * sizeof(int));
-	}
+	if (!prepare_exact(regex))
+		return PCRE2_ERROR_NOMEMORY;
 	regex->wanted_end = SIZE_MAX;
 	return pcre2_dfa_match(regex->exact_code, (PCRE2_SPTR)subject.data, subject.length, from,
 			       flags | PCRE2_NO_UTF_CHECK, regex->extent, regex->context,
@@ -192,18 +226,46 @@ bool regex_test(struct regex *regex, struct span subject, bool *found, struct er
 	return conclude(outcome, found, err);
 }
 
-/* `anchored`: backtracking has found a match that begins at `from`. */
-static int find_preferred(struct regex *regex, struct span subject, size_t from, bool anchored)
+/* Matches just the bytes from `start` to `end`.  A failure leaves the last match as it was. */
+static int match_between(struct regex *regex, struct span subject, size_t start, size_t end,
+			 int moving)
 {
-	int outcome = run_automaton(
-		regex, subject, from,
-		(anchored ? PCRE2_ANCHORED : 0) |
-			(regex->preference == PREFER_SHORTEST ? PCRE2_DFA_SHORTEST : 0));
-	const size_t *extent = pcre2_get_ovector_pointer(regex->extent);
-	if (outcome < 0 || (anchored && extent[1] == regex->offsets[1]))
-		return outcome;
-	regex->wanted_end = extent[1];
-	return interpret(regex, regex->exact_code, subject, extent[0], PCRE2_ANCHORED);
+	if (!prepare_exact(regex))
+		return PCRE2_ERROR_NOMEMORY;
+	regex->wanted_end = end;
+	regex->moving = moving;
+	int outcome = interpret(regex, regex->exact_code, subject, start, PCRE2_ANCHORED);
+	if (outcome >= 0)
+		memcpy(regex->places, regex->reached, sizeof(regex->places));
+	return outcome;
+}
+
+static int settle_groups(struct regex *regex, struct span subject, size_t start, size_t end)
+{
+	int outcome = match_between(regex, subject, start, end, -1);
+	pcre2_set_match_limit(regex->context, SEAM_MATCH_LIMIT);
+	for (int seam = 0; outcome >= 0 && seam < regex->seam_count;)
+		seam += match_between(regex, subject, start, end, seam) < 0;
+	pcre2_set_match_limit(regex->context, MATCH_LIMIT);
+	return outcome;
+}
+
+/* `matched`: backtracking has found a match, which begins at the right place. */
+static int find_preferred(struct regex *regex, struct span subject, size_t from, bool matched)
+{
+	bool shortest = regex->preference == PREFER_SHORTEST;
+	const size_t *extent = regex->offsets;
+	if (!matched || (regex->fits_automaton && (shortest || extent[1] < subject.length))) {
+		int outcome = run_automaton(regex, subject, matched ? extent[0] : from,
+					    (matched ? PCRE2_ANCHORED : 0) |
+						    (shortest ? PCRE2_DFA_SHORTEST : 0));
+		if (outcome < 0)
+			return outcome;
+		extent = pcre2_get_ovector_pointer(regex->extent);
+	}
+	if (matched && extent[1] == regex->offsets[1] && !regex->seam_count)
+		return 0;
+	return settle_groups(regex, subject, extent[0], extent[1]);
 }
 
 bool regex_find(struct regex *regex, struct span subject, size_t from, bool *found,
@@ -211,11 +273,8 @@ bool regex_find(struct regex *regex, struct span subject, size_t from, bool *fou
 {
 	regex->subject = subject.data;
 	int outcome = backtrack(regex, subject, from);
-	if (needs_automaton(regex, subject, outcome))
-		outcome = find_preferred(regex, subject, from, false);
-	else if (outcome >= 0 && !regex->first_is_preferred && regex->fits_automaton &&
-		 (regex->preference == PREFER_SHORTEST || regex->offsets[1] < subject.length))
-		outcome = find_preferred(regex, subject, regex->offsets[0], true);
+	if (outcome >= 0 ? !regex->first_is_preferred : needs_automaton(regex, subject, outcome))
+		outcome = find_preferred(regex, subject, from, outcome >= 0);
 	return conclude(outcome, found, err);
 }
 

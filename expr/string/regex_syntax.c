@@ -258,21 +258,44 @@ static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 	return true;
 }
 
+/* An atom and its quantifier. */
+static bool take_piece(struct regex_translator *t, bool first, struct atom *atom)
+{
+	bool choices_before = t->has_choices;
+	unsigned preferences_before = t->preferences;
+	t->has_choices = false;
+	t->preferences = 0;
+	if (!take_atom(t, first, atom))
+		return false;
+	bool unruly = t->has_choices || __builtin_popcount(t->preferences) > 1;
+	skip_comments(t);
+	if (atom->kind != ATOM_CONSTRAINT && at_quantifier(t)) {
+		unruly |= t->preferences != 0;
+		if (!take_quantifier(t, atom))
+			return false;
+	}
+	if (unruly && atom->preference && !t->depth && t->seam_count < REGEX_MAX_SEAMS)
+		t->seams[t->seam_count++] = (struct regex_seam){ t->out.length, atom->preference };
+	t->has_choices |= choices_before;
+	t->preferences |= preferences_before;
+	return true;
+}
+
 /* A branch has the first preference in it. */
 static bool take_branch(struct regex_translator *t, enum regex_preference *preference)
 {
 	*preference = PREFER_NEITHER;
 	for (bool first = true; !at_branch_end(t);) {
 		struct atom atom;
-		if (!take_atom(t, first, &atom))
+		if (!take_piece(t, first, &atom))
 			return false;
 		first &= atom.kind == ATOM_CONSTRAINT;
-		skip_comments(t);
-		if (atom.kind != ATOM_CONSTRAINT && at_quantifier(t) && !take_quantifier(t, &atom))
-			return false;
 		if (*preference == PREFER_NEITHER)
 			*preference = atom.preference;
 	}
+	/* The end of the last piece is that of the match. */
+	if (!t->depth && t->seam_count && t->seams[t->seam_count - 1].offset == t->out.length)
+		t->seam_count--;
 	return true;
 }
 
@@ -286,6 +309,7 @@ static bool take_alternatives(struct regex_translator *t, enum regex_preference 
 			return false;
 		*preference = PREFER_LONGEST;
 		t->has_choices = true;
+		t->seam_count = t->depth ? t->seam_count : 0;
 	}
 	return true;
 }

@@ -7,6 +7,14 @@
 /* Which of the matches that begin at one place PostgreSQL takes. */
 enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
 
+#define REGEX_MAX_SEAMS 16
+
+/* The end of a group at the top of the pattern, which backtracking may not put where it prefers. */
+struct regex_seam {
+	size_t offset; /* in the translation */
+	enum regex_preference preference;
+};
+
 struct regex_translator {
 	const char *next; /* in the pattern, which has a terminator */
 	struct regex_options options;
@@ -18,6 +26,8 @@ struct regex_translator {
 	unsigned preferences; /* a bit for each that a quantifier has */
 	bool has_choices;     /* alternatives, or a repeated group */
 	bool has_back_reference;
+	struct regex_seam seams[REGEX_MAX_SEAMS];
+	int seam_count;
 	struct error *err;
 };
 

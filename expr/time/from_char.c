@@ -13,6 +13,7 @@ struct reader {
 	int64_t fields[FIELD_COUNT]; /* 0 until set */
 	int year_width;
 	int zone_sign;
+	int precision;	    /* from FF1 to FF6; else 0 */
 	int spaces_skipped; /* beyond those that the pattern has */
 	bool fixed, twelve_hours, gregorian, iso;
 };
@@ -142,6 +143,7 @@ static bool read_number(struct reader *reader, struct error *err)
 	} else if (field == FIELD_FRACTION) {
 		int digits = MIN(length, keyword->name[0] == 'M' ? 3 : MAX_TIME_PRECISION);
 		value *= (int64_t)numeric_powers[MAX_TIME_PRECISION - digits];
+		reader->precision = keyword->name[0] == 'F' ? keyword->width : reader->precision;
 	} else if (field == FIELD_ISO_DAY_OF_WEEK) {
 		value = value >= 7 ? 1 : value + 1;
 	}
@@ -363,6 +365,10 @@ bool parse_by_pattern(struct call *call, const struct value *args, struct value 
 	result->integer = days;
 	if (type.id == TYPE_DATE)
 		return date_in_range(days) || time_out_of_range("date", err);
+	if (reader.precision) {
+		int64_t unit = (int64_t)numeric_powers[MAX_TIME_PRECISION - reader.precision];
+		time = (time + unit / 2 - (days < 0)) / unit * unit; /* halves away from 2000 */
+	}
 	time -= reader.zone_sign * time_from_clock(zone_hour, zone_minute, 0, 0);
 	return instant_make(reader.zone_sign ? NULL : call->env->zone, days, time, &result->integer,
 			    err);

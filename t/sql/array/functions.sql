@@ -26,7 +26,7 @@ SELECT id, u.* FROM lists, unnest(a) WITH ORDINALITY u;
 SELECT * FROM unnest(ARRAY[[1.5, 2], [3, 1e30]]);
 SELECT id, generate_subscripts(a, 1), generate_subscripts(a, 1, true) FROM lists;
 SELECT array_agg(id ORDER BY id DESC), array_agg(a[1] ORDER BY id), array_agg(id) FILTER (WHERE id > 9),
-  array_agg(ARRAY[id, 0] ORDER BY id), array_agg(DISTINCT id % 2), array_agg(l ORDER BY id) FROM lists l;
+  array_agg(ARRAY[id, 0] ORDER BY id), array_agg(DISTINCT id % 2), array_agg(l ORDER BY id)::text FROM lists l;
 SELECT array_agg(a) FROM lists WHERE id IN (1, 5);
 SELECT array_agg(a) FROM lists WHERE id = 2;
 SELECT array_agg(a) FROM lists WHERE id = 3;

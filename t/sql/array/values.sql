@@ -2,7 +2,7 @@
 SELECT v, a, array_dims(a), array_ndims(a), cardinality(a), array_length(a, 1), array_lower(a, 1), array_upper(a, 2)
 FROM (SELECT v, v::text[] AS a FROM (VALUES ('{}'), (' { a , b c ,"d e"} '), ('{NULL,null,"NULL",\NULL,""}'),
   ('{"a\"b","c\\d",e\,f,"{}",g\ }'), ('{{1,2},{3,4}}'), ('[0:1]={a,b}'), ('[-2:-1][3:3]={{a},{b}}'), ('[2]={a,b}'),
-  ('{{},{}}'), ('{é,"a long element, to be sure"}'), (NULL)) t (v)) s;
+  ('{é,"a long element, to be sure"}'), (NULL)) t (v)) s;
 SELECT '{1,2'::int[];
 SELECT '{1,,2}'::int[];
 SELECT '{1,2} x'::int[];
@@ -33,3 +33,5 @@ FROM (VALUES (1), (2), (NULL)) s (x), (VALUES ('{1,1}'::int[]), ('{2,NULL}'), ('
 SELECT ROW(1, 'a b', NULL, '', 'q"\', ROW(1.50, ARRAY['x y'])), ROW(), ARRAY[ROW(1, 'a'), ROW(2, 'b,c')];
 SELECT t, (t).b FROM (VALUES (2, 'b'), (1, NULL), (1, 'a')) t (a, b) ORDER BY t;
 SELECT '(1,2)'::record;
+SELECT '{{},{}}'::int[];
+SELECT v::numeric(3, 1)[], v::varchar(2)[] FROM (VALUES ('{1.55,NULL}')) t (v);

@@ -11,7 +11,8 @@ INSERT INTO paths VALUES ('$'), ('$.a'), ('$."a".b'), ('$.*'), ('$[*]'), ('$[0]'
 SELECT p, p::jsonpath, ('strict ' || p)::jsonpath FROM paths;
 SELECT b, m || p, jsonb_path_query_array(b, (m || p)::jsonpath, '{"x": 2}', true),
   jsonb_path_query_first(b, (m || p)::jsonpath, '{"x": 2}', true), jsonb_path_exists(b, (m || p)::jsonpath, '{"x": 2}', true),
-  jsonb_path_match(b, (m || p)::jsonpath, '{"x": 2}', true), b @? (m || p)::jsonpath, b @@ (m || p)::jsonpath
+  jsonb_path_match(b, (m || p)::jsonpath, '{"x": 2}', true),
+  CASE WHEN p !~ '\$x' THEN ARRAY[b @? (m || p)::jsonpath, b @@ (m || p)::jsonpath] END
 FROM paths, (VALUES ('lax '), ('strict ')) modes (m), (VALUES ('{"a": [{"b": 1}, {"b": 2}, 3], "c": null}'::jsonb),
   ('{"a": {"b": 1}}'), ('[-1.5, 2.5, 3]'), ('["abc", "1.5", true, null, [4], "a.c"]'), ('7'), ('[]')) d (b);
 SELECT jsonb_path_query('{"a": [1, 2, 3]}', '$.a[*] ? (@ >= 2)');

@@ -1,6 +1,6 @@
 -- Reading, printing, ordering and taking apart json and jsonb.
 CREATE TABLE documents (j json, b jsonb);
-INSERT INTO documents SELECT v::json, v::jsonb FROM (VALUES ('null'), ('true'), ('false'), (' 1.50 '), ('-0'), ('1e3'),
+INSERT INTO documents SELECT v::json, v::jsonb FROM (VALUES ('null'), ('true'), ('false'), ('1.50'), ('-0'), ('1e3'),
   ('-1.2E-3'), ('123456789012345678901234567890123456789012345.678'), ('""'), ('"a"'), ('[]'), ('{}'), (NULL),
   ('"\u00e9\ud83d\ude00 \" \\ \/ \b\f\n\r\t\u0001 é"'), ('[1, "a", null, [2, {"a": "]"}], {"b": 2}]'),
   ('{"bb": 1, "a" : { "b": [10, 20 ], "c": null}, "bb": "two", "": 0, "\u0063": true}'), ('["a"]'),

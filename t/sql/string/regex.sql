@@ -4,6 +4,7 @@ SELECT substring('abcd' FROM 'a|ab|abc'), substring('abab' FROM 'a?(?:ab)*'),
        regexp_match('XY1234Z', 'Y*?([0-9]{1,3})'), regexp_match('weeknights', '(week|wee)(night|knights)');
 SELECT regexp_replace('one two three', 'o|one|t|two', '<\&>', 'g'), regexp_replace('abc', 'b*', 'X', 'g'),
        regexp_replace('héé', '', '-', 'g'), regexp_split_to_array('a  b', '\s*'), regexp_count('aaa', 'a*');
+SELECT regexp_match('abcd', '(a|ab)(c|bcd)(d*)'), regexp_match('aXbXc', '^(.*){1,1}?X(.*)$');
 
 -- Escapes and anchors that PCRE2 reads otherwise.
 SELECT 'a b' ~ 'a\b', E'a\b' ~ 'a\b', 'a\' ~ 'a\B', 'é b' ~ '\yé\y', 'ab' ~ 'a\Yb', 'a b' ~ '[[:<:]]b[[:>:]]',
