@@ -132,22 +132,16 @@ def expressions(signature, args):
 
 
 def query(signature, expression, table, where):
-    """A form whose work is pushed whole or not at all."""
-    if signature.kind == "aggregate":
-        return f"SELECT {expression} FROM {table} WHERE {where}"
-    if signature.kind == "window":
-        return (f"SELECT * FROM (SELECT id, {expression} FROM {table} WHERE {where}) w"
-                f" ORDER BY id LIMIT {ROWS}")
-    return (f"SELECT * FROM (SELECT DISTINCT id, {expression} AS value FROM {table} WHERE {where})"
-            f" d ORDER BY id LIMIT {ROWS}")
+    key = "" if signature.kind == "aggregate" else "id, "
+    return f"SELECT {key}{expression} FROM {table} WHERE {where}"
 
 
 def is_pushed(ours, signature, sql):
     """The source has all the work, and in the row's own words."""
     plan = "\n".join(row[0] for row in ask(ours, f"EXPLAIN {sql}").rows)
     words = re.findall(r"\w{2,}", signature.template)
-    top = "LIMIT" if signature.kind != "aggregate" else "SELECT"
-    return "not pushed" not in plan and all(word in plan for word in [top, *words])
+    steps = [line for line in plan.splitlines() if "rows=" in line]
+    return len(steps) == 1 and all(word in plan for word in ["SELECT", *words])
 
 
 def prove(servers, source, signature):
@@ -160,7 +154,7 @@ def prove(servers, source, signature):
                 if not is_pushed(ours, signature, sql):
                     break
                 expected = ask(theirs, sql)
-                wrong = difference(expected, ask(ours, sql), ordered=True)
+                wrong = difference(expected, ask(ours, sql), ordered=False)
                 if wrong or not expected.sqlstate:
                     yield wrong and f"{sql}: {wrong}"
                     break

@@ -2,6 +2,7 @@
 #include "expr/aggregate/aggregate.h"
 
 #include "planner/bind/binder.h"
+#include "planner/parse/tree.h"
 
 #define MAX_GROUPING_ARGS 31
 
@@ -59,6 +60,27 @@ static bool sorts_by(const struct expr *key, const struct expr *arg)
 	return expr_equal(key, arg) || (arg->kind == EXPR_CAST && expr_equal(key, arg->args[0]));
 }
 
+/* Two subqueries are never equal once bound, so a key takes the argument that is written alike. */
+static void share_subqueries(struct block *block, const PgQuery__FuncCall *syntax,
+			     struct plan_call *call)
+{
+	for (int i = 0; i < call->order.count; i++) {
+		struct sort_key *key = &call->order.items[i];
+		const PgQuery__Node *written = syntax->agg_order[i]->sort_by->node;
+		for (int arg = 0; arg < MIN(call->args.count, (int)syntax->n_args); arg++) {
+			struct expr *value = call->args.items[arg];
+			if (!expr_contains(key->expr, EXPR_SUBQUERY) ||
+			    (key->expr->type.id != value->type.id &&
+			     !type_is_text(key->expr->type)) ||
+			    !tree_equal(&written->base, &syntax->args[arg]->base))
+				continue;
+			key->expr = value;
+			bind_pin(block, syntax->args[arg]);
+			bind_pin(block, written);
+		}
+	}
+}
+
 static bool check_distinct(struct block *block, const struct plan_call *call)
 {
 	LIST_EACH(arg, &call->args)
@@ -104,6 +126,8 @@ bool bind_aggregate_call(struct block *block, const PgQuery__FuncCall *syntax, s
 		    ? !bind_within_group(block, syntax, out)
 		    : !bind_sort_keys(block, NODES(syntax, agg_order), &out->order))
 		return false;
+	if (out->distinct)
+		share_subqueries(block, syntax, out);
 	if (out->distinct && !check_distinct(block, out))
 		return false;
 	if (!syntax->agg_filter)
