@@ -92,7 +92,7 @@ def test_completion(environment, tmp_path, typed, completed):
     def expect(text):
         shown = b""
         while text.encode() not in shown:
-            assert select.select([ours], [], [], 20)[0], shown
+            assert select.select([ours], [], [], 10)[0], shown
             shown += os.read(ours, 4096)
     try:
         expect("=# ")
