@@ -48,6 +48,7 @@ FERRYQL_CONNECTOR([postgresql], [POSTGRESQL], [libpq])
 FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 FERRYQL_CONNECTOR([mongodb], [MONGODB], [libmongoc-1.0])
+FERRYQL_CONNECTOR([redis], [REDIS], [hiredis])
 
 FERRYQL_CONNECTOR([trino], [TRINO], [], [http])
 FERRYQL_CONNECTOR([odbc], [ODBC], [odbc])

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/socket.h"
 
 /* libmongoc numbers its own kinds of stream from 1. */
 #define OWN_STREAM 100
@@ -183,13 +182,15 @@ static void apply_settings(mongoc_uri_t *uri, const struct mongo_source *source)
 				       (int32_t)(source->base.connect_time / NANOS_PER_MILLI));
 	if (!mongoc_uri_get_appname(uri))
 		mongoc_uri_set_appname(uri, "FerryQL");
-	if (source->tls)
+	if (!source->tls.verify_host)
+		mongoc_uri_set_option_as_bool(uri, MONGOC_URI_TLSALLOWINVALIDHOSTNAMES, true);
+	if (source->tls.enabled)
 		mongoc_uri_set_option_as_bool(uri, MONGOC_URI_TLS, true);
-	if (source->authorities)
-		mongoc_uri_set_option_as_utf8(uri, MONGOC_URI_TLSCAFILE, source->authorities);
-	if (source->identity)
+	if (source->tls.authorities)
+		mongoc_uri_set_option_as_utf8(uri, MONGOC_URI_TLSCAFILE, source->tls.authorities);
+	if (source->tls.identity)
 		mongoc_uri_set_option_as_utf8(uri, MONGOC_URI_TLSCERTIFICATEKEYFILE,
-					      source->identity);
+					      source->tls.identity);
 	if (source->replica_set)
 		mongoc_uri_set_option_as_utf8(uri, MONGOC_URI_REPLICASET, source->replica_set);
 	if (source->read_mode) {

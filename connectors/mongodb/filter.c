@@ -77,7 +77,7 @@ static void put_tagged(struct buffer *out, const char *tag, struct type type,
 		       const struct value *value)
 {
 	buffer_printf(out, "{\"%s\":", tag);
-	json_put_value(out, type, value);
+	literal_put_value(out, type, value);
 	buffer_putc(out, '}');
 }
 
@@ -101,15 +101,15 @@ static void put_constant(struct buffer *out, const struct store_test *test,
 	else if (tag)
 		put_tagged(out, tag, test->type, value);
 	else
-		json_put_value(out, test->type, value);
+		literal_put_value(out, test->type, value);
 }
 
 /* Begins {"path": which the caller completes and closes. */
 static void open_field(struct buffer *out, const char *path)
 {
-	json_put_comma(out);
+	literal_put_comma(out);
 	buffer_putc(out, '{');
-	json_put_key(out, path);
+	literal_put_key(out, path);
 }
 
 static void put_field(struct buffer *out, const char *path, const char *condition)
@@ -126,7 +126,7 @@ static void open_list(struct buffer *out, const char *operator)
 
 static void put_true(struct buffer *out)
 {
-	json_put_comma(out);
+	literal_put_comma(out);
 	buffer_puts(out, "{}");
 }
 
@@ -137,7 +137,7 @@ static void put_in(struct buffer *out, const struct store_test *test)
 	LIST_EACH(value, &test->values) {
 		if (!can_hold(test, value))
 			continue;
-		json_put_comma(out);
+		literal_put_comma(out);
 		put_constant(out, test, value);
 	}
 	buffer_puts(out, "]}}");
@@ -149,7 +149,7 @@ static void put_hex_bound(struct arena *arena, struct buffer *out, const struct 
 	open_field(out, test->column->name);
 	buffer_printf(out,
 		      "{\"$ne\":null},\"$expr\":{\"%s\":[{\"$toString\":", operators[test->op]);
-	json_put_string(out, arena_printf(arena, "$%s", test->column->name));
+	literal_put_string(out, arena_printf(arena, "$%s", test->column->name));
 	buffer_puts(out, "},");
 	put_tagged(out, "$literal", test->type, test->values.items);
 	buffer_puts(out, "]}}");
@@ -220,10 +220,10 @@ static void put_text_choices(struct buffer *out, const char *path, const struct 
 	open_field(out, path);
 	buffer_puts(out, "{\"$in\":[");
 	for (int i = 0; i < count; i++) {
-		json_put_comma(out);
-		json_put_value(out, type_of(TYPE_TEXT), &values[i]);
+		literal_put_comma(out);
+		literal_put_value(out, type_of(TYPE_TEXT), &values[i]);
 		if (is_object_id(&values[i].text)) {
-			json_put_comma(out);
+			literal_put_comma(out);
 			put_tagged(out, "$oid", type_of(TYPE_TEXT), &values[i]);
 		}
 		rendered |= may_be_rendered(&values[i].text);

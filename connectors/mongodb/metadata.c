@@ -1,6 +1,6 @@
 /* connectors/mongodb/metadata.c: databases are schemas, and collections and views are tables. */
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/decode.h"
+#include "connectors/store/declaration.h"
 #include "core/hash.h"
 
 struct question {

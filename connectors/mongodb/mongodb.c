@@ -4,7 +4,6 @@
 #define MONGO_URL_KEY "mongodb.connection-url"
 #define READ_MODE_KEY "mongodb.read-preference"
 #define SAMPLE_KEY "mongodb.schema-sample-size"
-#define PEM_ONLY "Use PEM files without a password."
 
 static const struct property_key keys[] = {
 	STORE_KEYS("100"),
@@ -17,11 +16,8 @@ static const struct property_key keys[] = {
 	{ "mongodb.required-replica-set", PROPERTY_TEXT },
 	{ "mongodb.connection-timeout", PROPERTY_INTEGER, "10000" },
 	{ "mongodb.socket-timeout", PROPERTY_INTEGER, "600000" },
-	{ "mongodb.tls.enabled", PROPERTY_BOOL, "false" },
+	TLS_KEYS("mongodb"),
 	{ "mongodb.ssl.enabled", PROPERTY_BOOL, "false" },
-	{ "mongodb.tls.truststore-path", PROPERTY_TEXT },
-	{ "mongodb.tls.keystore-path", PROPERTY_TEXT },
-	{ "mongodb.tls.*-password", PROPERTY_REFUSED, PEM_ONLY },
 	{ "mongodb.allow-local-scheduling", PROPERTY_IGNORED },
 	{ "mongodb.case-insensitive-name-matching", PROPERTY_IGNORED },
 	{ "mongodb.*connections-per-host", PROPERTY_IGNORED },
@@ -110,10 +106,8 @@ static bool configure(struct store_source *base, const struct properties *proper
 	base->request_time = store_read_time(properties, "mongodb.socket-timeout");
 	source->schema_collection = store_read_text(base, properties, "mongodb.schema-collection");
 	source->replica_set = store_read_text(base, properties, "mongodb.required-replica-set");
-	source->authorities = store_read_path(base, properties, "mongodb.tls.truststore-path");
-	source->identity = store_read_path(base, properties, "mongodb.tls.keystore-path");
-	source->tls = properties_bool(properties, "mongodb.tls.enabled") ||
-		      properties_bool(properties, "mongodb.ssl.enabled");
+	source->tls = socket_read_settings(base, properties, "mongodb");
+	source->tls.enabled |= properties_bool(properties, "mongodb.ssl.enabled");
 	return store_read_count(properties, SAMPLE_KEY, 2, INT32_MAX, &source->sample_size, err) &&
 	       read_mode(source, properties, err) && read_url(source, properties, err);
 }

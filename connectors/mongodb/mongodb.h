@@ -4,7 +4,7 @@
 
 #include <mongoc/mongoc.h>
 
-#include "connectors/store/store.h"
+#include "connectors/store/socket.h"
 
 #define MONGO_ID "_id"
 #define OBJECT_ID_LENGTH 24
@@ -25,9 +25,8 @@ struct mongo_source {
 	struct store_source base;
 	const char *url;
 	const char *schema_collection;
-	const char *authorities, *identity; /* PEM files, or NULL */
 	const char *replica_set;
-	bool tls;
+	struct tls_settings tls;
 	int read_mode; /* a mongoc_read_mode_t; 0 leaves it to the URL */
 	int sample_size;
 	struct mongo_shape *shapes; /* under the store's lock */

@@ -53,13 +53,13 @@ bool mongo_is_indexed(const struct table *table, const struct table_column *colu
 static const char *reference(struct arena *arena, const struct table_column *column)
 {
 	struct buffer text = { 0 };
-	json_put_string(&text, arena_printf(arena, "$%s", column->name));
+	literal_put_string(&text, arena_printf(arena, "$%s", column->name));
 	return buffer_finish(&text, arena);
 }
 
 static void open_stage(struct buffer *out, const char *name)
 {
-	json_put_comma(out);
+	literal_put_comma(out);
 	buffer_printf(out, "{\"%s\":", name);
 }
 
@@ -187,7 +187,7 @@ static void put_sort(const struct stage_writer *w, bool ranked)
 		const struct store_order *key = &request->order.items[i];
 		if (ranked && needs_rank(key))
 			buffer_printf(w->out, "%s\"" RANK "%d\":1", i ? "," : "", i);
-		json_put_key(w->out, key->column->name);
+		literal_put_key(w->out, key->column->name);
 		buffer_puts(w->out, key->descending ? "-1" : "1");
 	}
 	buffer_puts(w->out, "}}");
@@ -204,7 +204,7 @@ static const char *by_rank(const struct stage_writer *w, const struct table_colu
 {
 	struct buffer text = { 0 };
 	buffer_putc(&text, '{');
-	json_put_key(&text, column->name);
+	literal_put_key(&text, column->name);
 	buffer_printf(&text, "{\"%s\":[null," NAN_LITERAL "]}}", operator);
 	return buffer_finish(&text, w->arena);
 }
@@ -217,7 +217,7 @@ static void put_indexed_top(const struct stage_writer *w, const struct table_col
 	put_limit(w);
 	open_stage(w->out, "$unionWith");
 	buffer_puts(w->out, "{\"coll\":");
-	json_put_string(w->out, w->request->table->name);
+	literal_put_string(w->out, w->request->table->name);
 	buffer_puts(w->out, ",\"pipeline\":[");
 	put_match(w, by_rank(w, column, "$in"));
 	put_sort(w, true);
@@ -247,7 +247,7 @@ static void put_project(const struct stage_writer *w)
 	LIST_EACH(slot, &request->slots) {
 		if (!strcmp(slot->column->name, MONGO_ID))
 			continue;
-		json_put_key(w->out, slot->column->name);
+		literal_put_key(w->out, slot->column->name);
 		buffer_putc(w->out, '1');
 	}
 	buffer_puts(w->out, "}}");

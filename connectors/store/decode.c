@@ -1,8 +1,6 @@
-/* connectors/store/decode.c: reads values, and the names of their types. */
+/* connectors/store/decode.c: reads text, JSON and binary numbers. */
 #include "connectors/store/decode.h"
 
-#include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "connectors/common/rows.h"
@@ -11,7 +9,7 @@
 #include "expr/codec.h"
 #include "expr/json/scan.h"
 
-#define MAX_TYPE_NAME 40
+static const struct expr_env defaults;
 
 static bool does_not_fit(struct type type, struct error *err)
 {
@@ -58,7 +56,6 @@ static bool read_integer(struct type type, const char *data, size_t length, stru
 bool value_from_text(struct arena *arena, struct type type, const char *data, size_t length,
 		     struct value *out, struct error *err)
 {
-	static const struct expr_env utc;
 	out->null = false;
 	if (type.id != TYPE_BYTEA && !utf8_is_valid(data, length))
 		return rows_invalid_text(err);
@@ -68,8 +65,8 @@ bool value_from_text(struct arena *arena, struct type type, const char *data, si
 	}
 	if (type_is_integer(type))
 		return read_integer(type, data, length, out, err);
-	return codec_of(type)->parse(&(struct codec_context){ type, &utc, arena }, data, length,
-				     out, err) &&
+	return codec_of(type)->parse(&(struct codec_context){ type, &defaults, arena }, data,
+				     length, out, err) &&
 	       value_fit_number(arena, type, out, err);
 }
 
@@ -99,6 +96,18 @@ bool value_from_json(struct arena *arena, struct type type, const char *time_for
 	return ok;
 }
 
+struct text text_from_bytes(struct arena *arena, const char *data, size_t length)
+{
+	if (utf8_is_valid(data, length))
+		return text_copy(arena, data, length);
+	struct buffer hex = { 0 };
+	bytea_codec.print(&(struct codec_context){ type_of(TYPE_BYTEA), &defaults, arena },
+			  &(struct value){ .text = text_view(data, length) }, &hex);
+	struct text text = text_copy(arena, hex.data, hex.length);
+	buffer_release(&hex);
+	return text;
+}
+
 bool value_from_binary(struct type type, const char *data, size_t length, struct value *out,
 		       struct error *err)
 {
@@ -125,56 +134,4 @@ bool value_from_binary(struct type type, const char *data, size_t length, struct
 	if (type.id == TYPE_FLOAT4 && float_compare(out->real, (float)out->real))
 		return does_not_fit(type, err);
 	return value_fit_number(NULL, type, out, err);
-}
-
-/* Lower case, without what is in brackets. */
-static void plain_name(const char *declared, char name[MAX_TYPE_NAME])
-{
-	size_t length = 0;
-	for (int depth = 0; *declared && length < MAX_TYPE_NAME - 1; declared++) {
-		depth += *declared == '(' || *declared == '<';
-		if (!depth && (*declared != ' ' || (length && name[length - 1] != ' ')))
-			name[length++] = (char)tolower((unsigned char)*declared);
-		depth -= *declared == ')' || *declared == '>';
-	}
-	name[length - (length && name[length - 1] == ' ')] = '\0';
-}
-
-struct type type_from_declaration(const char *declared)
-{
-	static const struct {
-		uint8_t id;
-		const char *names[6];
-	} known[] = {
-		{ TYPE_BOOL, { "boolean", "bool" } },
-		{ TYPE_INT2, { "tinyint", "smallint" } },
-		{ TYPE_INT4, { "integer", "int" } },
-		{ TYPE_INT8, { "bigint" } },
-		{ TYPE_FLOAT4, { "real" } },
-		{ TYPE_FLOAT8, { "double", "double precision" } },
-		{ TYPE_NUMERIC, { "decimal", "numeric" } },
-		{ TYPE_TEXT, { "varchar", "char", "text", "string", "objectid" } },
-		{ TYPE_BYTEA, { "varbinary", "bytea" } },
-		{ TYPE_DATE, { "date" } },
-		{ TYPE_TIME, { "time" } },
-		{ TYPE_TIMESTAMP, { "timestamp", "timestamp without time zone" } },
-		{ TYPE_TIMESTAMPTZ, { "timestamp with time zone", "timestamptz" } },
-		{ TYPE_UUID, { "uuid" } },
-		{ TYPE_JSONB, { "json", "jsonb", "array", "map", "row" } },
-	};
-	char name[MAX_TYPE_NAME];
-	plain_name(declared, name);
-	struct type type = type_of(TYPE_NONE);
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		for (const char *const *each = known[i].names; *each; each++)
-			if (!strcmp(name, *each))
-				type = type_of(known[i].id);
-	const char *bracket = strchr(declared, '(');
-	if (type.id != TYPE_NUMERIC || !bracket)
-		return type;
-	char *rest;
-	long precision = strtol(bracket + 1, &rest, 10);
-	long scale = *rest == ',' ? strtol(rest + 1, NULL, 10) : 0;
-	bool valid = precision > 0 && precision <= 1000 && scale >= 0 && scale <= precision;
-	return valid ? type_numeric((int)precision, (int)scale) : type_of(TYPE_NONE);
 }

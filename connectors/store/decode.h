@@ -2,14 +2,8 @@
 #ifndef CONNECTORS_STORE_DECODE_H
 #define CONNECTORS_STORE_DECODE_H
 
+#include "connectors/store/declaration.h"
 #include "expr/json/json.h"
-
-/* Time formats for value_from_time: Java's patterns, or a unit since 1970, with || between. */
-#define TIME_ISO_8601 "yyyy[-MM[-dd['T'HH[:mm[:ss[.S][,S]]][Z]]]]"
-#define TIME_RFC_2822 "[EEE, ]d MMM yyyy HH:mm[:ss] Z"
-#define TIME_EPOCH_DAYS "epoch_day"
-#define TIME_EPOCH_SECONDS "epoch_second"
-#define TIME_EPOCH_MILLIS "epoch_millis"
 
 /*
  * Each of these borrows nothing from its input, and rounds no number to make it fit.  A time that
@@ -32,9 +26,7 @@ bool value_from_binary(struct type type, const char *data, size_t length, struct
 bool value_fit_number(struct arena *arena, struct type type, struct value *value,
 		      struct error *err);
 
-/* False if the format has a letter that value_from_time does not know. */
-bool time_format_is_valid(const char *format);
-/* The type that Trino or PostgreSQL calls so; TYPE_NONE if there is none. */
-struct type type_from_declaration(const char *declared);
+/* Bytes as text: as they are if they are UTF-8, and otherwise in hex after \x. */
+struct text text_from_bytes(struct arena *arena, const char *data, size_t length);
 
 #endif

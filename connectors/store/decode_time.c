@@ -5,7 +5,6 @@
 #include "core/scan.h"
 #include "expr/time/parse.h"
 
-#define PATTERN_LETTERS "yuYMdHhmsSaEZXxz"
 #define MAX_OPTIONAL_DEPTH 16
 /* A year of two digits is the one in the hundred years from this. */
 #define FIRST_SHORT_YEAR 1970
@@ -181,17 +180,6 @@ static int64_t unit_of(const char *format, const char *end)
 		    !memcmp(format, units[i].name, (size_t)(end - format)))
 			return units[i].micros;
 	return 0;
-}
-
-bool time_format_is_valid(const char *format)
-{
-	bool quoted = false;
-	for (const char *c = format; *c; c++) {
-		quoted ^= *c == '\'';
-		if (!quoted && isalpha((unsigned char)*c) && !strchr(PATTERN_LETTERS, *c))
-			return false;
-	}
-	return *format && !quoted;
 }
 
 bool value_from_epoch(struct type type, int128 micros, struct value *out, struct error *err)

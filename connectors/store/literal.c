@@ -3,7 +3,7 @@
 
 #include "expr/codec.h"
 
-void json_put_value(struct buffer *out, struct type type, const struct value *value)
+void literal_put_value(struct buffer *out, struct type type, const struct value *value)
 {
 	static const struct expr_env defaults;
 	if (type.id == TYPE_BOOL) {
@@ -23,20 +23,20 @@ void json_put_value(struct buffer *out, struct type type, const struct value *va
 	}
 }
 
-void json_put_string(struct buffer *out, const char *string)
+void literal_put_string(struct buffer *out, const char *string)
 {
 	buffer_put_json(out, string, strlen(string));
 }
 
-void json_put_comma(struct buffer *out)
+void literal_put_comma(struct buffer *out)
 {
 	if (out->length && !strchr("[{:", out->data[out->length - 1]))
 		buffer_putc(out, ',');
 }
 
-void json_put_key(struct buffer *out, const char *name)
+void literal_put_key(struct buffer *out, const char *name)
 {
-	json_put_comma(out);
-	json_put_string(out, name);
+	literal_put_comma(out);
+	literal_put_string(out, name);
 	buffer_putc(out, ':');
 }

@@ -15,6 +15,20 @@ struct waiter {
 	int fd;
 };
 
+struct tls_settings socket_read_settings(struct store_source *source,
+					 const struct properties *properties, const char *prefix)
+{
+	struct arena *arena = &source->arena;
+	return (struct tls_settings){
+		properties_bool(properties, arena_printf(arena, "%s.tls.enabled", prefix)),
+		properties_bool(properties, arena_printf(arena, "%s.tls.verify-hostnames", prefix)),
+		store_read_path(source, properties,
+				arena_printf(arena, "%s.tls.truststore-path", prefix)),
+		store_read_path(source, properties,
+				arena_printf(arena, "%s.tls.keystore-path", prefix)),
+	};
+}
+
 static void end_wait(struct interrupt_hook *hook)
 {
 	shutdown(CONTAINER_OF(hook, struct waiter, hook)->fd, SHUT_RDWR);

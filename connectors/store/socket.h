@@ -21,6 +21,18 @@ struct tls_settings {
 	const char *identity;	 /* a PEM file with a certificate and its key; or NULL */
 };
 
+/* Reads the keys PREFIX.tls.enabled, .verify-hostnames, .truststore-path and .keystore-path. */
+struct tls_settings socket_read_settings(struct store_source *source,
+					 const struct properties *properties, const char *prefix);
+#define TLS_KEYS(prefix)                                                                        \
+	{ prefix ".tls.enabled", PROPERTY_BOOL, "false" },                                      \
+		{ prefix ".tls.verify-hostnames", PROPERTY_BOOL, "true" },                      \
+		{ prefix ".tls.truststore-path", PROPERTY_TEXT },                               \
+		{ prefix ".tls.keystore-path", PROPERTY_TEXT },                                 \
+	{                                                                                       \
+		prefix ".tls.*-password", PROPERTY_REFUSED, "Use PEM files without a password." \
+	}
+
 /* `tls` may be NULL.  Fails with 08001. */
 bool socket_open(struct store_socket *socket, struct store_link *link, const struct url_host *host,
 		 const struct tls_settings *tls, struct error *err);

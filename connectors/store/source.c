@@ -239,6 +239,14 @@ struct table *store_add_table(struct arena *arena, struct table_list *list, cons
 	return table;
 }
 
+void store_add_name(struct arena *arena, struct string_list *names, const char *name)
+{
+	LIST_EACH(other, names)
+		if (!strcmp(*other, name))
+			return;
+	LIST_PUSH(arena, names, arena_strdup(arena, name));
+}
+
 void store_add_index(struct arena *arena, struct table *table, int position, bool unique)
 {
 	LIST_EACH(index, &table->indexes)

@@ -150,6 +150,15 @@ void store_mark_distrusted(struct store_source *source, struct table *table);
 /* Adds a table without columns, and with an unknown number of rows. */
 struct table *store_add_table(struct arena *arena, struct table_list *list, const char *schema,
 			      const char *name);
+/* True if a question about this schema and name, either of which may be NULL, is about a table. */
+static inline bool store_is_asked(const char *schema, const char *name, const char *own_schema,
+				  const char *own_name)
+{
+	return (!schema || !strcmp(schema, own_schema)) && (!name || !strcmp(name, own_name));
+}
+
+/* Adds a name unless the list has it. */
+void store_add_name(struct arena *arena, struct string_list *names, const char *name);
 /* Declares that the store finds rows by this column without reading the rest. */
 void store_add_index(struct arena *arena, struct table *table, int position, bool unique);
 /* Puts the column and the table in front of the message. */

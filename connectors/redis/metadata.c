@@ -1,0 +1,281 @@
+/* connectors/redis/metadata.c: the tables that files describe, or else the table of all keys. */
+#include <stdlib.h>
+
+#include "connectors/redis/redis.h"
+
+#define ALL_KEYS "keys"
+#define ESTIMATE_KEYS 1000
+
+struct fixed_column {
+	const char *name;
+	uint8_t type;
+	struct redis_field field;
+};
+
+static const struct fixed_column all_keys_columns[] = {
+	{ "key", TYPE_TEXT, { ROLE_SHOWN, .key_before = "" } },
+	{ "type", TYPE_TEXT, { ROLE_TYPE } },
+	{ "ttl", TYPE_INT8, { ROLE_TTL } },
+	{ "value", TYPE_TEXT, { ROLE_SHOWN, true } },
+	{ 0 },
+};
+
+static const struct fixed_column internal_columns[] = {
+	{ "_key", TYPE_TEXT, { ROLE_WHOLE, .key_before = "" } },
+	{ "_value", TYPE_TEXT, { ROLE_WHOLE, true } },
+	{ "_key_length", TYPE_INT8, { ROLE_LENGTH } },
+	{ "_value_length", TYPE_INT8, { ROLE_LENGTH, true } },
+	{ "_key_corrupt", TYPE_BOOL, { ROLE_CORRUPT } },
+	{ "_value_corrupt", TYPE_BOOL, { ROLE_CORRUPT, true } },
+	{ 0 },
+};
+
+static struct description plain_table(const char *schema, const char *name, const char *format)
+{
+	return (struct description){ "redis.table-names", schema,	 name, "",
+				     { "", "" },	  { format, "" } };
+}
+
+/* redis.table-names, if it is set, says which tables there are. */
+static bool find_tables(const struct redis_source *source, struct arena *arena,
+			struct descriptions *out, struct error *err)
+{
+	const char *default_schema = source->base.base.default_schema;
+	struct descriptions files = { 0 };
+	if (!descriptions_read(arena, source->folder, default_schema, &files, err))
+		return false;
+	if (!source->table_names.count)
+		*out = files;
+	LIST_EACH(name, &source->table_names) {
+		const char *dot = strchr(*name, '.');
+		struct description table = plain_table(
+			dot ? arena_strndup(arena, *name, (size_t)(dot - *name)) : default_schema,
+			dot ? dot + 1 : *name, "");
+		LIST_EACH(file, &files)
+			if (!strcasecmp(file->schema, table.schema) &&
+			    !strcasecmp(file->name, table.name))
+				table = *file;
+		LIST_PUSH(arena, out, table);
+	}
+	if (!out->count)
+		LIST_PUSH(arena, out, plain_table(default_schema, ALL_KEYS, NULL));
+	return true;
+}
+
+static bool read_format(const struct description *description, bool of_value,
+			struct redis_table *table, struct error *err)
+{
+	const struct described_part *part = of_value ? &description->value : &description->key;
+	const char *const names[] = { "raw", "csv", "json", of_value ? "hash" : "zset" };
+	size_t format = 0;
+	while (*part->format && format < ARRAY_SIZE(names) &&
+	       strcasecmp(part->format, names[format]))
+		format++;
+	if (format == ARRAY_SIZE(names)) {
+		description_error(description, NULL, "unknown dataFormat", err);
+		return error_hint(err, "A key is raw, csv, json or zset, and a value is raw, csv, "
+				       "json or hash.");
+	}
+	bool is_set = !of_value && format == FORMAT_HASH;
+	table->formats[of_value] = is_set ? FORMAT_RAW : (enum redis_format)format;
+	if (is_set)
+		table->sorted_set = part->name;
+	return !is_set || *part->name ||
+	       description_error(description, NULL, "a zset key needs the \"name\" of the set",
+				 err);
+}
+
+/* start[:end] */
+static bool read_range(struct redis_field *field, bool with_end)
+{
+	char *rest;
+	field->start = strtoul(field->mapping, &rest, 10);
+	field->end = with_end && *rest == ':' ? strtoul(rest + 1, &rest, 10) : SIZE_MAX;
+	return !*rest && field->start <= MIN(field->end, INT32_MAX);
+}
+
+static const char *map_raw(const struct described_field *described, struct redis_field *field)
+{
+	static const struct {
+		const char *name;
+		size_t size;
+	} binary[] = { { "byte", 1 }, { "short", 2 }, { "int", 4 },
+		       { "long", 8 }, { "float", 4 }, { "double", 8 } };
+	struct type type = described->column.type;
+	if (!read_range(field, true))
+		return "mapping must be a range of bytes, such as 4 or 4:12";
+	if (!type_is_integer(type) && !type_is_float(type) && type.id != TYPE_BOOL)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(binary); i++) {
+		if (strcasecmp(described->format, binary[i].name) != 0)
+			continue;
+		field->binary = true;
+		field->end = field->start + binary[i].size;
+	}
+	return NULL;
+}
+
+/* Returns what is wrong with the field, or NULL. */
+static const char *map_field(struct arena *arena, enum redis_format format,
+			     const struct described_field *described, struct redis_field *field)
+{
+	field->mapping = described->mapping;
+	field->time_format = described->time_format;
+	if (format == FORMAT_RAW)
+		return map_raw(described, field);
+	if (format == FORMAT_CSV)
+		return *field->mapping && read_range(field, false)
+			       ? NULL
+			       : "mapping must be a position, counted from 0";
+	if (!*field->mapping)
+		field->mapping = described->column.name;
+	for (const char *step = field->mapping, *end; *step; step = end + !!*end)
+		if ((end = strchrnul(step, '/')) > step)
+			LIST_PUSH(arena, &field->steps, text_view(step, (size_t)(end - step)));
+	return NULL;
+}
+
+static void add_column(struct arena *arena, struct table *table, struct table_column column)
+{
+	LIST_PUSH(arena, &table->columns, column);
+	if (((const struct redis_field *)column.native)->key_before)
+		store_add_index(arena, table, table->columns.count - 1, false);
+}
+
+static bool add_fields(struct arena *arena, const struct description *description, bool of_value,
+		       struct table *table, struct error *err)
+{
+	const struct redis_table *own = table->native;
+	LIST_EACH(described, of_value ? &description->value.fields : &description->key.fields) {
+		struct redis_field *field = ARENA_NEW(arena, struct redis_field);
+		struct table_column column = described->column;
+		const char *problem = map_field(arena, own->formats[of_value], described, field);
+		if (problem)
+			return description_error(description, described, problem, err);
+		field->of_value = of_value;
+		if (!of_value && own->formats[0] == FORMAT_RAW && column.type.id == TYPE_TEXT &&
+		    field->end == SIZE_MAX && field->start <= strlen(own->prefix))
+			field->key_before = arena_strndup(arena, own->prefix, field->start);
+		column.native = field;
+		add_column(arena, table, column);
+	}
+	return true;
+}
+
+static void add_fixed(struct arena *arena, struct table *table, const struct fixed_column *columns,
+		      bool hidden)
+{
+	const struct redis_table *own = table->native;
+	for (const struct fixed_column *each = columns; each->name; each++)
+		if (table_find_column(table, each->name) < 0)
+			add_column(arena, table,
+				   (struct table_column){ each->name, type_of(each->type),
+							  .hidden = hidden,
+							  .native_type = own->sorted_set,
+							  .native = &each->field });
+}
+
+static bool add_columns(const struct redis_source *source, struct arena *arena,
+			const struct description *description, struct table *table,
+			struct error *err)
+{
+	struct redis_table *own = ARENA_NEW(arena, struct redis_table);
+	const char *delimiter = source->delimiter;
+	table->native = own;
+	own->prefix = "";
+	if (!description->value.format) {
+		own->formats[1] = FORMAT_ANY;
+		add_fixed(arena, table, all_keys_columns, false);
+		return true;
+	}
+	if (!read_format(description, false, own, err) || !read_format(description, true, own, err))
+		return false;
+	table->traits = own->formats[0] << 8 | own->formats[1]; /* so that a change is noticed */
+	if (delimiter && !own->sorted_set)
+		own->prefix = strcmp(table->schema, "default")
+				      ? arena_printf(arena, "%s%s%s%s", table->schema, delimiter,
+						     table->name, delimiter)
+				      : arena_printf(arena, "%s%s", table->name, delimiter);
+	if (!add_fields(arena, description, false, table, err) ||
+	    !add_fields(arena, description, true, table, err))
+		return false;
+	add_fixed(arena, table, internal_columns, source->hide_internal && table->columns.count);
+	return true;
+}
+
+/* From the share of the table's keys in one step of a scan. */
+static bool add_node_rows(struct store_source *source, int node, struct arena *scratch,
+			  struct table *table, struct error *err)
+{
+	const struct redis_table *own = table->native;
+	struct redis_search search = redis_plan_search(scratch, table, &test_true);
+	struct redis_pipeline pipeline = { node, scratch };
+	redis_begin(&pipeline, own->sorted_set ? 2 : 1, own->sorted_set ? "ZCARD" : "DBSIZE");
+	if (own->sorted_set)
+		redis_add_string(&pipeline, own->sorted_set);
+	else
+		redis_add_scan(&pipeline, table, &search, "0", ESTIMATE_KEYS);
+	if (!redis_run(source, NULL, &pipeline, err))
+		return false;
+	double keys = (double)pipeline.replies.items[0]->integer;
+	if (!own->sorted_set) {
+		if (!redis_check_scan(pipeline.replies.items[1], err))
+			return false;
+		double found = (double)pipeline.replies.items[1]->element[1]->elements;
+		keys = MIN(keys, MAX(found, 1) * MAX(1, keys / ESTIMATE_KEYS));
+	}
+	table->statistics.rows = MAX(table->statistics.rows, 0) + keys;
+	return true;
+}
+
+static bool estimate_rows(struct redis_source *source, struct table *table, struct error *err)
+{
+	struct arena scratch = { 0 };
+	bool ok = true;
+	for (int node = 0; ok && node < source->nodes.count; node++)
+		ok = add_node_rows(&source->base, node, &scratch, table, err);
+	arena_release(&scratch);
+	return ok || error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE);
+}
+
+bool redis_describe_tables(struct source *base, struct arena *arena, const char *schema,
+			   const char *name, struct table_list *out, struct error *err)
+{
+	struct redis_source *source = redis_of(store_of(base));
+	struct descriptions tables = { 0 };
+	if (!find_tables(source, arena, &tables, err))
+		return false;
+	LIST_EACH(each, &tables) {
+		if (!store_is_asked(schema, name, each->schema, each->name))
+			continue;
+		struct table *table = store_add_table(arena, out, each->schema, each->name);
+		if (!add_columns(source, arena, each, table, err) ||
+		    (name && !estimate_rows(source, table, err)))
+			return false;
+	}
+	return true;
+}
+
+bool redis_list_tables(struct source *source, struct arena *arena, const char *schema,
+		       struct table_list *out, struct error *err)
+{
+	return redis_describe_tables(source, arena, schema, NULL, out, err);
+}
+
+bool redis_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
+			struct error *err)
+{
+	struct table_list tables = { 0 };
+	for (int node = 0; node < redis_of(store_of(source))->nodes.count; node++) {
+		struct redis_pipeline pipeline = { node, arena };
+		redis_begin(&pipeline, 1, "PING");
+		if (!redis_run(store_of(source), NULL, &pipeline, err) &&
+		    !error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE))
+			return false;
+	}
+	if (!redis_list_tables(source, arena, NULL, &tables, err))
+		return false;
+	LIST_EACH(table, &tables)
+		store_add_name(arena, out, (*table)->schema);
+	return true;
+}

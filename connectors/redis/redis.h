@@ -1,0 +1,160 @@
+/* connectors/redis/redis.h: what the parts of the Redis connector share. */
+#ifndef CONNECTORS_REDIS_REDIS_H
+#define CONNECTORS_REDIS_REDIS_H
+
+#include <hiredis/hiredis.h>
+
+#include "connectors/store/description.h"
+#include "connectors/store/socket.h"
+
+struct redis_source {
+	struct store_source base;
+	struct store_hosts nodes; /* each has its own share of the keys */
+	struct tls_settings tls;
+	const char *user, *password; /* or NULL */
+	int database;
+	int scan_count;
+	const char *folder;
+	struct string_list table_names;
+	const char *delimiter; /* NULL unless keys begin with their table's name */
+	bool hide_internal;
+};
+
+struct redis_session {
+	struct store_socket socket;
+	redisReader *reader;
+	uint64_t run; /* tells one run of the server from the next; 0 if it will not say */
+};
+
+struct redis_link {
+	struct store_link base;
+	struct redis_session *sessions; /* one for each node */
+};
+
+enum redis_format { FORMAT_RAW, FORMAT_CSV, FORMAT_JSON, FORMAT_HASH, FORMAT_ANY };
+
+/* A table's `native`. */
+struct redis_table {
+	const char *prefix;	      /* of all its keys */
+	const char *sorted_set;	      /* that lists its keys; or NULL */
+	enum redis_format formats[2]; /* of the key, and of the value */
+};
+
+enum redis_role {
+	ROLE_FIELD,
+	ROLE_WHOLE,
+	ROLE_LENGTH,
+	ROLE_CORRUPT,
+	ROLE_SHOWN, /* in the table of all keys: anything, as text */
+	ROLE_TYPE,
+	ROLE_TTL,
+};
+
+/* A column's `native`. */
+struct redis_field {
+	enum redis_role role;
+	bool of_value;
+	const char *mapping;
+	const char *time_format;
+	struct LIST(struct text) steps; /* JSON */
+	size_t start, end;		/* raw: the bytes; CSV: `start` is the position */
+	bool binary;
+	/* If not NULL, the column is text, and a row's key is this followed by its value. */
+	const char *key_before;
+};
+
+/* One key, with what is known of it. */
+struct redis_entry {
+	const char *key;
+	size_t key_length;
+	const char *type; /* NULL if it has turned out not to be in the table */
+	int64_t ttl;
+	const redisReply *value;
+};
+
+extern const struct connector redis_connector;
+
+static inline struct redis_source *redis_of(struct store_source *source)
+{
+	return CONTAINER_OF(source, struct redis_source, base);
+}
+
+/* connection.c */
+
+/* Commands that go to one node together.  The replies last as long as the arena. */
+struct redis_pipeline {
+	int node;
+	struct arena *arena;
+	struct buffer commands;
+	struct LIST(const redisReply *) replies;
+	int count;
+	size_t received;
+	uint64_t run; /* of the session that answered */
+};
+
+/* Begins a command that has this many words, its name included. */
+void redis_begin(struct redis_pipeline *pipeline, int words, const char *name);
+void redis_add(struct redis_pipeline *pipeline, const char *data, size_t length);
+void redis_add_string(struct redis_pipeline *pipeline, const char *string);
+/* Sends them and empties the pipeline.  Any reply but WRONGTYPE that is an error fails it. */
+bool redis_run(struct store_source *source, const struct store_scan *scan,
+	       struct redis_pipeline *pipeline, struct error *err);
+void redis_disconnect(struct store_link *link);
+
+/* metadata.c */
+
+bool redis_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
+			struct error *err);
+bool redis_list_tables(struct source *source, struct arena *arena, const char *schema,
+		       struct table_list *out, struct error *err);
+bool redis_describe_tables(struct source *source, struct arena *arena, const char *schema,
+			   const char *name, struct table_list *out, struct error *err);
+
+/* keys.c */
+
+/* The way to a request's keys. */
+struct redis_search {
+	bool is_lookup;
+	struct LIST(struct text) keys; /* to look up */
+	const char *pattern;	       /* or NULL */
+	const char *type;	       /* or NULL */
+};
+
+struct redis_entries LIST(struct redis_entry);
+
+test_judge redis_judge;
+struct redis_search redis_plan_search(struct arena *arena, const struct table *table,
+				      const struct store_test *filter);
+void redis_add_scan(struct redis_pipeline *pipeline, const struct table *table,
+		    const struct redis_search *search, const char *position, int count);
+/* Fails unless the reply has a position and a list. */
+bool redis_check_scan(const redisReply *reply, struct error *err);
+/* One node's keys, which several cursors may take in turn.  It ends with the scan. */
+struct key_feed *key_feed_new(struct store_scan *scan, const struct redis_search *search, int node);
+/* Some keys that it has not given before, in `arena`; perhaps none. */
+bool key_feed_next(struct key_feed *feed, struct arena *arena, struct redis_entries *out,
+		   bool *done, struct error *err);
+
+/* decode.c */
+
+/* Adds an entry's row.  A hash's value has the fields of the slots, in their order. */
+bool redis_add_row(const struct store_request *request, const struct redis_entry *entry,
+		   struct store_rows *rows, struct error *err);
+
+/* scan.c */
+
+struct redis_cursor {
+	struct store_cursor base;
+	struct arena page; /* holds the entries */
+	struct redis_entries entries;
+	int next;
+	int step; /* how many values to ask for at once */
+	int node, nodes_done;
+	bool last_page; /* of this node */
+};
+
+bool redis_prepare(struct store_scan *scan, struct error *err);
+bool redis_fetch(struct store_cursor *cursor, struct store_rows *rows, struct error *err);
+void redis_stop(struct store_cursor *cursor);
+
+#endif

@@ -1,0 +1,259 @@
+/* connectors/redis/scan.c: asks for what a request needs of each key, many keys at a time. */
+#include "connectors/common/rows.h"
+#include "connectors/redis/redis.h"
+
+#define FIRST_STEP 64
+/* A server answers one client at a time, so a second only keeps it busy while the first decodes. */
+#define CURSORS_PER_NODE 2
+#define MIN_SHARED_ROWS 10000
+
+struct redis_plan {
+	struct redis_search search;
+	struct key_feed **feeds; /* for each node */
+	int feed_count;
+	bool wants_value, wants_ttl;
+	struct string_list hash_fields;
+};
+
+/* Some of a cursor's entries. */
+struct round {
+	struct store_scan *scan;
+	const struct redis_plan *plan;
+	const struct redis_table *table;
+	struct redis_pipeline pipeline;
+	struct redis_entry *first, *end;
+};
+
+/* One question about an entry: `ask` adds a command or not, and `note` takes its reply. */
+struct question {
+	bool (*ask)(struct round *round, const struct redis_entry *entry);
+	void (*note)(const struct round *round, struct redis_entry *entry, const redisReply *reply);
+};
+
+bool redis_prepare(struct store_scan *scan, struct error *err)
+{
+	const struct store_request *request = &scan->request;
+	const struct redis_table *table = request->table->native;
+	struct redis_plan *plan = scan->own = ARENA_NEW(&scan->arena, struct redis_plan);
+	plan->search = redis_plan_search(&scan->arena, request->table, request->filter);
+	LIST_EACH(slot, &request->slots) {
+		const struct redis_field *field = slot->column->native;
+		bool is_hash = table->formats[1] == FORMAT_HASH;
+		plan->wants_ttl |= field->role == ROLE_TTL;
+		plan->wants_value |= field->of_value && (!is_hash || field->role == ROLE_FIELD);
+		if (is_hash && field->of_value && field->role == ROLE_FIELD)
+			LIST_PUSH(&scan->arena, &plan->hash_fields, field->mapping);
+	}
+	plan->feed_count = redis_of(scan->source)->nodes.count;
+	plan->feeds = ARENA_ARRAY(&scan->arena, struct key_feed *, plan->feed_count);
+	for (int node = 0; node < plan->feed_count; node++)
+		plan->feeds[node] = key_feed_new(scan, &plan->search, node);
+	double rows = plan->search.is_lookup ? plan->search.keys.count : scan->expected_rows;
+	int useful = plan->feed_count * (rows >= MIN_SHARED_ROWS ? CURSORS_PER_NODE : 1);
+	scan->base.split_count = MIN(scan->max_splits, useful);
+	return true;
+}
+
+static bool begin_with_key(struct round *round, int words, const char *name,
+			   const struct redis_entry *entry)
+{
+	redis_begin(&round->pipeline, words, name);
+	redis_add(&round->pipeline, entry->key, entry->key_length);
+	return true;
+}
+
+static bool ask_membership(struct round *round, const struct redis_entry *entry)
+{
+	redis_begin(&round->pipeline, 3, "ZSCORE");
+	redis_add_string(&round->pipeline, round->table->sorted_set);
+	redis_add(&round->pipeline, entry->key, entry->key_length);
+	return true;
+}
+
+static void note_membership(const struct round *round, struct redis_entry *entry,
+			    const redisReply *reply)
+{
+	if (reply->type != REDIS_REPLY_STRING)
+		entry->type = NULL;
+}
+
+static bool ask_type(struct round *round, const struct redis_entry *entry)
+{
+	return !*entry->type && begin_with_key(round, 2, "TYPE", entry);
+}
+
+static void note_type(const struct round *round, struct redis_entry *entry, const redisReply *reply)
+{
+	enum redis_format format = round->table->formats[1];
+	const char *type = reply->str ? reply->str : "none";
+	bool belongs = format == FORMAT_ANY
+			       ? strcmp(type, "none") != 0
+			       : !strcmp(type, format == FORMAT_HASH ? "hash" : "string");
+	entry->type = belongs ? type : NULL;
+}
+
+static bool ask_ttl(struct round *round, const struct redis_entry *entry)
+{
+	return begin_with_key(round, 2, "TTL", entry);
+}
+
+static void note_ttl(const struct round *round, struct redis_entry *entry, const redisReply *reply)
+{
+	entry->ttl = reply->integer;
+	if (entry->ttl < -1)
+		entry->type = NULL;
+}
+
+static bool ask_fields(struct round *round, const struct redis_entry *entry)
+{
+	begin_with_key(round, 2 + round->plan->hash_fields.count, "HMGET", entry);
+	LIST_EACH(field, &round->plan->hash_fields)
+		redis_add_string(&round->pipeline, *field);
+	return true;
+}
+
+/* With none of the fields, it is not known whether there is such a hash. */
+static void note_fields(const struct round *round, struct redis_entry *entry,
+			const redisReply *reply)
+{
+	entry->value = reply;
+	entry->type = reply->elements == (size_t)round->plan->hash_fields.count ? "" : NULL;
+	for (size_t i = 0; entry->type && i < reply->elements; i++)
+		if (reply->element[i]->type != REDIS_REPLY_NIL)
+			entry->type = "hash";
+}
+
+static bool ask_anything(struct round *round, const struct redis_entry *entry)
+{
+	static const char *const commands[][6] = {
+		{ "string", "GET" },
+		{ "hash", "HGETALL" },
+		{ "set", "SMEMBERS" },
+		{ "list", "LRANGE", "0", "-1" },
+		{ "zset", "ZRANGE", "0", "-1", "WITHSCORES" },
+		{ "stream", "XRANGE", "-", "+" },
+		{ "ReJSON-RL", "JSON.GET" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		int words = 2;
+		if (strcmp(entry->type, commands[i][0]) != 0)
+			continue;
+		while (commands[i][words])
+			words++;
+		begin_with_key(round, words, commands[i][1], entry);
+		for (int word = 2; word < words; word++)
+			redis_add_string(&round->pipeline, commands[i][word]);
+		return true;
+	}
+	return false;
+}
+
+/* Only a stream can be empty; any other key that has nothing is gone. */
+static void note_value(const struct round *round, struct redis_entry *entry,
+		       const redisReply *reply)
+{
+	entry->value = reply;
+	if (reply->type == REDIS_REPLY_ARRAY ? !reply->elements && strcmp(entry->type, "stream")
+					     : reply->type != REDIS_REPLY_STRING)
+		entry->type = NULL;
+}
+
+static bool put_question(struct round *round, struct question question, struct error *err)
+{
+	struct LIST(struct redis_entry *) asked = { 0 };
+	for (struct redis_entry *entry = round->first; entry < round->end; entry++)
+		if (entry->type && question.ask(round, entry))
+			LIST_PUSH(round->pipeline.arena, &asked, entry);
+	if (!redis_run(round->scan->source, round->scan, &round->pipeline, err))
+		return false;
+	for (int i = 0; i < asked.count; i++)
+		question.note(round, asked.items[i], round->pipeline.replies.items[i]);
+	return true;
+}
+
+/* MGET has nothing for a key of another type. */
+static bool get_strings(struct round *round, struct error *err)
+{
+	size_t count = (size_t)(round->end - round->first);
+	redis_begin(&round->pipeline, 1 + (int)count, "MGET");
+	for (const struct redis_entry *entry = round->first; entry < round->end; entry++)
+		redis_add(&round->pipeline, entry->key, entry->key_length);
+	if (!redis_run(round->scan->source, round->scan, &round->pipeline, err))
+		return false;
+	const redisReply *values = round->pipeline.replies.items[0];
+	if (values->elements != count)
+		return rows_malformed(err);
+	for (size_t i = 0; i < count; i++) {
+		round->first[i].value = values->element[i];
+		if (round->first[i].type)
+			round->first[i].type =
+				values->element[i]->type == REDIS_REPLY_STRING ? "string" : NULL;
+	}
+	return true;
+}
+
+static bool complete_entries(struct round *round, struct error *err)
+{
+	const struct redis_plan *plan = round->plan;
+	enum redis_format format = round->table->formats[1];
+	if (plan->search.is_lookup && round->table->sorted_set &&
+	    !put_question(round, (struct question){ ask_membership, note_membership }, err))
+		return false;
+	if (plan->wants_value && format != FORMAT_ANY &&
+	    !(format == FORMAT_HASH
+		      ? put_question(round, (struct question){ ask_fields, note_fields }, err)
+		      : get_strings(round, err)))
+		return false;
+	return put_question(round, (struct question){ ask_type, note_type }, err) &&
+	       (!plan->wants_ttl ||
+		put_question(round, (struct question){ ask_ttl, note_ttl }, err)) &&
+	       (!plan->wants_value || format != FORMAT_ANY ||
+		put_question(round, (struct question){ ask_anything, note_value }, err));
+}
+
+/* Each cursor starts at a node of its own, and then helps with the others. */
+static bool next_page(struct redis_cursor *cursor, const struct redis_plan *plan, struct error *err)
+{
+	cursor->nodes_done += cursor->last_page;
+	cursor->base.done = cursor->nodes_done == plan->feed_count;
+	cursor->node = (cursor->base.split + cursor->nodes_done) % plan->feed_count;
+	cursor->next = cursor->entries.count = 0;
+	arena_reset(&cursor->page);
+	return cursor->base.done || key_feed_next(plan->feeds[cursor->node], &cursor->page,
+						  &cursor->entries, &cursor->last_page, err);
+}
+
+bool redis_fetch(struct store_cursor *base, struct store_rows *rows, struct error *err)
+{
+	struct redis_cursor *cursor = CONTAINER_OF(base, struct redis_cursor, base);
+	struct store_scan *scan = base->scan;
+	if (!cursor->step) {
+		cursor->step = FIRST_STEP;
+		arena_init(&cursor->page, base->arena.budget);
+	}
+	if (cursor->next == cursor->entries.count)
+		return next_page(cursor, scan->own, err);
+
+	int count =
+		MIN(MIN(cursor->step, cursor->entries.count - cursor->next), (int)rows->capacity);
+	struct redis_entry *first = cursor->entries.items + cursor->next;
+	struct arena_mark mark = arena_mark(&cursor->page);
+	struct round round = {
+		scan,  scan->own,    scan->request.table->native, { cursor->node, &cursor->page },
+		first, first + count
+	};
+	bool ok = complete_entries(&round, err);
+	for (const struct redis_entry *entry = first; ok && entry < round.end; entry++)
+		ok = !entry->type || redis_add_row(&scan->request, entry, rows, err);
+	arena_rewind(&cursor->page, mark);
+	size_t fitting = STORE_BATCH_BYTES / (round.pipeline.received / (size_t)count + 1) + 1;
+	cursor->step = (int)MIN(fitting, (size_t)MIN(4 * cursor->step, BATCH_ROWS));
+	cursor->next += count;
+	scan->base.bytes += round.pipeline.received;
+	return ok;
+}
+
+void redis_stop(struct store_cursor *cursor)
+{
+	arena_release(&CONTAINER_OF(cursor, struct redis_cursor, base)->page);
+}
