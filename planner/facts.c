@@ -372,6 +372,14 @@ bool plan_is_table_read(const struct plan *plan)
 	return plan->kind == PLAN_TABLE;
 }
 
+bool plan_streams(const struct plan *plan)
+{
+	LIST_EACH(input, &plan->inputs)
+		if (!plan_streams(*input))
+			return false;
+	return plan->kind != PLAN_AGGREGATE && plan->kind != PLAN_SORT && plan->kind != PLAN_WINDOW;
+}
+
 bool scan_waits_for(const struct plan *scan, int key_set)
 {
 	LIST_EACH(set, &scan->scan.key_sets)

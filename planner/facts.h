@@ -62,6 +62,8 @@ void tree_columns_read(struct arena *arena, const struct plan *plan, struct colu
 bool plan_is_repeatable(const struct plan *plan);
 /* True for a table under any number of filters. */
 bool plan_is_table_read(const struct plan *plan);
+/* True if no node in the tree must see all its input before it gives a row. */
+bool plan_streams(const struct plan *plan);
 bool scan_waits_for(const struct plan *scan, int key_set);
 /* True if the node's rows come in the order of a sort beneath it. */
 bool plan_is_ordered(const struct plan *plan);

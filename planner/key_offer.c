@@ -64,7 +64,7 @@ static const struct column *across_join(const struct value *params, const struct
 	const struct column *equal = join_equal_column(join, offer->column);
 	if (equal && (join_preserves(kind, 1 - own) || !join_drops_unmatched(kind, 1 - own)))
 		equal = NULL;
-	if (equal && once) {
+	if (equal && once && plan_streams(join->inputs.items[input])) {
 		bool crosses = kind == JOIN_INNER &&
 			       !is_indexed(params, join->inputs.items[own], offer->column) &&
 			       is_indexed(params, join->inputs.items[1 - own], equal);

@@ -34,7 +34,8 @@ double rows_with_keys(const struct plan *plan, const struct key_offers *offers);
 
 /*
  * The offers as they apply to one input of the node.  At a join an offer also crosses to an equal
- * column; inside a request, where each is written out, it goes `once`, to the better of the two.
+ * column; inside a request, where each is written out, it goes `once`, to the better of the two,
+ * and also into a grouped subquery, where the source would not carry it itself.
  */
 struct key_offers key_offers_pass(const struct value *params, const struct plan *plan, int input,
 				  const struct key_offers *offers, bool once);

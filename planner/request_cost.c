@@ -15,6 +15,9 @@
 /* Estimates can be far off, so keys are waited for anyway if they cost this part of the scan. */
 #define CHEAP_WAIT 0.2
 #define ALWAYS_LISTED 64
+/* A table of more groups than this leaves the processor's cache, and then the source's memory. */
+#define CACHED_GROUPS 60000
+#define WORST_GROUP_SLOWDOWN 6.0
 
 struct model {
 	const struct optimizer *optimizer;
@@ -30,10 +33,31 @@ struct work {
 static struct work source_work(const struct model *model, struct plan *plan,
 			       const struct key_offers *offers);
 
+static bool index_has(const struct table_index *index, int position)
+{
+	LIST_EACH(own, &index->columns)
+		if (*own == position)
+			return true;
+	return false;
+}
+
+/* An entry of an index also holds the key of the clustered one. */
+static bool index_covers(const struct table_index *index, const struct plan *table)
+{
+	LIST_EACH(position, &table->table.positions) {
+		bool held = index_has(index, *position);
+		LIST_EACH(other, &table->table.table->indexes)
+			held = held || (other->clustered && index_has(other, *position));
+		if (!held)
+			return false;
+	}
+	return true;
+}
+
 static double index_cost(const struct model *model, const struct value_estimate *column,
 			 double lookups, double rows, double row_tests)
 {
-	bool in_order = column->index->clustered ||
+	bool in_order = column->index->clustered || index_covers(column->index, column->table) ||
 			(column->statistics && fabs(column->statistics->correlation) > 0.9);
 	double fetch = in_order ? 2 * model->costs->scan_row : model->costs->fetch_row;
 	return lookups * model->costs->lookup + rows * (fetch + row_tests);
@@ -88,7 +112,10 @@ static struct work table_work(const struct model *model, const struct plan *top,
 	return best;
 }
 
-/* The side with fewer rows drives; the other is looked up row by row, or else hashed. */
+/*
+ * The side with fewer rows drives; the other is looked up row by row, or else hashed.  A source
+ * computes a grouped subquery whole, and then hashes or indexes it.
+ */
 static struct work join_work(const struct model *model, struct plan *join,
 			     const struct key_offers *offers)
 {
@@ -102,11 +129,13 @@ static struct work join_work(const struct model *model, struct plan *join,
 	int driven = 1 - driver;
 	struct key_offer lookup;
 	bool keyed = false;
+	bool open = plan_streams(join->inputs.items[driven]);
 	LIST_EACH(condition, &join->join.conditions)
 		if (key_offer_of(model->params, join, driven, *condition, &passed[driver],
 				 &lookup)) {
 			lookup.keys = rows[driver];
-			key_offers_add(&passed[driven], &lookup);
+			if (open)
+				key_offers_add(&passed[driven], &lookup);
 			keyed = true;
 		}
 
@@ -117,30 +146,39 @@ static struct work join_work(const struct model *model, struct plan *join,
 		return first;
 	if ((keyed || join->join.kind == JOIN_FULL) && model->costs->hash_row)
 		first.time += (rows[0] + rows[1]) * model->costs->hash_row;
+	else if (keyed && !open)
+		first.time += (rows[0] + rows[1]) * model->costs->lookup;
 	else
 		first.time += rows[0] * rows[1] * model->costs->test;
 	return first;
 }
 
-static double node_work(const struct source_costs *costs, const struct plan *plan, double rows_in,
+/* Rows that lie in the order of the one key need no table of groups. */
+static double grouping_work(const struct model *model, const struct plan *plan, double rows_in,
+			    double groups)
+{
+	const struct expr_list *keys = &plan->aggregate.keys;
+	const struct plan *input = plan->inputs.items[0];
+	if (!keys->count)
+		return 0;
+	const struct table_index *index = estimate_expr(model->params, input, keys->items[0]).index;
+	if (keys->count == 1 && index && index->clustered && plan_is_table_read(input))
+		return rows_in * model->costs->test;
+	double slowdown = 1 + MIN(groups / CACHED_GROUPS, WORST_GROUP_SLOWDOWN);
+	return rows_in * model->costs->group_row * slowdown + groups * model->costs->group_new;
+}
+
+static double node_work(const struct model *model, const struct plan *plan, double rows_in,
 			double rows_out)
 {
+	const struct source_costs *costs = model->costs;
 	double time = rows_in * costs->test * plan_operations(plan);
 	if (plan->kind == PLAN_AGGREGATE)
-		time += rows_in * (costs->group_row * !!plan->aggregate.keys.count +
-				   costs->aggregate * plan->aggregate.calls.count) +
-			rows_out * costs->group_new;
+		time += rows_in * costs->aggregate * plan->aggregate.calls.count +
+			grouping_work(model, plan, rows_in, rows_out);
 	if (plan->kind == PLAN_SORT || plan->kind == PLAN_WINDOW)
 		time += rows_in * log2(rows_in + 1) * costs->sort_row;
 	return time;
-}
-
-static bool streams(const struct plan *plan)
-{
-	LIST_EACH(input, &plan->inputs)
-		if (!streams(*input))
-			return false;
-	return plan->kind != PLAN_AGGREGATE && plan->kind != PLAN_SORT && plan->kind != PLAN_WINDOW;
 }
 
 static struct work limit_work(const struct model *model, const struct plan *limit)
@@ -151,7 +189,7 @@ static struct work limit_work(const struct model *model, const struct plan *limi
 				       &(struct key_offers){ 0 });
 	if (top_n)
 		work.time += input->rows * model->costs->sort_row * 2;
-	else if (streams(input))
+	else if (plan_streams(input))
 		work.time *= limit->rows / input->rows;
 	return work;
 }
@@ -177,7 +215,7 @@ static struct work source_work(const struct model *model, struct plan *plan,
 		work = (struct work){ work.time + input.time, work.looked_up && input.looked_up };
 		rows += rows_with_keys(plan->inputs.items[i], &passed);
 	}
-	work.time += node_work(model->costs, plan, rows, rows_with_keys(plan, offers));
+	work.time += node_work(model, plan, rows, rows_with_keys(plan, offers));
 	return work;
 }
 
