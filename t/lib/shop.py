@@ -21,7 +21,7 @@ CREATE SCHEMA archive;
 CREATE TABLE archive."Old Orders" ("Number" bigint);
 CREATE TABLE samples AS SELECT true AS flag, 2::int2 AS small, 2^40::int8 AS wide,
     1.5::float4 AS single, -1234.50::numeric(8,2) AS exact, 'ünï'::text AS words,
-    'a'::char(3) AS padded, '\\x00ff'::bytea AS bytes, date '2024-02-29' AS day,
+    'a'::varchar(3) AS short, '\\x00ff'::bytea AS bytes, date '2024-02-29' AS day,
     time '01:02:03.5' AS clock, timestamp '2024-02-29 01:02:03.000004' AS moment,
     timestamptz '2024-02-29 01:02:03+01' AS instant, interval '3 days 4 seconds' AS span,
     'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid AS token, '{"a": [1]}'::json AS plain,
