@@ -34,6 +34,22 @@ struct expand_state {
 	struct batch_store *results;
 };
 
+/* A function that gives records finds its columns in their shape. */
+static struct type call_type(struct arena *arena, const struct plan_call *call)
+{
+	if (call->function->result != TYPE_RECORD)
+		return call->results.items[0]->type;
+	int count = call->results.count;
+	struct record_shape *shape = ARENA_NEW(arena, struct record_shape);
+	*shape = (struct record_shape){ count, ARENA_ARRAY(arena, const char *, count),
+					ARENA_ARRAY(arena, struct type, count) };
+	for (int i = 0; i < count; i++) {
+		shape->names[i] = call->results.items[i]->name;
+		shape->types[i] = call->results.items[i]->type;
+	}
+	return (struct type){ TYPE_RECORD, -1, shape };
+}
+
 static struct expansion *expansion_new(struct expand_stage *expand, struct arena *arena,
 				       struct error *err)
 {
@@ -47,10 +63,8 @@ static struct expansion *expansion_new(struct expand_stage *expand, struct arena
 	expansion->calls = ARENA_ARRAY(arena, struct call, calls->count);
 	for (int c = 0; c < calls->count; c++) {
 		const struct plan_call *call = &calls->items[c];
-		struct type type = call->results.count == 1 ? call->results.items[0]->type
-							    : type_of(TYPE_RECORD);
-		struct expr *expr =
-			expr_new(arena, EXPR_CALL, type, call->args.items, call->args.count);
+		struct expr *expr = expr_new(arena, EXPR_CALL, call_type(arena, call),
+					     call->args.items, call->args.count);
 		expr->function = call->function;
 		expansion->calls[c] = (struct call){ .expr = expr,
 						     .arg_count = call->args.count,

@@ -88,7 +88,7 @@ EXEMPT = re.compile("|".join([
     r"\"timezone\"\('(Nowhere|1 day)'.*infinity",
     r"\"to_(date|timestamp)\".*'DDD WW",
     r"\"to_char\"\('(NaN|Infinity)'.*(th|TH)'",
-    r"\"array_fill\".*\[\], '[^']*NULL",
+    r"\"array_fill\".*\[\], ('[^']*)?NULL",
     r"\"substring\"\(NULL::text, [^)]*, '",
     r"\"convert\".*(LATIN1.*WIN1251|WIN1251.*LATIN1)",
     r"\"ntile\".*\(0, NULL",

@@ -109,6 +109,8 @@ const char *node_column_name(const PgQuery__Node *node)
 		return name;
 	if (NODE_IS(node, COLLATE_CLAUSE))
 		return node_column_name(node->collate_clause->arg);
+	if (NODE_IS(node, A_INDIRECTION))
+		return node_column_name(node->a_indirection->arg);
 	if (NODE_IS(node, TYPE_CAST))
 		return nodes_last_name(NODES(node->type_cast->type_name, names));
 	return NODE_IS(node, CASE_EXPR) ? "case" : "?column?";
