@@ -20,6 +20,7 @@ def parse_arguments():
     parser.add_argument("--only", type=int, help="run just the seed's query of this number")
     parser.add_argument("--faults", type=int, default=10, help="stop after this many")
     parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("--explain", action="store_true", help="print the plan of each fault")
     parser.add_argument("--wait", action="store_true", help="keep the servers up after a fault")
     return parser.parse_args()
 
@@ -30,6 +31,8 @@ def run_seed(trial, numbers, args, counts):
         if not fault:
             continue
         print(f"seed {trial.seed}, query {number}: {fault}", flush=True)
+        if args.explain:
+            print(trial.explain(fault), flush=True)
         counts["faults"] += 1
         if args.wait:
             input(f"The gateway is on port {trial.gateway.port}.  Press Enter to go on.")

@@ -105,6 +105,10 @@ class Trial(ExitStack):
                 return Fault(setting, case.sql, what)
         return None
 
+    def explain(self, fault):
+        answer = ask(self.connection, f"{fault.setting}; EXPLAIN {fault.sql}")
+        return answer.message or "\n".join(row[0] for row in answer.rows)
+
     def run(self, number, shrinking=True):
         """Returns a Fault, or None.  Some come again with other constants, for the plan cache."""
         rng = random.Random(f"query {self.seed} {number}")
