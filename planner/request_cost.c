@@ -114,7 +114,8 @@ static struct work table_work(const struct model *model, const struct plan *top,
 
 /*
  * The side with fewer rows drives; the other is looked up row by row, or else hashed.  A source
- * computes a grouped subquery whole, and then hashes or indexes it.
+ * computes a grouped subquery whole, and then hashes or indexes it.  An equality under which NULLs
+ * match can be counted on for neither.
  */
 static struct work join_work(const struct model *model, struct plan *join,
 			     const struct key_offers *offers)
@@ -132,7 +133,8 @@ static struct work join_work(const struct model *model, struct plan *join,
 	bool open = plan_streams(join->inputs.items[driven]);
 	LIST_EACH(condition, &join->join.conditions)
 		if (key_offer_of(model->params, join, driven, *condition, &passed[driver],
-				 &lookup)) {
+				 &lookup) &&
+		    !lookup.null_matches) {
 			lookup.keys = rows[driver];
 			if (open)
 				key_offers_add(&passed[driven], &lookup);

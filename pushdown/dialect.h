@@ -128,6 +128,7 @@ struct dialect {
 	bool windows;
 	bool plain_frames; /* takes only the default frame, and only if it is left unsaid */
 	bool needs_from;
+	bool reruns_badly; /* a prepared statement with a subquery is good for one run only */
 	enum limit_form limit_form;
 	bool arrays;		    /* lists of keys and shipped rows travel as arrays */
 	const char *values_row;	    /* otherwise, what opens a row of VALUES; NULL ships no rows */

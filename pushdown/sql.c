@@ -59,6 +59,7 @@ static bool write_statement(struct sql_writer *w, struct sql_statement *out, str
 		*err = w->fault;
 		return false;
 	}
+	w->nested = select.depth > 0;
 	*out = (struct sql_statement){ .raw_traits =
 					       ARENA_ARRAY(w->arena, unsigned, columns->count) };
 	out->scales = ARENA_ARRAY(w->arena, int, columns->count);
@@ -88,6 +89,11 @@ bool sql_write(const struct dialect *dialect, struct arena *arena,
 	};
 	if (!write_statement(&w, out, err))
 		return false;
+	if (dialect->reruns_badly && w.nested && request->is_short) {
+		struct scan_request once = *request;
+		once.is_short = false;
+		return sql_write(dialect, arena, &once, part, out, err);
+	}
 	if (out->length <= dialect->limits.statement)
 		return true;
 	error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,

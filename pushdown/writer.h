@@ -38,6 +38,7 @@ struct sql_writer {
 	struct LIST(struct piece) pieces;
 	enum key_use *key_uses;
 	bool reusable;
+	bool nested; /* the statement has a subquery */
 	/* While a filter is written: the tests that let a loose column's misfits through. */
 	struct string_list *misfits;
 	bool may_widen;	      /* the test at hand only ever adds rows to a filter by being true */

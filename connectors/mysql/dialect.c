@@ -144,6 +144,8 @@ const struct dialect mysql_dialect = {
 	.quote = '`',
 	.placeholder = "?",
 	.nulls_sort_low = true,
+	/* Once MariaDB has made a join of an EXISTS, it loses the columns of derived tables. */
+	.reruns_badly = true,
 	/* MySQL needs the keyword and MariaDB refuses it; only MySQL reads such a comment. */
 	.values_row = "/*!80019 ROW*/(",
 	.unindexed_list = "$1 IS TRUE",
