@@ -32,6 +32,9 @@ struct execution_options {
 	bool profile;
 	/* Readers that outlive the statement, as in REPEATABLE READ; NULL for its own. */
 	struct reader_set *readers;
+	/* Optional: replaces each batch of the result, on the thread that made it. */
+	bool (*finish)(void *context, struct arena *arena, struct batch *batch, struct error *err);
+	void *finish_context;
 };
 
 /* The most CPU workers there will be; 0 for one a core.  They start when first needed. */

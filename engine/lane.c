@@ -104,6 +104,16 @@ static bool push(struct lane *lane, int at, struct error *err)
 	return pull(lane, at, err);
 }
 
+static enum lane_status offer(struct lane *lane, struct error *err)
+{
+	const struct run *run = lane->pipeline->source->run;
+	const struct execution_options *options = &run->execution->options;
+	if (run == &run->execution->run && options->finish &&
+	    !options->finish(options->finish_context, &lane->scratch, &lane->batch, err))
+		return LANE_FAILED;
+	return LANE_OFFERING;
+}
+
 /* Takes one batch from the last stage that has any left, and carries it as far as it goes. */
 static enum lane_status carry(struct lane *lane, int at, struct error *err)
 {
@@ -119,7 +129,7 @@ static enum lane_status carry(struct lane *lane, int at, struct error *err)
 	}
 	while (lane->batch.count && ++at < pipeline->length) {
 		if (pipeline->stages[at] == &pipeline->source->run->result)
-			return LANE_OFFERING;
+			return offer(lane, err);
 		if (!push(lane, at, err))
 			return LANE_FAILED;
 	}

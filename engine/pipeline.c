@@ -89,6 +89,7 @@ static void choose_lanes(struct pipeline *pipeline)
 		computes |= pipeline->stages[i]->ops->open != NULL;
 	}
 	bool is_last = pipeline->stages[pipeline->length - 1] == &source->run->result;
+	computes |= is_last && source->run->execution->options.finish;
 	pipeline->on_caller = is_last && (is_serial || !computes);
 	pipeline->spare_lanes = is_serial || pipeline->on_caller ? 1 : source->workers + is_last;
 }

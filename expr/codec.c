@@ -1,6 +1,8 @@
 /* expr/codec.c: the codec of each type. */
 #include "expr/codec.h"
 
+#include "core/bytes.h"
+
 static const struct codec *codecs[TYPE_COUNT] = {
 	[TYPE_BOOL] = &bool_codec,
 	[TYPE_INT2] = &integer_codec,
@@ -88,6 +90,61 @@ bool codec_write_vector(const struct codec_context *context, codec_writer *write
 	return ok;
 }
 
+static char *put_word(char *at, uint64_t word, size_t size)
+{
+	store_be64(at, word << (64 - 8 * size));
+	return at + size;
+}
+
+bool codec_send_words(const struct codec_context *context, const struct vector *vector,
+		      size_t count, struct buffer *bytes, uint32_t *ends)
+{
+	if (context->type.id == TYPE_FLOAT4)
+		return false;
+	const uint64_t *words = vector->values;
+	size_t size = (size_t)type_info(context->type)->length;
+	CODEC_WRITE_EACH(vector, count, bytes, ends, sizeof(*words), put_word(at, words[i], size));
+	return true;
+}
+
+/*
+ * A pass of its own, since reading bytes as words just after they were written one by one stalls
+ * the processor.  Short values are masked rather than copied, because their lengths vary at random.
+ */
+static struct text *cut_texts(struct arena *arena, const struct buffer *bytes, const uint32_t *ends,
+			      size_t count)
+{
+	static const char masks[2 * TEXT_INLINE] = { [0 ... TEXT_INLINE - 1] = -1 };
+	struct text *texts = arena_alloc(arena, count * sizeof(*texts));
+	for (size_t i = 0, start = 0; i < count; start = ends[i++]) {
+		size_t length = ends[i] - start;
+		const char *data = bytes->data + start;
+		if (length > TEXT_INLINE) {
+			texts[i] = text_copy(arena, data, length);
+			continue;
+		}
+		const char *mask = masks + TEXT_INLINE - length;
+		texts[i].length = (uint32_t)length;
+		store_be32(texts[i].bytes, load_be32(data) & load_be32(mask));
+		store_be64(&texts[i].tail, load_be64(data + 4) & load_be64(mask + 4));
+	}
+	return texts;
+}
+
+/* Turns a flat vector's values into texts, unless the writer declines. */
+static bool write_all(const struct codec_context *context, codec_vector_writer *write,
+		      struct vector *flat, size_t count)
+{
+	struct buffer bytes = { 0 };
+	uint32_t *ends = arena_alloc(context->arena, count * sizeof(*ends));
+	bool done = write(context, flat, count, &bytes, ends) &&
+		    buffer_reserve(&bytes, TEXT_INLINE) && !bytes.failed;
+	if (done)
+		flat->values = cut_texts(context->arena, &bytes, ends, count);
+	buffer_release(&bytes);
+	return done;
+}
+
 bool codec_encode_vector(struct arena *arena, const struct expr_env *env,
 			 const struct vector *vector, size_t count, bool binary, struct vector *out,
 			 struct error *err)
@@ -95,16 +152,12 @@ bool codec_encode_vector(struct arena *arena, const struct expr_env *env,
 	struct codec_context context = { vector->type, env, arena };
 	const struct codec *codec = codec_of(vector->type);
 	codec_writer *write = binary ? codec->send : codec->print;
-	if (write != codec_write_bytes && (binary || !codec->print_all))
-		return codec_write_vector(&context, write, vector, count, out, err);
+	codec_vector_writer *faster = binary ? codec->send_all : codec->print_all;
 	struct vector flat = vector_flatten(arena, vector, count);
+	if (write != codec_write_bytes && !(faster && write_all(&context, faster, &flat, count)))
+		return codec_write_vector(&context, write, &flat, count, out, err);
 	*out = (struct vector){ type_of(TYPE_TEXT), flat.values, flat.nulls,
 				.layout = LAYOUT_TEXT };
-	if (write == codec_write_bytes)
-		return true;
-	out->values = flat.nulls ? ARENA_ARRAY(arena, struct text, count)
-				 : arena_alloc(arena, count * sizeof(struct text));
-	codec->print_all(&context, &flat, count, out->values);
 	return true;
 }
 

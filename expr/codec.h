@@ -15,6 +15,12 @@ typedef bool codec_reader(const struct codec_context *context, const char *data,
 /* The value is not NULL. */
 typedef void codec_writer(const struct codec_context *context, const struct value *value,
 			  struct buffer *out);
+/*
+ * Writes a flat vector's values one after another into an empty buffer, and notes where each row's
+ * ends.  False, with nothing written, if this vector must be written value by value.
+ */
+typedef bool codec_vector_writer(const struct codec_context *context, const struct vector *vector,
+				 size_t count, struct buffer *bytes, uint32_t *ends);
 
 /* Readers leave the type's modifier to `fit`, except where it changes the reading (interval). */
 struct codec {
@@ -26,10 +32,27 @@ struct codec {
 	bool (*fit)(const struct codec_context *context, struct value *value, struct error *err);
 	/* For types that do not compare plainly: see expr/key.h. */
 	codec_writer *key;
-	/* Optional: prints a flat vector faster, into `out`, skipping NULLs. */
-	void (*print_all)(const struct codec_context *context, const struct vector *vector,
-			  size_t count, struct text *out);
+	/* Optional, and faster than `print` and `send`. */
+	codec_vector_writer *print_all;
+	codec_vector_writer *send_all;
 };
+
+/*
+ * The loop of a codec_vector_writer.  `write` puts row `i` at `at`, in at most `size` bytes, and
+ * gives the end.
+ */
+#define CODEC_WRITE_EACH(vector, count, bytes, ends, size, write)   \
+	do {                                                        \
+		char *at = buffer_reserve(bytes, (count) * (size)); \
+		const uint8_t *nulls_ = (vector)->nulls;            \
+		char *start_ = at;                                  \
+		for (size_t i = 0; start_ && i < (count); i++) {    \
+			if (!nulls_ || !nulls_[i])                  \
+				at = (write);                       \
+			(ends)[i] = (uint32_t)(at - start_);        \
+		}                                                   \
+		(bytes)->length = (size_t)(at - start_);            \
+	} while (0)
 
 /* Each is defined beside its type's functions. */
 extern const struct codec bool_codec, integer_codec, float_codec, numeric_codec;
@@ -50,7 +73,9 @@ bool codec_parse(const struct codec_context *context, const char *data, size_t l
 bool codec_encode_vector(struct arena *arena, const struct expr_env *env,
 			 const struct vector *vector, size_t count, bool binary, struct vector *out,
 			 struct error *err);
-/* The same with any writer. */
+/* The `send_all` of a type that is a big-endian integer or double on the wire. */
+codec_vector_writer codec_send_words;
+/* As codec_encode_vector, with any writer. */
 bool codec_write_vector(const struct codec_context *context, codec_writer *write,
 			const struct vector *vector, size_t count, struct vector *out,
 			struct error *err);

@@ -174,17 +174,17 @@ static void print_name(const struct codec_context *context, const struct value *
 	arena_release(&scratch);
 }
 
-static void print_names(const struct codec_context *context, const struct vector *vector,
-			size_t count, struct text *out)
+static bool print_names(const struct codec_context *context, const struct vector *vector,
+			size_t count, struct buffer *bytes, uint32_t *ends)
 {
 	struct browser *browser = browser_open(context->arena, context->env);
 	for (size_t i = 0; i < count; i++) {
-		struct buffer name = { 0 };
-		if (vector_is_null(vector, i))
-			continue;
-		put_oid(browser, context->type.id, ((const int64_t *)vector->values)[i], &name);
-		out[i] = text_of(buffer_finish(&name, context->arena));
+		if (!vector_is_null(vector, i))
+			put_oid(browser, context->type.id, ((const int64_t *)vector->values)[i],
+				bytes);
+		ends[i] = (uint32_t)bytes->length;
 	}
+	return true;
 }
 
 static bool receive_oid(const struct codec_context *context, const char *data, size_t length,

@@ -85,15 +85,13 @@ static void print_integer(const struct codec_context *context, const struct valu
 	buffer_put_int(out, value->integer);
 }
 
-static void print_integers(const struct codec_context *context, const struct vector *vector,
-			   size_t count, struct text *out)
+static bool print_integers(const struct codec_context *context, const struct vector *vector,
+			   size_t count, struct buffer *bytes, uint32_t *ends)
 {
 	const int64_t *values = vector->values;
-	char digits[24];
-	for (size_t i = 0; i < count; i++)
-		if (!vector_is_null(vector, i))
-			out[i] = text_copy(context->arena, digits,
-					   (size_t)(format_int(digits, values[i]) - digits));
+	CODEC_WRITE_EACH(vector, count, bytes, ends, sizeof("-9223372036854775808"),
+			 format_int(at, values[i]));
+	return true;
 }
 
 static bool receive_integer(const struct codec_context *context, const char *data, size_t length,
@@ -116,8 +114,12 @@ static void send_integer(const struct codec_context *context, const struct value
 	buffer_append(out, bytes + sizeof(bytes) - length, length);
 }
 
-const struct codec integer_codec = { parse_integer, print_integer, receive_integer, send_integer,
-				     .print_all = print_integers };
+const struct codec integer_codec = { parse_integer,
+				     print_integer,
+				     receive_integer,
+				     send_integer,
+				     .print_all = print_integers,
+				     .send_all = codec_send_words };
 
 static bool parse_oid(const struct codec_context *context, const char *data, size_t length,
 		      struct value *out, struct error *err)
@@ -137,8 +139,12 @@ static bool receive_oid(const struct codec_context *context, const char *data, s
 	return true;
 }
 
-const struct codec oid_codec = { parse_oid, print_integer, receive_oid, send_integer,
-				 .print_all = print_integers };
+const struct codec oid_codec = { parse_oid,
+				 print_integer,
+				 receive_oid,
+				 send_integer,
+				 .print_all = print_integers,
+				 .send_all = codec_send_words };
 
 static bool parse_regtype(const struct codec_context *context, const char *data, size_t length,
 			  struct value *out, struct error *err)
@@ -182,19 +188,37 @@ static void print_numeric(const struct codec_context *context, const struct valu
 	numeric_print(&value->numeric, out);
 }
 
-static void print_numerics(const struct codec_context *context, const struct vector *vector,
-			   size_t count, struct text *out)
+/* True if each slot is an int64 that shows all of its decimals. */
+static bool is_plain(const struct vector *numerics)
 {
-	struct buffer text = { 0 };
+	return numerics->layout == LAYOUT_INT && !numerics->display &&
+	       numerics->scale <= NUMERIC_NARROW_DIGITS;
+}
+
+static bool print_numerics(const struct codec_context *context, const struct vector *vector,
+			   size_t count, struct buffer *bytes, uint32_t *ends)
+{
+	if (!is_plain(vector))
+		return false;
+	const int64_t *values = vector->values;
+	CODEC_WRITE_EACH(vector, count, bytes, ends, NUMERIC_FORMAT_SIZE,
+			 numeric_format(at, values[i], vector->scale));
+	return true;
+}
+
+static bool send_numerics(const struct codec_context *context, const struct vector *vector,
+			  size_t count, struct buffer *bytes, uint32_t *ends)
+{
+	if (!is_plain(vector))
+		return false;
+	const int64_t *values = vector->values;
 	for (size_t i = 0; i < count; i++) {
-		if (vector_is_null(vector, i))
-			continue;
-		struct numeric number = numeric_vector_get(vector, i);
-		text.length = 0;
-		numeric_print(&number, &text);
-		out[i] = text_copy(context->arena, text.data, text.length);
+		struct numeric number = numeric_make(values[i], vector->scale);
+		if (!vector_is_null(vector, i))
+			numeric_send(&number, bytes);
+		ends[i] = (uint32_t)bytes->length;
 	}
-	buffer_release(&text);
+	return true;
 }
 
 static bool receive_numeric(const struct codec_context *context, const char *data, size_t length,
@@ -216,5 +240,10 @@ static bool fit_numeric(const struct codec_context *context, struct value *value
 			   type_scale(context->type), err);
 }
 
-const struct codec numeric_codec = { parse_numeric, print_numeric, receive_numeric,
-				     send_numeric,  fit_numeric,   .print_all = print_numerics };
+const struct codec numeric_codec = { parse_numeric,
+				     print_numeric,
+				     receive_numeric,
+				     send_numeric,
+				     fit_numeric,
+				     .print_all = print_numerics,
+				     .send_all = send_numerics };

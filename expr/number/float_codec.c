@@ -92,15 +92,13 @@ static void print_float(const struct codec_context *context, const struct value 
 	buffer_append(out, text, format_float(context, value->real, text));
 }
 
-static void print_floats(const struct codec_context *context, const struct vector *vector,
-			 size_t count, struct text *out)
+static bool print_floats(const struct codec_context *context, const struct vector *vector,
+			 size_t count, struct buffer *bytes, uint32_t *ends)
 {
 	const double *values = vector->values;
-	char text[FLOAT_TEXT_SIZE];
-	for (size_t i = 0; i < count; i++)
-		if (!vector_is_null(vector, i))
-			out[i] = text_copy(context->arena, text,
-					   format_float(context, values[i], text));
+	CODEC_WRITE_EACH(vector, count, bytes, ends, FLOAT_TEXT_SIZE,
+			 at + format_float(context, values[i], at));
+	return true;
 }
 
 union float_bits {
@@ -132,5 +130,9 @@ static void send_float(const struct codec_context *context, const struct value *
 		buffer_put64(out, (union float_bits){ .real = value->real }.wide);
 }
 
-const struct codec float_codec = { parse_float, print_float, receive_float, send_float,
-				   .print_all = print_floats };
+const struct codec float_codec = { parse_float,
+				   print_float,
+				   receive_float,
+				   send_float,
+				   .print_all = print_floats,
+				   .send_all = codec_send_words };

@@ -42,16 +42,13 @@ static void print_one(const struct codec_context *context, const struct value *v
 	out->length += (size_t)(end - start);
 }
 
-static void print_all(const struct codec_context *context, const struct vector *vector,
-		      size_t count, struct text *out)
+static bool print_all(const struct codec_context *context, const struct vector *vector,
+		      size_t count, struct buffer *bytes, uint32_t *ends)
 {
 	const int64_t *values = vector->values;
-	char text[MAX_PRINTED_TIME];
-	for (size_t i = 0; i < count; i++)
-		if (!vector->nulls || !vector->nulls[i])
-			out[i] =
-				text_copy(context->arena, text,
-					  (size_t)(print_integer(text, context, values[i]) - text));
+	CODEC_WRITE_EACH(vector, count, bytes, ends, MAX_PRINTED_TIME,
+			 print_integer(at, context, values[i]));
+	return true;
 }
 
 static void send_int64(const struct codec_context *context, const struct value *value,
@@ -88,8 +85,12 @@ static void send_date(const struct codec_context *context, const struct value *v
 	buffer_put32(out, (uint32_t)value->integer);
 }
 
-const struct codec date_codec = { parse_date, print_one, receive_date, send_date,
-				  .print_all = print_all };
+const struct codec date_codec = { parse_date,
+				  print_one,
+				  receive_date,
+				  send_date,
+				  .print_all = print_all,
+				  .send_all = codec_send_words };
 
 static bool parse_time(const struct codec_context *context, const char *data, size_t length,
 		       struct value *out, struct error *err)
@@ -120,8 +121,13 @@ static bool fit_seconds(const struct codec_context *context, struct value *value
 	return true;
 }
 
-const struct codec time_codec = { parse_time, print_one,   receive_time,
-				  send_int64, fit_seconds, .print_all = print_all };
+const struct codec time_codec = { parse_time,
+				  print_one,
+				  receive_time,
+				  send_int64,
+				  fit_seconds,
+				  .print_all = print_all,
+				  .send_all = codec_send_words };
 
 /* On the wire, an offset counts westwards. */
 static bool receive_timetz(const struct codec_context *context, const char *data, size_t length,
@@ -190,8 +196,13 @@ static bool receive_timestamp(const struct codec_context *context, const char *d
 	       time_out_of_range("timestamp", err);
 }
 
-const struct codec timestamp_codec = { parse_timestamp, print_one,   receive_timestamp,
-				       send_int64,	fit_seconds, .print_all = print_all };
+const struct codec timestamp_codec = { parse_timestamp,
+				       print_one,
+				       receive_timestamp,
+				       send_int64,
+				       fit_seconds,
+				       .print_all = print_all,
+				       .send_all = codec_send_words };
 
 static bool receive_interval(const struct codec_context *context, const char *data, size_t length,
 			     struct value *out, struct error *err)

@@ -34,6 +34,7 @@ static bool next_batch(struct printer *printer, struct batch *batch, struct erro
 bool printer_next(struct printer *printer, struct batch *encoded, struct error *err)
 {
 	struct batch batch;
+	portal_encode_early(printer->portal);
 	return next_batch(printer, &batch, err) &&
 	       portal_encode(printer->portal, &printer->scratch, &batch, encoded, err);
 }
@@ -44,11 +45,12 @@ static bool print_lines(struct printer *printer, const struct copy_format *forma
 	struct batch batch;
 	if (!printer_next(printer, &batch, err))
 		return false;
+	struct copy_writer writer = copy_writer_of(format);
 	if (format->header)
-		copy_put_header(&printer->out, format, &printer->portal->shape.columns);
+		copy_put_header(&printer->out, &writer, &printer->portal->shape.columns);
 	while (batch.count) {
 		for (size_t row = 0; row < batch.count; row++)
-			copy_put_row(&printer->out, format, &batch, row);
+			copy_put_row(&printer->out, &writer, &batch, row);
 		if (!printer_next(printer, &batch, err))
 			return false;
 	}

@@ -120,9 +120,10 @@ static bool send_lines(struct connection *connection, const struct copy_format *
 		       const struct batch *batch, struct error *err)
 {
 	struct buffer *out = &connection->channel.out;
+	struct copy_writer writer = copy_writer_of(format);
 	for (size_t row = 0; row < batch->count; row++) {
 		size_t start = message_begin(out, 'd'), body = out->length;
-		copy_put_row(out, format, batch, row);
+		copy_put_row(out, &writer, batch, row);
 		if (!transcode_out(&connection->transcoder, out, body, err)) {
 			out->length = start - 1;
 			return false;
@@ -147,7 +148,8 @@ static void begin_copy(struct connection *connection, const struct portal *porta
 	if (portal->copy->header) {
 		start = message_begin(out, 'd');
 		size_t body = out->length;
-		copy_put_header(out, portal->copy, columns);
+		struct copy_writer writer = copy_writer_of(portal->copy);
+		copy_put_header(out, &writer, columns);
 		transcode_out(&connection->transcoder, out, body, NULL);
 		message_end(out, start);
 	}
@@ -198,7 +200,11 @@ static bool transcode_column(struct connection *connection, struct vector *colum
 static bool transcode_batch(struct connection *connection, const struct portal *portal,
 			    struct batch *encoded, struct error *err)
 {
-	for (int i = 0; connection->transcoder.encoding && i < encoded->width; i++) {
+	if (!connection->transcoder.encoding)
+		return true;
+	encoded->columns = arena_copy(&connection->scratch, encoded->columns,
+				      (size_t)encoded->width * sizeof(struct vector));
+	for (int i = 0; i < encoded->width; i++) {
 		bool applies;
 		if (!transcoder_applies(&connection->transcoder,
 					portal->shape.columns.items[i].type,
@@ -229,8 +235,10 @@ bool result_send(struct connection *connection, struct portal *portal, uint64_t 
 		 bool describe, struct error *err)
 {
 	struct buffer *out = &connection->channel.out;
-	if (!limit || !portal->shape.has_rows)
+	if (!limit || !portal->shape.has_rows) {
 		limit = UINT64_MAX;
+		portal_encode_early(portal);
+	}
 	for (uint64_t rows = 0; rows < limit;) {
 		struct batch batch;
 		if (!portal_next(portal, MIN(limit - rows, SLICE_ROWS), &batch, err))

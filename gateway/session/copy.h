@@ -21,10 +21,18 @@ struct copy_format {
 /* CSV with a header, as psql prints it. */
 extern const struct copy_format plain_csv;
 
+/* A format, in the form that its inner loop wants. */
+struct copy_writer {
+	const struct copy_format *format;
+	struct text null;
+	bool special[256]; /* the bytes that cannot stand in a field as they are */
+};
+
+struct copy_writer copy_writer_of(const struct copy_format *format);
 /* For text and CSV.  A row is a line, and comes from the result of codec_encode_vector. */
-void copy_put_header(struct buffer *out, const struct copy_format *format,
+void copy_put_header(struct buffer *out, const struct copy_writer *writer,
 		     const struct result_column_list *columns);
-void copy_put_row(struct buffer *out, const struct copy_format *format, const struct batch *encoded,
+void copy_put_row(struct buffer *out, const struct copy_writer *writer, const struct batch *encoded,
 		  size_t row);
 
 #endif

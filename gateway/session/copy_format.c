@@ -3,88 +3,97 @@
 
 const struct copy_format plain_csv = { COPY_CSV, true, ',', '"', '"', "" };
 
-static void put_escaped(struct buffer *out, char delimiter, const char *data, size_t length)
+struct copy_writer copy_writer_of(const struct copy_format *format)
 {
-	char *to = buffer_reserve(out, 2 * length);
-	if (!to)
-		return;
+	struct copy_writer writer = { format, text_of(format->null) };
+	for (const char *c = format->kind == COPY_CSV ? "\r\n" : "\b\t\n\v\f\r\\"; *c; c++)
+		writer.special[(unsigned char)*c] = true;
+	writer.special[(unsigned char)format->delimiter] = true;
+	writer.special[(unsigned char)format->quote] = true;
+	return writer;
+}
+
+static char *put_escaped(char *to, const struct copy_writer *writer, const char *data,
+			 size_t length)
+{
 	for (size_t i = 0; i < length; i++) {
 		char c = data[i];
-		bool control = c >= '\b' && c <= '\r';
-		if (UNLIKELY(control || c == '\\' || c == delimiter))
+		if (writer->special[(unsigned char)c])
 			*to++ = '\\';
-		*to++ = control ? "btnvfr"[c - '\b'] : c;
+		*to++ = (char)(c >= '\b' && c <= '\r' ? "btnvfr"[c - '\b'] : c);
 	}
-	out->length = (size_t)(to - out->data);
+	return to;
 }
 
-static bool equals(const char *data, size_t length, const char *string)
+static char *put_quoted(char *to, const struct copy_format *format, const char *data, size_t length)
 {
-	return strlen(string) == length && memcmp(data, string, length) == 0;
-}
-
-static bool needs_quotes(const struct copy_format *format, const char *data, size_t length)
-{
-	bool special = false;
-	for (size_t i = 0; i < length; i++)
-		special |= data[i] == format->delimiter || data[i] == format->quote ||
-			   data[i] == '\n' || data[i] == '\r';
-	return special || equals(data, length, format->null);
-}
-
-static void put_quoted(struct buffer *out, const struct copy_format *format, const char *data,
-		       size_t length)
-{
-	buffer_putc(out, format->quote);
+	*to++ = format->quote;
 	for (size_t i = 0; i < length; i++) {
 		if (data[i] == format->quote || data[i] == format->escape)
-			buffer_putc(out, format->escape);
-		buffer_putc(out, data[i]);
+			*to++ = format->escape;
+		*to++ = data[i];
 	}
-	buffer_putc(out, format->quote);
+	*to++ = format->quote;
+	return to;
 }
 
-static void put_field(struct buffer *out, const struct copy_format *format,
+/* With a delimiter after it. */
+static void put_field(struct buffer *out, const struct copy_writer *writer,
 		      const struct text *field, bool quoted)
 {
 	const char *data = text_data(field);
-	if (format->kind == COPY_TEXT)
-		put_escaped(out, format->delimiter, data, field->length);
-	else if (quoted || needs_quotes(format, data, field->length))
-		put_quoted(out, format, data, field->length);
+	size_t length = field->length;
+	char *to = buffer_reserve(out, 2 * length + 3);
+	if (!to)
+		return;
+	bool special = false;
+	for (size_t i = 0; i < length; i++) {
+		special |= writer->special[(unsigned char)data[i]];
+		to[i] = data[i];
+	}
+	if (writer->format->kind == COPY_TEXT)
+		to = special ? put_escaped(to, writer, data, length) : to + length;
+	else if (special || quoted || text_equal(field, &writer->null))
+		to = put_quoted(to, writer->format, data, length);
 	else
-		buffer_append(out, data, field->length);
+		to += length;
+	*to++ = writer->format->delimiter;
+	out->length = (size_t)(to - out->data);
 }
 
-void copy_put_header(struct buffer *out, const struct copy_format *format,
-		     const struct result_column_list *columns)
+static void end_line(struct buffer *out, int width)
 {
-	for (int i = 0; i < columns->count; i++) {
-		struct text name = text_of(columns->items[i].name);
-		if (i)
-			buffer_putc(out, format->delimiter);
-		put_field(out, format, &name, false);
-	}
+	out->length -= width && !out->failed;
 	buffer_putc(out, '\n');
 }
 
-void copy_put_row(struct buffer *out, const struct copy_format *format, const struct batch *encoded,
+void copy_put_header(struct buffer *out, const struct copy_writer *writer,
+		     const struct result_column_list *columns)
+{
+	LIST_EACH(column, columns) {
+		struct text name = text_of(column->name);
+		put_field(out, writer, &name, false);
+	}
+	end_line(out, columns->count);
+}
+
+void copy_put_row(struct buffer *out, const struct copy_writer *writer, const struct batch *encoded,
 		  size_t row)
 {
+	const struct copy_format *format = writer->format;
+	/* Alone on a line, this would end the data. */
+	const struct text end_marker = text_of("\\.");
 	for (int i = 0; i < encoded->width; i++) {
 		const struct vector *column = &encoded->columns[i];
 		const struct text *field = (const struct text *)column->values + row;
-		if (i)
-			buffer_putc(out, format->delimiter);
 		if (column->nulls && column->nulls[row]) {
 			buffer_puts(out, format->null);
+			buffer_putc(out, format->delimiter);
 			continue;
 		}
-		/* Alone on a line, \. would end the data. */
-		bool quoted =
-			(format->force_quote && format->force_quote[i]) ||
-			(encoded->width == 1 && equals(text_data(field), field->length, "\\."));
-		put_field(out, format, field, quoted);
+		bool quoted = (format->force_quote && format->force_quote[i]) ||
+			      (encoded->width == 1 && text_equal(field, &end_marker));
+		put_field(out, writer, field, quoted);
 	}
-	buffer_putc(out, '\n');
+	end_line(out, encoded->width);
 }

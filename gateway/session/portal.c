@@ -8,6 +8,8 @@
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
 #define LARGE_STATEMENT_BYTES ((size_t)1 << 20)
+/* Fewer rows than this are encoded sooner than they are handed to a worker and back. */
+#define PARALLEL_ENCODING_ROWS 20000
 
 struct portal *portal_new(struct session *session, struct error *err)
 {
@@ -137,6 +139,19 @@ bool portal_bind(struct portal *portal, const struct request *request, struct er
 						       request->node, &portal->shape, err);
 }
 
+static bool encode(void *context, struct arena *arena, struct batch *batch, struct error *err)
+{
+	const struct portal *portal = context;
+	const struct vector *values = batch->columns;
+	batch->width = portal->shape.columns.count;
+	batch->columns = arena_alloc(arena, (size_t)batch->width * sizeof(struct vector));
+	for (int i = 0; i < batch->width; i++)
+		if (!codec_encode_vector(arena, &portal->env, &values[i], batch->count,
+					 portal_is_binary(portal, i), &batch->columns[i], err))
+			return false;
+	return true;
+}
+
 bool portal_execute(struct portal *portal, bool profile, struct error *err)
 {
 	struct session *session = portal->session;
@@ -146,6 +161,8 @@ bool portal_execute(struct portal *portal, bool profile, struct error *err)
 		.tag = session->login.user,
 		.profile = profile,
 		.readers = transaction_readers(portal),
+		.finish = portal->encoded ? encode : NULL,
+		.finish_context = portal,
 	};
 	portal->execution = execution_open(&portal->query->program, &options, err);
 	return portal->execution;
@@ -328,19 +345,19 @@ bool portal_skip(struct portal *portal, uint64_t *rows, struct error *err)
 	return true;
 }
 
+void portal_encode_early(struct portal *portal)
+{
+	if (portal->state == PORTAL_READY && portal->command->run == portal_stream &&
+	    !portal->hold && !portal->scroll &&
+	    portal->query->program.root->rows > PARALLEL_ENCODING_ROWS)
+		portal->encoded = true;
+}
+
 bool portal_encode(const struct portal *portal, struct arena *arena, const struct batch *batch,
 		   struct batch *out, struct error *err)
 {
-	*out = (struct batch){ .count = batch->count };
-	if (!batch->count)
-		return true;
-	out->width = portal->shape.columns.count;
-	out->columns = arena_alloc(arena, (size_t)out->width * sizeof(struct vector));
-	for (int i = 0; i < out->width; i++)
-		if (!codec_encode_vector(arena, &portal->env, &batch->columns[i], batch->count,
-					 portal_is_binary(portal, i), &out->columns[i], err))
-			return false;
-	return true;
+	*out = *batch;
+	return portal->encoded || !batch->count || encode((void *)portal, arena, out, err);
 }
 
 void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *out)

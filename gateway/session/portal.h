@@ -37,6 +37,7 @@ struct portal {
 	const bool *formats; /* by column, true for binary; NULL if the client gave none, ... */
 	bool binary;	     /* ... in which case this goes for all */
 	const struct copy_format *copy; /* COPY: the rows go to the client in this form */
+	bool encoded;			/* its batches come in the form that portal_encode gives */
 	const char *tag;
 	bool hold; /* outlives its transaction */
 	bool scroll;
@@ -68,6 +69,8 @@ bool portal_recall(struct portal *portal, const struct request *request);
 bool portal_next(struct portal *portal, size_t limit, struct batch *out, struct error *err);
 /* Runs it to its end, and adds the rows that it passes over to `*rows`. */
 bool portal_skip(struct portal *portal, uint64_t *rows, struct error *err);
+/* Before the first rows: all will go to portal_encode, so the workers may do that in parallel. */
+void portal_encode_early(struct portal *portal);
 /* The text or binary form of each value, in flat vectors. */
 bool portal_encode(const struct portal *portal, struct arena *arena, const struct batch *batch,
 		   struct batch *out, struct error *err);
