@@ -116,8 +116,8 @@ struct connector {
 	bool (*describe_tables)(struct source *source, struct arena *arena, const char *schema,
 				const char *name, struct table_list *out, struct error *err);
 	/* Optional.  As describe_tables, and also each table's declarations. */
-	bool (*inspect_tables)(struct source *source, struct arena *arena, const char *schema,
-			       const char *name, struct table_list *out, struct error *err);
+	bool (*browse_tables)(struct source *source, struct arena *arena, const char *schema,
+			      const char *name, struct table_list *out, struct error *err);
 	/* Optional.  Cheap: reads what the source keeps or a small sample, never a big table. */
 	bool (*read_statistics)(struct source *source, struct arena *arena, struct table *table,
 				struct error *err);

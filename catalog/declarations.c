@@ -1,14 +1,25 @@
 /* catalog/declarations.c: fills in the declarations that follow from a table's indexes. */
 #include "catalog/declarations.h"
 
-void declarations_add_key(struct arena *arena, struct declarations *declarations,
-			  const struct declared_index *index)
+const char *action_words(char action)
 {
-	struct constraint key = { index->name,
-				  index->primary ? CONSTRAINT_PRIMARY : CONSTRAINT_UNIQUE };
-	for (int i = 0; i < index->keys.count - index->included; i++)
-		LIST_PUSH(arena, &key.columns, index->keys.items[i].column);
-	LIST_PUSH(arena, &declarations->constraints, key);
+	static const char letters[] = "rcnd";
+	static const char *const words[] = { "RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT",
+					     "NO ACTION" };
+	return words[strchrnul(letters, action) - letters];
+}
+
+void declarations_add_keys(struct arena *arena, struct declarations *declarations)
+{
+	LIST_EACH(index, &declarations->indexes) {
+		if (!index->primary && !index->is_constraint)
+			continue;
+		struct constraint key = { index->name,
+					  index->primary ? CONSTRAINT_PRIMARY : CONSTRAINT_UNIQUE };
+		for (int i = 0; i < index->keys.count - index->included; i++)
+			LIST_PUSH(arena, &key.columns, index->keys.items[i].column);
+		LIST_PUSH(arena, &declarations->constraints, key);
+	}
 }
 
 struct declarations *declarations_derive(struct arena *arena, const struct table *table)
@@ -23,8 +34,7 @@ struct declarations *declarations_derive(struct arena *arena, const struct table
 		LIST_EACH(column, &known->columns)
 			LIST_PUSH(arena, &index.keys, (struct index_key){ *column });
 		LIST_PUSH(arena, &declarations->indexes, index);
-		if (index.primary)
-			declarations_add_key(arena, declarations, &index);
 	}
+	declarations_add_keys(arena, declarations);
 	return declarations;
 }

@@ -32,6 +32,7 @@ struct declared_index {
 	const char *method;
 	bool unique;
 	bool primary;
+	bool is_constraint; /* it was declared as a unique constraint, not as an index */
 	struct LIST(struct index_key) keys;
 	int included; /* this many of the last keys are only stored */
 	const char *predicate;
@@ -74,9 +75,10 @@ struct declarations {
 	struct spelling query;			       /* of a view */
 };
 
-/* Adds the primary key or unique constraint that the index stands for. */
-void declarations_add_key(struct arena *arena, struct declarations *declarations,
-			  const struct declared_index *index);
+/* SQL's words for the action of a foreign key. */
+const char *action_words(char action);
+/* Adds the primary key and the unique constraints that the indexes stand for. */
+void declarations_add_keys(struct arena *arena, struct declarations *declarations);
 /* For a source that tells no more than the table's own list of indexes. */
 struct declarations *declarations_derive(struct arena *arena, const struct table *table);
 

@@ -135,9 +135,9 @@ static bool ask_source(struct source *source, struct metadata_item *item, struct
 	if (key->kind == ITEM_TABLES)
 		return connector->list_tables(source, &item->arena, key->schema, &item->tables,
 					      err);
-	if (key->kind == ITEM_DEFINITIONS && connector->inspect_tables)
-		return connector->inspect_tables(source, &item->arena, key->schema, key->name,
-						 &item->tables, err);
+	if (key->kind == ITEM_DEFINITIONS && connector->browse_tables)
+		return connector->browse_tables(source, &item->arena, key->schema, key->name,
+						&item->tables, err);
 	return connector->describe_tables(source, &item->arena, key->schema, key->name,
 					  &item->tables, err);
 }

@@ -33,6 +33,7 @@ static const struct sql_driver driver = {
 	.finish = my_finish,
 	.list_schemas = my_list_schemas,
 	.describe = my_describe,
+	.declare = my_declare,
 	.map_column = my_map_column,
 	.describe_native = my_describe_native,
 };

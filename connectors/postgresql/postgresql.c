@@ -50,6 +50,7 @@ static const struct sql_driver driver = {
 	.range = page_range,
 	.list_schemas = pg_list_schemas,
 	.describe = pg_describe,
+	.declare = pg_declare,
 	.map_column = pg_map_column,
 	.describe_native = pg_describe_native,
 };

@@ -33,6 +33,7 @@ static const struct sql_driver driver = {
 	.finish = lite_finish,
 	.list_schemas = "SELECT 'main', (SELECT 1 FROM sqlite_schema)",
 	.describe = lite_describe,
+	.declare = lite_declare,
 	.map_column = lite_map_column,
 	.describe_native = lite_describe_native,
 };

@@ -51,14 +51,6 @@ const char *constraint_words(enum constraint_kind kind)
 	return words[kind];
 }
 
-const char *action_words(char action)
-{
-	static const char letters[] = "rcnd";
-	static const char *const words[] = { "RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT",
-					     "NO ACTION" };
-	return words[strchrnul(letters, action) - letters];
-}
-
 static const char *spell(struct spelling spelling, bool pretty)
 {
 	return pretty && spelling.pretty ? spelling.pretty : spelling.plain;

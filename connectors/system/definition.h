@@ -25,8 +25,6 @@ void put_name(struct buffer *out, const char *name);
 void put_relation(struct buffer *out, struct browser *browser, const struct object *relation);
 
 const char *constraint_words(enum constraint_kind kind);
-/* Of ON UPDATE or ON DELETE. */
-const char *action_words(char action);
 
 const char *index_definition(const struct subject *subject, bool pretty);
 /* The column or expression alone. */

@@ -7,6 +7,7 @@
 #include "catalog/metadata.h"
 #include "connectors/system/functions.h"
 #include "connectors/system/routines.h"
+#include "connectors/system/system.h"
 
 /* Sorts the rows, which have `width` values, all of them text. */
 static int compare_rows(const void *left, const void *right, void *width)
@@ -88,16 +89,50 @@ static void *open_schemas(struct call *call, const struct value *args, struct er
 	return add_schemas(browser, name.table.text, set, err) ? sorted(set, 1) : NULL;
 }
 
-/* A bare name is a schema of the current catalog, or else of the database. */
-static bool find_listed_schema(struct browser *browser, const struct table_name *name,
-			       struct schema_name *out, struct error *err)
+static const struct object *schema_in(struct browser *browser, const char *catalog,
+				      struct identifier name, struct error *err)
 {
+	struct schema_name found;
+	return names_find_schema(&browser->scope, browser->arena, (struct identifier){ catalog },
+				 name, &found, err)
+		       ? object_of_schema(found.catalog->name, found.schema)
+		       : NULL;
+}
+
+/* A bare name is a schema of the current catalog, one of the database, or a catalog's default. */
+static const struct object *find_listed_schema(struct browser *browser,
+					       const struct table_name *name, struct error *err)
+{
+	if (name->catalog.text) {
+		error_set(err, SQLSTATE_SYNTAX_ERROR, "a schema's name has at most two parts");
+		return NULL;
+	}
+	if (name->schema.text)
+		return schema_in(browser, name->schema.text, name->table, err);
+	struct error ignored;
 	const struct object *current = current_schema(browser);
-	struct identifier catalog = { current ? current->parent->name : NULL };
-	return (!name->schema.text && names_find_schema(&browser->scope, browser->arena, catalog,
-							name->table, out, err)) ||
-	       names_find_schema(&browser->scope, browser->arena, name->schema, name->table, out,
-				 err);
+	const struct object *found =
+		current ? schema_in(browser, current->parent->name, name->table, &ignored) : NULL;
+	if (found || (found = find_schema(browser, name->table.text, &ignored)) ||
+	    (found = schema_in(browser, NULL, name->table, err)))
+		return found;
+	const struct catalog *catalog =
+		names_find_catalog(&browser->scope, name->table.text, &ignored);
+	const char *usual = catalog && catalog->source ? catalog->source->default_schema : NULL;
+	return catalog ? schema_in(browser, catalog->name,
+				   (struct identifier){ usual ? usual : DEFAULT_SCHEMA }, &ignored)
+		       : NULL;
+}
+
+const char *system_find_schema(struct arena *arena, const struct expr_env *env,
+			       const char *spelling, struct error *err)
+{
+	struct browser *browser = browser_open(arena, env);
+	struct table_name name;
+	const struct object *schema = parse_table_name(arena, spelling, &name, err)
+					      ? find_listed_schema(browser, &name, err)
+					      : NULL;
+	return schema ? browser_schema_name(browser, arena, schema) : NULL;
 }
 
 static void *open_tables(struct call *call, const struct value *args, struct error *err)
@@ -105,15 +140,13 @@ static void *open_tables(struct call *call, const struct value *args, struct err
 	struct browser *browser = browser_open(call->arena, call->env);
 	const struct object *schema = NULL;
 	struct table_name name;
-	struct schema_name found;
 	if (!call->expr->arg_count) {
 		schema = current_schema(browser);
 		error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "no schema has been selected");
 		error_hint(err,
 			   "Write SHOW TABLES FROM catalog.schema, or first USE catalog.schema.");
-	} else if (read_name(call, args, &name, err) &&
-		   find_listed_schema(browser, &name, &found, err)) {
-		schema = object_of_schema(found.catalog->name, found.schema);
+	} else if (read_name(call, args, &name, err)) {
+		schema = find_listed_schema(browser, &name, err);
 	}
 	if (!schema)
 		return NULL;

@@ -78,5 +78,8 @@ uint32_t system_table_oid(const struct table *table);
 /* The OIDs in pg_database and pg_roles. */
 uint32_t system_database_oid(const char *name);
 uint32_t system_role_oid(const char *name);
+/* What the user's database calls the schema that `USE spelling` means. */
+const char *system_find_schema(struct arena *arena, const struct expr_env *env,
+			       const char *spelling, struct error *err);
 
 #endif

@@ -2,8 +2,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "connectors/system/system.h"
 #include "core/buffer.h"
 #include "gateway/session/command.h"
+#include "planner/parse/presto.h"
 #include "planner/rule.h"
 
 #define KIND(name) PG_QUERY__VARIABLE_SET_KIND__VAR_##name
@@ -67,6 +69,27 @@ static bool set_to_arguments(struct portal *portal, const PgQuery__VariableSetSt
 			 err);
 }
 
+/* The views of the default database stay within reach. */
+static bool use_schema(struct portal *portal, const PgQuery__VariableSetStmt *node,
+		       struct error *err)
+{
+	struct arena *arena = &portal->arena;
+	struct expr_env env = session_env(portal->session, portal->settings);
+	struct buffer text = { 0 };
+	for (size_t i = 0; i < node->n_args; i++) {
+		buffer_puts(&text, i ? "." : "");
+		put_argument(arena, &text, node->args[i], false);
+	}
+	const char *schema = system_find_schema(arena, &env, buffer_finish(&text, arena), err);
+	if (!schema)
+		return false;
+	buffer_put_quoted(&text, '"', schema, strlen(schema));
+	if (strcmp(portal->session->login.database, DEFAULT_DATABASE) == 0)
+		buffer_puts(&text, ", " DEFAULT_SCHEMA);
+	portal->tag = "USE";
+	return set_value(portal, "search_path", buffer_finish(&text, arena), false, err);
+}
+
 static bool set_modes(struct portal *portal, const PgQuery__VariableSetStmt *node,
 		      struct error *err)
 {
@@ -101,7 +124,8 @@ bool run_set(struct portal *portal, struct error *err)
 		return true;
 	switch (node->kind) {
 	case KIND(SET_VALUE):
-		return set_to_arguments(portal, node, err);
+		return (strcmp(node->name, USE_SETTING) ? set_to_arguments : use_schema)(portal,
+											 node, err);
 	case KIND(SET_MULTI):
 		return set_modes(portal, node, err);
 	case KIND(SET_CURRENT): {
@@ -154,7 +178,7 @@ static void list_rules(struct portal *portal, struct string_list *cells)
 	}
 }
 
-static const struct listing {
+static const struct show_listing {
 	const char *name;
 	void (*fill)(struct portal *portal, struct string_list *cells);
 	const char *columns[5];
@@ -163,7 +187,7 @@ static const struct listing {
 	{ "rules", list_rules, { "name", "description", "enabled", "blacklisted_by" } },
 };
 
-static const struct listing *find_listing(const char *name)
+static const struct show_listing *find_listing(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(listings); i++)
 		if (strcasecmp(listings[i].name, name) == 0)
@@ -175,7 +199,7 @@ bool describe_show(struct session *session, struct arena *arena, const PgQuery__
 		   struct result_shape *out, struct error *err)
 {
 	const char *name = node->variable_show_stmt->name;
-	const struct listing *listing = find_listing(name);
+	const struct show_listing *listing = find_listing(name);
 	const struct setting *setting = setting_find(name);
 	if (!listing)
 		shape_add_text(arena, out, setting ? setting->name : name);
@@ -187,7 +211,7 @@ bool describe_show(struct session *session, struct arena *arena, const PgQuery__
 bool run_show(struct portal *portal, struct error *err)
 {
 	const char *name = portal->request.node->variable_show_stmt->name;
-	const struct listing *listing = find_listing(name);
+	const struct show_listing *listing = find_listing(name);
 	struct string_list cells = { 0 };
 	if (listing) {
 		listing->fill(portal, &cells);

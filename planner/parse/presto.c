@@ -81,32 +81,12 @@ static bool translate_listing(struct reading *reading, const struct listing *lis
 	       (!accept(reading, "escape") || copy_string(reading, " ESCAPE ", sql));
 }
 
-/* USE catalog.schema names the flattened schema. */
-static bool translate_use(struct reading *reading, struct buffer *sql)
-{
-	buffer_puts(sql, "SET search_path = \"");
-	for (int parts = 1;; parts++) {
-		struct token part = reading->token;
-		int quoted = part.kind == TOKEN_QUOTED_NAME;
-		if ((!quoted && part.kind != TOKEN_WORD) || parts > 2)
-			return false;
-		for (int i = quoted; i < part.length - quoted; i++) {
-			char c = reading->text[part.start + i];
-			buffer_putc(sql, (char)(!quoted && c >= 'A' && c <= 'Z' ? c | 0x20 : c));
-		}
-		advance(reading);
-		if (!accept(reading, "."))
-			break;
-		buffer_puts(sql, "__");
-	}
-	buffer_putc(sql, '"');
-	return true;
-}
-
 static bool translate_statement(struct reading *reading, struct buffer *sql)
 {
-	if (accept(reading, "use"))
-		return translate_use(reading, sql);
+	if (accept(reading, "use")) {
+		buffer_puts(sql, "SET \"" USE_SETTING "\" = ");
+		return copy_name(reading, sql);
+	}
 	if (accept(reading, "describe") || accept(reading, "desc")) {
 		buffer_puts(sql, "SELECT * FROM show_columns(");
 		bool named = copy_name(reading, sql);

@@ -4,6 +4,9 @@
 
 #include "core/list.h"
 
+/* USE a.b becomes a SET of this name to 'a', 'b'. */
+#define USE_SETTING "USE"
+
 /* Replaces `length` bytes of the user's text. */
 struct edit {
 	int start;

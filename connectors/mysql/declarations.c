@@ -1,0 +1,59 @@
+/* connectors/mysql/declarations.c: the statement for connectors/common/declare.h. */
+#include "connectors/common/declare.h"
+#include "connectors/mysql/connection.h"
+
+/* clang-format off */
+/* Texts of different collations cannot meet in a union. */
+#define TEXT(value) "CONVERT(" value " USING utf8mb4)"
+
+/* An index is named within its table here, but within the schema in PostgreSQL. */
+#define INDEX_NAME \
+	"CASE WHEN index_name = 'PRIMARY' THEN CONCAT(table_name, '_pkey') " \
+	"WHEN INSTR(index_name, table_name) AND index_name <> table_name THEN index_name " \
+	"ELSE CONCAT(table_name, '_', index_name) END"
+
+/* MariaDB gives a default as SQL; MySQL gives the bare value, unless it is an expression. */
+#define DEFAULT_TEXT \
+	"CASE WHEN generation_expression <> '' THEN generation_expression " \
+	"WHEN INSTR(VERSION(), 'MariaDB') THEN NULLIF(column_default, 'NULL') " \
+	"WHEN INSTR(extra, 'DEFAULT_GENERATED') OR numeric_precision THEN column_default " \
+	"ELSE CONCAT('''', REPLACE(column_default, '''', ''''''), '''') END"
+
+#define TABLE TEXT("table_name")
+
+static const char statement[] =
+	"SELECT " TABLE ", " DECLARES_DEFAULT ", NULL, 0, " TEXT("column_name") ", "
+	TEXT("IF(INSTR(extra, 'auto_increment'), 'd', IF(generation_expression <> '', 's', ''))") ", "
+	TEXT(DEFAULT_TEXT) ", NULL, NULL, NULL, NULL FROM information_schema.columns "
+	"WHERE table_schema = $1%1$s AND (extra <> '' OR BINARY column_default <> 'NULL') "
+
+	"UNION ALL SELECT " TABLE ", " DECLARES_INDEX ", " TEXT(INDEX_NAME) ", seq_in_index, "
+	TEXT("column_name") ", "
+	TEXT("CONCAT(IF(non_unique, '', 'uc'), IF(index_name = 'PRIMARY', 'p', ''), "
+	     "IF(collation = 'D', 'd', ''))") ", "
+	TEXT("LOWER(index_type)") ", NULL, NULL, NULL, NULL FROM information_schema.statistics "
+	"WHERE table_schema = $1%1$s "
+
+	"UNION ALL SELECT " TABLE ", " DECLARES_FOREIGN_KEY ", " TEXT("constraint_name") ", "
+	"ordinal_position, " TEXT("column_name") ", " TEXT("''") ", "
+	TEXT("referenced_table_schema") ", " TEXT("referenced_table_name") ", "
+	TEXT("referenced_column_name") ", " TEXT("update_rule") ", " TEXT("delete_rule") " "
+	"FROM information_schema.key_column_usage LEFT JOIN (SELECT DISTINCT constraint_name, "
+	"update_rule, delete_rule FROM information_schema.referential_constraints "
+	"WHERE constraint_schema = $1%1$s) r USING (constraint_name) "
+	"WHERE table_schema = $1%1$s AND referenced_table_name IS NOT NULL "
+
+	"UNION ALL SELECT DISTINCT " TEXT("referenced_table_name") ", " DECLARES_REFERRER ", NULL, 0, "
+	"NULL, " TEXT("''") ", " TEXT("table_schema") ", " TABLE ", NULL, NULL, NULL "
+	"FROM information_schema.key_column_usage WHERE referenced_table_schema = $1%2$s "
+
+	"UNION ALL SELECT " TABLE ", " DECLARES_VIEW ", NULL, 0, NULL, " TEXT("''") ", "
+	TEXT("view_definition") ", NULL, NULL, NULL, NULL FROM information_schema.views "
+	"WHERE table_schema = $1%1$s ORDER BY 4";
+/* clang-format on */
+
+const char *my_declare(struct arena *arena, bool has_name)
+{
+	return arena_printf(arena, statement, has_name ? " AND table_name = $2" : "",
+			    has_name ? " AND referenced_table_name = $2" : "");
+}

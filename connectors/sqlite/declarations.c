@@ -1,0 +1,51 @@
+/* connectors/sqlite/declarations.c: the statement for connectors/common/declare.h. */
+#include "connectors/common/declare.h"
+#include "connectors/sqlite/connection.h"
+
+/* clang-format off */
+/* The keys that SQLite leaves unnamed get the names that PostgreSQL would give them. */
+#define INDEX_NAME \
+	"CASE i.origin WHEN 'c' THEN i.name WHEN 'pk' THEN t || '_pkey' ELSE t || '_' || " \
+	"(SELECT group_concat(name, '_') FROM pragma_index_info(i.name)) || '_key' END"
+#define FOREIGN_KEY_NAME \
+	"t || '_' || (SELECT group_concat(\"from\", '_') FROM pragma_foreign_key_list(t) " \
+	"WHERE id = f.id) || '_fkey'"
+/* A foreign key has its target as it was typed, in any case, and may leave the columns out. */
+#define TARGET_COLUMN \
+	"(SELECT name FROM pragma_table_info(f.\"table\") " \
+	"WHERE iif(f.\"to\" IS NULL, pk = f.seq + 1, name = f.\"to\" COLLATE NOCASE))"
+
+static const char statement[] =
+	"WITH r AS (SELECT name AS t, type, sql FROM sqlite_schema "
+	"WHERE type IN ('table', 'view') AND $1 = 'main'%s) "
+
+	"SELECT t, " DECLARES_DEFAULT ", NULL, 0, name, '', dflt_value, NULL, NULL, NULL, NULL "
+	"FROM r, pragma_table_info(t) WHERE r.type = 'table' AND dflt_value IS NOT NULL "
+
+	"UNION ALL SELECT t, " DECLARES_INDEX ", " INDEX_NAME ", k.seqno, k.name, "
+	"iif(i.\"unique\", 'u', '') || iif(i.origin = 'pk', 'p', '') || iif(i.origin = 'u', 'c', '') "
+	"|| iif(k.desc, 'd', ''), 'btree', NULL, iif(i.partial, (SELECT "
+	"trim(substr(sql, instr(upper(sql), 'WHERE') + 5)) FROM sqlite_schema WHERE name = i.name), "
+	"NULL), NULL, NULL FROM r, pragma_index_list(t) i, pragma_index_xinfo(i.name) k WHERE k.key "
+
+	"UNION ALL SELECT t, " DECLARES_INDEX ", t || '_pkey', 0, name, 'up', 'btree', "
+	"NULL, NULL, NULL, NULL FROM r, pragma_table_info(t) WHERE r.type = 'table' AND pk "
+	"AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t) WHERE origin = 'pk') "
+
+	"UNION ALL SELECT t, " DECLARES_FOREIGN_KEY ", " FOREIGN_KEY_NAME ", f.seq, f.\"from\", '', "
+	"'main', p.name, " TARGET_COLUMN ", f.on_update, f.on_delete "
+	"FROM r, pragma_foreign_key_list(t) f, pragma_table_list(f.\"table\") p "
+
+	"UNION ALL SELECT DISTINCT t, " DECLARES_REFERRER ", NULL, 0, NULL, '', 'main', s.name, "
+	"NULL, NULL, NULL FROM sqlite_schema s CROSS JOIN pragma_foreign_key_list(s.name) f "
+	"CROSS JOIN r WHERE s.sql LIKE '%%references%%' AND t = f.\"table\" COLLATE NOCASE "
+
+	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', substr(sql, "
+	"instr(upper(replace(replace(sql, char(10), ' '), char(13), ' ')), ' AS ') + 4), "
+	"NULL, NULL, NULL, NULL FROM r WHERE type = 'view' ORDER BY 4";
+/* clang-format on */
+
+const char *lite_declare(struct arena *arena, bool has_name)
+{
+	return arena_printf(arena, statement, has_name ? " AND name = $2" : "");
+}
