@@ -175,7 +175,7 @@ struct catalog_set *catalog_set_load(const char *etc, const struct catalog_loade
 	return set;
 }
 
-static struct catalog *catalog_new(struct catalog_set *set, const char *name, struct source *source)
+struct catalog *catalog_new(struct catalog_set *set, const char *name, struct source *source)
 {
 	struct catalog *catalog = ARENA_NEW(&set->arena, struct catalog);
 	catalog->name = arena_strdup(&set->arena, name);
@@ -219,6 +219,8 @@ void catalog_set_free(struct catalog_set *set)
 		catalog_release(*catalog);
 	if (set->system)
 		catalog_release(set->system);
+	if (set->views)
+		catalog_release(set->views);
 	struct arena arena = set->arena;
 	arena_release(&arena);
 }
@@ -228,6 +230,8 @@ struct catalog *catalog_set_find(const struct catalog_set *set, const char *name
 	LIST_EACH(catalog, &set->catalogs)
 		if (!strcmp((*catalog)->name, name))
 			return *catalog;
+	if (strcmp(name, DEFAULT_DATABASE) == 0)
+		return set->views;
 	return strcmp(name, SYSTEM_CATALOG) == 0 ? set->system : NULL;
 }
 

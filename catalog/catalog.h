@@ -24,6 +24,7 @@ struct catalog {
 struct catalog_set {
 	struct LIST(struct catalog *) catalogs; /* by name */
 	struct catalog *system;			/* not among those; or NULL */
+	struct catalog *views;			/* likewise: DEFAULT_DATABASE (catalog/views.h) */
 	struct arena arena;
 };
 
@@ -36,6 +37,8 @@ struct catalog_loader {
 /* Reads ETC/catalog/NAME.properties without reaching any source.  A bad file fails only itself. */
 struct catalog_set *catalog_set_load(const char *etc, const struct catalog_loader *loader,
 				     struct error *err);
+/* A catalog that has no file and is not yet in the set. */
+struct catalog *catalog_new(struct catalog_set *set, const char *name, struct source *source);
 /* Adds a catalog that has no file, and takes over its source.  Only before the set is in use. */
 struct catalog *catalog_set_add(struct catalog_set *set, const char *name, struct source *source);
 /* Likewise, for SYSTEM_CATALOG. */

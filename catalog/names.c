@@ -121,6 +121,8 @@ static struct place locate(const struct name_scope *scope, struct arena *arena,
 			return (struct place){ catalog,
 					       { separator + strlen(SEPARATOR), schema.quoted } };
 	}
+	if (!strcmp(database, DEFAULT_DATABASE) && strcmp(schema.text, DEFAULT_SCHEMA) != 0)
+		return (struct place){ NULL, schema };
 	return (struct place){ shown_catalog(scope, database), schema };
 }
 
@@ -224,9 +226,7 @@ struct schema_name_list names_search_path(const struct name_scope *scope, struct
 		if (place.catalog)
 			match_schema(arena, scope_rights(scope), &place, &nearest, &found.schema,
 				     &ignored);
-		else if (!strcmp(*entry, DEFAULT_SCHEMA) &&
-			 !strcmp(scope->database, DEFAULT_DATABASE))
-			found.schema = DEFAULT_SCHEMA;
+
 		if (found.schema)
 			LIST_PUSH(arena, &path, found);
 	}
@@ -272,7 +272,7 @@ static bool search_place(struct search *search, const struct place *place, struc
 	if (!match_schema(search->arena, search->rights, place, &search->nearest_schema, &schema,
 			  err))
 		return false;
-	search->saw_schema |= schema != NULL;
+	search->saw_schema |= schema && strcmp(name.catalog, DEFAULT_DATABASE) != 0;
 	return !schema || search_listing(search, place->catalog, schema, err);
 }
 
@@ -287,6 +287,12 @@ static bool search_along_path(struct search *search, const struct name_scope *sc
 		if (!search_place(search, &place, err))
 			return false;
 	}
+	/* A view's bare name finds it from any database, with any path. */
+	bool maybe_hidden = search->maybe_hidden;
+	place = (struct place){ scope->catalogs->views, { DEFAULT_SCHEMA } };
+	if (!search->found && !search_place(search, &place, err))
+		return false;
+	search->maybe_hidden = maybe_hidden;
 	return true;
 }
 
@@ -304,6 +310,9 @@ static void report_missing(const struct search *search, const struct table_name 
 		  schema ? "." : "", name->table.text);
 	if (search->nearest_table.best)
 		hint_nearest(&search->nearest_table, err);
+	else if (place->catalog && !strcmp(place->catalog->name, DEFAULT_DATABASE))
+		error_hint(err,
+			   "That schema holds only views. Name a table as catalog.schema.table.");
 	else if (place->catalog && !search->saw_schema && search->nearest_schema.best)
 		error_hint(err, "Did you mean schema \"%s\"?", search->nearest_schema.best);
 	else if (place->catalog && !search->saw_schema)

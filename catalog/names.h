@@ -51,7 +51,7 @@ struct catalog *names_catalog_of(const struct name_scope *scope, struct arena *a
 
 struct schema_name_list LIST(struct schema_name);
 
-/* The entries of the search path that exist.  That of DEFAULT_SCHEMA may have no catalog. */
+/* The entries of the search path that exist.  */
 struct schema_name_list names_search_path(const struct name_scope *scope, struct arena *arena);
 /* What the scope's database calls a schema. */
 const char *names_spell_schema(const struct name_scope *scope, struct arena *arena,

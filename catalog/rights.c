@@ -1,7 +1,7 @@
 /* catalog/rights.c: matches objects against a user's grants. */
 #include "catalog/rights.h"
 
-#include "catalog/catalog.h"
+#include "catalog/views.h"
 
 const struct rights *rights_of(const struct policy *policy, const char *user)
 {
@@ -44,7 +44,8 @@ bool rights_cover(const struct rights *rights, enum right right, struct object_n
 
 bool rights_show(const struct rights *rights, struct object_name object)
 {
-	if (rights_cover(rights, RIGHT_SELECT, object))
+	if (rights_cover(rights, RIGHT_SELECT, object) ||
+	    (!object.table && strcmp(object.catalog, DEFAULT_DATABASE) == 0))
 		return true;
 	LIST_EACH(grant, &rights->grants)
 		if (within(&grant->object, &object))
@@ -57,14 +58,21 @@ static struct object_name name_of(const struct table *table, const char *column)
 	return (struct object_name){ table->catalog->name, table->schema, table->name, column };
 }
 
+bool rights_own(const struct rights *rights, const struct table *table)
+{
+	return !rights ||
+	       (table->view && table->view->owner && strcmp(table->view->owner, rights->user) == 0);
+}
+
 bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column)
 {
-	return rights_cover(rights, RIGHT_SELECT, name_of(table, column));
+	return rights_own(rights, table) ||
+	       rights_cover(rights, RIGHT_SELECT, name_of(table, column));
 }
 
 bool rights_show_table(const struct rights *rights, const struct table *table)
 {
-	return rights_show(rights, name_of(table, NULL));
+	return rights_own(rights, table) || rights_show(rights, name_of(table, NULL));
 }
 
 bool rights_deny(const char *kind, const char *name, struct error *err)

@@ -46,6 +46,8 @@ bool rights_cover(const struct rights *rights, enum right right, struct object_n
 /* True if the user may know of the object: a grant covers it, or something in it. */
 bool rights_show(const struct rights *rights, struct object_name object);
 
+/* True for an administrator, and for the owner of a view. */
+bool rights_own(const struct rights *rights, const struct table *table);
 /* The same two for a table, or with a column's name for that. */
 bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column);
 bool rights_show_table(const struct rights *rights, const struct table *table);

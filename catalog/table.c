@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "catalog/views.h"
+
 int table_find_column(const struct table *table, const char *name)
 {
 	for (int i = 0; i < table->columns.count; i++)
@@ -36,6 +38,8 @@ static bool same_index(const struct table_index *a, const struct table_index *b)
 
 bool table_same_definition(const struct table *a, const struct table *b)
 {
+	if (a->view && b->view)
+		return a->view->id == b->view->id;
 	if (a->kind != b->kind || a->traits != b->traits || !same_string(a->comment, b->comment) ||
 	    a->columns.count != b->columns.count || a->indexes.count != b->indexes.count)
 		return false;

@@ -54,6 +54,7 @@ struct table {
 	struct LIST(struct table_index) indexes;
 	struct table_statistics statistics;
 	struct declarations *declarations; /* catalog/declarations.h; only when browsing */
+	struct view *view;		   /* catalog/views.h; only for the gateway's own views */
 	unsigned traits;		   /* the connector's own notes */
 	const void *native;
 	struct metadata_item *cached; /* private to the metadata cache */

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "catalog/views.h"
 #include "connectors/system/system.h"
 #include "engine/execution.h"
 #include "gateway/session/audit.h"
@@ -67,6 +68,7 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 		unload(gateway);
 		return false;
 	}
+	views_register(gateway->catalogs, gateway->config.data);
 	system_register(gateway->catalogs, &session_host);
 	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
 	roster_init(&gateway->roster);

@@ -40,7 +40,10 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 	*out = (struct bound_query){ .cacheable = true };
 	if (declared)
 		LIST_APPEND(arena, &out->params, declared);
-	struct binder binder = { { arena, env, declared ? &out->params : NULL }, out };
+	struct binder binder = { { arena, env, declared ? &out->params : NULL },
+				 out,
+				 scope->policy,
+				 __builtin_frame_address(0) };
 	struct block top = { &binder, builder, arena, &binder.resolver, err, statement, scope };
 	struct relation result;
 	if (!bind_subselect(&top, query->select_stmt, &result) || !settle_plan(&top, result.plan))

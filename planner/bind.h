@@ -19,6 +19,7 @@ struct result_column_list LIST(struct result_column);
 struct bound_table {
 	struct table_name name;
 	const struct table *table;
+	int location; /* -1 inside a view */
 };
 
 struct bound_query {

@@ -148,8 +148,7 @@ const struct object_list *browser_path(struct browser *browser)
 	struct schema_name_list path = names_search_path(&scope, browser->arena);
 	LIST_EACH(entry, &path)
 		LIST_PUSH(browser->arena, &browser->path,
-			  object_of_schema(entry->catalog ? entry->catalog->name : DEFAULT_DATABASE,
-					   entry->schema));
+			  object_of_schema(entry->catalog->name, entry->schema));
 	return &browser->path;
 }
 
@@ -236,11 +235,14 @@ struct table_list browser_tables(struct browser *browser, const struct object *s
 const struct table *browser_table(struct browser *browser, const struct object *schema,
 				  const char *name, bool whole)
 {
-	if (!rights_show(browser->rights,
+	/* A view is shown to its owner too, which only the view can tell. */
+	if (strcmp(schema->parent->name, DEFAULT_DATABASE) != 0 &&
+	    !rights_show(browser->rights,
 			 (struct object_name){ schema->parent->name, schema->name, name }))
 		return NULL;
 	struct table_list found = find_tables(browser, schema, name, whole);
-	return found.count ? found.items[0] : NULL;
+	return found.count && rights_show_table(browser->rights, found.items[0]) ? found.items[0]
+										 : NULL;
 }
 
 const struct table *browser_table_of(struct browser *browser, const struct object *object,
@@ -271,7 +273,8 @@ static bool shows_object(struct browser *browser, const struct object *object)
 		return !strcmp(object->name, browser->scope.user);
 	if (object->kind <= OBJECT_TABLE)
 		return rights_show(browser->rights, name) ||
-		       (!name.table && !strcmp(name.catalog, DEFAULT_DATABASE));
+		       (!strcmp(name.catalog, DEFAULT_DATABASE) &&
+			browser_table_of(browser, object, false));
 	const struct table *table = browser_table_of(browser, object, true);
 	if (table && object->kind == OBJECT_INDEX)
 		return browser_index(browser, table, object->name);

@@ -103,6 +103,8 @@ static const struct command commands[] = {
 	{ NODE(FETCH_STMT), "FETCH", run_fetch, describe_fetch, bind_fetch, true },
 	{ NODE(CLOSE_PORTAL_STMT), "CLOSE CURSOR", run_close },
 	{ NODE(COPY_STMT), "COPY", portal_stream, NULL, bind_copy, true },
+	{ NODE(VIEW_STMT), "CREATE VIEW", run_create_view },
+	{ NODE(DROP_STMT), "DROP VIEW", run_drop },
 	{ NODE(DISCARD_STMT), "DISCARD", run_discard },
 	{ NODE(UNLISTEN_STMT), "UNLISTEN", run_nothing },
 };

@@ -66,6 +66,9 @@ bool plan_execute(struct portal *portal, const PgQuery__ExecuteStmt *node, struc
 command_step run_declare, run_fetch, bind_fetch, run_close;
 command_describer describe_fetch;
 
+/* view.c */
+command_step run_create_view, run_drop;
+
 /* copy.c */
 command_step bind_copy;
 

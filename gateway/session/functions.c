@@ -77,11 +77,9 @@ static struct string_list path_schemas(struct call *call)
 	struct string_list schemas = { 0 };
 	struct schema_name_list path = names_search_path(&scope, call->arena);
 	LIST_EACH(entry, &path)
-		LIST_PUSH(
-			call->arena, &schemas,
-			names_spell_schema(&scope, call->arena,
-					   entry->catalog ? entry->catalog->name : DEFAULT_DATABASE,
-					   entry->schema));
+		LIST_PUSH(call->arena, &schemas,
+			  names_spell_schema(&scope, call->arena, entry->catalog->name,
+					     entry->schema));
 	settings_drop(settings);
 	return schemas;
 }

@@ -28,11 +28,13 @@ static void mark(struct session *session, struct savepoint *savepoint)
 	setting_state_assign(&savepoint->settings, session->settings);
 	pthread_mutex_unlock(&session->lock);
 	savepoint->portals_opened = session->portals_opened;
+	savepoint->view_changes = session->transaction.views.changes.count;
 }
 
 static void go_back(struct session *session, const struct savepoint *savepoint)
 {
 	portal_close_since(session, savepoint->portals_opened);
+	view_log_undo(session, savepoint->view_changes);
 	pthread_mutex_lock(&session->lock);
 	setting_state_assign(&session->settings, savepoint->settings);
 	pthread_mutex_unlock(&session->lock);
@@ -56,6 +58,7 @@ static void end(struct transaction *transaction)
 	setting_state_assign(&transaction->base.settings, (struct setting_state){ 0 });
 	if (transaction->readers)
 		reader_set_free(transaction->readers);
+	arena_release(&transaction->views.arena);
 	*transaction = (struct transaction){ 0 };
 }
 

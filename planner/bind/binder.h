@@ -94,6 +94,9 @@ struct collated {
 struct binder {
 	struct resolver resolver;
 	struct bound_query *out;
+	const struct policy *policy;
+	const char *stack_start;
+	int relation_count;
 	bool collates; /* COLLATE has named a language */
 	struct LIST(struct collated) collated;
 	long repeated_nodes; /* see bind_repeat */
@@ -109,6 +112,8 @@ struct block {
 	const struct statement *statement; /* a view's own, inside one */
 	const struct name_scope *names;	   /* likewise; NULL if no table may be read */
 
+	const struct view *view; /* the one whose query this is in, if any */
+
 	struct block *outer;
 	struct with_list *with;	       /* the queries that this level defines, if any */
 	struct with_query *defining;   /* the WITH query that this level is the body of, if any */
@@ -116,7 +121,8 @@ struct block {
 	struct range_list ranges;      /* all so far */
 	struct column_set own_columns; /* of those ranges */
 	enum clause clause;
-	int outer_join_depth; /* how many nullable sides of joins enclose what is being bound */
+	const char *no_recursion; /* why what is being bound may not read a worktable; or NULL */
+	const struct string_list *extra_targets; /* columns that a SELECT right inside gives too */
 	bool reads_worktable;
 	struct plan_list marked; /* the sides of joins that were given a marker */
 
@@ -140,6 +146,8 @@ struct identifier bind_identifier(const struct block *block, const char *text, i
 				  int part);
 /* Notes that the values of the literals in the node shaped the plan. */
 void bind_pin(struct block *block, const PgQuery__Node *node);
+/* Counts one more table or query, each of which makes the plan deeper. */
+bool bind_count_relation(struct block *block);
 /* Allows for `times` more uses of an expression; nested, those would grow without bound. */
 bool bind_repeat(struct block *block, const struct expr *expr, int times);
 const char *clause_name(enum clause clause);
@@ -159,6 +167,8 @@ struct field_list fields_over(struct block *block, const struct field_list *like
 struct expr *bind_column_ref(struct block *block, const PgQuery__Node *node);
 /* Likewise, with all that is known of the column. */
 bool scope_find_field(struct block *block, const PgQuery__ColumnRef *ref, struct field *out);
+/* The column of that name in this block's own FROM; NULL unless there is just one. */
+const struct field *scope_own_column(struct block *block, const char *name);
 /* True if this block's own FROM has a column of that name. */
 bool scope_has_column(struct block *block, struct identifier name);
 /* Adds the fields that * or name.* stands for. */
@@ -194,6 +204,25 @@ struct expr *range_row(struct block *block, const struct range *range);
 void from_pass_markers(struct block *block, struct plan *from);
 bool bind_table_function(struct block *block, const PgQuery__Node *node, struct from_item *out);
 bool bind_table_sample(struct block *block, const PgQuery__Node *node, struct from_item *out);
+
+/* view.c */
+/* Has a column for each of the view's. */
+struct plan *bind_view(struct block *block, const struct table *table);
+/* Inside a view: what the name at `location` meant when the view was made. */
+bool view_table_name(const struct block *block, int location, struct table_name *out);
+
+/* traversal.c */
+/* The names of the columns that SEARCH and CYCLE add. */
+struct string_list traversal_columns(struct block *block, const PgQuery__CommonTableExpr *syntax);
+/*
+ * Adds them to a term.  For the second term, `first` has the first one's fields, and the term ends
+ * in the added columns of the row before.
+ */
+bool traversal_extend(struct block *block, const PgQuery__CommonTableExpr *syntax,
+		      const struct field_list *first, struct relation *term);
+/* Drops the rows that have closed a cycle. */
+struct plan *traversal_filter(struct block *block, const PgQuery__CommonTableExpr *syntax,
+			      struct plan *worktable);
 
 /* with.c */
 bool bind_with(struct block *block, const PgQuery__WithClause *clause);

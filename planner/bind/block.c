@@ -4,11 +4,13 @@
 #include "planner/token.h"
 
 #define MAX_REPEATED_NODES 2000000
+#define MAX_RELATIONS 20000
 
 struct block block_inside(struct block *outer)
 {
-	return (struct block){ outer->binder, outer->builder,	outer->arena, outer->resolver,
-			       outer->err,    outer->statement, outer->names, .outer = outer };
+	return (struct block){ outer->binder,	outer->builder, outer->arena,
+			       outer->resolver, outer->err,	outer->statement,
+			       outer->names,	outer->view,	.outer = outer };
 }
 
 void *bind_fail(struct block *block, const char *sqlstate, int location, const char *fmt, ...)
@@ -50,6 +52,13 @@ static void pin_location(int32_t *location, void *context)
 void bind_pin(struct block *block, const PgQuery__Node *node)
 {
 	tree_each_location(&node->base, pin_location, block);
+}
+
+bool bind_count_relation(struct block *block)
+{
+	return ++block->binder->relation_count <= MAX_RELATIONS ||
+	       error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
+			 "a statement can have at most %d tables and subqueries", MAX_RELATIONS);
 }
 
 static long count_nodes(const struct expr *expr)

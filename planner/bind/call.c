@@ -81,6 +81,17 @@ static struct plan *expansion_for(struct block *block, struct expr *call)
 	return block->expansions.items[depth];
 }
 
+/* Beside a longer set, a set's columns are all NULL, and so is its record. */
+static struct expr *set_record(struct block *block, const struct field_list *fields)
+{
+	struct expr_list present = { 0 };
+	LIST_EACH(field, fields)
+		LIST_PUSH(block->arena, &present,
+			  expr_not(block->arena, expr_is_null(block->arena, field->expr)));
+	return case_of(block, expr_junction(block->arena, EXPR_OR, &present),
+		       record_of(block, fields), NULL);
+}
+
 static struct expr *bind_set_call(struct block *block, struct expr *call)
 {
 	if (!clause_admits(block, CONSTRUCT_SET, "set-returning functions", call->location))
@@ -96,7 +107,7 @@ static struct expr *bind_set_call(struct block *block, struct expr *call)
 	LIST_EACH(column, &added->results)
 		LIST_PUSH(block->arena, &fields,
 			  (struct field){ (*column)->name, expr_column(block->arena, *column) });
-	struct expr *value = fields.count == 1 ? fields.items[0].expr : record_of(block, &fields);
+	struct expr *value = fields.count == 1 ? fields.items[0].expr : set_record(block, &fields);
 	value->location = call->location;
 	return value;
 }

@@ -60,28 +60,41 @@ bool ranges_check_names(struct block *block, const struct range_list *a, const s
 	return true;
 }
 
-bool bind_table(struct block *block, const struct table *table, const struct rights *rights,
-		const PgQuery__Alias *alias, struct from_item *out)
+static struct plan *plan_table(struct block *block, const struct table *table,
+			       const PgQuery__Alias *alias)
 {
-	struct range range = { table->name, .table = table };
 	struct plan *plan = plan_new(block->builder, PLAN_TABLE, NULL, NULL);
 	plan->table.table = table;
 	plan->table.alias = alias ? arena_strdup(block->arena, alias->aliasname) : table->name;
 	for (int i = 0; i < table->columns.count; i++) {
-		const struct table_column *source = &table->columns.items[i];
-		if (!rights_cover_table(rights, table, source->name)) {
-			range.restricted = true;
-			continue;
-		}
-		const struct column *column =
-			column_new(block->builder, source->type, source->name);
-		LIST_PUSH(block->arena, &plan->columns, column);
+		const struct table_column *column = &table->columns.items[i];
+		LIST_PUSH(block->arena, &plan->columns,
+			  column_new(block->builder, column->type, column->name));
 		LIST_PUSH(block->arena, &plan->table.positions, i);
-		LIST_PUSH(block->arena, &range.fields,
-			  (struct field){ source->name, expr_column(block->arena, column), table, i,
-					  .source_name = true, .hidden = source->hidden });
 	}
-	out->plan = plan;
+	return plan;
+}
+
+bool bind_table(struct block *block, const struct table *table, const struct rights *rights,
+		const PgQuery__Alias *alias, struct from_item *out)
+{
+	struct range range = { table->name, .table = table };
+	out->plan = table->view ? bind_view(block, table) : plan_table(block, table, alias);
+	if (!out->plan)
+		return false;
+	for (int i = 0; i < table->columns.count; i++) {
+		const struct table_column *column = &table->columns.items[i];
+		struct field field = { column->name,
+				       expr_column(block->arena, out->plan->columns.items[i]),
+				       table,
+				       i,
+				       .source_name = true,
+				       .hidden = column->hidden };
+		if (rights_cover_table(rights, table, column->name))
+			LIST_PUSH(block->arena, &range.fields, field);
+		else
+			range.restricted = true;
+	}
 	return from_item_add(block, out, range, alias);
 }
 
@@ -89,6 +102,9 @@ static struct table_name table_name_of(struct block *block, const PgQuery__Range
 {
 	const char *texts[] = { name->catalogname, name->schemaname, name->relname };
 	struct identifier parts[3] = { 0 };
+	struct table_name fixed;
+	if (block->view && view_table_name(block, name->location, &fixed))
+		return fixed;
 	for (int i = 0, written = 0; i < 3; i++)
 		if (*texts[i])
 			parts[i] = bind_identifier(block, arena_strdup(block->arena, texts[i]),
@@ -110,13 +126,14 @@ static bool bind_named(struct block *block, const PgQuery__Node *node, struct fr
 	}
 	struct table_name name = table_name_of(block, syntax);
 	const struct table *table = names_find_table(block->names, block->arena, &name, block->err);
-	if (!table) {
-		block->err->location = syntax->location;
-		return false;
-	}
-	LIST_PUSH(block->arena, &block->binder->out->tables, (struct bound_table){ name, table });
-	return bind_table(block, table, rights_of(block->names->policy, block->names->user),
-			  syntax->alias, out);
+	if (table)
+		LIST_PUSH(block->arena, &block->binder->out->tables,
+			  (struct bound_table){ name, table, block->view ? -1 : syntax->location });
+	const struct rights *rights = rights_of(block->names->policy, block->names->user);
+	if (table && bind_table(block, table, rights, syntax->alias, out))
+		return true;
+	block->err->location = syntax->location;
+	return false;
 }
 
 static bool bind_derived(struct block *block, const PgQuery__Node *node, struct from_item *out)
@@ -136,6 +153,8 @@ static bool bind_derived(struct block *block, const PgQuery__Node *node, struct 
 bool bind_from_item(struct block *block, const PgQuery__Node *node, struct from_item *out)
 {
 	*out = (struct from_item){ 0 };
+	if (!bind_count_relation(block))
+		return false;
 	switch (node->node_case) {
 	case NODE_KIND(RANGE_VAR):
 		return bind_named(block, node, out);

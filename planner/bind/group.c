@@ -1,4 +1,5 @@
 /* planner/bind/group.c: makes what is computed after a grouping read the grouping's result. */
+#include "expr/aggregate/aggregate.h"
 #include "planner/bind/binder.h"
 
 struct rewriter {
@@ -201,6 +202,11 @@ bool group_rewrite(struct block *block, struct output *output, struct expr **hav
 	LIST_EACH(expand, &block->expansions)
 		plan_each_expr(*expand, rewrite_place, &rewriter);
 	rewrite_place(having, &rewriter);
+	/* The direct arguments of an ordered-set aggregate must be the same for a whole group. */
+	LIST_EACH(call, &rewriter.aggregate->calls)
+		for (int i = 0; call->function->aggregate->ordered_set && i < call->args.count; i++)
+			if (!expr_contains(call->args.items[i], EXPR_SUBQUERY))
+				rewrite(&rewriter, call->args.items[i], false);
 	return !rewriter.failed;
 }
 

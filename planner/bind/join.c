@@ -17,9 +17,11 @@ static struct range *whole(const struct from_item *item)
 static bool bind_side(struct block *block, const PgQuery__Node *node, bool nullable,
 		      struct from_item *out)
 {
-	block->outer_join_depth += nullable;
+	const char *around = block->no_recursion;
+	if (nullable)
+		block->no_recursion = "within an outer join";
 	bool bound = bind_from_item(block, node, out);
-	block->outer_join_depth -= nullable;
+	block->no_recursion = around;
 	return bound;
 }
 

@@ -118,6 +118,9 @@ static bool bind_distinct(struct block *block, struct output *output)
 			block->err, SQLSTATE_INVALID_COLUMN_REFERENCE,
 			node_location(output->fields.items[output->shown].node),
 			"for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+	if (!output->shown)
+		return error_set(block->err, SQLSTATE_SYNTAX_ERROR,
+				 "SELECT DISTINCT must have at least one column");
 	LIST_EACH(field, &output->fields) {
 		field->expr = bind_settle(block, field->expr);
 		if (!require_equality(block, field->expr))

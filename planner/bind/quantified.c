@@ -20,6 +20,16 @@ static struct expr *in_list(struct block *block, struct expr *left, const struct
 	return in;
 }
 
+static struct expr *test_one(struct block *block, const char *symbol, struct expr *left,
+			     struct expr *right, int location)
+{
+	struct expr *test = bind_operator(block, symbol, left, right, location);
+	if (test && test->type.id != TYPE_BOOL)
+		return bind_fail(block, SQLSTATE_WRONG_OBJECT_TYPE, location,
+				 "op ANY/ALL (array) requires operator to yield boolean");
+	return test;
+}
+
 /* Adds the test of `left` against each item. */
 static bool test_each(struct block *block, const char *symbol, struct expr *left,
 		      const struct expr_list *items, int location, struct expr_list *tests)
@@ -27,9 +37,7 @@ static bool test_each(struct block *block, const char *symbol, struct expr *left
 	if (!bind_repeat(block, left, MAX(items->count - 1, 0)))
 		return false;
 	LIST_EACH(item, items) {
-		struct expr *test =
-			bind_require(block, bind_operator(block, symbol, left, *item, location),
-				     TYPE_BOOL, "ANY/ALL");
+		struct expr *test = test_one(block, symbol, left, *item, location);
 		if (!test)
 			return false;
 		LIST_PUSH(block->arena, tests, test);
@@ -101,9 +109,7 @@ struct quantified {
 static struct expr *test_element(struct block *block, const struct quantified *test,
 				 struct expr *element)
 {
-	return bind_require(block,
-			    bind_operator(block, test->symbol, test->left, element, test->location),
-			    TYPE_BOOL, "ANY/ALL");
+	return test_one(block, test->symbol, test->left, element, test->location);
 }
 
 /* Gives an untyped array the type that the operator wants. */

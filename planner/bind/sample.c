@@ -71,7 +71,7 @@ bool bind_table_sample(struct block *block, const PgQuery__Node *node, struct fr
 	const char *method = nodes_last_name(NODES(syntax, method));
 	if (!bind_from_item(block, syntax->relation, out))
 		return false;
-	if (!out->ranges.items[0]->table)
+	if (!out->ranges.items[0]->table || out->ranges.items[0]->table->view)
 		return error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				node_location(syntax->relation),
 				"TABLESAMPLE clause can only be applied to tables");

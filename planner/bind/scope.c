@@ -137,6 +137,13 @@ static void search_level(struct column_search *search, const struct block *level
 			search_range(search, *range);
 }
 
+const struct field *scope_own_column(struct block *block, const char *name)
+{
+	struct column_search search = { { .wanted = { name, true } } };
+	search_level(&search, block);
+	return search.match.count == 1 ? search.field : NULL;
+}
+
 bool scope_has_column(struct block *block, struct identifier name)
 {
 	struct column_search search = { { .wanted = name } };

@@ -39,6 +39,21 @@ static bool bind_select_list(struct block *block, struct nodes targets, struct f
 	return true;
 }
 
+/* The recursive term of a query with SEARCH or CYCLE passes on the columns that those add. */
+static bool add_extra_targets(struct block *block, struct field_list *out)
+{
+	const struct string_list *names = block->outer->extra_targets;
+	for (int i = 0; names && i < names->count; i++) {
+		const struct field *field = scope_own_column(block, names->items[i]);
+		if (!field)
+			return error_set(
+				block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				"with a SEARCH or CYCLE clause, the recursive reference must be at the top level of its SELECT");
+		LIST_PUSH(block->arena, out, (struct field){ field->name, field->expr });
+	}
+	return true;
+}
+
 static bool bind_condition(struct block *block, enum clause clause, const PgQuery__Node *node,
 			   struct expr **out)
 {
@@ -72,6 +87,7 @@ static struct plan *bind_clauses(struct block *block, const PgQuery__SelectStmt 
 	struct plan *plan = bind_from(block, NODES(select, from_clause));
 	block->window_definitions = NODES(select, window_clause);
 	if (!plan || !bind_select_list(block, NODES(select, target_list), &output->fields) ||
+	    !add_extra_targets(block, &output->fields) ||
 	    !bind_condition(block, CLAUSE_WHERE, select->where_clause, &where) ||
 	    !bind_condition(block, CLAUSE_HAVING, select->having_clause, &having) ||
 	    !bind_output(block, select, output) || !bind_group_by(block, select, output) ||
@@ -145,7 +161,9 @@ static bool bind_any(struct block *outer, const PgQuery__SelectStmt *select, boo
 				 "cannot execute SELECT %s in a read-only transaction",
 				 select->into_clause ? "INTO" : "FOR UPDATE");
 	struct block with = block_inside(outer);
-	if (select->with_clause && !bind_with(&with, select->with_clause))
+	with.extra_targets = outer->extra_targets;
+	if (!bind_count_relation(outer) ||
+	    (select->with_clause && !bind_with(&with, select->with_clause)))
 		return false;
 	struct block block = block_inside(select->with_clause ? &with : outer);
 	if (select->larg)

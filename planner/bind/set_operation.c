@@ -108,8 +108,14 @@ bool bind_set_operation(struct block *block, const PgQuery__SelectStmt *select,
 					     [SET_OPERATION(INTERSECT)] = "INTERSECT",
 					     [SET_OPERATION(EXCEPT)] = "EXCEPT" };
 	struct relation left, right;
-	if (!bind_set_operand(block, select->larg, &left) ||
-	    !bind_set_operand(block, select->rarg, &right) ||
+	bool is_except = select->op == SET_OPERATION(EXCEPT);
+	if (select->all && select->op != SET_OPERATION(UNION))
+		block->no_recursion = is_except ? "within EXCEPT" : "within INTERSECT";
+	if (!bind_set_operand(block, select->larg, &left))
+		return false;
+	if (is_except)
+		block->no_recursion = "within EXCEPT";
+	if (!bind_set_operand(block, select->rarg, &right) ||
 	    !set_operands_align(block, names[select->op], &left, &right, &out->fields))
 		return false;
 	bool is_union = select->op == SET_OPERATION(UNION);

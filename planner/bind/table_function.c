@@ -113,7 +113,7 @@ static bool bind_function(struct block *block, struct functions *functions,
 	const PgQuery__FuncCall *call = NODE_IS(node, FUNC_CALL) ? node->func_call : NULL;
 	const char *name = node_column_name(node);
 	struct nodes definitions = NODES(syntax, coldeflist);
-	if (entry->n_items > 1 && NODE_IS(entry->items[1], LIST))
+	if (entry->n_items > 1 && NODE_IS(entry->items[1], LIST) && entry->items[1]->list->n_items)
 		definitions = NODES(entry->items[1]->list, items);
 	if (call && call->n_args > 1 && !strcmp(name, "unnest"))
 		return add_unnests(block, functions, call);

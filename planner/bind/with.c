@@ -117,8 +117,15 @@ static bool bind_recursion(struct block *body, struct with_query *query, struct 
 	    !bind_subselect(&block, select->larg, &first) ||
 	    !name_fields(&block, query, first.fields))
 		return false;
+	first.fields = query->fields;
+	if (!traversal_extend(&block, query->syntax, NULL, &first))
+		return false;
+	query->fields = first.fields;
 	query->state = WITH_IN_SECOND_TERM;
-	if (!bind_set_operand(&block, select->rarg, &second))
+	struct string_list added = traversal_columns(&block, query->syntax);
+	block.extra_targets = &added;
+	if (!bind_set_operand(&block, select->rarg, &second) ||
+	    !traversal_extend(&block, query->syntax, &first.fields, &second))
 		return false;
 	return !query->worktable || plan_recursion(&block, query, &first, &second, out);
 }
@@ -130,14 +137,15 @@ static bool bind_with_query(struct block *owner, struct with_query *query)
 	if (!NODE_IS(syntax->ctequery, SELECT_STMT))
 		return error_at(owner->err, SQLSTATE_READ_ONLY_TRANSACTION, syntax->location,
 				"cannot change data in a WITH query: FerryQL is read-only");
-	if (syntax->search_clause || syntax->cycle_clause)
-		return error_at(owner->err, SQLSTATE_FEATURE_NOT_SUPPORTED, syntax->location,
-				"SEARCH and CYCLE clauses are not supported");
+
 	struct block body = block_inside(owner);
 	struct relation result = { 0 };
 	body.defining = query;
 	if (owner->with->recursive && may_recur(query) && !bind_recursion(&body, query, &result))
 		return false;
+	if (!result.plan && (syntax->search_clause || syntax->cycle_clause))
+		return error_at(owner->err, SQLSTATE_SYNTAX_ERROR, syntax->location,
+				"WITH query is not recursive");
 	query->state = WITH_IN_BODY;
 	if ((!result.plan && !bind_subselect(&body, syntax->ctequery->select_stmt, &result)) ||
 	    !name_fields(owner, query, result.fields))
@@ -188,8 +196,8 @@ static const char *forbidden_place(struct block *block, const struct with_query 
 	for (struct block *level = block; level->defining != query; level = level->outer) {
 		if (level->clause != CLAUSE_FROM && level->clause != CLAUSE_NONE)
 			return "within a subquery";
-		if (level->outer_join_depth)
-			return "within an outer join";
+		if (level->no_recursion)
+			return level->no_recursion;
 		if (level->defining)
 			level->defining->varies = true;
 	}
@@ -224,7 +232,7 @@ static struct plan *read_worktable(struct block *block, const struct block *owne
 	block->reads_worktable = true;
 	query->worktable = plan_reader(block, query, PLAN_WORKTABLE);
 	query->worktable->recursive.id = block->builder->shared_count++;
-	return query->worktable;
+	return traversal_filter(block, query->syntax, query->worktable);
 }
 
 static struct plan *read_query(struct block *block, struct block *owner, struct with_query *query,
@@ -253,9 +261,15 @@ bool with_read(struct block *block, const PgQuery__RangeVar *name, struct relati
 		if (!query || (query->state != WITH_BOUND && !owner->with->recursive))
 			continue;
 		out->plan = read_query(block, owner, query, name->location);
-		if (out->plan)
-			out->fields = fields_over(block, &query->fields, &out->plan->columns);
-		return out->plan != NULL;
+		if (!out->plan)
+			return false;
+		out->fields = fields_over(block, &query->fields, &out->plan->columns);
+		int added = query->state == WITH_BOUND
+				    ? 0
+				    : traversal_columns(block, query->syntax).count;
+		for (int i = out->fields.count - added; i < out->fields.count; i++)
+			out->fields.items[i].hidden = true;
+		return true;
 	}
 	return true;
 }

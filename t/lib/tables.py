@@ -24,6 +24,8 @@ TYPES = {
 AS_TEXT = re.compile("numeric|date|time")
 COLUMNS = """SELECT quote_ident(attname), format_type(atttypid, atttypmod) FROM pg_attribute
              WHERE attrelid = %s::regclass AND attnum > 0 ORDER BY attnum"""
+PRIMARY_KEY = """SELECT pg_get_constraintdef(oid) FROM pg_constraint
+                 WHERE conrelid = %s::regclass AND contype = 'p'"""
 TABLES = "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = %s"
 
 
@@ -38,6 +40,8 @@ def copy_to_postgres(reference, target, table, columns):
                 connection.cursor().copy(f"COPY {table} FROM STDIN") as write:
             for block in read:
                 write.write(block)
+        for key, in reference.execute(PRIMARY_KEY, [table]).fetchall():
+            connection.execute(f"ALTER TABLE {table} ADD {key}")
         connection.execute(f"ANALYZE {table}")
 
 

@@ -12,7 +12,7 @@ SELECT 1 FROM items ORDER BY count(*);
 SELECT 'a', 1, count(*) FROM items WHERE false GROUP BY 1, 2;
 SELECT count(*) FROM items WHERE false GROUP BY ();
 SELECT k.*, count(i.id) FROM keyed k LEFT JOIN items i ON i.grp = k.id GROUP BY k.id;
-SELECT k, count(*) FROM items i LEFT JOIN keyed k ON i.grp = k.id GROUP BY k.id;
+SELECT k::text, count(*) FROM items i LEFT JOIN keyed k ON i.grp = k.id GROUP BY k.id;
 SELECT label, grp FROM keyed, items GROUP BY keyed.id, ROLLUP (grp);
 SELECT label FROM keyed GROUP BY ROLLUP (id);
 SELECT grp, (SELECT max(label) FROM kinds WHERE id = grp) FROM items GROUP BY grp;

@@ -34,7 +34,7 @@ SELECT count(*) FROM mysql.test.kinds JOIN sqlite.main.kinds
 	ON mysql.test.kinds.id = main.kinds.id;
 
 -- Whole rows.
-SELECT k, k.* IS NULL, k IS NOT NULL, (k).label, (k.*).id, (k).*, ROW(k.*, 1), to_json(k) FROM kinds k;
+SELECT k::text, k.* IS NULL, k IS NOT NULL, (k).label, (k.*).id, (k).*, ROW(k.*, 1), to_json(k) FROM kinds k;
 SELECT i.id, k, count(k) OVER () FROM items i
 	LEFT JOIN (SELECT id, NULL::int FROM kinds) k ON k.id = i.grp;
 SELECT i.id, a, b FROM items i LEFT JOIN (SELECT NULL::int AS x) a ON i.id = 1

@@ -1,0 +1,39 @@
+/*
+ * catalog/views.h: the gateway's own views.  They are the tables of the catalog DEFAULT_DATABASE,
+ * so they are found, cached and listed like any others, but the binder reads their queries instead
+ * of scanning them.
+ */
+#ifndef CATALOG_VIEWS_H
+#define CATALOG_VIEWS_H
+
+#include "catalog/catalog.h"
+#include "catalog/rights.h"
+
+/* What a name in the query meant when the view was made, and so goes on meaning. */
+struct view_reference {
+	int location; /* of the name in the query */
+	struct object_name table;
+};
+
+struct view {
+	int64_t id;	   /* new for each definition */
+	const char *owner; /* NULL if it was made where no rights are checked */
+	const char *query;
+	struct string_list origins; /* what the query called each of the view's columns */
+	struct LIST(struct view_reference) references;
+};
+
+/* Adds the catalog, whose file in the data folder is not read before it is needed. */
+void views_register(struct catalog_set *set, const char *data_folder);
+/* A view with no columns yet. */
+struct table *view_new(struct arena *arena, const char *name);
+/* All of them, as they are now, in `arena`. */
+bool views_read(struct catalog *views, struct arena *arena, struct table_list *out,
+		struct error *err);
+/* Drops the one list and then stores the other, wholly or not at all.  The folder must exist. */
+bool views_change(struct catalog *views, const struct table_list *dropped,
+		  const struct table_list *added, struct error *err);
+/* True if the view names the other in its own query. */
+bool view_reads(const struct table *view, const struct table *other);
+
+#endif
