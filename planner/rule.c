@@ -119,18 +119,20 @@ static const char *class_name(const char *name)
 
 static bool add_rule(const char *name, uint64_t *set, struct error *err)
 {
-	struct suggestion nearest = { .typed = class_name(name) };
 	for (int i = 0; i < RULE_COUNT; i++) {
 		bool found = !strcasecmp(name, rules[i].name);
-		suggestion_offer(&nearest, rules[i].name);
-		for (const char *const *alias = rules[i].classes; *alias; alias++) {
+		for (const char *const *alias = rules[i].classes; *alias; alias++)
 			found = found || !strcmp(class_name(name), *alias);
-			suggestion_offer(&nearest, *alias);
-		}
 		if (found) {
 			*set |= rule_bit(i);
 			return true;
 		}
+	}
+	struct suggestion nearest = { .typed = class_name(name) };
+	for (int i = 0; i < RULE_COUNT; i++) {
+		suggestion_offer(&nearest, rules[i].name);
+		for (const char *const *alias = rules[i].classes; *alias; alias++)
+			suggestion_offer(&nearest, *alias);
 	}
 	if (nearest.best)
 		error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,

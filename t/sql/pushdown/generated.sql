@@ -8,7 +8,13 @@ FROM items i;
 SET disabled_rules = 'keep_cheaper_work';
 
 -- MariaDB fails the second run of such a prepared statement.
-SELECT grp::float8 AS g, round(price, 1) FROM mysql.test.items
-INTERSECT SELECT DISTINCT 1::float8, round(price, 1) FROM mysql.test.items;
-SELECT grp::float8 AS g, round(price, 1) FROM mysql.test.items
-INTERSECT SELECT DISTINCT 1::float8, round(price, 1) FROM mysql.test.items;
+CREATE TABLE mysql.test.rerun_a (id int, p numeric(12,2));
+CREATE TABLE mysql.test.rerun_b (id int, p numeric(12,2));
+INSERT INTO mysql.test.rerun_a VALUES (1, 1), (2, 2), (0, NULL);
+INSERT INTO mysql.test.rerun_b VALUES (1, 5), (2, 2), (0, NULL);
+SELECT * FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_a) a
+WHERE EXISTS (SELECT FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_b) b
+	WHERE a.id = b.id AND a.p < b.p);
+SELECT * FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_a) a
+WHERE EXISTS (SELECT FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_b) b
+	WHERE a.id = b.id AND a.p < b.p);
