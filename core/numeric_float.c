@@ -122,12 +122,29 @@ static struct short_decimal round_exactly(double value, int digits)
 	return decimal;
 }
 
+/* By one multiplication, whose error is below 0.1.  False if that could change the outcome. */
+static bool round_quickly(double magnitude, int digits, struct short_decimal *out)
+{
+	int places = digits - 1 - (ilogb(magnitude) * 1233 >> 12); /* times log10(2) */
+	if (places < 1 || places >= (int)ARRAY_SIZE(float_powers))
+		return false;
+	places -= magnitude * float_powers[places] >= float_powers[digits];
+	double scaled = magnitude * float_powers[places];
+	int64_t whole = (int64_t)scaled;
+	double rest = scaled - (double)whole;
+	*out = (struct short_decimal){ (uint64_t)whole + (rest > 0.5), -places };
+	return scaled > float_powers[digits - 1] && fabs(rest - 0.5) > 0.1;
+}
+
 /* Rounding the shortest form gives what rounding the value does, unless it falls on a half. */
 static struct short_decimal round_to_digits(double value, int digits)
 {
 	if (!isnormal(value) || digits > DBL_DIG)
 		return round_exactly(value, digits);
-	struct short_decimal decimal = float_shortest(value, false);
+	struct short_decimal decimal;
+	if (round_quickly(fabs(value), digits, &decimal))
+		return decimal;
+	decimal = float_shortest(value, false);
 	int excess = decimal_digits(decimal.digits) - digits;
 	if (excess <= 0)
 		return decimal;

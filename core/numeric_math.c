@@ -83,29 +83,24 @@ bool numeric_multiply(struct arena *arena, const struct numeric *a, const struct
 	return numeric_check_size(out, err);
 }
 
-/* The first digit in base 10,000. */
-static int leading_digit(const struct numeric *number, int weight)
+static struct numeric_lead lead_of(const struct numeric *number)
 {
-	int shift = number->scale + 4 * weight;
-	if (!number->size) {
-		int128 magnitude = (int128)int128_magnitude(number->small);
-		if (shift <= 0 || !magnitude)
-			return (int)(magnitude * numeric_powers[MAX(-shift, 0)]);
-		return (int)divide_rounded(magnitude, numeric_powers[shift], ROUND_TO_ZERO);
-	}
+	if (!number->size && numeric_fits_narrow(number->small))
+		return numeric_lead_narrow((int64_t)number->small, number->scale);
+	int weight = numeric_weight(number), shift = number->scale + 4 * weight;
+	if (!number->size)
+		return (struct numeric_lead){ weight, (int)(int128_magnitude(number->small) /
+							    (uint128)numeric_powers[shift]) };
 	mpz_t big;
 	numeric_scaled(big, number, -4 * weight);
 	int digit = (int)mpz_get_ui(big);
 	mpz_clear(big);
-	return digit;
+	return (struct numeric_lead){ weight, digit };
 }
 
 int numeric_divide_scale(const struct numeric *a, const struct numeric *b)
 {
-	int a_weight = numeric_weight(a), b_weight = numeric_weight(b);
-	int weight =
-		a_weight - b_weight - (leading_digit(a, a_weight) <= leading_digit(b, b_weight));
-	return numeric_result_scale(4 * weight, MAX(a->scale, b->scale));
+	return numeric_quotient_scale(lead_of(a), lead_of(b), MAX(a->scale, b->scale));
 }
 
 struct numeric numeric_divide_at(struct arena *arena, const struct numeric *a,

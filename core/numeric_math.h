@@ -27,7 +27,31 @@ static inline int numeric_result_scale(int exponent, int least)
 	return MIN(MAX(16 - exponent, least), 1000);
 }
 
-/* The scale that numeric_divide gives the quotient of two finite numbers. */
+/* A number's first digit in base 10,000, and the power of that base at which it stands. */
+struct numeric_lead {
+	int weight;
+	int digit;
+};
+
+static inline struct numeric_lead numeric_lead_narrow(int64_t coefficient, int scale)
+{
+	uint64_t magnitude = (uint64_t)int128_magnitude(coefficient);
+	if (!magnitude)
+		return (struct numeric_lead){ 0 };
+	int weight = (decimal_digits(magnitude) - scale - 1) >> 2, shift = scale + 4 * weight;
+	return (struct numeric_lead){
+		weight, (int)(shift > 0 ? magnitude / (uint64_t)numeric_powers[shift]
+					: magnitude * (uint64_t)numeric_powers[-shift])
+	};
+}
+
+/* The scale of a quotient, which is at least that of either operand. */
+static inline int numeric_quotient_scale(struct numeric_lead a, struct numeric_lead b, int least)
+{
+	return numeric_result_scale(4 * (a.weight - b.weight - (a.digit <= b.digit)), least);
+}
+
+/* The same for two finite numbers. */
 int numeric_divide_scale(const struct numeric *a, const struct numeric *b);
 /* For finite numbers, `b` not zero. */
 struct numeric numeric_divide_at(struct arena *arena, const struct numeric *a,

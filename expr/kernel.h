@@ -36,6 +36,10 @@
 		return true;                                                     \
 	}
 
+/* Orders without a branch.  NaN is above every other float. */
+#define PLAIN_LESS(a, b) ((a) < (b))
+#define FLOAT_LESS(a, b) (!((a) >= (b)) & ((a) == (a)))
+
 /* A step that cannot fail. */
 #define GIVE(value) (*out = (value), true)
 

@@ -2,6 +2,7 @@
 #include "core/numeric_math.h"
 #include "core/numeric_vector.h"
 #include "expr/eval/node.h"
+#include "expr/kernel.h"
 #include "expr/key.h"
 
 /* What an operator answers when the left operand is less than, equal to or above the right. */
@@ -32,8 +33,6 @@ typedef void comparer(const void *left, const void *right, size_t count, struct 
 		for (size_t i = 0; i < count; i++)                                          \
 			out[i] = answer(answers, is_less(a[i], b[i]), is_less(b[i], a[i])); \
 	}
-#define PLAIN_LESS(a, b) ((a) < (b))
-#define FLOAT_LESS(a, b) (!((a) >= (b)) & ((a) == (a)))
 #define INTERVAL_LESS(a, b) (interval_span(&(a)) < interval_span(&(b)))
 DEFINE_COMPARER(compare_bools, uint8_t, PLAIN_LESS)
 DEFINE_COMPARER(compare_ints, int64_t, PLAIN_LESS)

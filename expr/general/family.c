@@ -1,5 +1,5 @@
 /* expr/general/family.c: functions that take arguments of any type. */
-#include "expr/function.h"
+#include "expr/kernel.h"
 #include "expr/key.h"
 
 /* The first argument that is furthest in the direction, -1 or 1, and not NULL. */
@@ -22,33 +22,58 @@ static bool extreme(struct call *call, int direction, struct error *err)
 	return true;
 }
 
-/* The same for integers and the like with no NULLs; false for all else. */
-VECTORIZED static bool extreme_integer(struct call *call, int direction)
+/* Takes the argument's value into the result where it is further, or the result is NULL. */
+#define DEFINE_TAKER(name, type, is_less)                                                          \
+	VECTORIZED static void name(struct vector *result, const struct vector *arg, size_t count, \
+				    bool upward)                                                   \
+	{                                                                                          \
+		const type *in = arg->values;                                                      \
+		__typeof__(type) *restrict out = result->values;                                   \
+		const uint8_t *absent = arg->nulls;                                                \
+		uint8_t *restrict empty = result->nulls;                                           \
+		for (size_t i = 0; i < count; i++) {                                               \
+			type old = out[i], new = in[i];                                            \
+			bool further = upward ? is_less(old, new) : is_less(new, old);             \
+			out[i] = (empty[i] | further) & !absent[i] ? new : old;                    \
+			empty[i] &= absent[i];                                                     \
+		}                                                                                  \
+	}
+DEFINE_TAKER(take_integers, int64_t, PLAIN_LESS)
+DEFINE_TAKER(take_floats, double, FLOAT_LESS)
+
+/* The same for floats, and for integers and the like at one scale; false for all else. */
+static bool extreme_plainly(struct call *call, int direction)
 {
+	const struct vector *args = call->args;
 	for (int i = 0; i < call->arg_count; i++)
-		if (call->args[i].layout != LAYOUT_INT || call->args[i].nulls ||
-		    call->args[i].display || call->args[i].scale != call->args[0].scale)
+		if ((args[i].layout != LAYOUT_INT && args[i].layout != LAYOUT_FLOAT) ||
+		    args[i].display || args[i].scale != args[0].scale)
 			return false;
 	size_t count = call->count;
-	int64_t *out = memcpy(call->result.values, call->args[0].values, count * sizeof(*out));
+	struct vector *result = &call->result;
+	uint8_t *no_nulls = arena_zalloc(call->arena, count);
+	memcpy(result->values, args[0].values, count * layout_size(args[0].layout));
+	result->nulls = arena_copy(call->arena, args[0].nulls ? args[0].nulls : no_nulls, count);
+	result->scale = args[0].scale;
 	for (int i = 1; i < call->arg_count; i++) {
-		const int64_t *values = call->args[i].values;
-		for (size_t row = 0; row < count; row++)
-			out[row] = direction > 0 ? MAX(out[row], values[row])
-						 : MIN(out[row], values[row]);
+		struct vector arg = args[i];
+		arg.nulls = arg.nulls ? arg.nulls : no_nulls;
+		(arg.layout == LAYOUT_INT ? take_integers : take_floats)(result, &arg, count,
+									 direction > 0);
 	}
-	call->result.scale = call->args[0].scale;
+	if (!memchr(result->nulls, 1, count))
+		result->nulls = NULL;
 	return true;
 }
 
 static bool greatest(struct call *call, struct error *err)
 {
-	return extreme_integer(call, 1) || extreme(call, 1, err);
+	return extreme_plainly(call, 1) || extreme(call, 1, err);
 }
 
 static bool least(struct call *call, struct error *err)
 {
-	return extreme_integer(call, -1) || extreme(call, -1, err);
+	return extreme_plainly(call, -1) || extreme(call, -1, err);
 }
 
 static bool num_nulls(struct call *call, const struct value *args, struct value *result,

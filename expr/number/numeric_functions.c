@@ -44,12 +44,21 @@ static bool upward(struct call *call, struct error *err)
 	return round_rows(call, ROUND_UP, err);
 }
 
-static bool sign(struct call *call, const struct value *args, struct value *result,
-		 struct error *err)
+static bool sign(struct call *call, struct error *err)
 {
-	const struct numeric *number = &args[0].numeric;
-	result->numeric =
-		number->kind == NUMERIC_NAN ? *number : numeric_make(numeric_sign(number), 0);
+	const int64_t *narrow = call->args[0].values;
+	int64_t *out = call->result.values;
+	if (call->args[0].layout == LAYOUT_INT) {
+		for (size_t i = 0, count = call->count; i < count; i++)
+			out[i] = (narrow[i] > 0) - (narrow[i] < 0);
+		return true;
+	}
+	for (size_t i = 0; i < call->count; i++) {
+		struct numeric number = numeric_vector_get(&call->args[0], i);
+		if (number.kind != NUMERIC_NAN)
+			number = numeric_make(numeric_sign(&number), 0);
+		numeric_vector_set(call->arena, &call->result, call->count, i, &number);
+	}
 	return true;
 }
 
@@ -158,7 +167,7 @@ static const struct function rows[] = {
 	{ "floor", N, { N }, 0, downward },
 	{ "ceil", N, { N }, 0, upward },
 	{ "ceiling", N, { N }, 0, upward },
-	{ "sign", N, { N }, 0, .scalar = sign },
+	{ "sign", N, { N }, 0, sign },
 	{ "scale", INT, { N }, FUNCTION_MAY_GIVE_NULL, .scalar = scale },
 	{ "min_scale", INT, { N }, FUNCTION_MAY_GIVE_NULL, .scalar = min_scale },
 	{ "trim_scale", N, { N }, 0, .scalar = trim_scale },

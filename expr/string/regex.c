@@ -17,6 +17,12 @@
 #define AUTOMATON_WORKSPACE 8192
 #define AUTOMATON_SEARCH_LIMIT 4096 /* bytes of subject; the search takes quadratic time */
 
+struct program {
+	pcre2_code *code;
+	size_t uses;
+	bool jitted;
+};
+
 struct regex {
 	struct arena *arena;
 	struct regex_options options; /* as they were given */
@@ -26,16 +32,14 @@ struct regex {
 	enum regex_preference preference;
 	bool first_is_preferred;
 	bool fits_automaton;
-	pcre2_code *code;
+	struct program plain;
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	const size_t *offsets; /* of the groups in the last match */
 	const char *subject;
-	size_t uses;
-	bool jitted;
 
-	/* Made on first use: the pattern with a callout at each seam and at its end. */
-	pcre2_code *exact_code;
+	/* Made on first use: the pattern, anchored, with a callout at each seam and at its end. */
+	struct program exact;
 	pcre2_match_data *extent;
 	int *workspace;
 	size_t wanted_end; /* SIZE_MAX for any */
@@ -49,8 +53,8 @@ struct regex {
 static void release_regex(void *resource)
 {
 	struct regex *regex = resource;
-	pcre2_code_free(regex->code);
-	pcre2_code_free(regex->exact_code);
+	pcre2_code_free(regex->plain.code);
+	pcre2_code_free(regex->exact.code);
 	pcre2_match_data_free(regex->match);
 	pcre2_match_data_free(regex->extent);
 	pcre2_match_context_free(regex->context);
@@ -123,8 +127,8 @@ struct regex *regex_compile(struct arena *arena, struct span pattern, struct reg
 	regex->extent = pcre2_match_data_create(1, NULL);
 	regex->context = pcre2_match_context_create(NULL);
 	if (regex->match && regex->extent && regex->context)
-		regex->code = compile_source(regex->source, regex->flags, &failure);
-	if (!regex->code) {
+		regex->plain.code = compile_source(regex->source, regex->flags, &failure);
+	if (!regex->plain.code) {
 		library_failed(failure, SQLSTATE_FEATURE_NOT_SUPPORTED, "is not supported", err);
 		return NULL;
 	}
@@ -154,29 +158,24 @@ int regex_group_count(const struct regex *regex)
 	return regex->group_count;
 }
 
-static int interpret(struct regex *regex, const pcre2_code *code, struct span subject, size_t from,
-		     uint32_t flags)
+static inline int backtrack(struct regex *regex, struct program *program, struct span subject,
+			    size_t from)
 {
-	return pcre2_match(code, (PCRE2_SPTR)subject.data, subject.length, from,
-			   flags | PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, regex->match, regex->context);
-}
-
-static inline int backtrack(struct regex *regex, struct span subject, size_t from)
-{
-	if (UNLIKELY(++regex->uses == USES_BEFORE_JIT))
-		regex->jitted = !pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+	if (UNLIKELY(++program->uses == USES_BEFORE_JIT))
+		program->jitted = !pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE);
 	int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
-	if (regex->jitted)
-		outcome = pcre2_jit_match(regex->code, (PCRE2_SPTR)subject.data, subject.length,
+	if (program->jitted)
+		outcome = pcre2_jit_match(program->code, (PCRE2_SPTR)subject.data, subject.length,
 					  from, 0, regex->match, regex->context);
-	return outcome == PCRE2_ERROR_JIT_STACKLIMIT
-		       ? interpret(regex, regex->code, subject, from, 0)
-		       : outcome;
+	if (outcome != PCRE2_ERROR_JIT_STACKLIMIT)
+		return outcome;
+	return pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.length, from,
+			   PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, regex->match, regex->context);
 }
 
 static bool prepare_exact(struct regex *regex)
 {
-	if (regex->exact_code)
+	if (regex->exact.code)
 		return true;
 	struct buffer source = { 0 };
 	size_t copied = 0;
@@ -188,21 +187,27 @@ static bool prepare_exact(struct regex *regex)
 	buffer_printf(&source, "%s)(?C0)", regex->source + copied);
 	int failure;
 	if (!source.failed)
-		regex->exact_code = compile_source(buffer_string(&source),
-						   regex->flags | PCRE2_NO_AUTO_POSSESS, &failure);
+		regex->exact.code = compile_source(
+			buffer_string(&source),
+			regex->flags | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS, &failure);
 	buffer_release(&source);
 	regex->workspace = arena_alloc(regex->arena, AUTOMATON_WORKSPACE * sizeof(int));
-	return regex->exact_code;
+	return regex->exact.code;
 }
 
-static int run_automaton(struct regex *regex, struct span subject, size_t from, uint32_t flags)
+/* Tries each place from `from` on. */
+static int run_automaton(struct regex *regex, struct span subject, size_t from, bool shortest)
 {
-	if (!prepare_exact(regex))
-		return PCRE2_ERROR_NOMEMORY;
+	int outcome = prepare_exact(regex) ? PCRE2_ERROR_NOMATCH : PCRE2_ERROR_NOMEMORY;
 	regex->wanted_end = SIZE_MAX;
-	return pcre2_dfa_match(regex->exact_code, (PCRE2_SPTR)subject.data, subject.length, from,
-			       flags | PCRE2_NO_UTF_CHECK, regex->extent, regex->context,
-			       regex->workspace, AUTOMATON_WORKSPACE);
+	for (; outcome == PCRE2_ERROR_NOMATCH && from <= subject.length; from++)
+		if (from == subject.length || !utf8_continues(subject.data[from]))
+			outcome = pcre2_dfa_match(
+				regex->exact.code, (PCRE2_SPTR)subject.data, subject.length, from,
+				PCRE2_NO_UTF_CHECK | (shortest ? PCRE2_DFA_SHORTEST : 0),
+				regex->extent, regex->context, regex->workspace,
+				AUTOMATON_WORKSPACE);
+	return outcome;
 }
 
 /* Where backtracking gives up on a short subject, the automaton can still answer. */
@@ -220,9 +225,9 @@ static bool conclude(int outcome, bool *found, struct error *err)
 
 bool regex_test(struct regex *regex, struct span subject, bool *found, struct error *err)
 {
-	int outcome = backtrack(regex, subject, 0);
+	int outcome = backtrack(regex, &regex->plain, subject, 0);
 	if (needs_automaton(regex, subject, outcome))
-		outcome = run_automaton(regex, subject, 0, PCRE2_DFA_SHORTEST);
+		outcome = run_automaton(regex, subject, 0, true);
 	return conclude(outcome, found, err);
 }
 
@@ -234,7 +239,7 @@ static int match_between(struct regex *regex, struct span subject, size_t start,
 		return PCRE2_ERROR_NOMEMORY;
 	regex->wanted_end = end;
 	regex->moving = moving;
-	int outcome = interpret(regex, regex->exact_code, subject, start, PCRE2_ANCHORED);
+	int outcome = backtrack(regex, &regex->exact, subject, start);
 	if (outcome >= 0)
 		memcpy(regex->places, regex->reached, sizeof(regex->places));
 	return outcome;
@@ -256,9 +261,7 @@ static int find_preferred(struct regex *regex, struct span subject, size_t from,
 	bool shortest = regex->preference == PREFER_SHORTEST;
 	const size_t *extent = regex->offsets;
 	if (!matched || (regex->fits_automaton && (shortest || extent[1] < subject.length))) {
-		int outcome = run_automaton(regex, subject, matched ? extent[0] : from,
-					    (matched ? PCRE2_ANCHORED : 0) |
-						    (shortest ? PCRE2_DFA_SHORTEST : 0));
+		int outcome = run_automaton(regex, subject, matched ? extent[0] : from, shortest);
 		if (outcome < 0)
 			return outcome;
 		extent = pcre2_get_ovector_pointer(regex->extent);
@@ -272,7 +275,7 @@ bool regex_find(struct regex *regex, struct span subject, size_t from, bool *fou
 		struct error *err)
 {
 	regex->subject = subject.data;
-	int outcome = backtrack(regex, subject, from);
+	int outcome = backtrack(regex, &regex->plain, subject, from);
 	if (outcome >= 0 ? !regex->first_is_preferred : needs_automaton(regex, subject, outcome))
 		outcome = find_preferred(regex, subject, from, outcome >= 0);
 	return conclude(outcome, found, err);

@@ -98,13 +98,17 @@ static inline size_t utf8_width(char lead)
 static inline bool span_is_ascii(struct span span)
 {
 	uint64_t bits = 0, word;
-	size_t i = 0;
-	for (; i + sizeof(word) <= span.length; i += sizeof(word)) {
+	size_t last = span.length - sizeof(word);
+	if (span.length < sizeof(word)) {
+		for (size_t i = 0; i < span.length; i++)
+			bits |= (uint8_t)span.data[i];
+		return bits < 0x80;
+	}
+	memcpy(&bits, span.data + last, sizeof(word));
+	for (size_t i = 0; i < last; i += sizeof(word)) {
 		memcpy(&word, span.data + i, sizeof(word));
 		bits |= word;
 	}
-	for (; i < span.length; i++)
-		bits |= (uint8_t)span.data[i];
 	return !(bits & 0x8080808080808080);
 }
 

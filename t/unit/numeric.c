@@ -172,6 +172,18 @@ static void numbers_read_back_as_they_print(void **state)
 	}
 }
 
+static void floats_round_as_printf_does(void **state)
+{
+	for (int round = 0; round < 10 * ROUNDS; round++, arena_release(&arena)) {
+		double real = ldexp((double)draw(UINT64_C(1) << 53), (int)draw_between(-90, 10));
+		int digits = draw(2) ? 15 : 6;
+		const char *text = arena_printf(&arena, "%.*g", digits, real);
+		struct numeric got = numeric_from_double(&arena, real, digits), expected;
+		assert_true(numeric_parse(&arena, text, strlen(text), &expected, &err));
+		assert_int_equal(numeric_compare(&got, &expected), 0);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -180,6 +192,7 @@ int main(void)
 		cmocka_unit_test(trailing_zeros_change_neither_order_nor_hash),
 		cmocka_unit_test(kernels_agree_with_single_numbers),
 		cmocka_unit_test(numbers_read_back_as_they_print),
+		cmocka_unit_test(floats_round_as_printf_does),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
