@@ -26,6 +26,7 @@ struct source_costs {
 	double send_value;  /* ... each value in it, ... */
 	double send_byte;   /* ... and each byte */
 	double key;	    /* taking in one key of a list, or one shipped value */
+	double list_step;   /* testing a row against a list, for each doubling; 0 if hashed */
 	double lookup;	    /* one descent of an index */
 	double fetch_row;   /* reaching a row from an index that is not clustered */
 	double hash_row;    /* a row through a hash join; 0 if it joins only by loops */

@@ -66,9 +66,21 @@ static void start(void *argument)
 	lane_add(pipeline);
 }
 
+/* The planner counts on a dynamic filter to drop its rows, so the filter waits for the keys. */
+static void await_key_sets(struct pipeline *pipeline, const struct stage *filter)
+{
+	struct run *run = filter->run;
+	LIST_EACH(condition, &filter->plan->filter.conditions)
+		if ((*condition)->kind == EXPR_KEY_TEST)
+			gate_follow(run, &pipeline->blockers,
+				    run->execution->key_gates[(*condition)->key_test.set]);
+}
+
 static void join_stage(struct pipeline *pipeline, struct stage *stage)
 {
 	stage->users++;
+	if (stage->plan && stage->plan->kind == PLAN_FILTER)
+		await_key_sets(pipeline, stage);
 	LIST_EACH(needed, &stage->needs) {
 		(*needed)->users++;
 		gate_follow(stage->run, &pipeline->blockers, &(*needed)->finished);

@@ -101,12 +101,12 @@ struct plan *arrange_with_input(struct optimizer *optimizer, const struct plan *
 	return arrange_node(optimizer, copy);
 }
 
+/* A variant has more steps, but moves fewer rows; so it wins a near tie. */
 static struct plan *cheaper(const struct optimizer *optimizer, struct plan *plan,
 			    struct plan *variant)
 {
-	/* A variant has more steps, so it must be clearly better. */
 	return variant && plan_cost(optimizer, variant, NULL) <
-				       0.9 * plan_cost(optimizer, plan, NULL)
+				       1.05 * plan_cost(optimizer, plan, NULL)
 		       ? variant
 		       : plan;
 }

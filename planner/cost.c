@@ -15,6 +15,10 @@
 #define SORT_ROW 4.0   /* for each comparison */
 #define OUTPUT_VALUE 1.5
 
+/* How much dearer pushing may seem and still be chosen.  An aggregate leaves few rows to move. */
+#define MARGIN 5e4
+#define AGGREGATE_MARGIN 5e6
+
 /* Beneath this many joins, offers only scale a subtree's cost, which bounds the time to plan. */
 #define MAX_OFFER_DEPTH 5
 
@@ -112,7 +116,8 @@ static bool favours_source(const struct plan *plan, double pushed, double local)
 {
 	bool saves_no_rows = plan->kind == PLAN_SORT || plan->kind == PLAN_WINDOW ||
 			     (plan->kind == PLAN_PROJECT && plan_operations(plan) > 0);
-	return saves_no_rows ? pushed < local : pushed < local * 1.05 + 50000;
+	double margin = plan->kind == PLAN_AGGREGATE ? AGGREGATE_MARGIN : MARGIN;
+	return saves_no_rows ? pushed < local : pushed < local * 1.05 + margin;
 }
 
 /* Returns the cost, and says whether that is the cost of pushing. */
@@ -127,7 +132,7 @@ static double choose(const struct optimizer *optimizer, struct plan *plan,
 	double local = plan_is_table_read(plan) ? INFINITY : local_cost(optimizer, plan, offers);
 	*pushes = favours_source(plan, pushed, local) ||
 		  !rule_applies(optimizer, RULE_KEEP_CHEAPER_WORK, plan);
-	return *pushes ? MIN(pushed, local) : local;
+	return *pushes ? pushed : local;
 }
 
 double plan_cost(const struct optimizer *optimizer, struct plan *plan,

@@ -54,6 +54,7 @@ struct key_request {
 	bool taken;
 };
 
+/* The test follows the table's own filters, which are cheaper than a search of a long list. */
 static struct plan *test_table(struct key_request *request, struct plan *table,
 			       const struct key_offer *offer)
 {
@@ -76,7 +77,7 @@ static struct plan *test_table(struct key_request *request, struct plan *table,
 static struct plan *send_keys(struct key_request *request, struct plan *plan,
 			      const struct key_offers *offer)
 {
-	if (plan->kind == PLAN_TABLE)
+	if (plan_is_table_read(plan))
 		return test_table(request, plan, offer->items);
 	for (int i = 0; i < plan->inputs.count; i++) {
 		struct key_offers passed =

@@ -18,6 +18,8 @@
 /* A table of more groups than this leaves the processor's cache, and then the source's memory. */
 #define CACHED_GROUPS 60000
 #define WORST_GROUP_SLOWDOWN 6.0
+/* In a larger table, a row that is fetched out of order is seldom in that cache. */
+#define CACHED_ROWS 1e6
 
 struct model {
 	const struct optimizer *optimizer;
@@ -59,7 +61,8 @@ static double index_cost(const struct model *model, const struct value_estimate 
 {
 	bool in_order = column->index->clustered || index_covers(column->index, column->table) ||
 			(column->statistics && fabs(column->statistics->correlation) > 0.9);
-	double fetch = in_order ? 2 * model->costs->scan_row : model->costs->fetch_row;
+	double slowdown = 1 + MAX(0.0, log2(column->table->rows / CACHED_ROWS)) / 2;
+	double fetch = in_order ? 2 * model->costs->scan_row : model->costs->fetch_row * slowdown;
 	return lookups * model->costs->lookup + rows * (fetch + row_tests);
 }
 
@@ -84,6 +87,22 @@ static double bounded_read(const struct model *model, const struct plan *table,
 	return best;
 }
 
+/* Testing the rows against each list in turn, but for the one that is `looked_up`. */
+static double list_work(const struct model *model, const struct key_offers *offers, double rows,
+			const struct key_offer *looked_up)
+{
+	double time = 0;
+	for (int i = 0; i < offers->count; i++) {
+		const struct key_offer *offer = &offers->items[i];
+		if (offer == looked_up)
+			continue;
+		time += rows *
+			(model->costs->test + model->costs->list_step * log2(offer->keys + 1));
+		rows *= MIN(1.0, offer->keys / offer->domain);
+	}
+	return time;
+}
+
 /* A table under any number of filters, read by the best of a full scan and its indexes. */
 static struct work table_work(const struct model *model, const struct plan *top,
 			      const struct key_offers *offers)
@@ -93,19 +112,22 @@ static struct work table_work(const struct model *model, const struct plan *top,
 	for (; table->kind == PLAN_FILTER; table = table->inputs.items[0])
 		operations += plan_operations(table);
 	/* Most rows fail the first tests and never meet the rest. */
-	double row_tests = model->costs->test * sqrt(operations + offers->count);
+	double row_tests = model->costs->test * sqrt(operations);
 
 	struct work best = { table->rows * (model->costs->scan_row + row_tests) };
 	for (const struct plan *filter = top; filter != table; filter = filter->inputs.items[0])
 		best.time = MIN(best.time, bounded_read(model, table, filter, row_tests));
+	best.time += list_work(model, offers, top->rows, NULL);
 	for (int i = 0; i < offers->count; i++) {
 		const struct key_offer *offer = &offers->items[i];
 		struct value_estimate estimate =
 			estimate_column(model->params, table, offer->column);
 		if (!estimate.index || offer->no_index)
 			continue;
-		double time = index_cost(model, &estimate, offer->keys,
-					 table->rows * offer->keys / offer->domain, row_tests);
+		double part = offer->keys / offer->domain;
+		double time =
+			index_cost(model, &estimate, offer->keys, table->rows * part, row_tests) +
+			list_work(model, offers, top->rows * part, offer);
 		if (time < best.time)
 			best = (struct work){ time, true };
 	}
@@ -284,6 +306,15 @@ static int best_offer(const struct request *request, const struct key_offers *re
 	return best;
 }
 
+/* A second long list for a column mostly has the keys of the first. */
+static bool repeats(const struct key_offers *accepted, const struct key_offer *offer)
+{
+	for (int i = 0; i < accepted->count && offer->keys > ALWAYS_LISTED; i++)
+		if (accepted->items[i].column == offer->column)
+			return true;
+	return false;
+}
+
 double request_cost(const struct optimizer *optimizer, struct plan *plan,
 		    const struct key_offers *offers, struct key_offers *accepted)
 {
@@ -302,7 +333,8 @@ double request_cost(const struct optimizer *optimizer, struct plan *plan,
 		remaining.items[best] = remaining.items[--remaining.count];
 	}
 	for (int i = 0; i < remaining.count; i++)
-		if (remaining.items[i].wait <= MAX(waited, CHEAP_WAIT * cost))
+		if (remaining.items[i].wait <= MAX(waited, CHEAP_WAIT * cost) &&
+		    !repeats(accepted, &remaining.items[i]))
 			key_offers_add(accepted, &remaining.items[i]);
 	return cost + LOST_OVERLAP * MIN(waited, cost);
 }

@@ -4,6 +4,7 @@
 #include "connectors/mysql/connection.h"
 #include "connectors/mysql/dialect.h"
 
+/* Grouping is rated at a third of its time, since it spares the network as well. */
 static const struct source_costs costs = {
 	.request = 60000,
 	.scan_row = 120,
@@ -12,12 +13,13 @@ static const struct source_costs costs = {
 	.send_value = 45,
 	.send_byte = 0.8,
 	.key = 700,
-	.lookup = 700,
+	.list_step = 14,
+	.lookup = 1800,
 	.fetch_row = 2200,
 	.hash_row = 0,
-	.group_row = 280,
+	.group_row = 80,
 	.group_new = 1500,
-	.aggregate = 80,
+	.aggregate = 25,
 	.sort_row = 40,
 	.parallelism = 1,
 };

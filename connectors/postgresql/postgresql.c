@@ -9,14 +9,14 @@
 
 static const struct source_costs costs = {
 	.request = 60000,
-	.scan_row = 45,
+	.scan_row = 75,
 	.test = 20,
 	.send_row = 130,
 	.send_value = 55,
 	.send_byte = 0.8,
-	.key = 250,
-	.lookup = 900,
-	.fetch_row = 150,
+	.key = 400,
+	.lookup = 2000,
+	.fetch_row = 400,
 	.hash_row = 90,
 	.group_row = 60,
 	.group_new = 300,

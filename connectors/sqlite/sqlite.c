@@ -12,6 +12,7 @@ static const struct source_costs costs = {
 	.send_value = 35,
 	.send_byte = 0.3,
 	.key = 400,
+	.list_step = 14,
 	.lookup = 700,
 	.fetch_row = 900,
 	.hash_row = 0,

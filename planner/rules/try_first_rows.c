@@ -14,7 +14,7 @@
 #define SAFETY_FACTOR 8
 #define MIN_TRIED_ROWS 100
 /* The attempt must cost at most this part of what it hopes to avoid. */
-#define WORTH_TRYING 0.1
+#define WORTH_TRYING 0.25
 
 struct attempt {
 	struct optimizer *optimizer;

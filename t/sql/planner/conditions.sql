@@ -18,7 +18,7 @@ SELECT * FROM (SELECT id, 'a' AS side FROM items UNION ALL SELECT id, 'b' FROM e
 
 -- What can fail stays behind the filter, join or CASE that guards it.
 SELECT id FROM each.kinds WHERE weight <> 0 AND 100 / weight > 1;
-SELECT k.id FROM each.kinds k JOIN mysql.test.items i ON i.grp = k.id WHERE 100 / k.weight > 1;
+SELECT k.id FROM each.kinds k JOIN mysql.test.items i ON i.grp = k.id WHERE 100 / (k.weight + 0 * i.id) > 1;
 SELECT sum(100 / k.weight) FROM each.kinds k JOIN mysql.test.items i ON i.grp = k.id;
 SELECT id, CASE WHEN id < 0 THEN 1 / (id - id) ELSE 2 END FROM each.kinds;
 

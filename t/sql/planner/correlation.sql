@@ -24,7 +24,7 @@ SELECT id, (SELECT label || i.name FROM kinds k WHERE k.id = i.grp AND k.id < 3)
 
 -- Rows that no outer row asks for raise no error.
 SELECT id, (SELECT sum(10 / weight) FROM each.kinds k WHERE k.id = i.grp) FROM items i;
-SELECT id FROM items i WHERE EXISTS (SELECT FROM each.kinds k WHERE k.id = i.grp AND 10 / weight > 0);
+SELECT id FROM items i WHERE EXISTS (SELECT FROM each.kinds k WHERE k.id = i.grp AND 10 / (weight + 0 * i.id) > 0);
 
 -- Limits and windows hold for each outer row.
 SELECT id, (SELECT id FROM each.items i WHERE i.grp = k.id ORDER BY id DESC LIMIT 1) FROM kinds k;
