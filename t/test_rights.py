@@ -264,6 +264,13 @@ def test_a_user_stays_who_he_is(bob, sql):
     assert bob.ask(f"TABLE {STAFF}").sqlstate == "42501"
 
 
+def test_a_user_neither_sees_nor_stops_anothers_session(ann, bob):
+    pid = ann.connection.info.backend_pid
+    assert bob.rows(f"SELECT pg_cancel_backend({pid}), pg_terminate_backend({pid})") == [("f", "f")]
+    assert bob.rows("SELECT DISTINCT usename FROM pg_stat_activity") == [("bob",)]
+    assert ann.rows("SELECT 1")
+
+
 def test_a_change_applies_to_open_connections(bob, grant):
     rooms = "SELECT id FROM hr.public.rooms"
     bob.rows(f"CREATE VIEW bobs AS {rooms}; PREPARE p AS {rooms};"

@@ -130,6 +130,42 @@ def test_statement_timeout(gateway, sql):
         assert connection.execute("SELECT 1 FROM pg_sleep(0.1)").fetchone() == (1,)
 
 
+@pytest.mark.parametrize(("function", "busy", "sqlstate"), [
+    ("cancel", True, "57014"), ("terminate", True, "57P01"), ("terminate", False, "57P01")])
+def test_one_session_stops_another(gateway, sleepers, function, busy, sqlstate):
+    with Wire(gateway.port, "pg") as wire:
+        if busy:
+            wire.send(query("SELECT * FROM slow"))
+            eventually(sleepers)
+        pid = int.from_bytes(dict(wire.greeting)["K"][:4], "big")
+        assert gateway.run(f"SELECT pg_{function}_backend({pid})") == [(True,)]
+        replies = wire.exchange()
+        assert error_of(replies)["C"] == sqlstate
+        assert kinds(replies) == ("EZ" if function == "cancel" else "E")
+        eventually(lambda: not sleepers())
+
+
+def test_a_source_that_goes_away_in_mid_result(gateway, pg):
+    pg.run("CREATE VIEW endless AS SELECT generate_series(1, 2000000000), repeat('x', 1000)")
+    with Wire(gateway.port, "pg") as wire:
+        wire.exchange(query("TABLE endless"), until="D")
+        pg.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+               " WHERE query ~ 'endless' AND pid <> pg_backend_pid()")
+        assert "pg" in error_of(wire.exchange())["M"]
+        assert kinds(wire.exchange(query("TABLE endless LIMIT 1"))) == "TDCZ"
+    pg.run("DROP VIEW endless")
+
+
+@pytest.mark.parametrize("sql", [
+    "SELECT 1" + "+1" * 100_000, "SELECT " + "(" * 50_000 + "1" + ")" * 50_000,
+    "SELECT " + "NOT " * 50_000 + "true", "SELECT 1" + " UNION ALL SELECT 1" * 50_000,
+    "SELECT " + "(SELECT " * 5000 + "1" + ")" * 5000], ids=range(5))
+def test_a_statement_that_is_too_deep_is_refused(gateway, sql):
+    with Wire(gateway.port, "ferryql") as wire:
+        assert error_of(wire.exchange(query(sql)))["C"] == "54001"
+        assert kinds(wire.exchange(query("SELECT 1"))) == "TDCZ"
+
+
 def test_an_abandoned_block_is_ended(gateway):
     setting = query("SET idle_in_transaction_session_timeout = 10")
     with Wire(gateway.port, "pg") as idle, Wire(gateway.port, "pg") as in_block:

@@ -55,6 +55,15 @@ void connection_abort(struct connection *connection, const struct error *reason)
 		session_terminate(session, reason);
 }
 
+/* Also finds out if another session has ended this one. */
+static bool is_lost(struct connection *connection)
+{
+	struct error reason;
+	if (connection->session && !session_check_alive(connection->session, &reason))
+		connection_abort(connection, &reason);
+	return connection->lost.raised;
+}
+
 void connection_release(struct connection *connection)
 {
 	if (connection->session) {
@@ -118,7 +127,7 @@ void connection_put_ready(struct connection *connection)
 	};
 	struct buffer *out = &connection->channel.out;
 	struct session *session = connection->session;
-	if (connection->lost.raised)
+	if (is_lost(connection))
 		return;
 	struct error err;
 	if (!report_settings(connection, &err)) {
@@ -135,7 +144,7 @@ void connection_put_ready(struct connection *connection)
 /* An error that comes of the connection's end is told as that. */
 static void put_error(struct connection *connection, const char *text, const struct error *err)
 {
-	if (!connection->lost.raised)
+	if (!is_lost(connection))
 		put_report(connection, 'E', "ERROR", err, text);
 	connection->flush_wanted = true;
 }
@@ -309,7 +318,7 @@ bool connection_serve(struct connection *connection)
 	channel->drained = false;
 	while (connection->state != CONNECTION_ENDED) {
 		/* A request to cancel counts even if its sender has hung up. */
-		if (connection->lost.raised && connection->state != CONNECTION_STARTING)
+		if (is_lost(connection) && connection->state != CONNECTION_STARTING)
 			break;
 		size_t wanted = step(connection);
 		if (connection->flush_wanted || channel->out.length > FLUSH_BYTES)

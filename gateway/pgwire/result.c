@@ -1,5 +1,4 @@
 /* gateway/pgwire/result.c: sends a statement's rows, as DataRow or CopyData messages. */
-#include "connectors/system/system.h"
 #include "core/bytes.h"
 #include "gateway/pgwire/connection.h"
 #include "gateway/session/copy.h"
@@ -25,8 +24,9 @@ void result_put_description(struct connection *connection, const struct result_s
 		size_t name = out->length;
 		message_put_string(out, column->name);
 		transcode_out(&connection->transcoder, out, name, NULL);
-		buffer_put32(out, column->table ? system_table_oid(column->table) : 0);
-		buffer_put16(out, (uint16_t)(column->table ? column->position + 1 : 0));
+		uint32_t table = shape_table_oid(shape, i);
+		buffer_put32(out, table);
+		buffer_put16(out, (uint16_t)(table ? column->position + 1 : 0));
 		buffer_put32(out, type_oid(type));
 		buffer_put16(out, (uint16_t)(type_is_array(type) ? -1 : type_info(type)->length));
 		buffer_put32(out, (uint32_t)type.modifier);

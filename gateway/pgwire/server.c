@@ -261,22 +261,15 @@ typedef bool verdict(const struct slot *slot, struct error *reason);
 static bool is_overdue(const struct slot *slot, struct error *reason)
 {
 	const struct session *session = slot->connection->session;
-	int64_t now = clock_now();
-	if (session ? !session_is_abandoned(session, now) : now < slot->login_deadline)
-		return false;
 	if (session)
-		error_set(reason, SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT,
-			  "terminating connection due to idle-in-transaction timeout");
-	else
-		error_set(reason, SQLSTATE_QUERY_CANCELED,
-			  "canceling authentication due to timeout");
-	return true;
+		return !session_check_alive(session, reason);
+	error_set(reason, SQLSTATE_QUERY_CANCELED, "canceling authentication due to timeout");
+	return slot->login_deadline < clock_now();
 }
 
 static bool is_shut_down(const struct slot *slot, struct error *reason)
 {
-	error_set(reason, SQLSTATE_ADMIN_SHUTDOWN,
-		  "terminating connection due to administrator command");
+	session_shutdown_reason(reason);
 	return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "connectors/system/system.h"
 #include "gateway/session/prepared.h"
 
 static bool bind_select(struct portal *portal, struct error *err)
@@ -149,6 +150,14 @@ bool check_same_columns(const struct result_column_list *old, const struct resul
 		return true;
 	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "cached plan must not change result type");
 	return error_hint(err, "A table has changed. Prepare the statement again.");
+}
+
+uint32_t shape_table_oid(const struct result_shape *shape, int column)
+{
+	if (shape->table_oids)
+		return shape->table_oids[column];
+	const struct table *table = shape->columns.items[column].table;
+	return table ? system_table_oid(table) : 0;
 }
 
 void shape_add_text(struct arena *arena, struct result_shape *shape, const char *name)

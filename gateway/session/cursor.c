@@ -81,10 +81,15 @@ bool describe_fetch(struct session *session, struct arena *arena, const PgQuery_
 	*out = (struct result_shape){ .has_rows = cursor && !node->fetch_stmt->ismove };
 	if (!out->has_rows)
 		return true;
-	LIST_EACH(column, &cursor->shape.columns)
-		LIST_PUSH(
-			arena, &out->columns,
-			(struct result_column){ arena_strdup(arena, column->name), column->type });
+	uint32_t *oids = ARENA_ARRAY(arena, uint32_t, cursor->shape.columns.count);
+	for (int i = 0; i < cursor->shape.columns.count; i++) {
+		struct result_column column = cursor->shape.columns.items[i];
+		column.name = arena_strdup(arena, column.name);
+		column.table = NULL;
+		LIST_PUSH(arena, &out->columns, column);
+		oids[i] = shape_table_oid(&cursor->shape, i);
+	}
+	out->table_oids = oids;
 	return true;
 }
 

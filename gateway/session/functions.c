@@ -110,6 +110,36 @@ SCALAR(sleep_seconds)
 	return sleep_until(call->env->interrupt, clock_now() + (int64_t)(seconds * 1e9), err);
 }
 
+/* A user who is no administrator cannot tell another user's session from none. */
+static bool stop_session(struct session *caller, int32_t id, bool terminate)
+{
+	struct roster *roster = &caller->gateway->roster;
+	struct error reason;
+	session_shutdown_reason(&reason);
+	pthread_mutex_lock(&roster->lock);
+	struct session *session = roster_find(roster, id);
+	bool allowed = session && (!session_rights(caller) ||
+				   strcmp(session->login.user, caller->login.user) == 0);
+	if (allowed && terminate)
+		session_terminate(session, &reason);
+	else if (allowed)
+		session_cancel(session);
+	pthread_mutex_unlock(&roster->lock);
+	return allowed;
+}
+
+SCALAR(cancel_backend)
+{
+	result->boolean = stop_session(call->env->session, (int32_t)args[0].integer, false);
+	return true;
+}
+
+SCALAR(terminate_backend)
+{
+	result->boolean = stop_session(call->env->session, (int32_t)args[0].integer, true);
+	return true;
+}
+
 #define READS (FUNCTION_STABLE)
 #define MAY_FAIL (FUNCTION_STABLE | FUNCTION_RAISES | FUNCTION_MAY_GIVE_NULL)
 #define ACTS (FUNCTION_VOLATILE | FUNCTION_RAISES)
@@ -137,6 +167,8 @@ static const struct function rows[] = {
 	  { TYPE_TEXT, TYPE_TEXT, TYPE_BOOL },
 	  ACTS | FUNCTION_SEES_NULLS,
 	  .scalar = set_config },
+	{ "pg_cancel_backend", TYPE_BOOL, { TYPE_INT4 }, ACTS, .scalar = cancel_backend },
+	{ "pg_terminate_backend", TYPE_BOOL, { TYPE_INT4 }, ACTS, .scalar = terminate_backend },
 	{ "pg_sleep", TYPE_VOID, { TYPE_FLOAT8 }, ACTS, .scalar = sleep_seconds },
 };
 

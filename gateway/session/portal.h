@@ -11,7 +11,11 @@
 struct result_shape {
 	bool has_rows;
 	struct result_column_list columns;
+	const uint32_t *table_oids; /* if not NULL, they stand for tables that may be gone */
 };
+
+/* The OID of the table whose column this is, or 0. */
+uint32_t shape_table_oid(const struct result_shape *shape, int column);
 
 struct stored_batch {
 	struct batch batch;

@@ -47,12 +47,20 @@ void roster_remove(struct roster *roster, struct session *session)
 	pthread_mutex_unlock(&roster->lock);
 }
 
+struct session *roster_find(struct roster *roster, int32_t id)
+{
+	struct session *session = roster->first;
+	while (session && session->id != id)
+		session = session->next;
+	return session;
+}
+
 void roster_cancel(struct roster *roster, int32_t id, uint32_t secret)
 {
 	pthread_mutex_lock(&roster->lock);
-	for (struct session *session = roster->first; session; session = session->next)
-		if (session->id == id && session->secret == secret)
-			session_cancel(session);
+	struct session *session = roster_find(roster, id);
+	if (session && session->secret == secret)
+		session_cancel(session);
 	pthread_mutex_unlock(&roster->lock);
 }
 

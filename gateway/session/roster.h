@@ -29,6 +29,8 @@ void roster_release(struct roster *roster);
 /* Gives the session its id. */
 void roster_add(struct roster *roster, struct session *session);
 void roster_remove(struct roster *roster, struct session *session);
+/* NULL if there is none.  The caller holds the lock for as long as it uses the session. */
+struct session *roster_find(struct roster *roster, int32_t id);
 /* Does nothing unless a session has this id and secret. */
 void roster_cancel(struct roster *roster, int32_t id, uint32_t secret);
 /*

@@ -250,10 +250,22 @@ int64_t session_check_deadline(struct session *session, int64_t now)
 	return deadline;
 }
 
-bool session_is_abandoned(const struct session *session, int64_t now)
+void session_shutdown_reason(struct error *reason)
 {
+	error_set(reason, SQLSTATE_ADMIN_SHUTDOWN,
+		  "terminating connection due to administrator command");
+}
+
+bool session_check_alive(const struct session *session, struct error *reason)
+{
+	if (session->terminated) {
+		session_shutdown_reason(reason);
+		return false;
+	}
 	int64_t deadline = session->idle_deadline;
-	return deadline && deadline < now;
+	return !deadline || clock_now() < deadline ||
+	       error_set(reason, SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT,
+			 "terminating connection due to idle-in-transaction timeout");
 }
 
 struct settings *session_settings(struct session *session)

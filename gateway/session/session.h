@@ -58,7 +58,7 @@ struct session {
 	struct settings *initial; /* what RESET goes back to */
 	int64_t deadline;	  /* 0 if none */
 	bool busy;		  /* between session_start and session_finish */
-	bool terminated;
+	atomic_bool terminated;
 	_Atomic int64_t idle_deadline; /* when a block that waits for the user is given up; or 0 */
 	struct buffer notices;	       /* struct notice, until the client is told */
 	atomic_bool has_notices;
@@ -87,8 +87,10 @@ void session_cancel(struct session *session);
 void session_terminate(struct session *session, const struct error *reason);
 /* From any thread.  Stops a statement that is overdue; else returns its deadline, or 0. */
 int64_t session_check_deadline(struct session *session, int64_t now);
-/* From any thread.  True once idle_in_transaction_session_timeout has run out. */
-bool session_is_abandoned(const struct session *session, int64_t now);
+/* From any thread.  Fails once it has been terminated, or has idled for too long in a block. */
+bool session_check_alive(const struct session *session, struct error *reason);
+/* The reason with which an administrator, or the server's end, stops a session. */
+void session_shutdown_reason(struct error *reason);
 
 /* From any thread.  The caller drops the result. */
 struct settings *session_settings(struct session *session);
