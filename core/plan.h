@@ -157,6 +157,7 @@ struct plan_limit {
 	struct expr *count;
 	struct expr *offset;
 	struct sort_key_list ties; /* WITH TIES: the keys of the sort beneath */
+	bool barrier; /* limits nothing, but nothing that could tell of a row may move below it */
 };
 
 struct plan {

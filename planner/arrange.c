@@ -45,6 +45,8 @@ static bool may_offer(struct optimizer *optimizer, struct plan *plan)
 	enum rule_id rule = push_rules[plan->kind];
 	if (only_picks_columns(plan))
 		return true;
+	if (plan->kind == PLAN_LIMIT && plan->limit.barrier)
+		return false;
 	if (plan->kind == PLAN_LIMIT && plan->inputs.items[0]->kind == PLAN_SORT)
 		rule = RULE_PUSH_TOP_N;
 	if (plan->kind == PLAN_JOIN &&

@@ -54,6 +54,7 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 						  field->expr->type, field->table,
 						  field->position });
 	out->cacheable &= !binder.resolver.env_dependent;
+	barriers_lift(&top, result.plan);
 	out->plan = result.plan;
 	return true;
 }

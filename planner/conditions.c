@@ -79,7 +79,8 @@ static struct passage find_passage(struct arena *arena, const struct plan *plan)
 		LIST_EACH(key, &plan->window.partition)
 			if ((*key)->kind == EXPR_COLUMN)
 				open_passage(arena, &passage, (*key)->column, *key);
-	} else if (plan->kind == PLAN_SORT || plan->kind == PLAN_EXPAND) {
+	} else if (plan->kind == PLAN_SORT || plan->kind == PLAN_EXPAND ||
+		   (plan->kind == PLAN_LIMIT && plan->limit.barrier)) {
 		passage.columns = plan->inputs.items[0]->columns;
 		passage.definitions = expr_list_of_columns(arena, &passage.columns);
 	}
@@ -91,6 +92,8 @@ static bool may_pass(const struct plan *plan, const struct expr *condition,
 {
 	if (!expr_within(condition, open) || expr_is_volatile(condition))
 		return false;
+	if (plan->kind == PLAN_LIMIT)
+		return plan->limit.barrier && !expr_may_leak(condition);
 	if (plan->kind == PLAN_PROJECT || plan->kind == PLAN_SORT)
 		return true;
 	/* An aggregate gives a row even for no input; a set-returning function may give none. */
@@ -241,6 +244,7 @@ static struct plan *sink(struct optimizer *optimizer, struct plan *plan,
 	case PLAN_AGGREGATE:
 	case PLAN_WINDOW:
 	case PLAN_SORT:
+	case PLAN_LIMIT:
 	case PLAN_EXPAND:
 		return sink_through(optimizer, plan, conditions);
 	default:

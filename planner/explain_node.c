@@ -157,6 +157,8 @@ static void describe_sort(struct describer *describer, const struct plan *plan)
 
 static void describe_limit(struct describer *describer, const struct plan *plan)
 {
+	if (plan->limit.barrier)
+		set_subject(describer, "Purpose", "security barrier");
 	add_expr(describer, "Count", plan->limit.count);
 	add_expr(describer, "Offset", plan->limit.offset);
 	add_sort_keys(describer, "With Ties", &plan->limit.ties);

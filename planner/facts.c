@@ -61,6 +61,17 @@ bool expr_needs_guard(const struct expr *expr)
 	return false;
 }
 
+bool expr_may_leak(const struct expr *expr)
+{
+	if (!expr_reads_columns(expr))
+		return false;
+	bool acts = expr->kind == EXPR_CALL || expr->kind == EXPR_CAST;
+	for (int i = 0; !acts && i < expr->arg_count; i++)
+		if (expr_may_leak(expr->args[i]))
+			return true;
+	return acts && expr_effects(expr) & (FUNCTION_RAISES | FUNCTION_VOLATILE);
+}
+
 bool expr_reads_columns(const struct expr *expr)
 {
 	return expr_contains(expr, EXPR_COLUMN);

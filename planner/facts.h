@@ -10,6 +10,8 @@ bool expr_is_volatile(const struct expr *expr);
  * volatile or can fail as a division or a cast can.  Overflow of + - * alone does not count.
  */
 bool expr_needs_guard(const struct expr *expr);
+/* True if it could tell of a row other than by its value: by failing, or by an effect. */
+bool expr_may_leak(const struct expr *expr);
 bool expr_reads_columns(const struct expr *expr);
 /* True if it reads a column of the set and none outside it. */
 bool expr_reads_only(const struct expr *expr, const struct column_set *set);

@@ -33,7 +33,8 @@ ANALYZE;
 """
 VIEWS = """
 CREATE VIEW open_cases AS
-    SELECT id, classified_note AS note FROM hr.public.classified_cases WHERE open;
+    SELECT id, classified_note AS note FROM hr.public.classified_cases
+    WHERE EXISTS (SELECT FROM hr.public.rooms r WHERE r.id >= classified_cases.id);
 CREATE VIEW classified_view AS SELECT * FROM hr.public.staff;
 """
 GRANTS = """
@@ -249,6 +250,8 @@ def test_an_oid_tells_no_name(ann, bob, call):
     "SELECT c.id FROM open_cases c JOIN hr.public.rooms r ON c.note::int > r.id",
     "SELECT id FROM open_cases WHERE set_config('my.last', note, false) = '7'",
     "SELECT id FROM open_cases WHERE 1 / (2 - id) = 1",
+    "SELECT id FROM open_cases WHERE id > 0 AND id + 2147483646 > 0",
+    "SELECT c.id FROM open_cases c JOIN hr.public.rooms r ON c.note::int - 6 = r.id",
 ])
 def test_a_condition_never_sees_the_rows_that_a_view_leaves_out(bob, pushdown, sql):
     assert bob.rows(f"SET pushdown = {pushdown}; {sql}") == [("1",)]
@@ -308,7 +311,8 @@ def test_the_audit_log(guarded, bob):
     assert [(event["event"], event.get("statement"), event.get("tables", event.get("sqlstate")))
             for event in events] == [
         ("login", None, None), ("statement", "SELECT 1", []),
-        ("statement", "SELECT note\nFROM open_cases", ["hr.public.classified_cases"]),
+        ("statement", "SELECT note\nFROM open_cases", ["hr.public.classified_cases",
+                                                      "hr.public.rooms"]),
         ("error", f"TABLE {STAFF}", "42501"), ("error", "CREATE USER x PASSWORD '...'", "0A000")]
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
 

@@ -153,7 +153,8 @@ const char *constraint_definition(const struct subject *subject, bool pretty)
 
 const char *view_definition(const struct browser *browser, const struct table *table, bool pretty)
 {
-	return rights_cover_table(browser->rights, table, NULL)
-		       ? spell(table->declarations->query, pretty)
-		       : NULL;
+	/* The query of one of our own views names what its readers may have no right to. */
+	bool shown = table->view ? rights_own(browser->rights, table)
+				 : rights_cover_table(browser->rights, table, NULL);
+	return shown ? spell(table->declarations->query, pretty) : NULL;
 }

@@ -97,6 +97,7 @@ struct binder {
 	const struct policy *policy;
 	const char *stack_start;
 	int relation_count;
+	bool has_barriers;
 	bool collates; /* COLLATE has named a language */
 	struct LIST(struct collated) collated;
 	long repeated_nodes; /* see bind_repeat */
@@ -123,6 +124,7 @@ struct block {
 	enum clause clause;
 	const char *no_recursion; /* why what is being bound may not read a worktable; or NULL */
 	const struct string_list *extra_targets; /* columns that a SELECT right inside gives too */
+	int from_count;
 	bool reads_worktable;
 	struct plan_list marked; /* the sides of joins that were given a marker */
 
@@ -210,6 +212,11 @@ bool bind_table_sample(struct block *block, const PgQuery__Node *node, struct fr
 struct plan *bind_view(struct block *block, const struct table *table);
 /* Inside a view: what the name at `location` meant when the view was made. */
 bool view_table_name(const struct block *block, int location, struct table_name *out);
+
+/* barrier.c */
+struct plan *barrier_new(struct block *block, struct plan *view);
+/* Takes away those that nothing outside them could get past. */
+void barriers_lift(struct block *block, struct plan *root);
 
 /* traversal.c */
 /* The names of the columns that SEARCH and CYCLE add. */

@@ -61,7 +61,7 @@ static void *fail_no_range(struct block *block, const char *name, int location)
 	for (const struct block *level = block; level; level = level->outer) {
 		LIST_EACH(each, &level->ranges) {
 			const struct range *range = *each;
-			bool aliased = range->hidden && !strcmp(range->hidden, name);
+			bool aliased = range->hidden && !strcasecmp(range->hidden, name);
 			if (range->name)
 				suggestion_offer(&suggestion, range->name);
 			if (!aliased && (!range->name || strcmp(range->name, name) != 0))

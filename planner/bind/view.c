@@ -87,9 +87,21 @@ static bool fail_in_view(struct block *block, const struct table *table)
 	return error_prefix(block->err, "view \"%s\"", table->name);
 }
 
+/* True if the reader has a right to all that the view read, which begins at table `first`. */
+static bool may_see_behind(const struct block *block, const struct table *view, int first)
+{
+	const struct rights *rights = rights_of(block->names->policy, block->names->user);
+	const struct bound_query *bound = block->binder->out;
+	bool covered = bound->cacheable; /* a native query is not listed */
+	for (int i = first; covered && i < bound->tables.count; i++)
+		covered = rights_cover_table(rights, bound->tables.items[i].table, NULL);
+	return covered || rights_own(rights, view);
+}
+
 struct plan *bind_view(struct block *block, const struct table *table)
 {
 	struct relation body;
+	int first = block->binder->out->tables.count;
 	if ((size_t)(block->binder->stack_start - (char *)__builtin_frame_address(0)) >
 	    MAX_STACK_BYTES)
 		return bind_fail(block, SQLSTATE_STATEMENT_TOO_COMPLEX, -1,
@@ -112,5 +124,6 @@ struct plan *bind_view(struct block *block, const struct table *table)
 			  (struct field){ table->columns.items[i].name,
 					  expr_column(block->arena, column) });
 	}
-	return project_fields(block, body.plan, &fields);
+	struct plan *plan = project_fields(block, body.plan, &fields);
+	return may_see_behind(block, table, first) ? plan : barrier_new(block, plan);
 }
