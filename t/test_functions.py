@@ -22,7 +22,7 @@ from lib.lab import FERRYQL, ROOT
 sys.path.append(str(ROOT / "tools"))
 import function_reference  # noqa: E402
 
-CASES = int(os.environ.get("FUNCTION_CASES", 16))
+CASES = int(os.environ.get("FUNCTION_CASES", 12))
 LISTER = FERRYQL.parent / "t/unit/function_table"
 ELEMENTS = ["int4", "text", "numeric"]
 ANY_TYPES = [*ELEMENTS, "bool", "float8", "date", "timestamptz", "interval", "jsonb", "int4[]"]

@@ -42,6 +42,31 @@ static bool invoke(struct run *run, struct node *node, const struct vector *args
 	return true;
 }
 
+static bool is_machine_number(struct type type)
+{
+	return type_is_integer(type) || type_is_float(type);
+}
+
+/*
+ * Plain arithmetic costs less on all rows than on a selection.  A failure here means nothing,
+ * since it may come from the slot of a NULL.
+ */
+static bool invoke_over_nulls(struct run *run, struct node *node, struct vector *args, size_t count,
+			      uint8_t *nulls, struct vector *out)
+{
+	bool plain = node->kernel && is_machine_number(node->expr->type);
+	for (int i = 0; i < node->arg_count; i++)
+		plain &= is_machine_number(args[i].type);
+	for (int i = 0; plain && i < node->arg_count; i++) {
+		args[i].nulls = NULL;
+		args[i] = vector_flatten(run->scratch, &args[i], count);
+	}
+	if (!plain || !invoke(run, node, args, count, out))
+		return false;
+	out->nulls = nulls;
+	return true;
+}
+
 static bool invoke_strictly(struct run *run, struct node *node, struct vector *args, size_t count,
 			    struct vector *out)
 {
@@ -49,6 +74,8 @@ static bool invoke_strictly(struct run *run, struct node *node, struct vector *a
 	uint8_t *nulls = NULL;
 	for (int i = 0; i < node->arg_count; i++)
 		nulls = nulls_union(scratch, nulls, nulls_of(scratch, &args[i], count), count);
+	if (nulls && count > 1 && invoke_over_nulls(run, node, args, count, nulls, out))
+		return true;
 	struct piece piece = { .rows = { NULL, count } };
 	if (nulls)
 		piece.rows = rows_where(scratch, piece.rows, nulls, 0);

@@ -56,12 +56,29 @@ static bool integer_to_numeric(struct call *call, struct error *err)
 	return true;
 }
 
+/* Rounds straight to the scale.  False if rounding to 15 digits first might change the outcome. */
+static inline bool round_to_scale(double value, int scale, struct numeric *out)
+{
+	double scaled = fabs(value) * float_powers[scale];
+	if (!(scaled < 1e12))
+		return false;
+	int64_t whole = (int64_t)(scaled + 0.5);
+	*out = numeric_make(value < 0 ? -whole : whole, scale);
+	return fabs(scaled - (double)whole) < 0.49;
+}
+
 static bool float_to_numeric(struct call *call, struct error *err)
 {
 	const double *values = call->args[0].values;
 	int digits = call->args[0].type.id == TYPE_FLOAT4 ? FLT_DIG : DBL_DIG;
+	int scale = call->expr->type.modifier < 0 ? -1 : type_scale(call->expr->type);
+	bool to_scale = digits == DBL_DIG && scale >= 0 && scale <= DBL_DIG;
 	for (size_t i = 0; i < call->count; i++) {
-		struct numeric number = numeric_from_double(call->arena, values[i], digits);
+		struct numeric number;
+		if (!to_scale || !round_to_scale(values[i], scale, &number))
+			number = numeric_from_double(call->arena, values[i], digits);
+		if (to_scale && number.scale != scale)
+			number = numeric_round(call->arena, &number, scale, ROUND_NEAREST);
 		numeric_vector_set(call->arena, &call->result, call->count, i, &number);
 	}
 	return true;

@@ -16,3 +16,8 @@ SELECT * FROM generate_series(1, 2, 0.25);
 SELECT count(DISTINCT random()) > 9990, abs(avg(random()) - 0.5) < 0.05, count(DISTINCT gen_random_uuid())
 FROM generate_series(1, 10000);
 SELECT to_char(n, 'RN'), to_char(n, 'FMrn') FROM unnest(ARRAY[0, 4, 1994, 3999, 4000]) n;
+SELECT sum((n / 1000.0::float8)::numeric(9, 2)), sum((n * 1.005::float8)::numeric(12, 2)),
+       sum((n / 7::float8)::numeric), sum((n * 1e9::float8 / 3)::numeric(30, 4))
+FROM generate_series(-3000, 5000) n;
+SELECT sum(1000 / nullif(n % 5, 0)), sum(nullif(n, 2147483647) + 1), count(ln(nullif(n % 3, 0)::float8))
+FROM generate_series(2147483000, 2147483647) n;
