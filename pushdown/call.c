@@ -205,6 +205,8 @@ bool sql_aggregate(struct sql_writer *w, const struct plan_call *call, struct te
 		out->traits |= use.args[0].traits & COLUMN_UNSIGNED;
 		if (type_is_text(out->type))
 			out->sql = sql_apply(w, w->dialect->text.from_bytes, out->sql);
+		if (use.args[0].traits & TRAITS_INEXACT_ORDER)
+			out->collation = NEUTRAL_COLLATION;
 	}
 	return true;
 }

@@ -88,6 +88,7 @@ struct term sql_from_bytes(struct sql_writer *w, const struct term *term, const 
 	return (struct term){ .sql = sql_apply(w, text->from_bytes, bytes),
 			      .type = term->type,
 			      .traits = text->computed | (term->traits & COLUMN_LONG),
+			      .collation = NEUTRAL_COLLATION,
 			      .reads = term->reads,
 			      .not_null = term->not_null,
 			      .neutral = true };
@@ -112,8 +113,10 @@ struct term sql_combine(struct sql_writer *w, struct term *args, int count, stru
 	bool differ = collations_differ(args, count, &result.collation);
 	for (struct term *arg = args; arg < args + count; arg++) {
 		bool foreign = !arg->neutral && (arg->traits & dialect->text.not_neutral);
-		if (type_is_text(arg->type) && arg->reads && (differ || foreign))
+		if (type_is_text(arg->type) && arg->reads && (differ || foreign)) {
 			arg->sql = sql_apply(w, dialect->text.neutral, arg->sql);
+			result.collation = NEUTRAL_COLLATION;
+		}
 		if (arg->traits & COLUMN_UNSIGNED)
 			arg->sql = sql_apply(w,
 					     type_is_integer(arg->type) ? dialect->to_signed

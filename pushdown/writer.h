@@ -14,6 +14,9 @@
 #define TRAITS_INEXACT_EQUALITY (COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES | COLUMN_OTHER_CHARSET)
 #define TRAITS_INEXACT_ORDER (TRAITS_INEXACT_EQUALITY | COLUMN_OTHER_ORDER)
 
+/* Stands for the collation of text that the writer has taken out of its own. */
+#define NEUTRAL_COLLATION "(neutral)"
+
 #define REASON_LOOSE "the column may hold values of any type"
 #define REASON_COLLATION "the source may ignore case or trailing spaces"
 #define REASON_ORDER "the order of its input would be lost"

@@ -204,6 +204,13 @@ def test_value_that_cannot_be_read(subjects, client, name, declared, literal, sq
     assert ask(client, f"SELECT id FROM {subjects[name].table(table)}").rows == [("1",)]
 
 
+def test_text_ordered_by_bytes_meets_its_own_column_again(subjects, client):
+    table = subjects["pg"].create('s text COLLATE "de-x-icu"', "'a'", "'B'")
+    answer = ask(client, "SET disabled_rules = 'keep_cheaper_work'; SELECT s FROM "
+                 f"(SELECT min(s) FROM pg.public.{table}) m JOIN pg.public.{table} ON min = s")
+    assert answer.rows == [("B",)], answer.message
+
+
 def test_empty_table(each, client):
     answer = ask(client, f"SELECT * FROM {each.table(each.create('a int, b text'))}")
     assert (answer.names, answer.rows) == (["a", "b"], [])
