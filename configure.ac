@@ -49,6 +49,7 @@ FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 FERRYQL_CONNECTOR([mongodb], [MONGODB], [libmongoc-1.0])
 FERRYQL_CONNECTOR([redis], [REDIS], [hiredis])
+FERRYQL_CONNECTOR([elasticsearch], [ELASTICSEARCH], [libcurl], [http])
 
 FERRYQL_CONNECTOR([trino], [TRINO], [], [http])
 FERRYQL_CONNECTOR([odbc], [ODBC], [odbc])

@@ -102,6 +102,7 @@ struct connector {
 	const struct property_key *keys;      /* besides those of every catalog */
 	const struct property_key *more_keys; /* optional: its own, if `keys` are shared */
 	const char *default_blacklist;	      /* rules that this kind of source is better without */
+	const struct function_table *functions; /* SQL functions that only it can answer; or NULL */
 
 	/* Checks the settings without reaching the source, which may be down. */
 	struct source *(*open)(const struct properties *properties, struct error *err);

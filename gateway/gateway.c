@@ -64,6 +64,9 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 	*gateway = (struct gateway){ .audit_log = -1 };
 	tune_allocator();
 	function_register(&session_functions);
+	for (const struct connector *const *each = connectors; *each; each++)
+		if ((*each)->functions)
+			function_register((*each)->functions);
 	if (!load(gateway, options, err)) {
 		unload(gateway);
 		return false;

@@ -1,13 +1,13 @@
 """Passwords and TLS, against servers of this module's own."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from lib.certificates import make_certificates
 from lib.gateway import run_ferryql, write_etc
-from lib.lab import HOST, program
+from lib.lab import HOST
 from lib.sources import MariaDB, PostgresServer
 
 PASSWORD = "p&ss w=rd%"
@@ -15,15 +15,7 @@ PASSWORD = "p&ss w=rd%"
 
 @pytest.fixture(scope="module")
 def certificates(lab):
-    """Each is its own authority.  `server` is valid for the address, but not for `localhost`."""
-    folder = lab.folder("certificates")
-    for name in "server", "other":
-        subprocess.run(
-            [program("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt",
-             "ec_paramgen_curve:P-256", "-nodes", "-days", "2", "-subj", f"/CN={name}", "-addext",
-             f"subjectAltName=IP:{HOST}", "-keyout", f"{name}.key", "-out", f"{name}.crt"],
-            cwd=folder, check=True, capture_output=True)
-    return folder
+    return make_certificates(lab)
 
 
 @pytest.fixture(scope="module")

@@ -105,20 +105,29 @@ static bool take_row(struct http_connection *connection, int width, struct cell 
 	return true;
 }
 
+bool reply_base64(struct arena *arena, const char *data, size_t size, struct text *out,
+		  struct error *err)
+{
+	char *bytes = arena_alloc(arena, size + 1);
+	int length =
+		EVP_DecodeBlock((unsigned char *)bytes, (const unsigned char *)data, (int)size);
+	if (length < 0)
+		return rows_malformed(err);
+	while (length && data[--size] == '=')
+		length--;
+	*out = text_view(bytes, (size_t)length);
+	return true;
+}
+
 static bool decode_base64(const struct column_input *input, struct vector *out, struct error *err)
 {
 	for (size_t row = 0; row < input->count; row++) {
 		const struct cell *cell = &input->cells[row];
 		if (decode_null(input, out, row))
 			continue;
-		char *bytes = arena_alloc(input->arena, cell->length + 1);
-		int length = EVP_DecodeBlock((unsigned char *)bytes,
-					     (const unsigned char *)cell->data, (int)cell->length);
-		if (length < 0)
-			return rows_malformed(err);
-		for (size_t at = cell->length; length && cell->data[--at] == '=';)
-			length--;
-		((struct text *)out->values)[row] = text_view(bytes, (size_t)length);
+		if (!reply_base64(input->arena, cell->data, cell->length,
+				  (struct text *)out->values + row, err))
+			return false;
 	}
 	return true;
 }

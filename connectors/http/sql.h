@@ -41,6 +41,9 @@ const char *reply_text(struct arena *arena, struct json json);
 /* Steps through an array; anything else counts as empty.  Start with { .container = array }. */
 bool reply_next(struct json_cursor *cursor, struct json *element);
 
+bool reply_base64(struct arena *arena, const char *data, size_t size, struct text *out,
+		  struct error *err);
+
 struct json_rows json_rows_open(struct json array);
 /*
  * The next batch, of no rows if there are none left.  Each row has `width` values, of which the

@@ -7,6 +7,10 @@
 
 #define MAX_CONTAINED_DEPTH 20
 #define MAX_PATTERN_LENGTH 8000
+/* By number, since libbson takes a $type with a string for binary data. */
+#define IS_STRING "{\"$type\":2}"
+#define IS_ARRAY "{\"$type\":4}"
+#define IS_OBJECT_ID "{\"$type\":7}"
 
 static const char *const operators[] = {
 	[COMPARE_LT] = "$lt", [COMPARE_LE] = "$lte", [COMPARE_GT] = "$gt", [COMPARE_GE] = "$gte"
@@ -195,8 +199,8 @@ static void put_like(struct buffer *out, const char *path, const struct store_te
 
 static void put_not_a_string(struct buffer *out, const char *path)
 {
-	put_field(out, path, "{\"$exists\":true,\"$not\":{\"$type\":\"string\"}}");
-	put_field(out, path, "{\"$type\":\"array\"}");
+	put_field(out, path, "{\"$exists\":true,\"$not\":" IS_STRING "}");
+	put_field(out, path, IS_ARRAY);
 }
 
 /* Could something other than a string or an ObjectId read as this text?  See decode.c. */
@@ -260,15 +264,14 @@ static void put_number_choices(struct buffer *out, const char *path, const struc
 				 bound && lower ? INFINITY : number);
 	}
 	put_field(out, path, NAN_LITERAL);
-	put_field(out, path, "{\"$type\":\"string\"}");
-	put_field(out, path, "{\"$type\":\"objectId\"}");
+	put_field(out, path, IS_STRING);
+	put_field(out, path, IS_OBJECT_ID);
 }
 
-/* NULL if the step would be read as something else. */
+/* NULL if the step would be read as something else.  Element 0 of a jsonb scalar is the scalar. */
 static const char *extend_path(struct arena *arena, const char *path, const char *step)
 {
-	bool plain = path && *step && !strchr("$-+ ", *step) && !strchr(step, '.') &&
-		     !(*step == '0' && step[1]);
+	bool plain = path && *step && !strchr("$-+ 0", *step) && !strchr(step, '.');
 	return plain ? arena_printf(arena, "%s.%s", path, step) : NULL;
 }
 
@@ -323,7 +326,7 @@ static void put_json_test(struct arena *arena, struct buffer *out, const struct 
 		put_field(out, path, "{\"$exists\":true}");
 	} else if (test->kind == TEST_NULL) {
 		put_field(out, path, "{\"$ne\":null}");
-		put_field(out, path, "{\"$type\":\"array\"}");
+		put_field(out, path, IS_ARRAY);
 	} else if (test->type.id == TYPE_JSONB) {
 		LIST_EACH(value, &test->values)
 			put_contained(arena, out, path, json_open(test->type, &value->text), 0);

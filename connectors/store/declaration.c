@@ -28,11 +28,11 @@ struct type type_from_declaration(const char *declared)
 		const char *names[6];
 	} known[] = {
 		{ TYPE_BOOL, { "boolean", "bool" } },
-		{ TYPE_INT2, { "tinyint", "smallint" } },
-		{ TYPE_INT4, { "integer", "int" } },
-		{ TYPE_INT8, { "bigint" } },
-		{ TYPE_FLOAT4, { "real" } },
-		{ TYPE_FLOAT8, { "double", "double precision" } },
+		{ TYPE_INT2, { "tinyint", "smallint", "int2" } },
+		{ TYPE_INT4, { "integer", "int", "int4" } },
+		{ TYPE_INT8, { "bigint", "int8" } },
+		{ TYPE_FLOAT4, { "real", "float4" } },
+		{ TYPE_FLOAT8, { "double", "double precision", "float8" } },
 		{ TYPE_NUMERIC, { "decimal", "numeric" } },
 		{ TYPE_TEXT, { "varchar", "char", "text", "string", "objectid" } },
 		{ TYPE_BYTEA, { "varbinary", "bytea" } },

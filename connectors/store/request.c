@@ -70,9 +70,12 @@ static const char *read_filter(struct request_reader *reader, const struct plan 
 		reader->tests.fit = PUSHDOWN_EXACT;
 		const struct store_test *test = test_read(&reader->tests, *condition);
 		request->filter = test_join(reader->tests.arena, TEST_ALL, request->filter, test);
-		if (test == &test_true && reader->tests.fit != PUSHDOWN_EXACT && !reader->scan)
+		bool is_keys = (*condition)->kind == EXPR_KEY_TEST;
+		bool too_loose =
+			reader->scan ? !is_keys && !plan->filter.superset : test == &test_true;
+		if (reader->tests.fit != PUSHDOWN_EXACT && too_loose)
 			refusal = reader->tests.reason;
-		if ((*condition)->kind != EXPR_KEY_TEST) {
+		if (!is_keys) {
 			note_deciding(reader, test);
 		} else {
 			note_key_use(reader, (*condition)->key_test.set);

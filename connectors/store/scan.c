@@ -170,6 +170,8 @@ static bool read_sample(struct store_scan *scan, struct sampled_rows *sample, st
 bool store_read_statistics(struct source *source, struct arena *arena, struct table *table,
 			   struct error *err)
 {
+	if (table->kind == TABLE_VIEW)
+		return true;
 	struct store_scan *scan = scan_new(store_of(source), NULL);
 	struct store_request *request = &scan->request;
 	struct sampled_rows sample = { 0 };

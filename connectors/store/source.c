@@ -8,7 +8,7 @@
 #define MAX_POOL_SIZE 1000
 #define MAX_CURSORS 8
 #define MAX_WAIT_MILLIS INT64_C(86400000)
-#define TIDY_TIME (500 * NANOS_PER_MILLI)
+#define TIDY_TIME (2000 * NANOS_PER_MILLI)
 
 int64_t store_read_time(const struct properties *properties, const char *key)
 {

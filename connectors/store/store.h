@@ -88,7 +88,7 @@ struct store_driver {
 	/* Reads the settings into a zeroed source. */
 	bool (*configure)(struct store_source *source, const struct properties *properties,
 			  struct error *err);
-	/* Frees what a link holds, which may be nothing yet. */
+	/* Frees what a link holds, which may be nothing yet.  Only for stores that borrow links. */
 	void (*disconnect)(struct store_link *link);
 	void (*explain)(struct store_source *source, struct arena *arena,
 			const struct store_request *request, struct buffer *out);

@@ -38,6 +38,8 @@ static bool cast_keeps_value(const struct expr *cast)
 	struct type from = cast->args[0]->type, to = cast->type;
 	if (type_is_integer(from) && type_is_integer(to))
 		return from.id <= to.id;
+	if (from.id == TYPE_FLOAT4 && to.id == TYPE_FLOAT8)
+		return true;
 	return to.modifier < 0 && (from.id == to.id || (type_is_text(from) && to.id == TYPE_TEXT));
 }
 
@@ -171,7 +173,7 @@ static const struct store_test *read_leaf(struct test_reader *reader, struct sto
 		if (!is_value(args[i]))
 			return too_complex(reader);
 		if (!value)
-			test.values_unknown = true;
+			test.values_unknown++;
 		else if (!value->null)
 			LIST_PUSH(reader->arena, &test.values, *value);
 		else if (test.kind != TEST_IN || test.negated)

@@ -29,8 +29,8 @@ struct store_test {
 	struct string_list path;
 	struct type type;
 	struct LIST(struct value) values; /* none is NULL; only TEST_IN has other than one */
-	bool values_unknown; /* some are parameters or keys that are yet to come, and left out */
-	bool is_keys;	     /* a dynamic filter, so extra rows may pass */
+	int values_unknown; /* how many parameters, or sets of keys, are yet to come */
+	bool is_keys;	    /* a dynamic filter, so extra rows may pass */
 };
 
 /* How well a store can do one test.  An answer must not get worse once the values are known. */

@@ -1,0 +1,218 @@
+/* connectors/elasticsearch/hits.c: reads documents, in one search or by a scroll. */
+#include "connectors/elasticsearch/elasticsearch.h"
+
+#define SCROLL_ID_START "{\"_scroll_id\":\""
+#define CLEAR_TIME (1000 * NANOS_PER_MILLI)
+/* A scroll costs a second request to end it, so a result expected to be this small goes without. */
+#define FEW_ROWS 100
+
+static bool reads(const struct store_request *request, unsigned origin)
+{
+	LIST_EACH(slot, &request->slots)
+		if (search_field(slot->column)->origin == origin)
+			return true;
+	return false;
+}
+
+/* Picking fields costs the server more than sending them all, unless most are left out. */
+static void put_fields(const struct store_request *request, struct buffer *out)
+{
+	const struct table *table = request->table;
+	double all = 0, wanted = 0;
+	for (int i = 0; i < table->columns.count; i++) {
+		const struct table_column *column = &table->columns.items[i];
+		double width = table->statistics.columns ? table->statistics.columns[i].width : 0;
+		if (column->hidden)
+			continue;
+		width = column->type.id == TYPE_JSONB ? 1000 : width + 10;
+		all += width;
+		LIST_EACH(slot, &request->slots)
+			wanted += slot->column == column ? width : 0;
+	}
+	bool whole = reads(request, FROM_WHOLE_SOURCE);
+	if (!whole && !reads(request, FROM_SOURCE)) {
+		buffer_puts(out, reads(request, FROM_ID) ? ",\"_source\":false"
+							 : ",\"stored_fields\":\"_none_\"");
+	} else if (!whole && all - wanted > 500) {
+		buffer_puts(out, ",\"_source\":[");
+		LIST_EACH(slot, &request->slots) {
+			literal_put_comma(out);
+			literal_put_string(out, slot->column->name);
+		}
+		buffer_putc(out, ']');
+	}
+}
+
+static void put_doc_values(const struct store_request *request, struct buffer *out)
+{
+	buffer_puts(out, ",\"docvalue_fields\":[");
+	LIST_EACH(slot, &request->slots) {
+		if (search_field(slot->column)->origin != FROM_DOC_VALUES)
+			continue;
+		literal_put_comma(out);
+		buffer_puts(out, "{\"field\":");
+		literal_put_string(out, slot->column->name);
+		buffer_puts(out, slot->type.id == TYPE_TIMESTAMPTZ
+					 ? ",\"format\":\"strict_date_optional_time_nanos\"}"
+					 : "}");
+	}
+	buffer_putc(out, ']');
+}
+
+static void put_sort(const struct store_request *request, struct buffer *out)
+{
+	buffer_puts(out, request->order.count ? ",\"sort\":[" : ",\"sort\":[\"_doc\"");
+	LIST_EACH(key, &request->order) {
+		const struct search_field *field = search_field(key->column);
+		literal_put_comma(out);
+		buffer_putc(out, '{');
+		literal_put_key(out, field->indexed_name);
+		buffer_printf(out, "{\"order\":\"%s\"", key->descending ? "desc" : "asc");
+		if (field->origin != FROM_SCORE)
+			buffer_printf(out, ",\"missing\":\"%s\",\"unmapped_type\":\"%s\"",
+				      key->nulls_first ? "_first" : "_last", field->indexed_type);
+		buffer_puts(out, "}}");
+	}
+	buffer_putc(out, ']');
+}
+
+void search_put_hits_request(struct arena *arena, const struct store_request *request,
+			     struct buffer *out)
+{
+	bool scored = reads(request, FROM_SCORE);
+	search_put_query(arena, request->filter, scored, out);
+	put_fields(request, out);
+	if (reads(request, FROM_DOC_VALUES))
+		put_doc_values(request, out);
+	put_sort(request, out);
+	buffer_puts(out, scored ? ",\"track_scores\":true" : "");
+}
+
+static void begin_search(struct search_cursor *cursor, struct search_call *call, int64_t size,
+			 bool scrolls)
+{
+	const struct store_scan *scan = cursor->base.scan;
+	search_call_begin(call, scan->request.table->name, SEARCH_PATH);
+	if (scrolls)
+		buffer_printf(&call->path, "&scroll=%s", search_of(scan->source)->keep_alive);
+	buffer_printf(&call->body, "{\"size\":%lld,\"track_total_hits\":%s", (long long)size,
+		      scrolls ? "true" : "false");
+	if (scan->base.split_count > 1)
+		buffer_printf(&call->body, ",\"slice\":{\"id\":%d,\"max\":%d}", cursor->base.split,
+			      scan->base.split_count);
+	search_put_hits_request(&cursor->base.arena, &scan->request, &call->body);
+	buffer_putc(&call->body, '}');
+}
+
+/* It opens the reply, so it is known even if the rest never came. */
+static void note_scroll_id(struct search_cursor *cursor, struct search_call *call)
+{
+	const char *text = buffer_string(&call->response.body);
+	const char *end = strncmp(text, SCROLL_ID_START, strlen(SCROLL_ID_START))
+				  ? NULL
+				  : strchr(text += strlen(SCROLL_ID_START), '"');
+	if (end) {
+		cursor->scroll_id.length = 0;
+		buffer_append(&cursor->scroll_id, text, (size_t)(end - text));
+	}
+}
+
+static void begin_scroll_call(struct search_cursor *cursor, struct search_call *call)
+{
+	search_call_begin(call, NULL, "_search/scroll");
+	buffer_printf(&call->body, "{\"scroll_id\":\"%s\"", buffer_string(&cursor->scroll_id));
+}
+
+void search_clear_scroll(struct search_cursor *cursor)
+{
+	if (!cursor->scroll_id.length)
+		return;
+	struct search_call call = { cursor->base.scan->source };
+	struct error ignored;
+	begin_scroll_call(cursor, &call);
+	buffer_putc(&call.body, '}');
+	call.request.method = "DELETE";
+	call.request.deadline = clock_now() + CLEAR_TIME;
+	search_call_wait(&call, &ignored);
+	search_call_release(&call);
+	buffer_release(&cursor->scroll_id);
+}
+
+static bool take_page(struct search_cursor *cursor, struct search_call *call, struct error *err)
+{
+	bool ok = search_call_wait(call, err);
+	note_scroll_id(cursor, call);
+	struct json hits = reply_find(call->reply, "hits"), name, value;
+	cursor->items = (struct json_cursor){ 0 };
+	for (struct json_cursor members = { hits };
+	     ok && reply_next_member(&members, &name, &value);) {
+		if (reply_is(name, "hits"))
+			cursor->items.container = value;
+		else if (reply_is(name, "total") && !cursor->pages)
+			cursor->total = reply_integer(reply_find(value, "value"), INT64_MAX);
+	}
+	return ok && (cursor->items.container.data || error_set(err, SQLSTATE_PROTOCOL_VIOLATION,
+								"the source's reply has no hits"));
+}
+
+/* The server makes the next page while this one is decoded. */
+static bool ask_ahead(struct search_cursor *cursor, struct error *err)
+{
+	const struct store_scan *scan = cursor->base.scan;
+	const struct search_source *source = search_of(scan->source);
+	struct search_call *call = &cursor->calls[++cursor->pages % 2];
+	cursor->more =
+		cursor->received + source->page_size < MIN(cursor->total, scan->request.limit);
+	if (!cursor->more)
+		return true;
+	begin_scroll_call(cursor, call);
+	buffer_printf(&call->body, ",\"scroll\":\"%s\"}", source->keep_alive);
+	return search_call_send(call, false, err);
+}
+
+static bool first_page(struct search_cursor *cursor, struct error *err)
+{
+	const struct store_scan *scan = cursor->base.scan;
+	struct search_call *call = cursor->calls;
+	int64_t limit = scan->request.limit, page = search_of(scan->source)->page_size;
+	cursor->cells = ARENA_ARRAY(&cursor->base.arena, struct json, scan->request.slots.count);
+	if (limit <= page || (scan->expected_rows <= FEW_ROWS && scan->base.split_count == 1)) {
+		int64_t size = MIN(limit <= page ? limit : 10 * FEW_ROWS, page);
+		begin_search(cursor, call, size, false);
+		if (!take_page(cursor, call, err))
+			return false;
+		cursor->total = json_count(cursor->items.container);
+		if (size == limit || cursor->total < size)
+			return ++cursor->pages;
+	}
+	begin_search(cursor, call, page, true);
+	return take_page(cursor, call, err) && ask_ahead(cursor, err);
+}
+
+static bool next_page(struct search_cursor *cursor, struct error *err)
+{
+	if (!cursor->pages)
+		return first_page(cursor, err);
+	if (cursor->received == cursor->total) {
+		cursor->base.done = true;
+		return true;
+	}
+	int64_t expected = (int64_t)cursor->pages * search_of(cursor->base.scan->source)->page_size;
+	if (!cursor->more || cursor->received != expected)
+		return error_set(
+			err, SQLSTATE_SOURCE_ERROR,
+			"the source gave only a part of the result: %lld of %lld documents",
+			(long long)cursor->received, (long long)cursor->total);
+	return take_page(cursor, &cursor->calls[cursor->pages % 2], err) && ask_ahead(cursor, err);
+}
+
+bool search_fetch_hits(struct search_cursor *cursor, struct store_rows *rows, struct error *err)
+{
+	struct json hit;
+	for (size_t bytes = 0; !store_rows_full(rows) && bytes < STORE_BATCH_BYTES &&
+			       reply_next(&cursor->items, &hit);
+	     bytes += hit.length, cursor->received++)
+		if (!search_add_hit(cursor, hit, rows, err))
+			return false;
+	return rows->count || next_page(cursor, err);
+}

@@ -1,0 +1,17 @@
+"""Certificates for servers that speak TLS."""
+
+import subprocess
+
+from lib.lab import HOST, program
+
+
+def make_certificates(lab):
+    """Each is its own authority.  `server` is valid for the address, but not for `localhost`."""
+    folder = lab.folder("certificates")
+    for name in "server", "other":
+        subprocess.run(
+            [program("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt",
+             "ec_paramgen_curve:P-256", "-nodes", "-days", "2", "-subj", f"/CN={name}", "-addext",
+             f"subjectAltName=IP:{HOST}", "-keyout", f"{name}.key", "-out", f"{name}.crt"],
+            cwd=folder, check=True, capture_output=True)
+    return folder

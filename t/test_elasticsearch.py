@@ -1,0 +1,201 @@
+"""What is particular to Elasticsearch, on OpenSearch.  test_conformance.py has the rest."""
+
+import base64
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from lib.conformance import on
+from lib.lab import HOST
+from subjects.opensearch import TEXT
+
+pytestmark = on("opensearch")
+KEYWORD = {"type": "keyword"}
+LONG = {"type": "long"}
+
+
+def both(trial, table, field, type_name, stored, values=None, **options):
+    """An index with the fields `id` and `v`, and its copy in PostgreSQL.  Each value is there
+    fifty times, so that work on it is worth pushing."""
+    trial.subject.create(table, {"id": LONG, "v": field},
+                         ({"id": i, "v": v} for i, v in enumerate(stored * 50)), **options)
+    trial.theirs.execute(f"CREATE TABLE {table} (id int8, v {type_name})")
+    with trial.theirs.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        for row in enumerate((values or stored) * 50):
+            copy.write_row(row)
+
+
+def all_work(table, *constants):
+    return [*(f"SELECT id FROM {table} WHERE v {op} {constant}"
+              for op in ("=", "<>", "<", "<=", ">", ">=") for constant in constants),
+            f"SELECT id, v FROM {table}", f"SELECT id FROM {table} WHERE v IS NULL",
+            f"SELECT count(v), min(v), max(v) FROM {table}",
+            f"SELECT id FROM {table} ORDER BY v DESC, id LIMIT 60"]
+
+
+def rows(trial, sql):
+    answer = trial.ask(sql)
+    assert not answer.sqlstate, answer.message
+    return answer.rows
+
+
+def sent_rows(trial, sql):
+    return sum(scan["Actual Rows"] for scan in trial.scans(sql))
+
+
+WORDS = ["New York", "new york", "York", "x" * 300, "", None]
+SETTINGS = {"analysis": {"normalizer": {"lower": {"filter": ["lowercase"]}}}}
+
+
+@pytest.mark.parametrize("name, field", [
+    ("analysed", {"type": "text"}), ("dynamic", TEXT),
+    ("normalized", {**KEYWORD, "normalizer": "lower"}), ("short", {**KEYWORD, "ignore_above": 5}),
+    ("defaulted", {**KEYWORD, "null_value": "York"}), ("unindexed", {**KEYWORD, "index": False})])
+def test_text_that_the_index_holds_differently(trial, name, field):
+    both(trial, name, field, "text", WORDS, settings=SETTINGS)
+    trial.check(f"SELECT v, count(*) FROM {name} GROUP BY v", f"SELECT id FROM {name} WHERE v ~~ 'x%'",
+                *all_work(name, "'York'", "'new york'", f"'{'x' * 300}'"), settings=["on"])
+
+
+def test_text_is_grouped_by_its_keyword_while_that_has_every_value(trial):
+    assert sent_rows(trial, "SELECT name, count(*), avg(big) FROM many GROUP BY name") == 13
+    assert sent_rows(trial, "SELECT id FROM many WHERE note LIKE 'note 1999_ %'") == 10
+
+
+def test_more_groups_than_a_page(trial):
+    trial.subject.create("pairs", {"v": LONG}, ({"v": i // 3} for i in range(31500)))
+    assert rows(trial, "SELECT count(*), min(n), max(n) FROM "
+                       "(SELECT v, count(*) n FROM pairs GROUP BY v) g") == [("10500", "3", "3")]
+
+
+def test_source_is_read_as_it_was_indexed(trial):
+    both(trial, "coerced", {"type": "byte"}, "int2", ["5", 5, 6.0, "", -128], [5, 5, 6, None, -128])
+    both(trial, "floats", {"type": "float"}, "float4", [0.1, 1 / 3, 0.0, -0.0, "2.5", None])
+    both(trial, "dates", {"type": "date"}, "timestamptz",
+         ["2020", "2020-03-04T05", 1583298000123, "2020-03-04T06:00:00.123999+0100", -1],
+         ["2020-01-01", "2020-03-04 05:00", *["2020-03-04 05:00:00.123"] * 2,
+          "1969-12-31 23:59:59.999"])
+    both(trial, "formatted", {"type": "date", "format": "dd/MM/yyyy||epoch_second"}, "timestamptz",
+         ["04/03/2020", 86400, None], ["2020-03-04", "1970-01-02", None])
+    trial.check(*all_work("coerced", "5", "300", "-129"),
+                *all_work("floats", "0.1", "0.1::real", "0", "1e300"),
+                *all_work("dates", "'2020-03-04 05:00:00.123'", "'infinity'"),
+                *all_work("formatted", "'2020-03-04'"), settings=["on"])
+
+
+def test_integers_beyond_doubles(trial):
+    both(trial, "huge", LONG, "int8", [2**53 + 1, 2**63 - 1, None, -2**63, 3])
+    trial.check("SELECT sum(v) FROM huge", *all_work("huge", "9007199254740993"))
+    both(trial, "extreme", LONG, "int8", [2**63 - 1, None])
+    trial.check("SELECT id FROM extreme ORDER BY v, id LIMIT 3")
+
+
+def test_an_array_in_a_scalar_column_is_an_error(trial):
+    documents = [{"id": i, "v": ["a", "b"] if i == 1500 else "a"} for i in range(2000)]
+    trial.subject.create("tags", {"id": LONG, "v": KEYWORD}, documents)
+    for sql in ("v FROM tags", "v, count(*) FROM tags GROUP BY v", "count(v) FROM tags",
+                "id FROM tags WHERE v = 'b'", "count(*) FROM tags WHERE v = 'b'"):
+        assert 'column "v" of table "tags"' in trial.ask(f"SELECT {sql}").message, sql
+    assert rows(trial, "SELECT count(id) FROM tags") == [("2000",)]
+    trial.subject.create("declared", {"id": LONG, "v": KEYWORD}, documents,
+                         _meta={"trino": {"v": {"isArray": True}}})
+    assert rows(trial, "SELECT v FROM declared WHERE v ? 'b'") == [('["a", "b"]',)]
+
+
+def test_objects_are_jsonb_however_they_are_spelt(trial):
+    trial.subject.create("objects", {"n": {"type": "nested"}}, [
+        {"o": {"a": 1}, "n": [{"x": 1}]}, {"o.b": 2.5, "o": {"a": 3}}, {"o.b": 4}])
+    assert rows(trial, "SELECT * FROM objects ORDER BY _id") == [
+        ('[{"x": 1}]', '{"a": 1}'), (None, '{"a": 3, "b": 2.5}'), (None, '{"b": 4}')]
+    assert rows(trial, "SELECT _source FROM objects WHERE _id = '2'") == [('{"o.b": 4}',)]
+
+
+def test_aliases_and_patterns(trial):
+    trial.subject.create("log-1", {"n": {"type": "short"}, "v": LONG}, [{"n": 1, "v": 5}])
+    trial.subject.create("log-2", {"n": LONG, "v": KEYWORD, "late": LONG},
+                         [{"n": 2**40, "v": "5", "late": 1}])
+    trial.subject.call("PUT", "log-*/_alias/logs")
+    for table in "logs", '"log-*"':
+        assert rows(trial, f"SELECT n, v FROM {table} WHERE n < 2e12 ORDER BY late LIMIT 2") == [
+            (str(2**40), '"5"'), ("1", "5")]
+    assert trial.ask('SELECT * FROM "nothing-*"').sqlstate == "42P01"
+
+
+def test_match_and_score(trial):
+    trial.subject.create("books", {"title": {"type": "text"}, "year": LONG}, [
+        {"title": "The Quick Fox and the hound", "year": 1}, {"title": "fox, fox!", "year": 2},
+        {"title": "Hounds", "year": 3}, {"year": 4}])
+    assert rows(trial, "SELECT year, _score > 0 FROM books WHERE match(title, 'FOX') "
+                       "ORDER BY _score DESC LIMIT 5") == [("2", "t"), ("1", "t")]
+    assert rows(trial, "SELECT year FROM books WHERE NOT match(title, 'fox')") == [("3",)]
+    assert rows(trial, "SELECT count(*) FROM books WHERE match(title, 'quick') OR year = 4") == [
+        ("2",)]
+    assert trial.ask("SELECT match(title, 'fox') FROM books").sqlstate == "0A000"
+
+
+def test_slices_cover_an_index(trial):
+    trial.subject.create("sliced", {"v": LONG}, ({"v": i} for i in range(52000)),
+                         {"number_of_shards": 3})
+    sql = "SELECT count(*), sum(v % 100000) FROM sliced"
+    assert rows(trial, sql) == [("52000", str(sum(range(52000))))]
+    assert trial.scans(sql)[0]["Splits"] > 1
+
+
+@contextmanager
+def imitation(answer):
+    """A server for what a healthy node without security never says."""
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, body = answer(self) or (200, {"t": {"mappings": {"properties": {"v": LONG}}}})
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(body, separators=(",", ":")).encode())
+
+        do_POST = do_DELETE = do_GET
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_address[1]
+        server.shutdown()
+
+
+HITS = {"total": {"value": 1}, "hits": [{"_source": {"v": 1}}]}
+
+
+@pytest.mark.parametrize("reply", [
+    {"timed_out": True, "hits": HITS},
+    {"_shards": {"total": 2, "successful": 1, "failed": 1}, "hits": HITS},
+    {"_shards": {"total": 2, "successful": 1, "failed": 0}, "hits": HITS},
+    {"_scroll_id": "s", "hits": {**HITS, "total": {"value": 2}}}])
+def test_a_partial_result_is_an_error(trial, reply):
+    def answer(request):
+        if "_mapping" not in request.path:
+            return 200, {"count": 10**6} if "_count" in request.path else reply
+
+    with imitation(answer) as port:
+        assert "only a part" in trial.ask("SELECT v FROM t", trial.start_gateway(port)).message
+
+
+def test_logins_and_backing_off(trial):
+    refusals = [429, 429]
+
+    def answer(request):
+        if request.headers["Authorization"] != "Basic " + base64.b64encode(b"ann:right").decode():
+            return 401, {}
+        if "_search" in request.path:
+            return refusals.pop() if refusals else 200, {"hits": HITS}
+
+    with imitation(answer) as port:
+        def ask(password):
+            return trial.ask("SELECT v FROM t LIMIT 5", trial.start_gateway(
+                port, {"opensearch.auth.user": "ann", "opensearch.auth.password": password}))
+        assert ask("right").rows == [("1",)] and not refusals
+        refused = ask("wrong-secret")
+        assert refused.sqlstate == "08001" and "wrong-secret" not in refused.message

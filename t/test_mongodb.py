@@ -1,0 +1,211 @@
+"""What is particular to MongoDB.  test_conformance.py has the rest."""
+
+import json
+import uuid
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime
+
+import pytest
+from bson import Binary, Decimal128, Int64, ObjectId, Regex, json_util
+
+from lib.answers import ask
+from lib.conformance import eventually, on
+from lib.gateway import Gateway
+from lib.lab import HOST, ROOT
+
+pytestmark = on("mongodb")
+TRAPS = json.loads((ROOT / "t/traps/stores/mongodb.json").read_text())
+NAN = float("nan")
+
+
+def both(trial, table, columns, documents, rows=None, **options):
+    """Makes a collection, and its copy in PostgreSQL."""
+    rows = rows or [[document.get(column.split()[0]) for column in columns.split(", ")]
+                    for document in documents]
+    trial.subject.database.create_collection(table, **options).insert_many(documents)
+    trial.theirs.execute(f"CREATE TABLE {table} ({columns})")
+    with trial.theirs.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row([None if value is None else str(value) for value in row])
+
+
+def sent_rows(trial, sql):
+    return sum(scan["Actual Rows"] for scan in trial.scans(sql))
+
+
+@contextmanager
+def fail_point(trial, **data):
+    admin = trial.subject.client.admin
+    admin.command("configureFailPoint", "failCommand", mode="alwaysOn",
+                  data={"appName": "FerryQL", **data})
+    try:
+        yield
+    finally:
+        admin.command("configureFailPoint", "failCommand", mode="off")
+
+
+def test_traps(trial, postgres_server):
+    pg = postgres_server.awkward_database("mongodb_traps")
+    pg.run("CREATE SCHEMA traps", *(sql for case in TRAPS for sql in case["setup"].get("pg", [])))
+    for case in TRAPS:
+        for name, documents in case["setup"]["mongo"].items():
+            trial.subject.client.traps[name].insert_many(json_util.loads(json.dumps(documents)))
+    catalogs = {"pg": pg, "mongo": trial.subject.properties(trial.subject.port)}
+    with Gateway(trial.lab, catalogs) as gateway, gateway.connect("pg") as connection:
+        for setting in ("on", "off"):
+            connection.execute(f"SET pushdown = {setting}")
+            for case in TRAPS:
+                answer = ask(connection, case["query"])
+                arrange = list if case["ordered"] else Counter
+                assert arrange(answer.rows) == arrange(map(tuple, case["expect"])), (case, answer)
+
+
+def test_types_are_inferred(trial):
+    id_ = ObjectId("64a0000000000000000000a1")
+    moment, key = datetime(2024, 1, 2, 3, 4, 5, 6000), uuid.UUID(int=7)
+    trial.subject.database.inferred.insert_many([
+        {"_id": id_, "n": 1, "x": 1, "d": Decimal128("1.50"), "at": moment, "ok": True, "mix": 1,
+         "raw": b"\xff", "key": Binary(key.bytes, 4), "a b": "c",
+         "doc": {"id": id_, "at": moment, "l": [1e20, 0.1, NAN, None, b"a", Regex("x")]}},
+        {"_id": ObjectId("64a0000000000000000000a2"), "n": Int64(2**40), "x": 0.5, "mix": "1"}])
+    columns = trial.ask("SELECT column_name, udt_name FROM information_schema.columns "
+                        "WHERE table_name = 'inferred'").rows
+    assert dict(columns) == {
+        "_id": "text", "n": "int8", "x": "float8", "d": "numeric", "at": "timestamptz",
+        "ok": "bool", "mix": "jsonb", "raw": "bytea", "key": "uuid", "a b": "text", "doc": "jsonb"}
+    *row, doc = trial.ask(f"SELECT * FROM inferred WHERE key = '{key}'").rows[0]
+    assert row == [str(id_), "1", "1", "1.50", "2024-01-02 03:04:05.006+00", "t", "1", "\\xff",
+                   str(key), "c"]
+    doc = json.loads(doc)
+    assert "regularExpression" in doc["l"].pop()
+    assert doc == {"id": str(id_), "at": "2024-01-02T03:04:05.006+00:00",
+                   "l": [10**20, 0.1, "NaN", None, "\\x61"]}
+
+
+@pytest.mark.parametrize("odd", ["text", [5], {"a": 1}, True], ids=lambda odd: type(odd).__name__)
+def test_a_misfit_is_an_error_even_in_a_pushed_aggregate(trial, odd):
+    table = f"misfit_{type(odd).__name__}"
+    trial.subject.database[table].insert_many(
+        {"_id": i, "g": i % 2, "n": odd if i == 500 else 5} for i in range(1000))
+    gateway = trial.start_gateway(changes={"mongodb.schema-sample-size": 100})
+    for sql in ("n FROM {}", "g, sum(n) FROM {} GROUP BY g", "count(n) FROM {}",
+                "n, count(*) FROM {} GROUP BY n", "count(*) FROM {} WHERE n <> 4",
+                "_id FROM {} WHERE n IS NOT NULL"):
+        answer = trial.ask(f"SELECT {sql.format(table)}", gateway)
+        assert answer.sqlstate == "42804", sql
+        assert f'column "n" of table "{table}"' in answer.message and "_schema" in answer.message
+    assert trial.ask(f"SELECT sum(g) FROM {table}", gateway).rows == [("500",)]
+
+
+def test_a_field_of_the_last_documents_is_a_column(trial):
+    trial.subject.database.late.insert_many([{"_id": i} for i in range(11000)] + [{"_id": -1, "z": 1}])
+    assert trial.ask("SELECT _id FROM late WHERE z = 1").rows == [("-1",)]
+
+
+def test_filters_on_paths(trial):
+    values = [{"a": {"b": "x"}, "n": 5}, {"a": [{"b": "x"}], "n": "5"}, {"a": {"b": 5}, "n": 0.1},
+              {"a": {"b": True}, "t": ["p", "q"]}, {"a": {"b": None}, "t": [["p"]], "n": 7},
+              {"a": {"b": ["x"]}, "t": "p"}, {"t": [{"k": 1}, {"k": 2}]}, [None], "x", None,
+              *({"a": {"b": f"v{i}"}, "n": -i} for i in range(100))]
+    both(trial, "nested", "_id int8, doc jsonb",
+         [{"_id": i, "doc": value} for i, value in enumerate(values)],
+         [(i, value and json.dumps(value)) for i, value in enumerate(values)])
+    pushed = ["doc->'a'->>'b' = 'x'", "doc#>>'{a,b}' IN ('5', 'true')", "doc->'a'->'b' = '5'",
+              "(doc->>'n')::numeric = 0.1", "(doc->>'n')::float8 >= 5", "doc->'t'->>1 = 'q'",
+              """doc @> '{"t": ["p"]}'""", """doc @> '{"t": [{"k": 2}]}'""", "doc IS NULL",
+              """doc @> '{"a": {"b": "x"}}'""", "doc->'a'->>'b' LIKE 'x%'", "doc->'t' IS NOT NULL"]
+    others = ["doc->'a'->>'b' <> 'x'", "doc->'a'->>'b' IS NULL", "doc->'t'->>-1 = 'q'",
+              "doc IS NOT NULL", "doc->>'$x' = 'a' OR doc->>'' = 'b'", "NOT doc @> '{\"n\": 5}'",
+              "doc->>'n' > '4'", "doc->>'a' = '{\"b\": 5}'", "doc @> '[null]'",
+              "doc->'t'->>0 = 'p'"]
+    trial.check(*(f"SELECT * FROM nested WHERE {condition}" for condition in pushed + others))
+    for condition in pushed:
+        assert sent_rows(trial, f"SELECT _id FROM nested WHERE {condition}") < 10, condition
+
+
+def test_nan_is_the_greatest_number(trial):
+    numbers = [1.5, NAN, None, -2.0, float("inf"), NAN, NAN, None] + [0.0] * 500
+    both(trial, "nans", "_id int8, g int8, x float8, d numeric",
+         [{"_id": i, "g": i // 2, "x": x, "d": None if x is None else Decimal128(str(x))}
+          for i, x in enumerate(numbers)])
+    trial.subject.database.nans.create_index("x")
+    for column in "xd":
+        trial.check(
+            *(f"SELECT _id FROM nans WHERE {column} {op} {value}" for op in ("<", ">", "=", "<>")
+              for value in ("1", "'NaN'")),
+            *(f"SELECT {column} FROM nans ORDER BY {column} {order} LIMIT 6"
+              for order in ("", "DESC", "NULLS FIRST", "DESC NULLS LAST")),
+            f"SELECT g, min({column}), max({column}), sum({column}) FROM nans GROUP BY g",
+            f"SELECT min({column}), max({column}) FROM nans")
+
+
+def test_a_collections_collation_is_ignored(trial):
+    both(trial, "collated", "_id int8, s text",
+         [{"_id": i, "s": "aAbB"[i % 4]} for i in range(400)],
+         collation={"locale": "en", "strength": 1})
+    trial.subject.database.command("create", "collated_view", viewOn="collated", pipeline=[],
+                                   collation={"locale": "en", "strength": 1})
+    trial.theirs.execute("CREATE VIEW collated_view AS TABLE collated")
+    for table in "collated", "collated_view":
+        trial.check(f"SELECT _id FROM {table} WHERE s = 'a' OR s < 'B'",
+                    f"SELECT s, count(*) FROM {table} GROUP BY s",
+                    f"SELECT s FROM {table} ORDER BY s LIMIT 101")
+
+
+def test_a_sum_that_the_server_would_round_is_done_here(trial):
+    both(trial, "huge", "_id int8, n int8, d numeric",
+         [{"_id": i, "n": 2**62 + i, "d": Decimal128("1E+33" if i % 2 else "0.001")}
+          for i in range(1000)])
+    trial.check("SELECT sum(n) FROM huge", "SELECT sum(d) FROM huge")
+
+
+def test_object_ids_compare_as_their_text(trial):
+    both(trial, "oids", "_id text", [{"_id": ObjectId(f"{i:02x}" * 12)} for i in range(0, 256, 9)])
+    trial.check(*(f"SELECT _id FROM oids WHERE _id {op} '{value}'" for op in ("<", ">=", "<>", "~~")
+                  for value in ("1b" * 12, "1B" * 12, "5", "$x", "a%")))
+
+
+def test_names_that_look_like_syntax(trial):
+    trial.subject.database.command("insert", "odd", documents=[
+        {"_id": 1, "a": {"b": 1}}, {"_id": 2, "a.b": 2, 'q"': "$a"}])
+    assert trial.ask('SELECT _id, "a.b" FROM odd WHERE "a.b" > 0').rows == [("2", "2")]
+    assert trial.ask('SELECT max("q""") FROM odd WHERE "q""" = \'$a\'').rows == [("$a",)]
+
+
+def test_a_lost_cursor_is_an_error(trial):
+    with fail_point(trial, failCommands=["getMore"], errorCode=43):
+        assert trial.ask("SELECT * FROM many").sqlstate
+
+
+def test_cancel_kills_a_running_aggregate(trial):
+    slow = {"$size": {"$range": [0, {"$add": [500000, "$id"]}]}}
+    trial.subject.database.command("create", "slow", viewOn="many",
+                                   pipeline=[{"$addFields": {"n": slow}}])
+    trial.subject.declare("slow", n="json")
+    with trial.connect() as connection, ThreadPoolExecutor() as pool:
+        connection.execute("EXPLAIN SELECT FROM slow")
+        pending = pool.submit(ask, connection, "SELECT count(n) FROM slow")
+        assert eventually(trial.subject.is_busy)
+        connection.cancel()
+        assert pending.result(30).sqlstate == "57014"
+    assert eventually(lambda: not trial.subject.is_busy())
+
+
+def test_a_silent_server_times_out(trial):
+    gateway = trial.start_gateway(changes={"mongodb.socket-timeout": 200})
+    with fail_point(trial, failCommands=["aggregate"], blockConnection=True, blockTimeMS=1000):
+        assert "did not answer" in trial.ask("SELECT id FROM samples", gateway).message
+
+
+@pytest.mark.parametrize("authority, host, works", [
+    ("server", HOST, True), ("other", HOST, False), ("server", "localhost", False)])
+def test_tls_is_verified(trial, authority, host, works):
+    subject = trial.subject
+    gateway = trial.start_gateway(changes={
+        "mongodb.connection-url": subject.url(subject.port, host=host),
+        "mongodb.tls.enabled": "true",
+        "mongodb.tls.truststore-path": subject.certificates / f"{authority}.crt"})
+    answer = trial.ask("SELECT count(note) FROM (SELECT note || '' AS note FROM many) m", gateway)
+    assert answer.rows == [("20000",)] if works else answer.sqlstate == "08001", answer.message

@@ -1,0 +1,170 @@
+"""What is particular to Redis.  test_conformance.py has the rest."""
+
+import json
+import socketserver
+import struct
+import threading
+
+import pytest
+
+from lib.conformance import on
+from lib.lab import HOST
+from subjects.redis import start_redis
+
+pytestmark = on("redis")
+
+
+def part(data_format, *fields, **more):
+    keys = ("name", "type", "mapping", "dataFormat", "formatHint")
+    return {"dataFormat": data_format, "fields": [dict(zip(keys, field)) for field in fields], **more}
+
+
+def rows(trial, sql, gateway=None):
+    answer = trial.ask(sql, gateway)
+    assert not answer.sqlstate, answer.message
+    return answer.rows
+
+
+def scans_made(trial):
+    return trial.subject.client.info("commandstats")["cmdstat_scan"]["calls"]
+
+
+def test_without_descriptions_all_keys_are_a_table(trial):
+    port, client = start_redis(trial.lab)
+    client.set("s", "plain", ex=1000)
+    client.set(b"\xff", b"\0")
+    client.hset("h", "f", 'a"b')
+    client.rpush("l", "x", "y")
+    client.sadd("set", "m")
+    client.zadd("z", {"m": 1.5, "top": float("inf")})
+    client.xadd("x", {"f": "v"}, id="1-1")
+    gateway = trial.start_gateway(port, {"redis.table-description-dir": "none"})
+    assert rows(trial, "SELECT key, type, ttl > 900, value FROM keys ORDER BY key", gateway) == [
+        ("\\xff", "string", None, "\\x00"), ("h", "hash", None, '{"f": "a\\"b"}'),
+        ("l", "list", None, '["x", "y"]'), ("s", "string", "t", "plain"),
+        ("set", "set", None, '["m"]'), ("x", "stream", None, '{"1-1": {"f": "v"}}'),
+        ("z", "zset", None, '{"m": 1.5, "top": "inf"}')]
+    for condition, keys in [("key IN ('l', 'l', 'gone')", "l"), ("key = '\\xff'", "\\xff"),
+                            ("key LIKE 's%'", "s set"), ("type = 'zset'", "z"),
+                            ("key LIKE '\\\\%'", "\\xff"), ("key = 'h' OR type = 'list'", "h l")]:
+        found = rows(trial, f"SELECT key FROM keys WHERE {condition} ORDER BY key", gateway)
+        assert [key for key, in found] == keys.split(), condition
+
+
+def test_raw_and_csv(trial):
+    trial.subject.describe(
+        "packed", part("raw", ("id", "varchar", "7")),
+        part("raw", ("n", "bigint", "0", "SHORT"), ("x", "double", "2:10", "DOUBLE"),
+             ("rest", "varchar", "10")))
+    trial.subject.client.set("packed:a", struct.pack(">hd", -2, 0.5) + "é".encode())
+    assert rows(trial, "SELECT * FROM packed WHERE id = 'a'") == [("a", "-2", "0.5", "é")]
+    trial.subject.describe("lines", part("csv", ("k", "integer", "1")), part(
+        "csv", ("s", "varchar", "0"), ("n", "decimal(5,2)", "1"), ("far", "date", 9)))
+    trial.subject.client.mset({"lines:,1": '"a,""b""",1.5\r\n', "lines:,2": ","})
+    assert rows(trial, "SELECT * FROM lines ORDER BY k") == [
+        ("1", 'a,"b"', "1.50", None), ("2", None, None, None)]
+
+
+def test_json_paths_and_times(trial):
+    times = {"iso8601": "2024-02-29T13:00:00.5+01:00", "rfc2822": "Thu, 29 Feb 2024 07:00:00 -0500",
+             "milliseconds-since-epoch": 1709208000500, "seconds-since-epoch": "1709208000",
+             "custom-date-time": "02/29/24 12.00 PM"}
+    trial.subject.describe("docs", value=part(
+        "json", ("deep", "bigint", "a/b/1"), ("whole", "json", "a"), ("exact", "decimal", "d"),
+        *((f"t{i}", "timestamp", name, name, "MM/dd/yy hh.mm a") for i, name in enumerate(times))))
+    trial.subject.client.set(
+        "docs:1", json.dumps({"a": {"b": [1, 2.0]}, **times})[:-1] + ', "d": 0.12345678901234567890}')
+    assert rows(trial, "SELECT * FROM docs") == [
+        ("2", '{"b": [1, 2.0]}', "0.12345678901234567890",
+         *(f"2024-02-29 12:00:00{end}" for end in (".5", "", ".5", "", "")))]
+
+
+def test_a_sorted_set_lists_the_keys(trial):
+    trial.subject.describe("listed", part("zset", ("k", "varchar"), name="index"),
+                           part("hash", ("n", "bigint", "count")))
+    client = trial.subject.client
+    client.zadd("index", {"one": 1, "bare": 2, "gone": 3, "other": 4})
+    client.hset("one", "count", 1)
+    client.hset("bare", "unmapped", 1)
+    client.hset("unlisted", "count", 2)
+    client.set("other", "no hash")
+    for condition in "true", "k IN ('one', 'bare', 'gone', 'other', 'unlisted')":
+        assert rows(trial, f"SELECT * FROM listed WHERE {condition} ORDER BY k") == [
+            ("bare", None), ("one", "1")]
+        assert rows(trial, f"SELECT count(*) FROM listed WHERE {condition}") == [("2",)]
+
+
+def test_a_corrupt_value_is_an_error_unless_it_is_asked_about(trial):
+    trial.subject.describe("mixed", value=part("json", ("n", "bigint")))
+    trial.subject.client.mset({"mixed:1": '{"n": 1}', "mixed:2": '{"n": 1.5}', "mixed:3": "{"})
+    assert 'column "n" of table "mixed": key "mixed:' in trial.ask("SELECT n FROM mixed").message
+    assert rows(trial, "SELECT n, _value_corrupt, _value_length FROM mixed ORDER BY _key") == [
+        ("1", "f", "8"), (None, "t", "10"), (None, "t", "1")]
+    assert rows(trial, "SELECT count(*) FROM mixed WHERE _value_corrupt") == [("2",)]
+
+
+@pytest.mark.parametrize("sql, count", [
+    ("SELECT id FROM many WHERE _key IN ('many:7', 'many:8', 'many:0', 'samples:1')", 2),
+    ("SELECT m.note FROM other.many o JOIN many m ON m._key = 'many:' || o.id WHERE o.big = 5", 20)])
+def test_keys_are_looked_up(trial, sql, count):
+    assert len(rows(trial, sql)) == count
+    before = scans_made(trial)
+    assert sum(scan["Actual Rows"] for scan in trial.scans(sql)) == count
+    assert scans_made(trial) - before <= 1, "only the estimate of the table's size may scan"
+
+
+class RepeatingServer(socketserver.StreamRequestHandler):
+    """A real server repeats keys only if it happens to resize its table in mid-scan."""
+
+    def handle(self):
+        while header := self.rfile.readline():
+            words = [self.rfile.readline().strip() for _ in range(2 * int(header[1:]))][1::2]
+            if words[0] != b"SCAN":
+                self.wfile.write(b"+string\r\n")
+                continue
+            position, keys = (b"7", b"aba") if words[1] == b"0" else (b"0", b"bcc")
+            self.wfile.write(b"*2\r\n$1\r\n%s\r\n*3\r\n" % position
+                             + b"".join(b"$1\r\n%c\r\n" % key for key in keys))
+
+
+def test_keys_that_scan_repeats_come_once(trial):
+    with socketserver.ThreadingTCPServer((HOST, 0), RepeatingServer) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        gateway = trial.start_gateway(server.server_address[1],
+                                      {"redis.table-description-dir": "none"})
+        assert rows(trial, "SELECT key FROM keys ORDER BY key", gateway) == [("a",), ("b",), ("c",)]
+        server.shutdown()
+
+
+def test_each_node_has_a_share(trial):
+    port, client = start_redis(trial.lab)
+    client.set("many:0", '{"id": 0}')
+    nodes = f"{HOST}:{trial.subject.port}, {HOST}:{port}"
+    gateway = trial.start_gateway(changes={"redis.nodes": nodes})
+    assert rows(trial, "SELECT count(id) FROM many", gateway) == [("20001",)]
+    assert rows(trial, "SELECT count(id) FROM many WHERE _key IN ('many:0', 'many:1')",
+                gateway) == [("2",)]
+
+
+@pytest.mark.parametrize("text, words", [
+    ('{"tableName": "t",\n"key": }', "line 2"), ("{}", "tableName"),
+    (json.dumps({"tableName": "t", "value": part("avro")}), "dataFormat"),
+    (json.dumps({"tableName": "t", "value": part("json", ("n", "bigitn"))}), "bigitn"),
+    (json.dumps({"tableName": "t", "value": part("csv", ("n", "bigint", "x"))}), "position")])
+def test_a_bad_description_is_named(trial, text, words):
+    folder = trial.lab.folder("descriptions")
+    (folder / "t.json").write_text("\ufeff" + text)
+    gateway = trial.start_gateway(changes={"redis.table-description-dir": folder})
+    message = trial.ask('SELECT * FROM source."default".t', gateway).message
+    assert "t.json" in message and words in message
+
+
+@pytest.mark.parametrize("authority, host, works", [
+    ("server", HOST, True), ("other", HOST, False), ("server", "localhost", False)])
+def test_tls_is_verified(trial, authority, host, works):
+    gateway = trial.start_gateway(changes={
+        "redis.nodes": f"{host}:{trial.subject.tls_port}", "redis.tls.enabled": "true",
+        "redis.tls.truststore-path": trial.subject.certificates / f"{authority}.crt"})
+    answer = trial.ask("SELECT count(note) FROM many", gateway)
+    assert answer.rows == [("20000",)] if works else answer.sqlstate == "08001", answer.message
