@@ -8,7 +8,8 @@
 #include <time.h>
 
 #define SMALLEST_BLOCK ((size_t)8 << 10)
-#define LARGEST_BLOCK ((size_t)1 << 20)
+#define DOUBLING_LIMIT ((size_t)1 << 20) /* past it, a block is a quarter of all before it */
+#define LARGEST_BLOCK ((size_t)16 << 20)
 #define LARGEST_REQUEST ((size_t)1 << 46)
 
 struct arena_block {
@@ -94,12 +95,14 @@ static struct arena_block *take_spare(struct arena *arena, size_t size)
 
 static size_t next_block_size(const struct arena *arena, size_t size)
 {
-	return MAX(size, MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_BLOCK));
+	size_t doubled = MIN(MAX(arena->size, SMALLEST_BLOCK), DOUBLING_LIMIT);
+	return MAX(size, MAX(doubled, MIN(arena->size / 4, LARGEST_BLOCK)));
 }
 
 static struct arena_block *new_block(struct arena *arena, size_t size)
 {
-	struct arena_block *block = malloc(sizeof(*block) + size);
+	struct error ignored;
+	struct arena_block *block = budget_alloc(NULL, sizeof(*block) + size, &ignored);
 	if (block) {
 		block->size = size;
 		arena->size += size;

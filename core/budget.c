@@ -1,7 +1,12 @@
 /* core/budget.c: charges memory to a chain of budgets. */
 #include "core/budget.h"
 
+#include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_BLOCK ((size_t)4 << 20)
 
 void budget_init(struct budget *budget, struct budget *parent, size_t limit)
 {
@@ -61,6 +66,13 @@ bool budget_check(const struct budget *budget, struct error *err)
 	return refuse(budget, err);
 }
 
+/* Huge pages spare a big block most of its page faults, and its readers most TLB misses. */
+static void ask_for_huge_pages(char *block)
+{
+	size_t before = (uintptr_t)block % (size_t)getpagesize();
+	madvise(block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
 void *budget_alloc(struct budget *budget, size_t size, struct error *err)
 {
 	return budget_realloc(budget, NULL, 0, size, err);
@@ -78,6 +90,8 @@ void *budget_realloc(struct budget *budget, void *block, size_t old_size, size_t
 		refuse(NULL, err);
 		return NULL;
 	}
+	if (size >= HUGE_BLOCK)
+		ask_for_huge_pages(moved);
 	budget_refund(budget, old_size + growth - size);
 	return moved;
 }

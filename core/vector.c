@@ -121,6 +121,14 @@ void slots_copy(void *to, const void *from, size_t size, const uint32_t *slots, 
 		gather_numerics(to, from, slots, count);
 }
 
+void texts_prefetch(const struct text *texts, const uint32_t *slots, size_t count)
+{
+	if (!count || texts[slots ? slots[0] : 0].length <= TEXT_INLINE)
+		return;
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(text_data(&texts[slots ? slots[i] : i]), 0, 2);
+}
+
 /* A new array of the given slots; NULL if there is no array to take them from. */
 static void *gathered(struct arena *arena, const void *from, size_t size, const uint32_t *slots,
 		      size_t count)

@@ -82,6 +82,8 @@ struct batch batch_clone(struct arena *arena, const struct batch *batch);
 bool vector_own_values(struct arena *arena, struct vector *vector, size_t count, struct error *err);
 /* Copies the given slots, or with NULL the first ones, of one of a vector's arrays. */
 void slots_copy(void *to, const void *from, size_t size, const uint32_t *slots, size_t count);
+/* Only an optimization: lets the waits for scattered long values overlap.  `slots` may be NULL. */
+void texts_prefetch(const struct text *texts, const uint32_t *slots, size_t count);
 
 /* Sets each row's hash, or mixes it into the one there.  Equal values agree in every form. */
 void vector_hash(const struct vector *vector, size_t count, bool mix, uint64_t *hashes);

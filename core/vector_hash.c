@@ -145,6 +145,8 @@ void vector_match_rows(const struct vector *a, const uint32_t *a_rows, const str
 		       const uint32_t *b_rows, size_t count, uint8_t *equal)
 {
 	enum layout layout = common_layout(a, b);
+	if (layout == LAYOUT_TEXT && !b->index)
+		texts_prefetch(b->values, b_rows, count);
 	if (layout == LAYOUT_INT)
 		match_ints(*a, a_rows, *b, b_rows, count, equal);
 	else if (layout == LAYOUT_TEXT)

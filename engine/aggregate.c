@@ -35,6 +35,8 @@ char **aggregate_find_groups(const struct grouping *grouping, struct partial *pa
 	if (!keyed_rows(&grouping->keyed, scratch, values, &rows, err))
 		return NULL;
 	const uint32_t *groups = group_table_find(partial->groups, scratch, &rows, err);
+	if (groups && partial->found)
+		memcpy(partial->found, groups, sizeof(*groups) * rows.count);
 	return groups ? group_table_blocks(partial->groups, scratch, groups, rows.count) : NULL;
 }
 
@@ -56,17 +58,17 @@ static bool open_partial(const struct aggregate_stage *aggregate, const struct g
 	       group_table_find(partial->groups, arena, &(struct batch){ .count = 1 }, err);
 }
 
-void *aggregate_open(struct stage *stage, struct arena *arena, struct error *err)
+bool aggregate_worker_init(struct aggregate_worker *worker, struct stage *stage,
+			   struct arena *arena, struct error *err)
 {
 	const struct aggregate_stage *aggregate = (struct aggregate_stage *)stage;
 	const struct column_list *input = &stage->plan->inputs.items[0]->columns;
-	struct aggregate_worker *worker = ARENA_NEW(arena, struct aggregate_worker);
 	worker->arena = arena;
 	worker->partials = ARENA_ARRAY(arena, struct partial, aggregate->grouping_count);
 	for (int g = 0; g < aggregate->grouping_count; g++)
 		if (!open_partial(aggregate, &aggregate->groupings[g], arena, &worker->partials[g],
 				  err))
-			return NULL;
+			return false;
 	worker->filters = ARENA_ARRAY(arena, struct evaluator *, aggregate->fold_count);
 	worker->inputs = ARENA_ARRAY(arena, struct evaluator *, aggregate->fold_count);
 	for (int f = 0; f < aggregate->fold_count; f++) {
@@ -78,11 +80,17 @@ void *aggregate_open(struct stage *stage, struct arena *arena, struct error *err
 		    !(worker->inputs[f] =
 			      evaluator_new(arena, stage->env, input, fold->inputs.items,
 					    fold->inputs.count, err)))
-			return NULL;
+			return false;
 	}
 	worker->shared = evaluator_new(arena, stage->env, input, aggregate->shared.items,
 				       aggregate->shared.count, err);
-	return worker->shared ? worker : NULL;
+	return worker->shared;
+}
+
+void *aggregate_open(struct stage *stage, struct arena *arena, struct error *err)
+{
+	struct aggregate_worker *worker = ARENA_NEW(arena, struct aggregate_worker);
+	return aggregate_worker_init(worker, stage, arena, err) ? worker : NULL;
 }
 
 /* What one call gets of a batch. */

@@ -52,6 +52,7 @@ struct partial {
 	struct group_table *groups;
 	struct group_table **distinct; /* by call */
 	struct batch_store **ordered;  /* by call */
+	uint32_t *found; /* if not NULL, where the next batch leaves its rows' groups */
 };
 
 struct aggregate_worker {
@@ -91,11 +92,20 @@ struct aggregate_call fold_call(const struct fold *fold, struct arena *arena,
 /* The blocks of the rows' groups, where `values` begins with the grouping's. */
 char **aggregate_find_groups(const struct grouping *grouping, struct partial *partial,
 			     struct arena *scratch, const struct batch *values, struct error *err);
+bool aggregate_worker_init(struct aggregate_worker *worker, struct stage *stage,
+			   struct arena *arena, struct error *err);
 void *aggregate_open(struct stage *stage, struct arena *arena, struct error *err);
 bool aggregate_push(struct stage *stage, void *state, struct arena *scratch, struct batch *batch,
 		    struct error *err);
 
 /* engine/aggregate_finish.c */
 extern const struct stage_ops aggregate_stage_ops;
+/* Sets a vector for each call, in `scratch`. */
+bool aggregate_results(const struct aggregate_stage *aggregate, struct arena *arena,
+		       struct arena *scratch, char *const *blocks, size_t count,
+		       struct vector *results, struct error *err);
+
+/* engine/aggregate_plan.c: fills in all but `output`, after stage_init. */
+void aggregate_lay_out(struct aggregate_stage *aggregate);
 
 #endif

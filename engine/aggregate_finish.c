@@ -292,6 +292,18 @@ static struct vector *give_keys(const struct aggregate_stage *aggregate, int g,
 	return columns;
 }
 
+bool aggregate_results(const struct aggregate_stage *aggregate, struct arena *arena,
+		       struct arena *scratch, char *const *blocks, size_t count,
+		       struct vector *results, struct error *err)
+{
+	for (int f = 0; f < aggregate->fold_count; f++) {
+		struct aggregate_call call = fold_call(&aggregate->folds[f], arena, scratch);
+		if (!aggregate_finish(&call, blocks, count, &results[f], err))
+			return false;
+	}
+	return true;
+}
+
 static void *open_reader(struct stage *stage, struct arena *arena, struct error *err)
 {
 	return arena;
@@ -314,11 +326,8 @@ static enum read_result read_groups(struct stage *stage, void *arena, struct are
 	int width = stage->plan->aggregate.keys.count + 1 + aggregate->fold_count;
 	struct batch all = { ARENA_ARRAY(scratch, struct vector, width), width, rows.count };
 	struct vector *results = give_keys(aggregate, g, scratch, &rows, all.columns);
-	for (int f = 0; f < aggregate->fold_count; f++) {
-		struct aggregate_call call = fold_call(&aggregate->folds[f], arena, scratch);
-		if (!aggregate_finish(&call, blocks, rows.count, &results[f], err))
-			return READ_FAILED;
-	}
+	if (!aggregate_results(aggregate, arena, scratch, blocks, rows.count, results, err))
+		return READ_FAILED;
 	*out = batch_pick(scratch, &all, aggregate->output, stage->plan->columns.count);
 	return READ_ROWS;
 }

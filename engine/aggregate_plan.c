@@ -99,13 +99,10 @@ static int *plan_output(struct arena *arena, const struct plan *plan)
 	return column_positions(arena, &plan->columns, &whole.columns);
 }
 
-bool compile_aggregate(struct run *run, const struct plan *plan, struct stage *next,
-		       struct error *err)
+void aggregate_lay_out(struct aggregate_stage *aggregate)
 {
-	struct arena *arena = run->arena;
-	const struct plan_aggregate *spec = &plan->aggregate;
-	struct aggregate_stage *aggregate =
-		STAGE_NEW(run, struct aggregate_stage, &aggregate_stage_ops, plan);
+	struct arena *arena = aggregate->stage.run->arena;
+	const struct plan_aggregate *spec = &aggregate->stage.plan->aggregate;
 	struct int_list all_keys = { 0 };
 	for (int i = 0; i < spec->keys.count; i++) {
 		LIST_PUSH(arena, &all_keys, i);
@@ -118,7 +115,15 @@ bool compile_aggregate(struct run *run, const struct plan *plan, struct stage *n
 		aggregate->groupings[i].keys = spec->sets.count ? spec->sets.items[i] : all_keys;
 		plan_grouping(arena, aggregate, &aggregate->groupings[i], block_size);
 	}
-	aggregate->output = plan_output(arena, plan);
 	aggregate->stage.order = ORDER_NATURAL;
+}
+
+bool compile_aggregate(struct run *run, const struct plan *plan, struct stage *next,
+		       struct error *err)
+{
+	struct aggregate_stage *aggregate =
+		STAGE_NEW(run, struct aggregate_stage, &aggregate_stage_ops, plan);
+	aggregate_lay_out(aggregate);
+	aggregate->output = plan_output(run->arena, plan);
 	return compile_sink(&aggregate->stage, next, err);
 }

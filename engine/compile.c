@@ -44,12 +44,6 @@ static bool compile_sort(struct run *run, const struct plan *plan, struct stage 
 	return compile_sink(sort_new(run, plan, SORT_KEEP_ALL, err), next, err);
 }
 
-static bool compile_window(struct run *run, const struct plan *plan, struct stage *next,
-			   struct error *err)
-{
-	return compile_sink(window_new(run, plan, err), next, err);
-}
-
 static compile_function *const operators[] = {
 	[PLAN_SCAN] = compile_scan,	      [PLAN_VALUES] = compile_values,
 	[PLAN_FILTER] = compile_filter,	      [PLAN_PROJECT] = compile_project,

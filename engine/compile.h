@@ -29,7 +29,7 @@ struct batch batch_beside(struct arena *arena, const struct batch *a, const stru
 
 compile_function compile_aggregate, compile_expand, compile_filter, compile_join, compile_limit,
 	compile_project, compile_recursive, compile_scan, compile_shared, compile_union,
-	compile_values, compile_worktable;
+	compile_values, compile_window, compile_worktable;
 
 /* engine/join.c */
 

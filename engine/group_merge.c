@@ -95,7 +95,13 @@ static bool merge_groups(struct merging *merging, struct merge_input *input, con
 		into[shared] = owners[found[i]];
 		from[shared++] = from[i];
 	}
-	return !merging->merger || merging->merger(merging->context, into, from, shared, err);
+	if (!merging->merger || !input->table->shape->block_size)
+		return true;
+	if (!merging->merger(merging->context, into, from, shared, err))
+		return false;
+	for (size_t i = 0; i < shared; i++)
+		*(char **)from[i] = into[i];
+	return true;
 }
 
 bool group_merge_partition(struct group_merge *merge, size_t partition, struct arena *scratch,
@@ -134,4 +140,16 @@ uint32_t *group_merge_read(const struct merge_input *input, struct arena *scratc
 	if (count < span)
 		*rows = batch_select(scratch, rows, groups, count);
 	return groups;
+}
+
+char **group_merge_owners(const struct merge_input *input, struct arena *scratch, size_t first,
+			  size_t count)
+{
+	char **blocks = arena_alloc(scratch, sizeof(*blocks) * count);
+	for (size_t group = first; group < first + count; group++) {
+		char *block = input->table->blocks + group * input->table->shape->block_size;
+		blocks[group - first] =
+			input->struck && input->struck[group] ? *(char **)block : block;
+	}
+	return blocks;
 }

@@ -39,5 +39,8 @@ bool group_merge_partition(struct group_merge *merge, size_t partition, struct a
 /* The groups that live on, among at most BATCH_ROWS from `first`, and their rows. */
 uint32_t *group_merge_read(const struct merge_input *input, struct arena *scratch, size_t first,
 			   struct batch *rows);
+/* The block that each of these groups lives on in.  A struck group's own block points to it. */
+char **group_merge_owners(const struct merge_input *input, struct arena *scratch, size_t first,
+			  size_t count);
 
 #endif

@@ -10,6 +10,7 @@
 #define PREFETCH_DISTANCE 16
 /* An index of no more places than this stays in the cache, so prefetching would only cost. */
 #define CACHED_PLACES ((size_t)1 << 15)
+#define CACHED_BYTES ((size_t)1 << 20)
 
 /* The rows of a batch on their way to their groups. */
 struct search {
@@ -226,5 +227,7 @@ char **group_table_blocks(const struct group_table *table, struct arena *scratch
 	size_t size = table->shape->block_size;
 	for (size_t i = 0; i < count; i++)
 		blocks[i] = first + groups[i] * size;
+	for (size_t i = 0; size * table->rows->count > CACHED_BYTES && i < count; i++)
+		__builtin_prefetch(blocks[i] + size / 2, 1, 2);
 	return blocks;
 }

@@ -266,3 +266,25 @@ void sort_code_fill(const struct sort_code *code, const struct code_word *word, 
 		FOR_KIND(kind, fill_piece, code, piece, shift, entries, count);
 	}
 }
+
+void sort_code_prefetch(const struct sort_code *code, struct code_place place,
+			const uint64_t *entries, size_t count)
+{
+	static const uint8_t sizes[] = {
+		[FIELD_BYTE] = 1, [FIELD_INT] = 8,     [FIELD_FLOAT] = 8, [FIELD_HIGH] = 16,
+		[FIELD_LOW] = 16, [FIELD_LENGTH] = 16, [FIELD_TEXT] = 16
+	};
+	const struct sort_field *field = &code->fields.items[place.field];
+	uint32_t rows[CODE_PREFETCH_ROWS];
+	size_t tied = 0;
+	for (size_t i = 0; i < count; i++) {
+		rows[tied] = sort_code_row(code, entries[i]);
+		tied += (i && sort_code_ties(code, entries[i], entries[i - 1])) ||
+			(i + 1 < count && sort_code_ties(code, entries[i], entries[i + 1]));
+	}
+	for (size_t i = 0; i < tied; i++)
+		__builtin_prefetch((const char *)field->values +
+				   (size_t)rows[i] * sizes[field->kind]);
+	if (field->kind == FIELD_TEXT)
+		texts_prefetch(field->values, rows, tied);
+}

@@ -49,6 +49,18 @@ void sort_code_plan(const struct sort_code *code, struct code_place place, const
 void sort_code_fill(const struct sort_code *code, const struct code_word *word, uint64_t *entries,
 		    size_t count);
 
+#define CODE_PREFETCH_ROWS 256
+
+/* Only an optimization: asks memory for what those of at most that many entries that tie read next.
+ */
+void sort_code_prefetch(const struct sort_code *code, struct code_place place,
+			const uint64_t *entries, size_t count);
+
+static inline bool sort_code_ties(const struct sort_code *code, uint64_t a, uint64_t b)
+{
+	return !((a ^ b) >> code->row_bits);
+}
+
 static inline uint32_t sort_code_row(const struct sort_code *code, uint64_t entry)
 {
 	return (uint32_t)(entry & (((uint64_t)1 << code->row_bits) - 1));

@@ -94,6 +94,15 @@ static bool advance(const struct sort_code *code, struct code_place *place, uint
 	return word.count;
 }
 
+static size_t end_of_ties(const struct sort_code *code, const uint64_t *entries, size_t start,
+			  size_t count)
+{
+	size_t end = start + 1;
+	while (end < count && sort_code_ties(code, entries[start], entries[end]))
+		end++;
+	return end;
+}
+
 /*
  * Sorts entries by the word that they hold and all that follow from `place` on.  It recurses on
  * every run of ties but one that holds most rows, so long keys cannot make it deep.
@@ -105,15 +114,19 @@ static void sort_fully(const struct sort_code *code, struct code_place place, ui
 		sort_entries(entries, spare, count);
 		if (place.field == code->fields.count)
 			return;
-		size_t most_start = 0, most_count = 0;
+		size_t most_start = 0, most_count = 0,
+		       fetched = count > CODE_PREFETCH_ROWS ? 0 : count;
 		for (size_t start = 0, end; start < count; start = end) {
-			for (end = start + 1; end < count; end++)
-				if ((entries[start] ^ entries[end]) >> code->row_bits)
-					break;
+			end = end_of_ties(code, entries, start, count);
 			struct code_place next = place;
 			size_t ties = end - start;
 			if (ties < 2)
 				continue;
+			for (size_t more; fetched < end && ties <= BUCKET_ROWS; fetched += more) {
+				fetched = MAX(fetched, start);
+				more = MIN(count - fetched, CODE_PREFETCH_ROWS);
+				sort_code_prefetch(code, place, entries + fetched, more);
+			}
 			if (ties > count / 2) {
 				most_start = start;
 				most_count = ties;

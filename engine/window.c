@@ -291,7 +291,7 @@ struct stage *window_new(struct run *run, const struct plan *plan, struct error 
 	struct sort_sink *sink = &window->sink;
 	stage_init(&sink->stage, &window_ops, run, plan);
 	sink->stage.order = ORDER_NATURAL;
-	sink->stage.likes_order = true;
+	sink->stage.likes_order = !plan->window.order.count;
 	window->plan = &plan->window;
 	window->outputs = column_positions(arena, &plan->columns, &plan->inputs.items[0]->columns);
 	for (int i = 0; i < plan->columns.count; i++)

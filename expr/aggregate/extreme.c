@@ -112,6 +112,37 @@ static bool plain_update(const struct aggregate_call *call, const struct vector 
 	return true;
 }
 
+/* Defines a function that finds the last of the rows that win.  `order` compares *next to *best. */
+#define DEFINE_BEST_ROW(name, type, order)                                                      \
+	static size_t name(const struct vector *vector, size_t count, enum direction direction) \
+	{                                                                                       \
+		const type *values = vector->values, *best = values;                            \
+		for (const type *next = values + 1; next < values + count; next++)              \
+			if (UNLIKELY(wins(order, direction)))                                   \
+				best = next;                                                    \
+		return (size_t)(best - values);                                                 \
+	}
+DEFINE_BEST_ROW(best_narrow, int64_t, (*next > *best) - (*next < *best))
+DEFINE_BEST_ROW(best_wide, int128, (*next > *best) - (*next < *best))
+DEFINE_BEST_ROW(best_numeric, struct numeric, numeric_compare(next, best))
+DEFINE_BEST_ROW(best_text, struct text, text_compare(next, best))
+DEFINE_BEST_ROW(best_interval, struct interval,
+		(interval_span(next) > interval_span(best)) -
+			(interval_span(next) < interval_span(best)))
+
+static bool plain_update_one(const struct aggregate_call *call, const struct vector *args,
+			     size_t count, void *state, struct error *err)
+{
+	static size_t (*const best_row[])(const struct vector *, size_t, enum direction) = {
+		[LAYOUT_INT] = best_narrow,	   [LAYOUT_WIDE] = best_wide,
+		[LAYOUT_NUMERIC] = best_numeric,   [LAYOUT_TEXT] = best_text,
+		[LAYOUT_INTERVAL] = best_interval,
+	};
+	struct vector best =
+		vector_skip(args, best_row[args->layout](args, count, aggregate_variant(call)));
+	return plain_update(call, &best, 1, &(char *){ (char *)state - call->offset }, err);
+}
+
 static bool plain_merge(const struct aggregate_call *call, void *into, const void *from,
 			struct error *err)
 {
@@ -132,7 +163,9 @@ static bool held_finish(const struct aggregate_call *call, void *state, struct v
 	return true;
 }
 
-#define PLAIN_OPS sizeof(struct held), plain_update, .merge = plain_merge, .finish_one = held_finish
+#define PLAIN_OPS                                                                  \
+	sizeof(struct held), plain_update, plain_update_one, .merge = plain_merge, \
+							     .finish_one = held_finish
 static const struct aggregate_ops min_plain = { PLAIN_OPS, .variant = LEAST };
 static const struct aggregate_ops max_plain = { PLAIN_OPS, .variant = GREATEST };
 

@@ -35,3 +35,11 @@ SELECT sum(id::bigint * m), sum(id::bigint * l) FROM (SELECT id,
 	max(h) OVER (ORDER BY id ROWS BETWEEN 3 PRECEDING AND 2 FOLLOWING EXCLUDE CURRENT ROW) AS m,
 	last_value(many) OVER (ORDER BY many GROUPS BETWEEN CURRENT ROW AND 90 FOLLOWING) AS l
 	FROM unsorted) s;
+
+-- Aggregates of whole partitions.
+SELECT sum(id * a), max(m), sum(length(s)) FROM (SELECT id, avg(price) OVER w AS a, min(word) OVER w AS m,
+	string_agg(few::text, '') FILTER (WHERE few = 1) OVER w AS s
+	FROM unsorted WINDOW w AS (PARTITION BY many ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) s;
+SELECT sum(x * c), sum(x * m) FROM (SELECT x, count(*) OVER w AS c, max(x * 0.5) OVER w AS m
+	FROM generate_series(1, 100000) x WINDOW w AS (PARTITION BY nullif(x % 40009, 3))) s;
+SELECT x, sum(x) OVER (), count(*) OVER (PARTITION BY x) FROM generate_series(1, 0) x;
