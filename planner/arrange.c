@@ -6,6 +6,8 @@
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
 
+#define VARIANT_COST 5e5
+
 /* The rule that lets a source be offered each kind of node; 0 for kinds that never are. */
 static const enum rule_id push_rules[PLAN_WORKTABLE + 1] = {
 	[PLAN_FILTER] = RULE_PUSH_FILTER, [PLAN_PROJECT] = RULE_PUSH_PROJECTION,
@@ -103,14 +105,12 @@ struct plan *arrange_with_input(struct optimizer *optimizer, const struct plan *
 	return arrange_node(optimizer, copy);
 }
 
-/* A variant has more steps, but moves fewer rows; so it wins a near tie. */
+/* A variant moves fewer rows, so it wins a near tie, if there is enough work to matter. */
 static struct plan *cheaper(const struct optimizer *optimizer, struct plan *plan,
 			    struct plan *variant)
 {
-	return variant && plan_cost(optimizer, variant, NULL) <
-				       1.05 * plan_cost(optimizer, plan, NULL)
-		       ? variant
-		       : plan;
+	double ceiling = variant ? 1.05 * plan_cost(optimizer, plan, NULL) - VARIANT_COST : 0;
+	return variant && plan_cost(optimizer, variant, NULL) < ceiling ? variant : plan;
 }
 
 struct plan *arrange(struct optimizer *optimizer, struct plan *plan)

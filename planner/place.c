@@ -205,16 +205,24 @@ static void place_join(struct placer *placer, struct plan *join, const struct ke
 		join_flip(join);
 }
 
-static bool changes_nothing(const struct plan *plan)
+/* True for a project that gives its input's columns in their order, perhaps as new ones. */
+static bool only_renames(const struct plan *plan)
 {
 	if (plan->kind != PLAN_PROJECT)
 		return false;
 	const struct column_list *given = &plan->inputs.items[0]->columns;
 	bool same = given->count == plan->columns.count;
 	for (int i = 0; same && i < given->count; i++)
-		same = plan->columns.items[i] == given->items[i] &&
-		       plan->project.items[i]->kind == EXPR_COLUMN &&
+		same = plan->project.items[i]->kind == EXPR_COLUMN &&
 		       plan->project.items[i]->column == given->items[i];
+	return same;
+}
+
+static bool changes_nothing(const struct plan *plan)
+{
+	bool same = only_renames(plan);
+	for (int i = 0; same && i < plan->columns.count; i++)
+		same = plan->columns.items[i] == plan->project.items[i]->column;
 	return same;
 }
 
@@ -249,5 +257,9 @@ static struct plan *place_node(struct placer *placer, struct plan *plan,
 struct plan *place(struct optimizer *optimizer, struct plan *plan)
 {
 	struct placer placer = { optimizer, optimizer->parameters->env.params };
-	return place_node(&placer, plan, &(struct key_offers){ 0 });
+	plan = place_node(&placer, plan, &(struct key_offers){ 0 });
+	/* The top of a tree is read by position. */
+	while (only_renames(plan))
+		plan = plan->inputs.items[0];
+	return plan;
 }
