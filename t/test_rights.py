@@ -33,8 +33,12 @@ ANALYZE;
 """
 VIEWS = """
 CREATE VIEW open_cases AS
+    SELECT id, classified_note AS note FROM hr.public.classified_cases WHERE open;
+CREATE VIEW joined_cases AS
     SELECT id, classified_note AS note FROM hr.public.classified_cases
-    WHERE EXISTS (SELECT FROM hr.public.rooms r WHERE r.id >= classified_cases.id);
+    JOIN hr.public.rooms USING (id);
+CREATE VIEW matched_cases AS SELECT id, classified_note AS note FROM hr.public.classified_cases
+    WHERE EXISTS (SELECT FROM classified_catalog.main.classified_rows WHERE classified_id >= id);
 CREATE VIEW classified_view AS SELECT * FROM hr.public.staff;
 """
 GRANTS = """
@@ -42,7 +46,8 @@ GRANT clerks TO bob;
 GRANT everyone TO clerks;
 GRANT SELECT ON hr.public.rooms TO everyone;
 GRANT SELECT (id, name) ON hr.public.staff TO bob;
-GRANT SELECT ON ferryql.public.open_cases TO bob;
+GRANT SELECT ON ferryql.public.open_cases, ferryql.public.joined_cases TO bob;
+GRANT SELECT ON ferryql.public.matched_cases TO bob;
 GRANT CREATE ON ferryql TO bob;
 """
 
@@ -53,7 +58,8 @@ def guarded(lab, postgres_server, mysql):
     hr = PostgresDatabase(postgres_server.port, "hr")
     hr.run(TABLES)
     other = SQLite(lab.folder("sqlite") / "other.db")
-    other.run("CREATE TABLE classified_rows (classified_id INTEGER)")
+    other.run("CREATE TABLE classified_rows (classified_id INTEGER)",
+              "INSERT INTO classified_rows VALUES (1)")
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",), ("eve",):
         run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
@@ -244,17 +250,24 @@ def test_an_oid_tells_no_name(ann, bob, call):
     assert [sql for sql in asks if MARK in bob.hears(sql)] == []
 
 
-@pytest.mark.parametrize("pushdown", ["on", "off"])
+@pytest.mark.parametrize("view", ["open_cases", "joined_cases", "matched_cases"])
 @pytest.mark.parametrize("sql", [
-    "SELECT id FROM open_cases WHERE note::int = 7",
-    "SELECT c.id FROM open_cases c JOIN hr.public.rooms r ON c.note::int > r.id",
-    "SELECT id FROM open_cases WHERE set_config('my.last', note, false) = '7'",
-    "SELECT id FROM open_cases WHERE 1 / (2 - id) = 1",
-    "SELECT id FROM open_cases WHERE id > 0 AND id + 2147483646 > 0",
-    "SELECT c.id FROM open_cases c JOIN hr.public.rooms r ON c.note::int - 6 = r.id",
+    "SELECT id FROM {} WHERE note::int = 7",
+    "SELECT id FROM {} WHERE 1 / (2 - id) = 1",
+    "SELECT id FROM {} WHERE 2147483646 + id > 0",
+    "SELECT id FROM {} WHERE note::int = 7 OR id = 2 AND note::date IS NULL",
+    "SELECT id FROM {} WHERE set_config('my.last', note, false) = '7'",
+    "SELECT c.id FROM {} c JOIN hr.public.rooms r ON c.note::int > r.id",
+    "SELECT c.id FROM {} c JOIN hr.public.rooms r ON c.note::int = r.id + 6",
+    "SELECT id FROM hr.public.rooms r WHERE EXISTS (SELECT FROM {} WHERE note::int = r.id + 6)",
+    "SELECT sum(note::int) - 6 FROM {}",
+    "SELECT sum(1 / (2 - id)) FROM {}",
+    "SELECT count(*) FROM {} GROUP BY note::int",
+    "SELECT id FROM {} ORDER BY note::int LIMIT 1",
 ])
-def test_a_condition_never_sees_the_rows_that_a_view_leaves_out(bob, pushdown, sql):
-    assert bob.rows(f"SET pushdown = {pushdown}; {sql}") == [("1",)]
+def test_an_expression_never_sees_the_rows_that_a_view_leaves_out(bob, view, sql):
+    for pushdown in "on", "off":
+        assert bob.rows(f"SET pushdown = {pushdown}; {sql.format(view)}") == [("1",)]
     assert MARK not in bob.hears("SHOW my.last")
 
 
@@ -290,7 +303,7 @@ def test_a_change_applies_to_open_connections(bob, grant):
 def test_a_file_with_a_mistake_grants_nothing(guarded, bob, grant):
     grant(GRANTS + "GRANT SELECT hr TO bob;")
     assert bob.ask("TABLE hr.public.rooms").sqlstate == "42501"
-    assert "access.sql:8" in guarded.process.log()
+    assert "access.sql:9" in guarded.process.log()
 
 
 def test_a_removed_user_loses_everything_at_once(guarded):

@@ -264,7 +264,7 @@ const struct setting setting_table[] = {
 	CONSTANT("in_hot_standby", "off", SETTING_REPORTED, "The gateway is not a standby."),
 	CONSTANT("integer_datetimes", "on", SETTING_REPORTED, "Times are held as integers."),
 	CONSTANT("lc_collate", "C", 0, "The locale by which text is ordered."),
-	CONSTANT("lc_ctype", "C.UTF-8", 0, "The locale by which characters are classified."),
+	CONSTANT("lc_ctype", "C.UTF-8", 0, "The locale that tells letters and their case."),
 	CONSTANT("max_identifier_length", "63", 0, "The most bytes in a name."),
 	CONSTANT("max_index_keys", "32", 0, "The most columns in an index."),
 	CONSTANT("block_size", "8192", 0, "The unit in which the sizes of tables are reported."),
