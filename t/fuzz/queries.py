@@ -1,5 +1,6 @@
 """Random queries whose answer, as a set of rows or in its stated order, is fully determined."""
 
+import re
 from dataclasses import dataclass, replace
 
 from fuzz.choices import Node, part
@@ -22,6 +23,8 @@ RANGE_OFFSETS = {"int": "2", "numeric": "1.5", "date": "interval '2 days'",
 POSITIONAL = ["lag({})", "lead({}, 2)", "first_value({})", "last_value({})", "nth_value({}, 2)"]
 GROUPINGS = ["{all}"] * 7 + ["ROLLUP ({all})", "CUBE ({all})",
                              "GROUPING SETS (({all}), ({last}), ())"]
+# Once PostgreSQL 15 has folded a key to a constant, it fails to make it NULL in a grouping set.
+FOLDABLE = re.compile("coalesce|CASE|NULL| AND | OR | IN |BETWEEN")
 # Each gives a value of the family, and its number.
 TABLE_FUNCTIONS = [
     ("int", "generate_series(1, ({int} % 4)::int) WITH ORDINALITY"),
@@ -204,6 +207,8 @@ class Queries(Expressions):
         wanted = families or self.several(lambda: self.family_in(scope), 1, 3)
         values = keys + [self.aggregate(scope, family) for family in wanted]
         form = self.pick(GROUPINGS) if keys else ""
+        if any(FOLDABLE.search(key.sql) for key in keys):
+            form = GROUPINGS[0]
         sql = form and f" GROUP BY {form.format(all=commas(keys), last=keys[-1].sql)}"
         if "(" in form and self.chance(40):
             values.append(Value(f"grouping({commas(keys)})", "int"))
