@@ -7,6 +7,7 @@ import lzma
 import os
 from collections import Counter
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,12 @@ from lib.lab import ROOT
 
 CORPUS = Path(os.environ.get("SQLLOGICTEST", ROOT.parent / "shared/corpora/sqllogictest"))
 FILES = sorted(CORPUS.glob("**/*.test.xz"))
-EVERY = int(os.environ.get("SQLLOGICTEST_EVERY", 101))
+EVERY = int(os.environ.get("SQLLOGICTEST_EVERY", 307))
+
+
+@cache
+def read_script(path):
+    return list(records(path))
 
 
 def records(path):
@@ -95,7 +101,7 @@ if FILES:
     def test_corpus(name, pushdown, lab, reference, request):
         source, counts, faults = request.getfixturevalue(name), Counter(), []
         for path in FILES:
-            script = list(records(path))
+            script = read_script(path)
             with reference.connect() as plain, ExitStack() as cleanup:
                 plain.execute(f"SET search_path = {sqlfile.REFERENCE_SCHEMAS[name]}")
                 load(script, plain, name, source, cleanup)

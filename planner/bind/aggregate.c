@@ -2,6 +2,7 @@
 #include "expr/aggregate/aggregate.h"
 
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 #include "planner/parse/tree.h"
 
 #define MAX_GROUPING_ARGS 31
@@ -43,6 +44,10 @@ static bool bind_within_group(struct block *block, const PgQuery__FuncCall *synt
 				call->function->name, ops->direct_count);
 	for (int i = direct; i < call->args.count; i++) {
 		struct sort_key key = { call->args.items[i] };
+		if (collation_of(block, key.expr))
+			return error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+					key.expr->location,
+					"WITHIN GROUP does not support COLLATE");
 		if (!require_order(block, key.expr) ||
 		    !bind_sort_direction(block, syntax->agg_order[i - direct]->sort_by, &key))
 			return false;
@@ -55,7 +60,7 @@ static bool bind_within_group(struct block *block, const PgQuery__FuncCall *synt
 /* True if the key is the argument, before or after what was done to it to suit the call. */
 static bool sorts_by(const struct expr *key, const struct expr *arg)
 {
-	if (key->kind == EXPR_CALL && !strcmp(key->function->name, "collation_key"))
+	if (expr_calls(key, "collation_key"))
 		key = key->args[0];
 	return expr_equal(key, arg) || (arg->kind == EXPR_CAST && expr_equal(key, arg->args[0]));
 }

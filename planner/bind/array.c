@@ -2,6 +2,7 @@
 #include "expr/array/array.h"
 
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 /* Casts each element as a cast around the array asks. */
 static bool cast_elements(struct block *block, struct expr_list *elements, struct type array)
@@ -50,7 +51,7 @@ struct expr *bind_array(struct block *block, const PgQuery__AArrayExpr *syntax, 
 
 bool array_spread(struct block *block, const struct expr *array, struct expr_list *out)
 {
-	if (array->kind == EXPR_CALL && !strcmp(array->function->name, "array_make") &&
+	if (expr_calls(array, "array_make") &&
 	    (!array->arg_count || !type_is_array(array->args[0]->type))) {
 		LIST_APPEND(block->arena, out,
 			    &((struct expr_list){ array->args, array->arg_count }));

@@ -1,6 +1,7 @@
 /* planner/bind/attach.c: turns each subquery into a join below the node that reads it. */
 #include "expr/eval.h"
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 /* The operands that decide whether a row reaches operand `position` of a CASE or the like. */
 struct guard {
@@ -41,7 +42,7 @@ static void add_guards(struct arena *arena, const struct guard *guard, struct ex
 	add_guards(arena, guard->outer, conditions);
 	for (int i = 0; i < guard->position; i++) {
 		struct expr *condition = guard_condition(arena, guard, i);
-		if (condition && !(expr_effects(condition) & FUNCTION_VOLATILE))
+		if (condition && !expr_is_volatile(condition))
 			LIST_PUSH(arena, conditions, condition);
 	}
 }
@@ -92,27 +93,63 @@ static struct plan *take_plan(struct block *block, const struct expr *expr, stru
 	return copy;
 }
 
-static struct expr *join_subquery(struct attachment *attachment, const struct expr *expr,
-				  const struct guard *guard)
+struct plan *attach_column(struct block *block, struct plan *input, struct expr *value,
+			   const char *name)
+{
+	struct plan *project = plan_select(block->builder, input, &input->columns);
+	LIST_PUSH(block->arena, &project->columns, bind_new_column(block, value->type, name));
+	LIST_PUSH(block->arena, &project->project, value);
+	return project;
+}
+
+static const struct column *compute_value(struct attachment *attachment, struct expr *value,
+					  const struct guard *guard)
+{
+	struct block *block = attachment->block;
+	struct expr_list conditions = { 0 };
+	add_guards(block->arena, guard, &conditions);
+	if (conditions.count)
+		value = case_of(block, expr_junction(block->arena, EXPR_AND, &conditions), value,
+				NULL);
+	struct plan *plan = attachment->plan =
+		attach_column(block, attachment->plan, value, "value");
+	LIST_PUSH(block->arena, &block->widened, plan);
+	return plan->columns.items[plan->columns.count - 1];
+}
+
+static const struct column *join_subquery(struct attachment *attachment, const struct expr *expr,
+					  const struct guard *guard)
 {
 	struct block *block = attachment->block;
 	struct subquery *subquery = expr->subquery;
-	if (subquery->result && column_list_find(&attachment->plan->columns, subquery->result) >= 0)
-		return expr_column(block->arena, subquery->result);
+
 	struct expr *test;
 	struct plan *right = take_plan(block, expr, &test);
 	bool scalar = subquery->kind == SUBQUERY_SCALAR;
-	if (scalar && !attachment->unguarded)
+	if (scalar)
 		right = guard_plan(block, right, guard);
-	subquery->result =
+	const struct column *result =
 		scalar ? right->columns.items[0] : bind_new_column(block, expr->type, "mark");
 	struct plan *join = plan_new(block->builder, PLAN_JOIN, attachment->plan, right);
 	join->join.kind = scalar ? JOIN_SINGLE : JOIN_MARK;
 	join->join.test = test;
-	join->join.mark = scalar ? NULL : subquery->result;
+	join->join.mark = scalar ? NULL : result;
 	plan_reset_columns(block->arena, join);
 	attachment->plan = join;
-	return expr_column(block->arena, subquery->result);
+	return result;
+}
+
+static struct expr *attach_subquery(struct attachment *attachment, const struct expr *expr,
+				    const struct guard *guard)
+{
+	struct subquery *subquery = expr->subquery;
+	if (attachment->unguarded)
+		guard = NULL;
+	if (!subquery->result || column_list_find(&attachment->plan->columns, subquery->result) < 0)
+		subquery->result = subquery->kind == SUBQUERY_VALUE
+					   ? compute_value(attachment, expr->args[0], guard)
+					   : join_subquery(attachment, expr, guard);
+	return expr_column(attachment->block->arena, subquery->result);
 }
 
 static struct expr *attach(struct attachment *attachment, struct expr *expr,
@@ -131,7 +168,7 @@ static struct expr *attach(struct attachment *attachment, struct expr *expr,
 			result = expr_with_args(attachment->block->arena, expr, expr->args);
 		result->args[i] = arg;
 	}
-	return expr->kind == EXPR_SUBQUERY ? join_subquery(attachment, result, outer) : result;
+	return expr->kind == EXPR_SUBQUERY ? attach_subquery(attachment, result, outer) : result;
 }
 
 static void attach_place(struct expr **place, void *attachment)
@@ -154,7 +191,7 @@ struct plan *attach_beside(struct block *block, struct plan *node)
 {
 	struct attachment attachment = { block, plan_one_row(block->builder) };
 	plan_each_expr(node, attach_place, &attachment);
-	if (attachment.plan->kind != PLAN_JOIN)
+	if (attachment.plan->kind == PLAN_VALUES)
 		return node;
 	struct plan *join = plan_join(block->builder, JOIN_INNER, attachment.plan, node,
 				      (struct expr_list){ 0 });
@@ -180,8 +217,8 @@ static struct plan *attach_conjunct(struct block *block, struct plan *input, str
 	struct expr_list conditions = { 0 };
 	bool negated = condition->kind == EXPR_NOT;
 	const struct expr *expr = negated ? condition->args[0] : condition;
-	if (expr->kind != EXPR_SUBQUERY || expr->subquery->kind == SUBQUERY_SCALAR ||
-	    (negated && expr->subquery->kind == SUBQUERY_ANY)) {
+	if (expr->kind != EXPR_SUBQUERY || !(expr->subquery->kind == SUBQUERY_EXISTS ||
+					     (expr->subquery->kind == SUBQUERY_ANY && !negated))) {
 		LIST_PUSH(block->arena, &conditions, attach(&attachment, condition, NULL));
 		return plan_filter(block->builder, attachment.plan, conditions);
 	}

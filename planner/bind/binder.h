@@ -126,7 +126,8 @@ struct block {
 	const struct string_list *extra_targets; /* columns that a SELECT right inside gives too */
 	int from_count;
 	bool reads_worktable;
-	struct plan_list marked; /* the sides of joins that were given a marker */
+	struct plan_list widened; /* projects that only add a column to those of their input */
+	bool has_markers;
 
 	struct nodes window_definitions;
 	struct plan *aggregate; /* NULL unless rows are grouped */
@@ -396,9 +397,13 @@ struct expr *collation_apply(struct block *block, struct expr *expr);
 struct expr *collation_unmark(struct expr *expr);
 
 /* subquery.c and attach.c */
-enum subquery_kind { SUBQUERY_SCALAR, SUBQUERY_EXISTS, SUBQUERY_ANY };
+enum subquery_kind {
+	SUBQUERY_SCALAR,
+	SUBQUERY_EXISTS,
+	SUBQUERY_ANY,	/* its one operand is its test, which reads the plan's columns */
+	SUBQUERY_VALUE, /* no query, but its one operand, computed once for each row */
+};
 
-/* The one operand of a SUBQUERY_ANY is its test, which reads the plan's columns. */
 struct subquery {
 	enum subquery_kind kind;
 	struct plan *plan;
@@ -409,12 +414,17 @@ struct subquery {
 struct expr *bind_sublink(struct block *block, const PgQuery__Node *node);
 /* A subquery of one row, as an open row of `width` fields. */
 struct expr *bind_row_subquery(struct block *block, const PgQuery__SubLink *link, int width);
+/* An expression that may be used `times` more and still has one value.  Passes on NULL. */
+struct expr *bind_shared(struct block *block, struct expr *expr, int times);
 /* `test` may hold for any, or must hold for all, of the plan's rows. */
 struct expr *subquery_quantify(struct block *block, struct plan *plan, struct expr *test, bool all);
 void subquery_each_expr(struct block *block, const struct subquery *subquery,
 			void (*visit)(struct expr **place, void *context), void *context);
 /* As expr_columns, with all that its subqueries read. */
 void columns_read(struct block *block, struct expr *expr, struct column_set *set);
+/* All columns of the input, and one more, which comes last. */
+struct plan *attach_column(struct block *block, struct plan *input, struct expr *value,
+			   const char *name);
 /* Puts a node that has no input on top of `input` and of the subqueries that it reads. */
 struct plan *attach_node(struct block *block, struct plan *input, struct plan *node);
 /* For a node whose expressions may not read its input: runs it beside its subqueries. */

@@ -1,7 +1,7 @@
 /* planner/bind/call.c: binds calls of functions, and sends each on by the function's kind. */
 #include "expr/array/array.h"
-#include "expr/eval.h"
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 struct plan_call plan_call_of(struct block *block, const struct expr *call)
 {
@@ -50,7 +50,7 @@ static bool calls_equal(const struct plan_call *a, const struct plan_call *b)
 		return false;
 	for (int i = 0; i < a->args.count; i++)
 		if (!expr_equal(a->args.items[i], b->args.items[i]) ||
-		    expr_effects(a->args.items[i]) & FUNCTION_VOLATILE)
+		    expr_is_volatile(a->args.items[i]))
 			return false;
 	return true;
 }

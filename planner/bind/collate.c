@@ -4,6 +4,7 @@
  */
 #include "expr/string/collation.h"
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 static const struct function mark = { "collate", TYPE_TEXT, { TYPE_TEXT, TYPE_TEXT } };
 
@@ -72,7 +73,10 @@ static void derive(struct block *block, const struct expr *expr, struct derivati
 	} else if (expr->kind == EXPR_COLUMN) {
 		out->inherited =
 			out->inherited ? out->inherited : column_collation(block, expr->column);
-	} else if (is_collatable(expr->type) || expr->type.id == TYPE_BYTEA) {
+	} else if (expr->kind == EXPR_SUBQUERY && expr->subquery->kind == SUBQUERY_SCALAR) {
+		derive(block, expr_column(block->arena, expr->subquery->plan->columns.items[0]),
+		       out);
+	} else if (is_collatable(expr->type)) {
 		derive_from_operands(block, expr, out);
 	}
 }
@@ -118,8 +122,7 @@ struct expr *collation_key(struct block *block, struct expr *expr, const char *c
 
 static bool calls(const struct expr *expr, const char *one, const char *other)
 {
-	return expr->kind == EXPR_CALL &&
-	       (!strcmp(expr->function->name, one) || !strcmp(expr->function->name, other));
+	return expr_calls(expr, one) || expr_calls(expr, other);
 }
 
 struct expr *collation_apply(struct block *block, struct expr *expr)
@@ -139,7 +142,7 @@ struct expr *collation_apply(struct block *block, struct expr *expr)
 		struct expr *args[] = { expr->args[0],
 					collation_key(block, expr->args[0], language) };
 		return resolve_function(block->resolver,
-					calls(expr, "min", "min") ? "min_by" : "max_by", args, 2,
+					expr_calls(expr, "min") ? "min_by" : "max_by", args, 2,
 					expr->location, block->err);
 	}
 	bool orders =

@@ -50,7 +50,7 @@ struct expr *bind_case(struct block *block, const PgQuery__Node *node)
 	const PgQuery__CaseExpr *syntax = node->case_expr;
 	struct expr *subject =
 		syntax->arg ? bind_settle(block, bind_expr(block, syntax->arg)) : NULL;
-	if (syntax->arg && (!subject || !bind_repeat(block, subject, (int)syntax->n_args - 1)))
+	if (syntax->arg && !(subject = bind_shared(block, subject, (int)syntax->n_args - 1)))
 		return NULL;
 	struct expr **results = ARENA_ARRAY(block->arena, struct expr *, syntax->n_args + 1);
 	struct expr_list whens = { 0 };
@@ -122,12 +122,12 @@ static bool keeps_type_when_compared(struct type type)
 
 struct expr *bind_nullif(struct block *block, const PgQuery__AExpr *syntax)
 {
-	struct expr *left = bind_expr(block, syntax->lexpr);
+	struct expr *left = bind_shared(block, bind_expr(block, syntax->lexpr), 1);
 	struct expr *right = left ? bind_expr(block, syntax->rexpr) : NULL;
 	struct expr *equal = right ? resolve_compare(block->resolver, COMPARE_EQ, left, right,
 						     syntax->location, block->err)
 				   : NULL;
-	if (!equal || !bind_repeat(block, left, 1))
+	if (!equal)
 		return NULL;
 	struct expr *value = keeps_type_when_compared(left->type) ? left : equal->args[0];
 	if (value->type.id == TYPE_VARCHAR)

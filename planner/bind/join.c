@@ -217,13 +217,11 @@ static void add_marker(struct presence *presence)
 {
 	struct block *block = presence->block;
 	struct plan *side = arena_copy(block->arena, presence->side, sizeof(*side));
-	struct plan *project = plan_select(block->builder, side, &side->columns);
-	presence->marker = bind_new_column(block, type_of(TYPE_BOOL), "present");
-	LIST_PUSH(block->arena, &project->columns, presence->marker);
-	LIST_PUSH(block->arena, &project->project, expr_bool(block->arena, true));
-	*presence->side = *project;
+	*presence->side = *attach_column(block, side, expr_bool(block->arena, true), "present");
+	presence->marker = presence->side->columns.items[side->columns.count];
 	column_set_add(block->arena, &block->own_columns, presence->marker);
-	LIST_PUSH(block->arena, &block->marked, presence->side);
+	LIST_PUSH(block->arena, &block->widened, presence->side);
+	block->has_markers = true;
 }
 
 struct expr *range_row(struct block *block, const struct range *range)
@@ -240,9 +238,9 @@ struct expr *range_row(struct block *block, const struct range *range)
 	return case_of(block, expr_column(block->arena, range->presence->marker), row, NULL);
 }
 
-static bool is_marked(const struct block *block, const struct plan *plan)
+static bool is_widened(const struct block *block, const struct plan *plan)
 {
-	LIST_EACH(side, &block->marked)
+	LIST_EACH(side, &block->widened)
 		if (*side == plan)
 			return true;
 	return false;
@@ -250,14 +248,14 @@ static bool is_marked(const struct block *block, const struct plan *plan)
 
 void from_pass_markers(struct block *block, struct plan *from)
 {
-	bool marked = is_marked(block, from);
-	if (!block->marked.count ||
-	    (!marked && from->kind != PLAN_JOIN && from->kind != PLAN_FILTER))
+	bool widened = is_widened(block, from);
+	if (!block->has_markers ||
+	    (!widened && from->kind != PLAN_JOIN && from->kind != PLAN_FILTER))
 		return;
 	LIST_EACH(input, &from->inputs)
 		from_pass_markers(block, *input);
 	plan_reset_columns(block->arena, from);
-	if (!marked)
+	if (!widened)
 		return;
 	LIST_EACH(column, &from->inputs.items[0]->columns) {
 		if (column_list_find(&from->columns, *column) >= 0)

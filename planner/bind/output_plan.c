@@ -1,6 +1,7 @@
 /* planner/bind/output_plan.c: stacks the nodes that compute, sort and cut a query's result. */
-#include "expr/eval.h"
+
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 static struct sort_key_list sort_keys(struct block *block, const struct output *output)
 {
@@ -70,8 +71,7 @@ static bool sorts_before_expanding(struct block *block, const struct output *out
 		return false;
 	LIST_EACH(key, &output->order) {
 		struct expr *expr = output->fields.items[key->field].expr;
-		if (block_finds(block, expr, CONSTRUCT_SET) ||
-		    expr_effects(expr) & FUNCTION_VOLATILE)
+		if (block_finds(block, expr, CONSTRUCT_SET) || expr_is_volatile(expr))
 			return false;
 	}
 	LIST_EACH(field, &output->fields)

@@ -34,7 +34,7 @@ static struct expr *test_one(struct block *block, const char *symbol, struct exp
 static bool test_each(struct block *block, const char *symbol, struct expr *left,
 		      const struct expr_list *items, int location, struct expr_list *tests)
 {
-	if (!bind_repeat(block, left, MAX(items->count - 1, 0)))
+	if (!(left = bind_shared(block, left, items->count - 1)))
 		return false;
 	LIST_EACH(item, items) {
 		struct expr *test = test_one(block, symbol, left, *item, location);

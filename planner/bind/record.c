@@ -1,6 +1,7 @@
 /* planner/bind/record.c: binds ROW(...), and the choice of a record's fields. */
 #include "expr/array/array.h"
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 struct expr *record_of(struct block *block, const struct field_list *fields)
 {
@@ -23,7 +24,7 @@ struct expr *record_of(struct block *block, const struct field_list *fields)
 
 bool is_row_constructor(const struct expr *expr)
 {
-	return expr->kind == EXPR_CALL && !strcmp(expr->function->name, "record_make");
+	return expr_calls(expr, "record_make");
 }
 
 struct field_list record_fields(struct block *block, struct expr *record)

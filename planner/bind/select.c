@@ -156,10 +156,13 @@ static bool bind_tail(struct block *block, const PgQuery__SelectStmt *select, st
 static bool bind_any(struct block *outer, const PgQuery__SelectStmt *select, bool keep_untyped,
 		     struct relation *out)
 {
-	if (select->into_clause || select->n_locking_clause)
+	if (select->into_clause)
 		return error_set(outer->err, SQLSTATE_READ_ONLY_TRANSACTION,
-				 "cannot execute SELECT %s in a read-only transaction",
-				 select->into_clause ? "INTO" : "FOR UPDATE");
+				 "cannot execute SELECT INTO: sources are read-only");
+	if (select->n_locking_clause)
+		return error_set(
+			outer->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			"FOR UPDATE and FOR SHARE are not supported: sources are read-only");
 	struct block with = block_inside(outer);
 	with.extra_targets = outer->extra_targets;
 	if (!bind_count_relation(outer) ||

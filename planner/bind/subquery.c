@@ -1,5 +1,6 @@
 /* planner/bind/subquery.c: binds subqueries in expressions. */
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 #include "planner/shared.h"
 
 #define SUBLINK(name) PG_QUERY__SUB_LINK_TYPE__##name##_SUBLINK
@@ -13,6 +14,20 @@ static struct expr *subquery_new(struct block *block, enum subquery_kind kind, s
 	expr->subquery = ARENA_NEW(block->arena, struct subquery);
 	*expr->subquery = (struct subquery){ kind, plan };
 	return expr;
+}
+
+struct expr *bind_shared(struct block *block, struct expr *expr, int times)
+{
+	if (!expr || times < 1)
+		return expr;
+	if (!bind_repeat(block, expr, times))
+		return NULL;
+	if (!expr_is_volatile(expr) || is_open_row(expr) || block->clause == CLAUSE_CONSTANT)
+		return expr;
+	struct expr *shared =
+		subquery_new(block, SUBQUERY_VALUE, plan_one_row(block->builder), expr);
+	shared->type = expr->type;
+	return shared;
 }
 
 struct expr *subquery_quantify(struct block *block, struct plan *plan, struct expr *test, bool all)

@@ -87,3 +87,13 @@ FROM each.items;
 SELECT 'a' COLLATE "en-US-x-icu" < 'b' COLLATE "sv-x-icu";
 SELECT 1 COLLATE "C";
 SELECT 'a' COLLATE nothing;
+SELECT name FROM items i ORDER BY (SELECT i.name COLLATE "en-US-x-icu");
+-- refused
+SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "en-US-x-icu") FROM items;
+
+-- An operand that is written once is computed once.
+SELECT count(CASE floor(random() * 3) WHEN 0 THEN 'a' WHEN 1 THEN 'b' WHEN 2 THEN 'c' END),
+	max(nullif(floor(random() * 2), 1))
+FROM each.events;
+SELECT count(*) FROM events WHERE CASE random() < 0.5 WHEN true THEN true WHEN false THEN true END;
+VALUES (CASE random() < 0.5 WHEN true THEN 1 WHEN false THEN 1 END);
