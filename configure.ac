@@ -1,6 +1,6 @@
 AC_INIT([FerryQL], [0.1.0], [], [ferryql])
 AC_CONFIG_SRCDIR([gateway/main.c])
-AC_CONFIG_AUX_DIR([aux])
+AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
@@ -79,6 +79,8 @@ AC_SUBST([MODE_CFLAGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+dnl Autoconf's own clean-up would take the folder core/ for a core dump, and complain.
+trap 'rm -f confdefs.h' 0
 
 cat <<EOF
 

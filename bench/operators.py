@@ -27,6 +27,7 @@ COLUMNS = {
     "wide": SCRAMBLED,
     "few": f"{SCRAMBLED} % 100",
     "many": f"{SCRAMBLED} % 1000003",
+    "other": f"{SCRAMBLED} % 10000019",
     "skewed": f"CASE WHEN i % 10 < 8 THEN i % 2 ELSE {SCRAMBLED} % 1000003 * 1009 END",
     "sparse": f"nullif({SCRAMBLED} % 1000, 7)",
     "ratio": f"{SCRAMBLED}::float8 / 1000",
@@ -60,7 +61,7 @@ def each_row(expression: str) -> str:
 
 
 CASES = {
-    "join, equal sides": "SELECT sum(a.few + b.few) FROM t a JOIN t b ON a.many = b.id",
+    "join, equal sides": "SELECT sum(a.few + b.few) FROM t a JOIN t b ON a.other = b.id",
     "join, scattered integers": join("a.wide = b.wide"),
     "join, repeated keys": join("a.many = b.many"),
     "join, two keys": join("a.many = b.many AND a.few = b.few"),
