@@ -103,12 +103,20 @@ struct plan_table {
 	struct int_list positions; /* of each output column in the table */
 };
 
+/* Only rows count whose column compares so with some value of a key set. */
+struct scan_bound {
+	const struct column *column;
+	enum compare_op op;
+	int key_set;
+};
+
 /* The node's inputs, if any, are read whole first and shipped with the request. */
 struct plan_scan {
 	struct catalog *catalog;
-	struct plan *request;	  /* has the same `columns` as the scan */
-	struct int_list key_sets; /* the request tests these, so it waits for them */
-	bool ordered;		  /* the order of the request's rows matters */
+	struct plan *request;		       /* has the same `columns` as the scan */
+	struct int_list key_sets;	       /* the request tests these, so it waits for them */
+	struct LIST(struct scan_bound) bounds; /* likewise; the engine adds them to the request */
+	bool ordered;			       /* the order of the request's rows matters */
 };
 
 struct plan_values {
@@ -126,6 +134,7 @@ struct plan_join {
 	enum join_kind kind;
 	struct LIST(struct join_key) keys; /* taken out of `conditions` last; none in a request */
 	struct expr_list conditions;
+	struct LIST(struct join_key) bounds; /* only `right`, whose values fill a key set */
 	/*
 	 * JOIN_MARK: the mark is the OR of `test` over the matching right rows, so NULL if none is
 	 * true and one is NULL.  With no test, it says whether there is a match.

@@ -136,6 +136,9 @@ static void set_key_gates(struct run *run, const struct plan *plan, struct gate 
 	LIST_EACH(key, &plan->join.keys)
 		if (key->key_set >= 0 && !run->recursion)
 			run->execution->key_gates[key->key_set] = gate;
+	LIST_EACH(bound, &plan->join.bounds)
+		if (!run->recursion)
+			run->execution->key_gates[bound->key_set] = gate;
 }
 
 bool compile_join(struct run *run, const struct plan *plan, struct stage *next, struct error *err)

@@ -35,7 +35,7 @@ enum { INDEX_MATCHES, INDEX_NULL_ROWS, INDEX_ALL_ROWS, INDEX_COUNT };
 struct join_build {
 	struct stage stage;
 	struct expr_list left_keys;
-	struct expr_list right_keys;
+	struct expr_list right_keys; /* followed by the bounds */
 	bool *null_matches;
 	struct column_list kept; /* the right columns that are read later */
 	int *kept_at;		 /* their places in `rows`, which begins with the keys */

@@ -33,12 +33,15 @@ static bool make_key_sets(struct join_build *build, struct error *err)
 {
 	struct execution *execution = build->stage.run->execution;
 	const struct plan_join *join = &build->stage.plan->join;
-	for (int i = 0; i < join->keys.count; i++) {
-		const struct join_key *key = &join->keys.items[i];
+	for (int i = -join->bounds.count; i < join->keys.count; i++) {
+		const struct join_key *key =
+			i < 0 ? &join->bounds.items[join->bounds.count + i] : &join->keys.items[i];
+		int place = i < 0 ? build->right_keys.count + i : i;
 		if (key->key_set < 0)
 			continue;
-		struct key_set *set = key_set_new(build->key_sets, &build->rows->columns[i].vector,
-						  build->count, key->null_matches, err);
+		struct key_set *set =
+			key_set_new(build->key_sets, &build->rows->columns[place].vector,
+				    build->count, key->null_matches, err);
 		if (!set)
 			return false;
 		execution->env.key_sets[key->key_set] = set;
@@ -149,6 +152,8 @@ static void choose_keys(struct arena *arena, struct join_build *build)
 	build->indexes[INDEX_NULL_ROWS].key_count = join->keys.count;
 	build->indexes[INDEX_NULL_ROWS].only_null = true;
 	build->indexes[INDEX_ALL_ROWS].key_count = join->keys.count;
+	LIST_EACH(bound, &join->bounds)
+		LIST_PUSH(arena, &build->right_keys, bound->right);
 }
 
 /* The key that holds this very column, or -1. */

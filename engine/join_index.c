@@ -121,7 +121,7 @@ static void code_rows(const struct join_build *build, const struct join_index *i
 	if (!index->only_null)
 		return;
 	uint32_t *has_null = ARENA_ARRAY(scratch, uint32_t, keys->count);
-	mark_nulls(build, keys, index->key_count, build->right_keys.count, has_null, true);
+	mark_nulls(build, keys, index->key_count, build->left_keys.count, has_null, true);
 	for (size_t i = 0; i < keys->count; i++)
 		codes[i] = has_null[i] ? codes[i] : NO_CODE;
 }

@@ -106,6 +106,31 @@ static struct shipped_rows *view_shipped(struct scan_stage *scan)
 	return shipped;
 }
 
+/* Puts a filter on the request, if the source takes it. */
+static void add_bound(struct scan_stage *scan, const struct scan_bound *bound)
+{
+	struct plan_builder builder = { scan->stage.run->arena };
+	const struct key_set *set = scan->stage.env->key_sets[bound->key_set];
+	if (!set || set->min.null)
+		return;
+	bool lower = bound->op == COMPARE_GT || bound->op == COMPARE_GE;
+	struct expr_list test = { 0 };
+	LIST_PUSH(builder.arena, &test,
+		  expr_compare(
+			  builder.arena, bound->op, expr_column(builder.arena, bound->column),
+			  expr_const(builder.arena, set->keys.type, lower ? set->min : set->max)));
+	struct plan *plan = plan_clone(builder.arena, scan->request.plan);
+	struct source *source = plan->scan.catalog->source;
+	struct plan *filter = plan_filter(&builder, plan->scan.request, test);
+	filter->rows = plan->scan.request->rows;
+	const char *reason;
+	enum pushdown answer = source->connector->offer(source, builder.arena, filter, &reason);
+	filter->filter.superset = answer == PUSHDOWN_SUPERSET;
+	plan->scan.request = filter;
+	if (answer != PUSHDOWN_DECLINED)
+		scan->request.plan = plan;
+}
+
 static void request_complete(void *argument)
 {
 	struct scan_stage *scan = argument;
@@ -116,6 +141,8 @@ static void request_complete(void *argument)
 		return;
 	}
 	scan->request.shipped = view_shipped(scan);
+	LIST_EACH(bound, &scan->stage.plan->scan.bounds)
+		add_bound(scan, bound);
 	scan->state = SCAN_READY;
 	feeds_dispatch(scan->channel);
 }
@@ -135,6 +162,8 @@ static bool compile_inputs(struct scan_stage *scan, struct error *err)
 	}
 	LIST_EACH(set, &plan->scan.key_sets)
 		gate_follow(run, &scan->ready, run->execution->key_gates[*set]);
+	LIST_EACH(bound, &plan->scan.bounds)
+		gate_follow(run, &scan->ready, run->execution->key_gates[bound->key_set]);
 	gate_follow(run, &scan->ready, run->scope->hold);
 	gate_notify(run, &scan->ready, request_complete, scan);
 	return true;

@@ -90,6 +90,22 @@ static void describe_scan(struct describer *describer, const struct plan *plan)
 	add_detail(describer, "Request", false);
 	for (int i = 0; i < plan->scan.key_sets.count; i++)
 		add_key_use(describer, plan, i);
+	LIST_EACH(bound, &plan->scan.bounds) {
+		buffer_printf(&formatter->out, "%d on %s, as a bound (%s)", bound->key_set + 1,
+			      bound->column->name, compare_symbol(bound->op));
+		add_detail(describer, "Dynamic Filter", true);
+	}
+}
+
+static void add_key_source(struct describer *describer, const struct join_key *key)
+{
+	struct formatter *formatter = &describer->formatter;
+	buffer_printf(&formatter->out, "%d from ", key->key_set + 1);
+	format_expr(formatter, key->right);
+	if (describer->profile && describer->profile->key_sets[key->key_set].built)
+		buffer_printf(&formatter->out, ": %zu keys",
+			      describer->profile->key_sets[key->key_set].keys);
+	add_detail(describer, "Dynamic Filter", true);
 }
 
 static void describe_join(struct describer *describer, const struct plan *plan)
@@ -114,16 +130,11 @@ static void describe_join(struct describer *describer, const struct plan *plan)
 	add_exprs(describer, "Keys", &keys, " AND ");
 	add_exprs(describer, "Condition", &plan->join.conditions, " AND ");
 	add_expr(describer, "Test", plan->join.test);
-	LIST_EACH(key, &plan->join.keys) {
-		if (key->key_set < 0)
-			continue;
-		buffer_printf(&formatter->out, "%d from ", key->key_set + 1);
-		format_expr(formatter, key->right);
-		if (describer->profile && describer->profile->key_sets[key->key_set].built)
-			buffer_printf(&formatter->out, ": %zu keys",
-				      describer->profile->key_sets[key->key_set].keys);
-		add_detail(describer, "Dynamic Filter", true);
-	}
+	LIST_EACH(key, &plan->join.keys)
+		if (key->key_set >= 0)
+			add_key_source(describer, key);
+	LIST_EACH(bound, &plan->join.bounds)
+		add_key_source(describer, bound);
 }
 
 static void describe_filter(struct describer *describer, const struct plan *plan)

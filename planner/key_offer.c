@@ -160,6 +160,44 @@ static struct key_offer size_offer(const struct value *params, const struct plan
 	return (struct key_offer){ column, count, MAX(own.domain, given.domain) };
 }
 
+/* The column under a cast that the opposite cast undoes; else NULL. */
+static const struct column *reversibly_cast(const struct expr *expr)
+{
+	const struct column *column = expr->kind == EXPR_CAST && expr->type.modifier < 0
+					      ? expr_plain_column(expr->args[0])
+					      : NULL;
+	if (!column)
+		return NULL;
+	bool undone =
+		type_is_integer(column->type)
+			? type_is_text(expr->type) || expr->type.id == TYPE_NUMERIC
+			: (column->type.id == TYPE_UUID && type_is_text(expr->type)) ||
+				  (column->type.id == TYPE_DATE && expr->type.id == TYPE_TIMESTAMP);
+	return undone ? column : NULL;
+}
+
+void add_uncast_keys(struct arena *arena, struct plan *join, int to)
+{
+	struct expr_list *conditions = &join->join.conditions;
+	for (int i = 0, count = conditions->count; i < count; i++) {
+		struct expr *condition = conditions->items[i];
+		if (condition->kind != EXPR_COMPARE || condition->op != COMPARE_EQ ||
+		    expr_is_volatile(condition) || !join_drops_unmatched(join->join.kind, to))
+			continue;
+		for (int side = 0; side < 2; side++) {
+			const struct column *column = reversibly_cast(condition->args[side]);
+			struct expr *keys = condition->args[1 - side];
+			if (!column || plan_input_with(join, column) != to ||
+			    !reads_only_input(join, 1 - to, keys))
+				continue;
+			keys = expr_cast(arena, keys, column->type);
+			LIST_PUSH(arena, conditions,
+				  expr_compare(arena, COMPARE_EQ, expr_column(arena, column),
+					       expr_new(arena, EXPR_TRY, column->type, &keys, 1)));
+		}
+	}
+}
+
 bool key_offer_of(const struct value *params, const struct plan *join, int to,
 		  const struct expr *condition, const struct key_offers *other_offers,
 		  struct key_offer *out)
@@ -171,6 +209,8 @@ bool key_offer_of(const struct value *params, const struct plan *join, int to,
 	for (int i = 0; i < 2; i++) {
 		const struct column *column = expr_plain_column(condition->args[i]);
 		const struct expr *keys = condition->args[1 - i];
+		if (!column && condition->op == COMPARE_EQ)
+			column = reversibly_cast(condition->args[i]);
 		if (!column || !type_compares_plainly(column->type) ||
 		    plan_input_with(join, column) != to || !reads_only_input(join, 1 - to, keys))
 			continue;

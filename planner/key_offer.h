@@ -50,4 +50,10 @@ bool key_offer_of(const struct value *params, const struct plan *join, int to,
 		  const struct expr *condition, const struct key_offers *other_offers,
 		  struct key_offer *out);
 
+/*
+ * An offer needs keys of its column's own type.  So to each condition such as `id::text = code`,
+ * with id from input `to`, this adds the implied `id = try_cast(code)`.
+ */
+void add_uncast_keys(struct arena *arena, struct plan *join, int to);
+
 #endif

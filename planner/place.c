@@ -4,6 +4,7 @@
  */
 #include "planner/cost.h"
 #include "planner/facts.h"
+#include "planner/rules/rules.h"
 
 /* An offer that keeps more of the rows than this is not worth testing here. */
 #define WORTH_TESTING 0.7
@@ -179,6 +180,8 @@ static void place_join(struct placer *placer, struct plan *join, const struct ke
 {
 	struct optimizer *optimizer = placer->optimizer;
 	int build = build_side(join);
+	if (!placer->in_recursion && rule_applies(optimizer, RULE_DYNAMIC_FILTER, join))
+		add_uncast_keys(optimizer->arena, join, 1 - build);
 	struct plan_join placed = join->join;
 	struct expr_list equalities = take_keys(optimizer->arena, join, &placed);
 	struct key_offers passed[2];
@@ -188,12 +191,14 @@ static void place_join(struct placer *placer, struct plan *join, const struct ke
 	}
 
 	struct key_offer offer;
+	double build_cost = plan_cost(optimizer, join->inputs.items[build], &passed[build]);
 	for (int i = 0; i < equalities.count && !placer->in_recursion; i++) {
-		if (!key_offer_of(placer->params, join, 1 - build, equalities.items[i],
+		if (!expr_plain_column(placed.keys.items[i].left) ||
+		    !key_offer_of(placer->params, join, 1 - build, equalities.items[i],
 				  &passed[build], &offer) ||
 		    !rule_may_act(optimizer, RULE_DYNAMIC_FILTER, join))
 			continue;
-		offer.wait = plan_cost(optimizer, join->inputs.items[build], &passed[build]);
+		offer.wait = build_cost;
 		offer.key = &placed.keys.items[i];
 		key_offers_add(&passed[1 - build], &offer);
 	}
@@ -203,6 +208,8 @@ static void place_join(struct placer *placer, struct plan *join, const struct ke
 	join->join.builds_left = false;
 	if (!build)
 		join_flip(join);
+	if (!placer->in_recursion)
+		send_bounds(optimizer, join, build_cost);
 }
 
 /* True for a project that gives its input's columns in their order, perhaps as new ones. */

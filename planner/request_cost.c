@@ -205,13 +205,36 @@ static double node_work(const struct model *model, const struct plan *plan, doub
 	return time;
 }
 
+/* True if an index has the rows of a table in the order of the expression. */
+static bool index_orders(const struct model *model, const struct plan *plan,
+			 const struct expr *expr)
+{
+	return plan_is_table_read(plan) && estimate_expr(model->params, plan, expr).index;
+}
+
+/* min and max of indexed columns are read from the ends of the indexes. */
+static bool reads_index_ends(const struct model *model, const struct plan *plan)
+{
+	if (plan->kind != PLAN_AGGREGATE || plan->aggregate.keys.count ||
+	    plan->inputs.items[0]->kind != PLAN_TABLE)
+		return false;
+	LIST_EACH(call, &plan->aggregate.calls)
+		if (!(call_is(call, "min") || call_is(call, "max")) ||
+		    !index_orders(model, plan->inputs.items[0], call->args.items[0]))
+			return false;
+	return true;
+}
+
 static struct work limit_work(const struct model *model, const struct plan *limit)
 {
 	struct plan *input = limit->inputs.items[0];
 	bool top_n = input->kind == PLAN_SORT;
 	struct work work = source_work(model, top_n ? input->inputs.items[0] : input,
 				       &(struct key_offers){ 0 });
-	if (top_n)
+	if (top_n && index_orders(model, input->inputs.items[0], input->sort.items[0].expr))
+		work.time *= MIN(1.0, limit->rows / input->rows * model->costs->fetch_row /
+					      model->costs->scan_row);
+	else if (top_n)
 		work.time += input->rows * model->costs->sort_row * 2;
 	else if (plan_streams(input))
 		work.time *= limit->rows / input->rows;
@@ -227,6 +250,8 @@ static struct work source_work(const struct model *model, struct plan *plan,
 		return join_work(model, plan, offers);
 	if (plan->kind == PLAN_LIMIT)
 		return limit_work(model, plan);
+	if (reads_index_ends(model, plan))
+		return (struct work){ plan->aggregate.calls.count * model->costs->lookup };
 	if (plan->kind == PLAN_SHIPPED)
 		return (struct work){ plan_cost(model->optimizer, plan->inputs.items[0], NULL) +
 				      plan->rows * plan->columns.count * model->costs->key };

@@ -80,7 +80,7 @@ static const struct rule {
 			      "Sends a small table to a big one's source, to be joined there, by cost",
 			      true },
 	[RULE_TRY_FIRST_ROWS] = { "try_first_rows",
-				  "Under a LIMIT, joins only the first rows of a big table, and the rest if need be",
+				  "Under a LIMIT, joins only the first or top rows of a big table, and the rest if need be",
 				  true },
 	[RULE_DYNAMIC_FILTER] = { "dynamic_filter",
 				  "Sends the keys that one side of a join turns out to have to the other side's source",

@@ -72,6 +72,14 @@ def rows_moved(gateway, sql, *settings):
      " ON o.customer = c.id WHERE c.name = 'name 7'", 6),
     ("SELECT name, (SELECT sum(total) FROM pg.public.plan_orders WHERE customer = c.id)"
      " FROM mysql.test.plan_customers c WHERE name = 'name 7'", 2),
+    ("SELECT * FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c ON c.id = o.customer"
+     " ORDER BY o.id DESC LIMIT 5", 1000),
+    ("SELECT * FROM pg.public.plan_orders"
+     " WHERE id > (SELECT max(id) * 5 FROM mysql.test.plan_customers)", 6),
+    ("SELECT * FROM mysql.test.plan_customers c, pg.public.plan_orders o"
+     " WHERE o.id = 30 AND c.id BETWEEN o.id AND o.id + 2", 4),
+    ("SELECT o.id FROM pg.public.plan_orders o JOIN mysql.test.plan_shops s"
+     " ON o.id::text = substr(s.city, 6)", 12),
     (ONE_CUSTOMER, 6),
     (BY_SHOP, 20),
 ])

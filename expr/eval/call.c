@@ -123,8 +123,12 @@ bool eval_cast(struct run *run, struct node *node, struct rows rows, struct vect
 	       cast_fit(run->scratch, run->evaluator->env, to, out, rows.count, run->err);
 }
 
-static bool is_data_exception(const struct error *err)
+/* PostgreSQL files the cast of NaN to an integer under unsupported features. */
+static bool is_data_exception(const struct expr *tried, const struct error *err)
 {
+	if (tried->kind == EXPR_CAST && tried->args[0]->type.id == TYPE_NUMERIC &&
+	    error_is(err, SQLSTATE_FEATURE_NOT_SUPPORTED))
+		return true;
 	return !strncmp(err->sqlstate, SQLSTATE_DATA_EXCEPTION, 2);
 }
 
@@ -133,7 +137,7 @@ bool eval_try(struct run *run, struct node *node, struct rows rows, struct vecto
 {
 	if (eval_node(run, node->args[0], rows, out))
 		return true;
-	if (!is_data_exception(run->err))
+	if (!is_data_exception(node->expr->args[0], run->err))
 		return false;
 	int first = MAX(node->reads, 0);
 	int end = node->reads == READS_SEVERAL ? run->batch->width : node->reads + 1;
@@ -148,7 +152,7 @@ bool eval_try(struct run *run, struct node *node, struct rows rows, struct vecto
 		struct value value = VALUE_NULL;
 		if (eval_node(&aside, node->args[0], (struct rows){ NULL, 1 }, &result))
 			value = vector_get(&result, 0);
-		else if (!is_data_exception(run->err))
+		else if (!is_data_exception(node->expr->args[0], run->err))
 			return false;
 		vector_set(run->scratch, out, rows.count, i, &value);
 	}

@@ -9,6 +9,8 @@
 #include "planner/rules/rules.h"
 
 #define MAX_PLACES 16
+/* Grouping must leave at most this part of the rows. */
+#define MAX_KEPT 0.6
 
 struct search {
 	struct optimizer *optimizer;
@@ -35,7 +37,7 @@ static struct plan *first_stage(struct search *search, struct plan *input,
 	stage->aggregate.calls = search->split.first;
 	plan_reset_columns(optimizer->arena, stage);
 	stage = arrange_node(optimizer, stage);
-	return stage->site ? stage : NULL;
+	return stage->site && stage->rows <= MAX_KEPT * input->rows ? stage : NULL;
 }
 
 static bool may_descend(const struct search *search, const struct plan *plan, int input)

@@ -37,13 +37,19 @@ struct plan *limit_new(struct plan_builder *builder, struct plan *input, int64_t
 	return limit;
 }
 
+struct plan *sort_plan_new(struct plan_builder *builder, struct plan *input,
+			   const struct sort_key_list *keys)
+{
+	struct plan *sort = plan_new(builder, PLAN_SORT, input, NULL);
+	LIST_APPEND(builder->arena, &sort->sort, keys);
+	plan_reset_columns(builder->arena, sort);
+	return sort;
+}
+
 static struct plan *cut(struct optimizer *optimizer, struct plan *plan, const struct top *top)
 {
-	if (top->keys.count) {
-		plan = plan_new(optimizer->builder, PLAN_SORT, plan, NULL);
-		LIST_APPEND(optimizer->arena, &plan->sort, &top->keys);
-		plan_reset_columns(optimizer->arena, plan);
-	}
+	if (top->keys.count)
+		plan = sort_plan_new(optimizer->builder, plan, &top->keys);
 	return move_limit(optimizer, limit_new(optimizer->builder, plan, top->rows));
 }
 

@@ -24,8 +24,13 @@ plan_rewriter push_filter, push_aggregate, try_first_rows, partial_aggregate, sh
 /* Takes a join whose inputs are not arranged yet.  With the rule off, keeps the written order. */
 plan_rewriter reorder_joins;
 
+/* Part of dynamic_filter.  Takes a join that is placed, with all beneath it. */
+void send_bounds(struct optimizer *optimizer, struct plan *join, double build_cost);
+
 /* How many rows of its input a limit node reads, if that is a known number. */
 bool limit_rows(const struct plan *limit, int64_t *rows);
+struct plan *sort_plan_new(struct plan_builder *builder, struct plan *input,
+			   const struct sort_key_list *keys);
 struct plan *limit_new(struct plan_builder *builder, struct plan *input, int64_t rows);
 
 #endif

@@ -1,7 +1,8 @@
 /*
  * planner/rules/try_first_rows.c: a hash join reads all of one side before it gives a row, though
- * a LIMIT with no ORDER BY would take any few.  So the join is first tried on the first rows of
- * one table.  If that yields enough, they are the answer; if not, the whole join runs after all.
+ * a LIMIT takes only a few.  So the join is first tried on the first rows of one table, in the
+ * order of the ORDER BY if there is one.  If that yields enough, they are the answer; if not, the
+ * whole join runs after all.
  */
 #include "expr/resolve.h"
 #include "planner/arrange.h"
@@ -15,9 +16,11 @@
 #define MIN_TRIED_ROWS 100
 /* The attempt must cost at most this part of what it hopes to avoid. */
 #define WORTH_TRYING 0.25
+#define WORTH_TRYING_SORTED 0.5
 
 struct attempt {
 	struct optimizer *optimizer;
+	struct sort_key_list order;
 	double fraction; /* of a table's rows that should be enough */
 	int table;	 /* how many to pass before the one to cut */
 };
@@ -30,15 +33,32 @@ static bool is_monotonic(const struct plan *plan, int input)
 	return plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT;
 }
 
+static struct plan *first_rows(struct optimizer *optimizer, struct plan *plan,
+			       const struct sort_key_list *order, int64_t rows)
+{
+	if (order->count)
+		plan = arrange_node(optimizer, sort_plan_new(optimizer->builder, plan, order));
+	return arrange_node(optimizer, limit_new(optimizer->builder, plan, rows));
+}
+
+static bool holds_order(const struct attempt *attempt, const struct plan *plan)
+{
+	struct column_set own = column_set_of(attempt->optimizer->arena, &plan->columns);
+	LIST_EACH(key, &attempt->order)
+		if (!expr_within(key->expr, &own) || expr_needs_guard(key->expr))
+			return false;
+	return true;
+}
+
 /* A copy of the tree that reads only the first rows of the chosen table, and reads them first. */
 static struct plan *cut_table(struct attempt *attempt, struct plan *plan)
 {
 	struct optimizer *optimizer = attempt->optimizer;
 	if (plan->site && !(plan->kind == PLAN_FILTER && plan->filter.superset)) {
-		if (attempt->table--)
+		if (!holds_order(attempt, plan) || attempt->table--)
 			return NULL;
 		double rows = MIN(plan->rows * attempt->fraction, 1e9) + MIN_TRIED_ROWS;
-		return arrange_node(optimizer, limit_new(optimizer->builder, plan, (int64_t)rows));
+		return first_rows(optimizer, plan, &attempt->order, (int64_t)rows);
 	}
 	for (int i = 0; i < plan->inputs.count && !plan->site && attempt->table >= 0; i++) {
 		struct plan *input =
@@ -54,13 +74,13 @@ static struct plan *cut_table(struct attempt *attempt, struct plan *plan)
 	return NULL;
 }
 
-static struct plan *best_attempt(struct optimizer *optimizer, struct plan *input, int64_t rows,
-				 double ceiling)
+static struct plan *best_attempt(struct optimizer *optimizer, struct plan *input,
+				 struct sort_key_list order, int64_t rows, double ceiling)
 {
 	struct plan *best = NULL;
 	for (int table = 0; table < MAX_TABLES; table++) {
-		struct attempt attempt = { optimizer, SAFETY_FACTOR * (double)rows / input->rows,
-					   table };
+		struct attempt attempt = { optimizer, order,
+					   SAFETY_FACTOR * (double)rows / input->rows, table };
 		struct plan *cut = cut_table(&attempt, input);
 		if (attempt.table >= 0)
 			break;
@@ -108,18 +128,24 @@ static const struct plan *top_join(const struct plan *plan)
 struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit)
 {
 	struct plan_builder *builder = optimizer->builder;
-	struct plan *input = limit->inputs.items[0];
+	struct plan *above =
+		limit->inputs.items[0]->kind == PLAN_SORT ? limit->inputs.items[0] : limit;
+	struct sort_key_list order = above == limit ? (struct sort_key_list){ 0 } : above->sort;
+	struct plan *input = above->inputs.items[0];
 	const struct plan *join = top_join(input);
 	int64_t rows;
 	if (!join || !limit_rows(limit, &rows) || !plan_is_repeatable(input) ||
 	    !rule_applies(optimizer, RULE_TRY_FIRST_ROWS, limit))
 		return limit;
-	double startup = plan_cost(optimizer, join->inputs.items[build_side(join)], NULL);
-	struct plan *cut = best_attempt(optimizer, input, rows, WORTH_TRYING * startup);
+	double ceiling =
+		order.count ? WORTH_TRYING_SORTED * plan_cost(optimizer, input, NULL)
+			    : WORTH_TRYING * plan_cost(optimizer,
+						       join->inputs.items[build_side(join)], NULL);
+	struct plan *cut = best_attempt(optimizer, input, order, rows, ceiling);
 	if (!cut)
 		return limit;
 
-	cut = arrange_node(optimizer, limit_new(builder, cut, rows));
+	cut = first_rows(optimizer, cut, &order, rows);
 	cut = plan_copy(builder,
 			arrange_node(optimizer, plan_select(builder, cut, &input->columns)));
 	struct shared_plan *attempt = shared_plan_new(builder, cut);
@@ -129,6 +155,8 @@ struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit)
 		plan_new(builder, PLAN_UNION, gate(optimizer, found, attempt, COMPARE_GE, rows),
 			 gate(optimizer, plan_copy(builder, input), attempt, COMPARE_LT, rows));
 	LIST_APPEND(optimizer->arena, &either->columns, &input->columns);
-	limit->inputs.items[0] = arrange_node(optimizer, either);
+	above->inputs.items[0] = arrange_node(optimizer, either);
+	if (above != limit)
+		arrange_node(optimizer, above);
 	return arrange_node(optimizer, limit);
 }

@@ -1,6 +1,7 @@
 /* planner/unnest/per_group.c: does for each group of rows what a node did for all of them. */
 #include "expr/resolve.h"
 #include "planner/facts.h"
+#include "planner/rules/rules.h"
 #include "planner/unnest/unnest.h"
 
 /* The aggregates that are not NULL over no rows. */
@@ -100,8 +101,6 @@ struct plan *limit_per_group(struct optimizer *optimizer, const struct plan_limi
 	plan = plan_filter(builder, plan, kept);
 	if (!ordered)
 		return plan;
-	plan = plan_new(builder, PLAN_SORT, plan, NULL);
-	LIST_PUSH(arena, &plan->sort, (struct sort_key){ expr_column(arena, number) });
-	plan_reset_columns(arena, plan);
-	return plan;
+	struct sort_key key = { expr_column(arena, number) };
+	return sort_plan_new(builder, plan, &(struct sort_key_list){ &key, 1 });
 }

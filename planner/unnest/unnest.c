@@ -189,7 +189,10 @@ static struct plan *unnest_join(struct optimizer *optimizer, struct plan *join)
 		plain = unnest_by_lifting(optimizer, join);
 	if (!plain && inner)
 		plain = hoist(optimizer, join);
-	return plain ? plain : unnest_by_domain(optimizer, join);
+	plain = plain ? plain : unnest_by_domain(optimizer, join);
+	if (plain->kind == PLAN_JOIN)
+		trim_right_input(optimizer->arena, plain);
+	return plain;
 }
 
 static struct plan *unnest_tree(struct optimizer *optimizer, struct plan *plan)

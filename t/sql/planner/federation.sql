@@ -43,3 +43,14 @@ WITH everything AS (SELECT * FROM each.trips)
 	SELECT a.fare, b.port FROM everything a JOIN everything b ON a.grp = b.id WHERE a.id = 20;
 SELECT a.grp, b.n FROM (SELECT grp, count(*) AS n FROM each.trips WHERE fare > 9 GROUP BY grp) a
 	JOIN (SELECT grp, count(*) AS n FROM each.trips WHERE fare > 9 GROUP BY grp) b ON a.grp = b.grp + 1;
+
+-- Bounds, keys under casts, and a top-N that is tried on the first rows.
+SELECT count(*), sum(id) FROM each.events WHERE day > (SELECT min(day) + 390 FROM mysql.test.events);
+SELECT count(*) FROM each.events WHERE n <= (SELECT max(weight) FROM sqlite.main.kinds WHERE id = 2);
+SELECT k.id, count(e.id) FROM kinds k LEFT JOIN each.events e ON e.id BETWEEN k.id * 9 AND k.id * 10 GROUP BY 1;
+SELECT i.id FROM mysql.test.items i WHERE NOT EXISTS (SELECT FROM each.events e WHERE e.tag > i.name);
+SELECT e.id, v FROM each.events e JOIN (VALUES ('7'), ('07'), (' 8'), ('x'), (NULL)) s(v) ON e.id::text = v;
+SELECT e.id, v FROM each.events e JOIN (VALUES (7.0), (7.5), (1e30), ('NaN')) s(v) ON e.id = v;
+SELECT e.id, i.id FROM each.events e JOIN mysql.test.items i ON e.day = i.at;
+SELECT e.id, k.label FROM each.events e JOIN mysql.test.kinds k ON k.id = e.grp ORDER BY e.id DESC, 2 LIMIT 7;
+SELECT a.id FROM each.events a JOIN mysql.test.events b ON b.id = a.id * 40 ORDER BY a.id DESC LIMIT 3;
