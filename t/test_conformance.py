@@ -54,11 +54,11 @@ QUERIES = [
 ]
 # For each kind of work, a query and the most rows that the source should have to send.
 PUSHED = {
-    "lookup": ("SELECT * FROM many WHERE id = 77", 1),
-    "filter": ("SELECT * FROM many WHERE big = 5 AND name = 'tag 3'", 2),
+    "lookup": ("SELECT id, note FROM many WHERE id = 77", 1),
+    "filter": ("SELECT id, note FROM many WHERE big = 5 AND name = 'tag 3'", 2),
     "keys": ("SELECT m.note FROM many m JOIN other.many o USING (id) WHERE o.big = 5", 20),
     "limit": ("SELECT * FROM many LIMIT 3", 3),
-    "top": ("SELECT * FROM many ORDER BY big DESC, id LIMIT 3", 3),
+    "top": ("SELECT id, note FROM many ORDER BY big DESC, id LIMIT 3", 3),
     "count": ("SELECT count(*) FROM many", 1),
     "aggregate": ("SELECT grp, count(*), max(id) FROM many GROUP BY grp", 7),
     "join": ("SELECT count(*) FROM many a JOIN many b ON a.big = b.id", 1),
@@ -162,6 +162,7 @@ def test_a_source_that_dies_in_mid_result_is_an_error(trial):
         assert relay.tripped.is_set()
     finally:
         relay.heal()
+        trial.subject.drop_cursors()
     assert answer.sqlstate and 'catalog "source"' in answer.message, answer.message
     trial.check("SELECT count(*) FROM samples", gateway=gateway)
 

@@ -74,6 +74,8 @@ static bool receive(struct search_call *call, struct error *err)
 		if (!call->pending && !search_call_send(call, true, err))
 			return false;
 		bool ok = http_read_all(call->pending, err);
+		if (!ok && call->request.interrupt && call->request.interrupt->raised)
+			return false;
 		http_end(call->pending);
 		call->pending = NULL;
 		if (!ok || call->response.status != TOO_MANY_REQUESTS || call->request.only_once ||

@@ -119,6 +119,7 @@ struct search_cursor {
 	struct store_cursor base;
 	struct search_call calls[2]; /* the page that is being read, and the next */
 	int pages;
+	bool scrolls;
 	bool more; /* pages */
 	struct json_cursor items;
 	int64_t total, received;

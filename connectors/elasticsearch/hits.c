@@ -2,7 +2,7 @@
 #include "connectors/elasticsearch/elasticsearch.h"
 
 #define SCROLL_ID_START "{\"_scroll_id\":\""
-#define CLEAR_TIME (1000 * NANOS_PER_MILLI)
+#define CLEAR_TIME (2000 * NANOS_PER_MILLI)
 /* A scroll costs a second request to end it, so a result expected to be this small goes without. */
 #define FEW_ROWS 100
 
@@ -93,7 +93,7 @@ static void begin_search(struct search_cursor *cursor, struct search_call *call,
 {
 	const struct store_scan *scan = cursor->base.scan;
 	search_call_begin(call, scan->request.table->name, SEARCH_PATH);
-	if (scrolls)
+	if ((cursor->scrolls = scrolls))
 		buffer_printf(&call->path, "&scroll=%s", search_of(scan->source)->keep_alive);
 	buffer_printf(&call->body, "{\"size\":%lld,\"track_total_hits\":%s", (long long)size,
 		      scrolls ? "true" : "false");
@@ -123,8 +123,20 @@ static void begin_scroll_call(struct search_cursor *cursor, struct search_call *
 	buffer_printf(&call->body, "{\"scroll_id\":\"%s\"", buffer_string(&cursor->scroll_id));
 }
 
+/* A scroll that was being opened when the statement ended would stay until its time is up. */
+static void await_scroll_id(struct search_cursor *cursor, struct search_call *call)
+{
+	struct error ignored;
+	http_linger(call->pending, clock_now() + CLEAR_TIME);
+	while (!cursor->scroll_id.length && !call->response.complete &&
+	       http_read(call->pending, &ignored))
+		note_scroll_id(cursor, call);
+}
+
 void search_clear_scroll(struct search_cursor *cursor)
 {
+	if (cursor->scrolls && cursor->calls->pending)
+		await_scroll_id(cursor, cursor->calls);
 	if (!cursor->scroll_id.length)
 		return;
 	struct search_call call = { cursor->base.scan->source };

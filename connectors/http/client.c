@@ -349,6 +349,13 @@ static bool timed_out(const struct http_call *call, int64_t end, struct error *e
 						    : call->client->settings.silence_key);
 }
 
+void http_linger(struct http_call *call, int64_t deadline)
+{
+	interrupt_remove_hook(call->request.interrupt, &call->hook);
+	call->request.interrupt = NULL;
+	call->request.deadline = deadline;
+}
+
 bool http_read(struct http_call *call, struct error *err)
 {
 	struct http_response *response = call->response;

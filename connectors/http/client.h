@@ -81,6 +81,8 @@ struct http_call *http_begin(struct http_client *client, const struct http_reque
 /* Waits until the body has grown or is complete.  A body that is cut short is an error. */
 bool http_read(struct http_call *call, struct error *err);
 bool http_read_all(struct http_call *call, struct error *err);
+/* From now on only this deadline ends a wait: for tidying up after an interrupt. */
+void http_linger(struct http_call *call, int64_t deadline);
 /* Safe in mid-reply, when it closes the connection.  Accepts NULL. */
 void http_end(struct http_call *call);
 

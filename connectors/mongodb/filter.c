@@ -7,10 +7,10 @@
 
 #define MAX_CONTAINED_DEPTH 20
 #define MAX_PATTERN_LENGTH 8000
-/* By number, since libbson takes a $type with a string for binary data. */
-#define IS_STRING "{\"$type\":2}"
-#define IS_ARRAY "{\"$type\":4}"
-#define IS_OBJECT_ID "{\"$type\":7}"
+/* libbson takes a document that begins with $type for binary data. */
+#define IS_STRING "{\"$exists\":true,\"$type\":2}"
+#define IS_ARRAY "{\"$exists\":true,\"$type\":4}"
+#define IS_OBJECT_ID "{\"$exists\":true,\"$type\":7}"
 
 static const char *const operators[] = {
 	[COMPARE_LT] = "$lt", [COMPARE_LE] = "$lte", [COMPARE_GT] = "$gt", [COMPARE_GE] = "$gte"

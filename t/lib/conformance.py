@@ -94,6 +94,9 @@ class Subject:
         """Whether the source still runs a query, or holds a cursor."""
         return False
 
+    def drop_cursors(self):
+        """Ends those that a gateway had to leave behind, if they outlive their connections."""
+
 
 def find_subjects():
     for path in sorted((ROOT / "t/subjects").glob("*.py")):

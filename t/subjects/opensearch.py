@@ -78,3 +78,6 @@ class OpenSearchSubject(Subject):
     def is_busy(self):
         nodes = self.call("GET", "_nodes/stats/indices/search")["nodes"]
         return any(node["indices"]["search"]["open_contexts"] for node in nodes.values())
+
+    def drop_cursors(self):
+        self.call("DELETE", "_search/scroll/_all")
