@@ -406,3 +406,15 @@ bool plan_is_ordered(const struct plan *plan)
 		plan = plan->inputs.items[0];
 	return plan->kind == PLAN_SORT;
 }
+
+bool equal_means_same(const struct column_list *columns)
+{
+	LIST_EACH(column, columns) {
+		struct type type = (*column)->type;
+		if (!type_compares_plainly(type) || type.id == TYPE_INTERVAL ||
+		    type.id == TYPE_JSON || type_is_float(type) ||
+		    (type.id == TYPE_NUMERIC && type.modifier < 0))
+			return false;
+	}
+	return true;
+}

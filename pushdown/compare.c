@@ -180,6 +180,28 @@ static bool compare_floats(struct sql_writer *w, enum compare_op op, const struc
 	return true;
 }
 
+/* Whether a look-up of `value` in an index on `column` might round it, and so find other rows. */
+static bool rounds(const struct sql_writer *w, const struct term *column, const struct term *value)
+{
+	return w->dialect->rounds_lookups && column->type.id == TYPE_NUMERIC && column->reads &&
+	       (value->digits.scale_varies || value->digits.scale > column->digits.scale);
+}
+
+static const char *unindexed(struct sql_writer *w, const struct term *decimal)
+{
+	return sql_apply(w, w->dialect->to_decimal, decimal->sql);
+}
+
+static const char *compare_decimals(struct sql_writer *w, enum compare_op op,
+				    const struct term *column, const struct term *value,
+				    struct string_list *hints)
+{
+	const char *other = facing(w, value, column);
+	if (hints && op == COMPARE_EQ)
+		sql_add_condition(w, hints, spell(w, op, column->sql, other));
+	return spell(w, op, unindexed(w, column), other);
+}
+
 static bool check_comparable(struct sql_writer *w, struct type type, enum type_support need)
 {
 	if (dialect_support(w->dialect, type) >= need)
@@ -209,6 +231,10 @@ bool sql_compare(struct sql_writer *w, const struct expr *expr, struct string_li
 		out->sql = compare_text(w, op, &a, &b, hints);
 	else if (hints && op < COMPARE_SAME && (is_dated(&a) || is_dated(&b)))
 		out->sql = compare_dates(w, op, &a, &b, hints);
+	else if (!ordering && rounds(w, &a, &b))
+		out->sql = compare_decimals(w, op, &a, &b, hints);
+	else if (!ordering && rounds(w, &b, &a))
+		out->sql = compare_decimals(w, op, &b, &a, hints);
 	else
 		out->sql = spell(w, op, facing(w, &a, &b), facing(w, &b, &a));
 	return true;
@@ -247,7 +273,7 @@ bool sql_in(struct sql_writer *w, const struct expr *expr, struct string_list *h
 	bool inexact = is_text && (operand.traits & TRAITS_INEXACT_EQUALITY);
 	bool hinted = hints && is_text && (inexact || (operand.traits & COLUMN_PADDED)) &&
 		      sql_is_searchable(w, &operand);
-	bool loose_is_exact = hinted;
+	bool loose_is_exact = hinted, rounded = false;
 	struct string_list exact = { 0 }, loose = { 0 };
 	for (int i = 1; i < expr->arg_count; i++) {
 		struct term item;
@@ -259,6 +285,7 @@ bool sql_in(struct sql_writer *w, const struct expr *expr, struct string_list *h
 		if (hinted)
 			LIST_PUSH(w->arena, &loose, facing_stored(w, &item, &operand));
 		loose_is_exact = loose_is_exact && compares_as_padded(&operand, &item);
+		rounded |= rounds(w, &operand, &item);
 	}
 	*out = (struct term){ .type = expr->type, .reads = operand.reads };
 	if (hinted)
@@ -267,7 +294,11 @@ bool sql_in(struct sql_writer *w, const struct expr *expr, struct string_list *h
 		return true;
 	if (hinted)
 		sql_add_condition(w, hints, out->sql);
-	if (hints && is_dated(&operand))
+	if (hints && rounded)
+		sql_add_condition(w, hints, spell_in(w, operand.sql, &exact));
+	if (rounded)
+		out->sql = spell_in(w, unindexed(w, &operand), &exact);
+	else if (hints && is_dated(&operand))
 		out->sql = spell_in(w, operand.stored, &exact);
 	else
 		out->sql = spell_in(w, inexact ? sql_bytes(w, &operand) : operand.sql, &exact);

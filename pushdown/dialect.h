@@ -128,13 +128,16 @@ struct dialect {
 	bool windows;
 	bool plain_frames; /* takes only the default frame, and only if it is left unsaid */
 	bool needs_from;
-	bool reruns_badly; /* a prepared statement with a subquery is good for one run only */
+	bool rounds_lookups; /* a decimal is rounded to the scale of the index that it is sought in
+			      */
+	bool reruns_badly;   /* a prepared statement with a subquery is good for one run only */
 	enum limit_form limit_form;
 	bool arrays;		    /* lists of keys and shipped rows travel as arrays */
 	const char *values_row;	    /* otherwise, what opens a row of VALUES; NULL ships no rows */
 	const char *unindexed_list; /* optional: makes the source test a list on each row */
 	const char *no_limit;	    /* the count to give when there is only an offset */
 	const char *same;	    /* IS NOT DISTINCT FROM, or NULL */
+	const char *negation;	    /* optional: in place of NOT */
 	const char *is_nan;    /* if set, comparisons follow IEEE 754, where NaN is not greatest */
 	const char *real_date; /* true unless a COLUMN_ZERO_DATES value reads as NULL */
 	const char *misfit;    /* true for what a COLUMN_LOOSE number should not hold, ... */

@@ -100,7 +100,8 @@ static bool write_not(struct sql_writer *w, const struct expr *expr, struct term
 		return write_null_test(w, expr->args[0], "$1 IS NOT NULL", out);
 	if (!sql_operand(w, expr->args[0], &arg))
 		return false;
-	*out = (struct term){ .sql = sql_apply(w, "NOT $1", arg.sql),
+	const char *negation = w->dialect->negation ? w->dialect->negation : "NOT $1";
+	*out = (struct term){ .sql = sql_apply(w, negation, arg.sql),
 			      .type = expr->type,
 			      .reads = arg.reads };
 	return true;

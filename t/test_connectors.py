@@ -1,6 +1,8 @@
 """What every connector must do, whatever its source."""
 
 import itertools
+import socket
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -10,6 +12,8 @@ import psycopg
 import pytest
 
 from lib.answers import ask
+from lib.lab import HOST
+from lib.relay import Relay
 
 BIG_ROWS = 200_000
 NUMBERS = {
@@ -43,6 +47,11 @@ class Subject:
         self.source.run(f"CREATE TABLE {table} ({columns})",
                         *(f"INSERT INTO {table} VALUES ({row})" for row in rows))
         return table
+
+    def at_port(self, port):
+        """The keys of a catalog file that looks for the server there."""
+        url = self.source.properties["connection-url"].replace(str(self.source.port), str(port))
+        return {**self.source.properties, "connection-url": url}
 
     def sessions(self, running=False):
         return [id for id, active in self.source.run(SESSIONS[self.name]) if active or not running]
@@ -279,15 +288,31 @@ def test_stale_connections_are_replaced_unseen(server, client):
 
 
 def test_source_that_is_down(server, lab, start_gateway, sqlite):
-    url = server.source.properties["connection-url"].replace(
-        str(server.source.port), str(lab.free_port()))
-    gateway = start_gateway({"down": {**server.source.properties, "connection-url": url},
-                             "up": sqlite})
+    gateway = start_gateway({"down": server.at_port(lab.free_port()), "up": sqlite})
     with gateway.connect() as client:
         answer = ask(client, "SELECT * FROM down.s.t")
         assert answer.sqlstate == "08001" and '"down"' in answer.message
         assert "is running" in answer.message
         assert ask(client, "SELECT count(*) FROM up.main.kinds").rows == [("6",)]
+
+
+def test_source_that_never_answers(server, start_gateway):
+    with socket.create_server((HOST, 0)) as silent:
+        gateway = start_gateway({"mute": {**server.at_port(silent.getsockname()[1]),
+                                          "connection-timeout": "1s"}})
+        with gateway.connect() as client:
+            assert ask(client, "SELECT * FROM mute.s.t").sqlstate == "08001"
+
+
+def test_source_that_falls_silent(server, start_gateway):
+    with Relay(server.source.port) as relay:
+        gateway = start_gateway({server.name: {**server.at_port(relay.port),
+                                               "metadata.timeout": "1s"}})
+        with gateway.connect() as client:
+            assert ask(client, f"SELECT * FROM {server.table('kinds')}").rows
+            relay.mute()
+            assert "metadata.timeout" in ask(client, f"TABLE {server.table('items')}").message
+            assert ask(client, f"SELECT * FROM {server.table('items')}").rows
 
 
 def test_changed_table(each, client):
@@ -334,19 +359,28 @@ def test_broken_sqlite_view_hides_no_other_table(lab, start_gateway, sqlite):
         " WHERE table_schema = 'file__main'") == [("t", "n")]
 
 
-def test_short_statement_is_one_request(subjects, client, mysql):
-    def requests():
-        return int(mysql.run("SHOW GLOBAL STATUS LIKE 'Questions'")[0][1])
+def test_short_statement_takes_one_round_trip(server, start_gateway):
+    with Relay(server.source.port) as relay:
+        gateway = start_gateway({server.name: server.at_port(relay.port)})
+        trips = []
+        with gateway.connect() as client:
+            for key in range(1, 13):
+                before = relay.requests
+                assert ask(client, f"SELECT n FROM {server.table('items')} WHERE id = {key}").rows
+                trips.append(relay.requests - before)
+    # The first connects and prepares, and one each second checks the table's definition.
+    assert statistics.median(trips) == 1, trips
 
-    def look_up(keys):
-        before = requests()
-        for key in keys:
-            assert ask(client, f"SELECT name FROM mysql.test.items WHERE id = {key % 12 + 1}").rows
-        return requests() - before
 
-    look_up(range(3))
-    # The margin is for counting, and for checking the table's definition once a second.
-    assert look_up(range(100)) < 130
+def test_big_table_is_read_in_ranges(subjects, start_gateway, pg):
+    gateway = start_gateway({"pg": pg}, properties={"workers": 2})
+    with gateway.connect() as client:
+        client.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        answer = ask(client, "SET pushdown = off; SELECT count(id) FROM pg.public.conform_big")
+        assert answer.rows == [(str(BIG_ROWS),)]
+        assert pg.run("SELECT count(*) > 1, count(DISTINCT backend_xmin::text)"
+                      " FROM pg_stat_activity"
+                      " WHERE application_name = 'ferryql' AND query LIKE '%ctid%'") == [(True, 1)]
 
 
 def test_pool_is_bounded(each, start_gateway):

@@ -14,7 +14,7 @@ import pytest
 
 from fuzz import tables
 from fuzz.columns import KINDS, STRICT_KINDS, quoted, same
-from fuzz.expressions import PATTERNS
+from fuzz.expressions import CASTS, PATTERNS
 from lib.answers import ask, difference
 from lib.gateway import Gateway
 from lib.lab import FERRYQL
@@ -35,6 +35,17 @@ SOURCE_KINDS = {"pg": KINDS["pg"] + PG_ONLY, "mysql": KINDS["mysql"], "sqlite": 
 STAND_INS = {"bool": ["(id % 3 = 0)"], "int2": ["7::int2"], "int4": ["length(a2)"],
              "varchar": ["a2::varchar"]}
 EXTRA_CONSTANTS = {"int4": ["1", "2", "0", "-3", "2147483647"], "text": PATTERNS}
+# Just past what some kind of column can hold.
+MISFITS = {
+    "int": ["-129", "256", "-32769", "-2147483649", "2147483648", "4294967296", "70"],
+    "numeric": ["-1", "18446744073709551616", "0.104", "0.096", "99999999.994", "1e20", "-0.011"],
+    "float": ["0.7", "1.00000011", "3.5e38", "-3.5e38"],
+    "text": ["it's" + " " * 20 + "a", "a\t", "a ", "🍵", "ab" * 15, "2"],
+    "date": [],
+    "timestamp": ["2020-02-29 00:00:00.000001"],
+    "timestamptz": ["1970-01-01", "1969-12-31", "2038-01-19 03:14:08", "0001-01-01", "9999-12-31"],
+    "bytea": ["\\x61" + "00" * 12],
+}
 MODIFIERS = {"numeric": "(12,1)", "varchar": "(1)"}
 
 
@@ -68,7 +79,9 @@ def wide_table(source):
         cells.append(list(itertools.islice(itertools.cycle(values), ROWS)))
         cells.append([kind.values[1]] * 3 + rng.choices(values, k=ROWS - 3))
     rows = [[str(number), *row] for number, row in enumerate(zip(*cells))]
-    return tables.Table(source, f"wide_{source}", columns, rows, strict=source == "sqlite")
+    return tables.Table(source, f"wide_{source}", columns, rows, strict=source == "sqlite",
+                        indexes=[[column.name] for column in columns[1::2]
+                                 if column.kind.indexable])
 
 
 @pytest.fixture(scope="module")
@@ -166,4 +179,32 @@ def test_every_row(source, servers):
     for row in rows_of_dialect(source):
         results = [result for signature in row for result in prove(servers, source, signature)]
         faults += filter(None, results if results else [f"never pushed: {row[0]}"])
+    assert not faults, f"{len(faults)} faults:\n" + "\n".join(faults[:40])
+
+
+def filters_at_edges(column, kind):
+    cast = CASTS.get(kind.family, kind.family)
+    usual = f"{quoted(kind.values[1])}::{cast}"
+    for value in MISFITS[kind.family]:
+        edge = f"{quoted(value)}::{cast}"
+        yield from (f"{column} {operator} {edge}" for operator in ["=", "<>", "<", "<=", ">", ">="])
+        yield from (f"{column} {operator} ({edge}, {usual})" for operator in ["IN", "NOT IN"])
+        yield f"{column} IN ({edge}, {edge})"
+        yield f"{column} IS NOT DISTINCT FROM {edge}"
+
+
+def test_indexes_with_constants_that_the_column_cannot_hold(servers):
+    """MySQL fits a constant to the column before it looks in an index."""
+    ours, theirs = servers
+    queries = [f"SELECT id FROM wide_mysql WHERE {test}"
+               for number, kind in enumerate(SOURCE_KINDS["mysql"])
+               for test in filters_at_edges(f"a{number}", kind)]
+    # A row that is found by its key is a constant too.
+    queries += [f"SELECT a.id FROM wide_mysql a JOIN wide_mysql b ON a.a{number} = b.a{other}"
+                f" WHERE b.id = {row}" for row in range(10)
+                for number, kind in enumerate(SOURCE_KINDS["mysql"])
+                for other, other_kind in enumerate(SOURCE_KINDS["mysql"])
+                if kind.family == other_kind.family != "text" and number != other]
+    faults = [f"{sql}: {wrong}" for sql in queries
+              if (wrong := difference(ask(theirs, sql), ask(ours, sql), ordered=False))]
     assert not faults, f"{len(faults)} faults:\n" + "\n".join(faults[:40])

@@ -146,11 +146,14 @@ const struct dialect mysql_dialect = {
 	.nulls_sort_low = true,
 	/* Once MariaDB has made a join of an EXISTS, it loses the columns of derived tables. */
 	.reruns_badly = true,
+	.rounds_lookups = true,
 	/* MySQL needs the keyword and MariaDB refuses it; only MySQL reads such a comment. */
 	.values_row = "/*!80019 ROW*/(",
 	.unindexed_list = "$1 IS TRUE",
 	.no_limit = "9223372036854775807",
 	.same = "<=>",
+	/* Through an index, MariaDB's `tiny NOT IN (-129, 1)` loses the rows that hold -128. */
+	.negation = "$1 = 0",
 	.real_date = REAL_DATE,
 	.to_signed = "CAST($1 AS SIGNED)",
 	.to_decimal = TO_DECIMAL,

@@ -27,6 +27,8 @@ static struct plan *first_stage(struct search *search, struct plan *input,
 {
 	struct optimizer *optimizer = search->optimizer;
 	struct column_list keys = column_list_keep(optimizer->arena, &input->columns, kept);
+	if (!equal_means_same(&keys))
+		return NULL;
 	/* With no keys, it would make a row out of none. */
 	if (!keys.count && search->aggregate->aggregate.keys.count)
 		return NULL;
@@ -109,7 +111,7 @@ static struct plan *stage_union(struct search *search, const struct plan *whole,
 	struct optimizer *optimizer = search->optimizer;
 	struct column_list keys = column_list_keep(optimizer->arena, &whole->columns, kept);
 	struct plan *staged = plan_new(optimizer->builder, PLAN_UNION, NULL, NULL);
-	if (!keys.count && search->aggregate->aggregate.keys.count)
+	if ((!keys.count && search->aggregate->aggregate.keys.count) || !equal_means_same(&keys))
 		return NULL;
 	LIST_EACH(arm, &whole->inputs) {
 		struct plan *stage = stage_arm(search, whole, *arm, &keys);

@@ -318,19 +318,6 @@ static struct carrier carry(struct domain *domain, struct plan *plan)
 	}
 }
 
-/* False where equal values can still be told apart, as 1.0 and 1.00 can, or have no equality. */
-static bool equal_means_same(const struct column_list *columns)
-{
-	LIST_EACH(column, columns) {
-		struct type type = (*column)->type;
-		if (!type_compares_plainly(type) || type.id == TYPE_INTERVAL ||
-		    type.id == TYPE_JSON || type_is_float(type) ||
-		    (type.id == TYPE_NUMERIC && type.modifier < 0))
-			return false;
-	}
-	return true;
-}
-
 static struct plan *share(struct plan_builder *builder, struct plan *plan, const char *name,
 			  struct shared_plan **shared)
 {

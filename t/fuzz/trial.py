@@ -18,6 +18,8 @@ from lib.sources import SQLite
 DATA_EXCEPTION = "22"
 MAX_ROWS = 3000
 TWIN_SHARE = 0.2
+ZONES = ["UTC", "America/Sao_Paulo", "UTC", "Asia/Kolkata"]
+QUERIES_PER_ZONE = 50
 
 
 @dataclass
@@ -54,8 +56,15 @@ class Trial(ExitStack):
     def start_gateway(self):
         self.gateway = Gateway(self.lab, self.sources)
         self.connection = self.gateway.connect()
+        self.zone = None
         self.connection.execute(tables.search_path(self.schema))
         self.connection.execute("SET statement_timeout = '20s'")
+
+    def enter_zone(self, zone):
+        if zone != self.zone:
+            for connection in self.connection, self.oracle:
+                connection.execute(f"SET timezone = '{zone}'")
+        self.zone = zone
 
     def settings(self, rng):
         disabled = rng.sample(self.rules, rng.choice([1, 2, 3, len(self.rules) // 2]))
@@ -76,7 +85,9 @@ class Trial(ExitStack):
         except psycopg.OperationalError as error:
             status = self.gateway.process.stop()
             log = self.gateway.process.log()[-1200:]
+            zone = self.zone
             self.start_gateway()
+            self.enter_zone(zone)
             return f"the gateway went away with status {status}: {error} {log}"
         if case.may_raise and got.sqlstate.startswith(DATA_EXCEPTION):
             self.counts["failed on a discarded row"] += 1
@@ -102,7 +113,7 @@ class Trial(ExitStack):
                 case = self.shrunk(case, setting, what)
                 what = self.check(case, self.expected(case), setting) or what
             if what:
-                return Fault(setting, case.sql, what)
+                return Fault(f"SET timezone = '{self.zone}'; {setting}", case.sql, what)
         return None
 
     def explain(self, fault):
@@ -113,6 +124,7 @@ class Trial(ExitStack):
         """Returns a Fault, or None.  Some come again with other constants, for the plan cache."""
         rng = random.Random(f"query {self.seed} {number}")
         case, settings = Queries(self.tables, rng).case(), self.settings(rng)
+        self.enter_zone(ZONES[number // QUERIES_PER_ZONE % len(ZONES)])
         fault = self.compare(case, settings, shrinking)
         if fault or rng.random() > TWIN_SHARE:
             return fault

@@ -1,7 +1,15 @@
--- Each of these stands for a fault that the query generator found.
+-- Each of these stands for a fault that the query generator found, or one of its kind.
 SELECT string_agg(DISTINCT (SELECT min(label) FROM kinds k WHERE k.id = i.grp), ','
 	ORDER BY (SELECT min(label) FROM kinds k WHERE k.id = i.grp))
 FROM items i;
+
+-- A source that grouped by `weight` below the join would make one value of 1.0 and 1.00.
+CREATE TABLE scaled (grp int, weight numeric);
+INSERT INTO scaled SELECT i % 3, round(1, i % 2 + 1) FROM generate_series(1, 20000) i;
+-- like: SET application_name = ''
+SET disabled_rules = 'ship_table';
+SELECT weight::text, count(*) FROM scaled JOIN (SELECT id FROM mysql.test.kinds) k ON grp = id
+GROUP BY 1;
 
 -- From here on the sources get all that they can take.
 -- like: SET application_name = ''
