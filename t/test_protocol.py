@@ -1,5 +1,6 @@
 """Conversations in which FerryQL must reply, message for message, as PostgreSQL does."""
 
+import random
 import struct
 
 import pytest
@@ -206,3 +207,58 @@ def test_cut_messages_are_errors_that_the_connection_survives(wire):
             replies = wire.exchange(*whole[:i], message(chr(sent[0]), sent[5:5 + length]), SYNC)
             assert kinds(replies).endswith("EZ")
     assert kinds(wire.exchange(*whole, SYNC)) == "12TDC3Z"
+
+
+VALUES = {
+    "bool": ["t", "f"], "int2": ["-32768"], "int4": ["-1"], "int8": ["9223372036854775807"],
+    "oid": ["4294967295"], "float4": ["1.1", "-Infinity"], "float8": ["-0", "NaN"],
+    "numeric": ["0.00", "-12345.678", "NaN", "1e40", "0.00000001"], "numeric(9,2)": ["-10000", "0"],
+    "text": ["", "more than twelve bytes é"], "varchar": ["a"], "char(3)": ["a"], "name": ["n"],
+    '"char"': ["x"], "bytea": ["\\x00ff"], "uuid": ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"],
+    "date": ["0044-03-15 BC", "infinity"], "time": ["24:00"], "timetz": ["01:02+05:30"],
+    "timestamp": ["1999-12-31 23:59:59.5", "-infinity"], "timestamptz": ["2024-02-29 01:02+03"],
+    "interval": ["-1 year 2 days 3.5 s"], "json": ['{"a":  1}'], "jsonb": ['{"b": [1.0, null]}'],
+    "jsonpath": ["$.a[*]"], "regtype": ["int4"], "regclass": ["pg_class"], "int2vector": ["1 2"],
+    "int4[]": ["{}", "{{1,NULL},{3,4}}", "[0:1]={1,2}"], "text[]": ['{"a b",NULL}'],
+    "numeric[]": ["{1.50}"], "timestamptz[]": ["{2024-02-29}"],
+}
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_binary_values_travel_both_ways(gateway, reference, name):
+    rows = ", ".join(f"('{text}'::{name})" for text in VALUES[name])
+    ask = run(f"VALUES {rows}, (NULL)", results=[1])
+    sent = converse(reference.port, reference.name, ask)
+    assert converse(gateway.port, "pg", ask) == sent
+    values = [reply[1][6:] for reply in sent if reply[0] == "D"][:len(VALUES[name])]
+    echo = [part for value in values for part in run(f"SELECT $1::{name}", value, formats=[1])]
+    assert converse(gateway.port, "pg", echo) == converse(reference.port, reference.name, echo)
+
+    choose = random.Random(name)
+    with Wire(gateway.port, "pg") as wire:
+        for _ in range(40):
+            value = damaged(choose.choice(values), choose)
+            replies = wire.exchange(*run(f"SELECT $1::{name}", value, formats=[1]))
+            assert kinds(replies) in ("12TDCZ", "1EZ", "12TEZ")
+
+
+def damaged(data, choose):
+    at = choose.randint(0, len(data))
+    put = choose.choice([b"", b"\0", b"\xff", b"\x7f", choose.randbytes(1)])
+    return data[:at] + put + data[at + choose.choice([0, 1, 1, 1, 9]):]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_order_of_messages_leaves_a_usable_session(gateway, seed):
+    choose = random.Random(seed)
+    pool = [sent for name, conversation in CONVERSATIONS.items() if name != "other encodings"
+            for sent in conversation]
+    with Wire(gateway.port, "pg") as wire:
+        for _ in range(150):
+            start = choose.randrange(len(pool))
+            some = pool[start:start + choose.randint(1, 8)] + choose.sample(pool, 2)
+            wire.send(*(message(chr(sent[0]), damaged(sent[5:], choose)) if choose.random() < 0.1
+                        else sent for sent in some))
+        wire.send(SYNC, query("ROLLBACK"), query("SELECT 'the end'"))
+        while b"the end" not in wire.exchange(until="D")[-1][1]:
+            pass

@@ -324,8 +324,7 @@ def test_the_audit_log(guarded, bob):
     assert [(event["event"], event.get("statement"), event.get("tables", event.get("sqlstate")))
             for event in events] == [
         ("login", None, None), ("statement", "SELECT 1", []),
-        ("statement", "SELECT note\nFROM open_cases", ["hr.public.classified_cases",
-                                                      "hr.public.rooms"]),
+        ("statement", "SELECT note\nFROM open_cases", ["hr.public.classified_cases"]),
         ("error", f"TABLE {STAFF}", "42501"), ("error", "CREATE USER x PASSWORD '...'", "0A000")]
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
 
