@@ -13,6 +13,7 @@ from lib.shop import (COLUMNS, JOINED, LARGE, MANY, PASSWORD, SCHEMAS, SLOW, TAB
 HERE = Path(__file__).parent
 
 
+@pytest.mark.slow
 def test_pgjdbc(served, shop, environment):
     def url(port, database, **login):
         return f"jdbc:postgresql://{HOST}:{port}/{database}?{urlencode(login)}"

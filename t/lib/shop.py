@@ -13,7 +13,7 @@ CREATE TABLE customers (id int PRIMARY KEY, name varchar(40) NOT NULL, city text
 INSERT INTO customers VALUES (1, 'Ann', 'Oslo', '2024-02-29'), (2, 'Zoë 🚢', NULL, '2023-12-31');
 COMMENT ON TABLE customers IS 'Who buys';
 COMMENT ON COLUMN customers.city IS 'Where they live';
-CREATE TABLE orders (customer int, line smallint, total numeric(12,2),
+CREATE TABLE orders (customer int REFERENCES customers, line smallint, total numeric(12,2),
     PRIMARY KEY (customer, line));
 CREATE INDEX orders_total ON orders (total);
 CREATE VIEW numbers AS SELECT n, 'row number ' || n AS label FROM generate_series(1, 1000000) n;
