@@ -7,6 +7,7 @@
 #define ENGINE_JOIN_H
 
 #include "engine/compile.h"
+#include "engine/key_range.h"
 #include "engine/keys.h"
 
 /* Chains name a row by its number plus one, and end in 0. */
@@ -18,8 +19,8 @@ struct join_index {
 	bool has_duplicates;
 	uint32_t *next;	 /* by row; NULL if no chain needs it */
 	size_t size;	 /* of whichever of the next two it has */
-	uint32_t *heads; /* by an integer key less `first` */
-	uint64_t first;
+	uint32_t *heads; /* by the keys' place in `ranges`; the last is for all outside them */
+	struct key_range *ranges;
 	uint64_t *slots; /* 32 bits of hash and a chain; a slot's place follows from those bits */
 	int shift;
 	size_t part_size; /* each part of the places is filled by one thread */

@@ -1,15 +1,14 @@
 /*
- * engine/join_index.c: builds and searches a join's index: an array, if the key is one integer with
+ * engine/join_index.c: builds and searches a join's index: an array, if the keys are integers with
  * few gaps, and otherwise a hash table.  First each row gets a code, in ranges of rows; then each
  * part of the index takes the rows whose codes lie in it.  Neither step needs a lock.
  */
 #include "engine/join.h"
-#include "engine/key_range.h"
 
 #define ROWS_PER_PART ((size_t)1 << 16)
 #define MOST_PARTS 16
 /* An array is used if it has no more places than this many a row, plus a few. */
-#define PLACES_PER_ROW 8
+#define PLACES_PER_ROW 12
 #define FREE_PLACES 1024
 #define PREFETCH_DISTANCE 16
 /* The code of a row that is left out. */
@@ -49,18 +48,28 @@ static uint64_t *hash_keys(const struct join_index *index, struct arena *scratch
 }
 
 /* The places that an array would need, or 0 if it does not suit. */
-static size_t array_size(const struct join_build *build, struct join_index *index)
+static size_t array_size(struct join_build *build, struct join_index *index)
 {
-	if (!index->key_count || !build->count)
-		return 1;
-	const struct vector *key = &build->rows->columns[0].vector;
-	struct key_range range = KEY_RANGE_EMPTY;
-	if (index->key_count > 1 || build->null_matches[0] || !key_is_integer(key->type))
-		return 0;
-	key_range_add(&range, key, build->count);
-	index->first = (uint64_t)range.least;
-	size_t size = key_ranges_size(&range, 1);
-	return size <= build->count * PLACES_PER_ROW + FREE_PLACES ? size : 0;
+	size_t size = 1;
+	if (!build->count)
+		return size;
+	index->ranges = ARENA_ARRAY(&build->stage.arena, struct key_range, index->key_count);
+	for (int k = 0; k < index->key_count; k++) {
+		if (!key_is_integer(build->types[k]))
+			return 0;
+		index->ranges[k] = KEY_RANGE_EMPTY;
+		key_range_add(&index->ranges[k], &build->rows->columns[k].vector, build->count);
+		size = key_ranges_size(index->ranges, k + 1);
+		if (size > build->count * PLACES_PER_ROW + FREE_PLACES)
+			return 0;
+	}
+	return size + 1;
+}
+
+static void pack_keys(const struct join_index *index, const struct batch *keys, uint32_t *places)
+{
+	key_ranges_pack(index->ranges,
+			&(struct batch){ keys->columns, index->key_count, keys->count }, places);
 }
 
 static bool allocate(struct join_build *build, struct join_index *index, struct error *err)
@@ -110,12 +119,8 @@ static void code_rows(const struct join_build *build, const struct join_index *i
 		const uint64_t *hashes = hash_keys(index, scratch, keys);
 		for (size_t i = 0; i < keys->count; i++)
 			codes[i] = hash_code(hashes[i]);
-	} else if (index->key_count) {
-		const uint64_t *values = keys->columns[0].values;
-		for (size_t i = 0; i < keys->count; i++)
-			codes[i] = (uint32_t)(values[i] - index->first);
 	} else {
-		memset(codes, 0, sizeof(*codes) * keys->count);
+		pack_keys(index, keys, codes);
 	}
 	mark_nulls(build, keys, 0, index->key_count, codes, NO_CODE);
 	if (!index->only_null)
@@ -225,15 +230,13 @@ void join_index_release(struct join_build *build, struct join_index *index)
 	budget_free(build->stage.budget, index->slots, sizeof(uint64_t) * index->size);
 }
 
-static void find_in_array(struct join_index index, struct vector key, size_t count,
-			  uint32_t *chains)
+static void find_in_array(struct join_index index, const struct batch *keys, uint32_t *chains)
 {
-	const uint64_t *values = key.values;
-	for (size_t i = 0; i < count; i++) {
-		uint64_t place = values[vector_slot(&key, i)] - index.first;
-		uint64_t inside = -(uint64_t)(place < index.size);
-		chains[i] = index.heads[place & inside] & (uint32_t)inside;
-	}
+	uint32_t outside = (uint32_t)index.size - 1;
+	size_t count = keys->count;
+	pack_keys(&index, keys, chains);
+	for (size_t i = 0; i < count; i++)
+		chains[i] = index.heads[MIN(chains[i], outside)];
 }
 
 static void find_in_table(struct join_index index, const uint64_t *hashes, size_t count,
@@ -255,7 +258,7 @@ void join_index_find(const struct join_build *build, const struct join_index *in
 		for (size_t i = 0; i < keys->count; i++)
 			chains[i] = chain;
 	} else if (index->heads) {
-		find_in_array(*index, keys->columns[0], keys->count, chains);
+		find_in_array(*index, keys, chains);
 	} else {
 		find_in_table(*index, hash_keys(index, scratch, keys), keys->count, chains);
 	}

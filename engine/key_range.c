@@ -48,40 +48,43 @@ size_t key_ranges_size(const struct key_range *ranges, int count)
 	return size;
 }
 
-VECTORIZED static bool pack_values(const uint64_t *values, size_t count, uint64_t least,
+/* Adds a digit to a place.  One that is outside stays so. */
+static inline uint32_t add_digit(uint32_t place, uint64_t offset, uint64_t span)
+{
+	uint32_t outside = offset < span ? place & KEY_PLACE_OUTSIDE : KEY_PLACE_OUTSIDE;
+	return (place * (uint32_t)(span + 1) + (uint32_t)offset + 1) | outside;
+}
+
+VECTORIZED static void pack_values(const uint64_t *values, size_t count, uint64_t least,
 				   uint64_t span, uint32_t *places)
 {
-	uint64_t outside = 0;
-	for (size_t i = 0; i < count; i++) {
-		uint64_t offset = values[i] - least;
-		outside |= offset | (span - 1 - offset);
-		places[i] = places[i] * (uint32_t)(span + 1) + (uint32_t)offset + 1;
-	}
-	return !(outside >> 63);
+	for (size_t i = 0; i < count; i++)
+		places[i] = add_digit(places[i], values[i] - least, span);
 }
 
-static bool pack_key(struct key_range range, struct vector key, size_t count, uint32_t *places)
+static void pack_key(struct key_range range, struct vector key, size_t count, uint32_t *places)
 {
-	const uint64_t *values = key.values;
-	uint64_t span = value_count(range);
-	if (!key.index && !key.nulls)
-		return pack_values(values, count, (uint64_t)range.least, span, places);
-	bool inside = true;
-	for (size_t i = 0; i < count; i++) {
-		size_t slot = vector_slot(&key, i);
-		uint64_t offset = values[slot] - (uint64_t)range.least;
-		bool null = key.nulls && key.nulls[slot];
-		inside &= null | (offset < span);
-		places[i] = places[i] * (uint32_t)(span + 1) + (null ? 0 : (uint32_t)offset + 1);
+	uint64_t gathered[BATCH_ROWS], span = value_count(range);
+	uint32_t before[BATCH_ROWS];
+	if (key.index)
+		slots_copy(gathered, key.values, sizeof(*gathered), key.index, count);
+	if (key.nulls)
+		memcpy(before, places, sizeof(*places) * count);
+	pack_values(key.index ? gathered : key.values, count, (uint64_t)range.least, span, places);
+	for (size_t i = 0; key.nulls && i < count; i++) {
+		uint32_t null = before[i] * (uint32_t)(span + 1) | (before[i] & KEY_PLACE_OUTSIDE);
+		places[i] = key.nulls[vector_slot(&key, i)] ? null : places[i];
 	}
-	return inside;
 }
 
-bool key_ranges_pack(const struct key_range *ranges, const struct batch *keys, uint32_t *places)
+VECTORIZED bool key_ranges_pack(const struct key_range *ranges, const struct batch *keys,
+				uint32_t *places)
 {
 	memset(places, 0, sizeof(*places) * keys->count);
 	for (int k = 0; k < keys->width; k++)
-		if (!pack_key(ranges[k], keys->columns[k], keys->count, places))
-			return false;
-	return true;
+		pack_key(ranges[k], keys->columns[k], keys->count, places);
+	uint32_t all = 0;
+	for (size_t i = 0; i < keys->count; i++)
+		all |= places[i];
+	return all < KEY_PLACE_OUTSIDE;
 }

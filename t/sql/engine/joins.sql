@@ -73,3 +73,11 @@ SELECT count(*) FROM generate_series(1, 100000) a
 WHERE a NOT IN (SELECT nullif(b * 2, 199998) FROM generate_series(1, 100000) b);
 SELECT count(*) FROM generate_series(1, 100000) a
 WHERE EXISTS (SELECT FROM generate_series(1, 200000) b WHERE b % 2 = a % 3);
+
+-- Integer keys at and past the edges of the right side's range, and NULLs that match.
+WITH v(x) AS (VALUES (NULL), (-9223372036854775808), (-1), (0), (1), (2), (3), (4294967297),
+	(9223372036854775807))
+SELECT a.x, b.x, r.* FROM v a CROSS JOIN v b
+JOIN (VALUES (0, 1), (2, NULL), (NULL, 2), (1, 0)) r(p, q) ON a.x = p AND b.x IS NOT DISTINCT FROM q;
+SELECT a.id, b.id FROM items a JOIN mysql.test.items b
+ON a.grp IS NOT DISTINCT FROM b.grp + NULL::int AND a.id = b.id;
