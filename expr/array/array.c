@@ -90,6 +90,10 @@ bool array_finish_from(const struct array_builder *builder, int lower, struct te
 bool array_pack(struct arena *arena, struct type element, const struct value *values, int count,
 		int lower, struct text *out, struct error *err)
 {
+	struct array_bounds bounds = { 1, { { count, lower } } };
+	if (count && lower <= 1 &&
+	    cells_pack_small(arena, &bounds, bounds_size(1), element, values, count, out))
+		return true;
 	struct array_builder builder = array_begin(arena, element);
 	for (int i = 0; i < count; i++)
 		array_add(&builder, &values[i]);

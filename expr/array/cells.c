@@ -12,11 +12,6 @@ struct numeric_head {
 	int8_t limb_sign; /* 0 without limbs */
 };
 
-static uint32_t cell_start(const struct cells *cells, int position)
-{
-	return position ? cell_end(cells, position - 1) & ~CELL_NULL : 0;
-}
-
 static struct numeric read_numeric(struct arena *arena, const char *data, size_t length)
 {
 	struct numeric_head head;
@@ -130,6 +125,32 @@ bool cells_finish(const struct cell_writer *writer, struct arena *arena, const v
 		next = mempcpy(next, writer->ends.data, writer->ends.length);
 	if (writer->data.length)
 		memcpy(next, writer->data.data, writer->data.length);
+	*out = text_view(bytes, size);
+	return true;
+}
+
+bool cells_pack_small(struct arena *arena, const void *header, size_t header_size, struct type type,
+		      const struct value *values, int count, struct text *out)
+{
+	enum { SMALL = 4096 };
+	bool texts = type_layout(type) == LAYOUT_TEXT;
+	size_t width = layout_size(type_layout(type)), size = 0;
+	for (int i = 0; i < count; i++)
+		size += values[i].null ? 0 : texts ? values[i].text.length : width;
+	size += header_size + sizeof(uint32_t) * (size_t)count;
+	if (type.id == TYPE_NUMERIC || size > SMALL)
+		return false;
+	char *bytes = arena_alloc(arena, size), *ends = mempcpy(bytes, header, header_size);
+	char *data = ends + sizeof(uint32_t) * (size_t)count, *next = data;
+	for (const struct value *value = values; value < values + count; value++) {
+		if (!value->null && texts)
+			next = mempcpy(next, text_data(&value->text), value->text.length);
+		else if (!value->null)
+			next = width == sizeof(int64_t) ? mempcpy(next, value, sizeof(int64_t))
+							: mempcpy(next, value, width);
+		uint32_t end = (uint32_t)(next - data) | (value->null ? CELL_NULL : 0);
+		ends = mempcpy(ends, &end, sizeof(end));
+	}
 	*out = text_view(bytes, size);
 	return true;
 }

@@ -34,6 +34,11 @@ static inline uint32_t cell_end(const struct cells *cells, int position)
 	return end;
 }
 
+static inline uint32_t cell_start(const struct cells *cells, int position)
+{
+	return position ? cell_end(cells, position - 1) & ~CELL_NULL : 0;
+}
+
 static inline bool cell_is_null(const struct cells *cells, int position)
 {
 	return cell_end(cells, position) & CELL_NULL;
@@ -54,5 +59,8 @@ void cells_add_range(struct cell_writer *writer, const struct cells *cells, int 
 /* The header followed by the cells, in `arena`. */
 bool cells_finish(const struct cell_writer *writer, struct arena *arena, const void *header,
 		  size_t header_size, struct text *out, struct error *err);
+/* The same without a writer, which is faster.  False for numerics, and for a long result. */
+bool cells_pack_small(struct arena *arena, const void *header, size_t header_size, struct type type,
+		      const struct value *values, int count, struct text *out);
 
 #endif

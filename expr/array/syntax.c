@@ -27,20 +27,45 @@ static bool array_make(struct call *call, const struct value *args, struct value
 			  &result->text, err);
 }
 
-static bool array_subscript(struct call *call, const struct value *args, struct value *result,
-			    struct error *err)
+/* -1 if the subscripts name no element. */
+static int subscript_position(const struct call *call, const struct array *array, size_t row)
 {
-	struct array array = array_arg(call, args, 0);
-	int64_t position = 0;
-	result->null = array.bounds.dimensions != call->arg_count - 1;
-	for (int i = 0; i < array.bounds.dimensions && !result->null; i++) {
-		const struct array_axis *axis = &array.bounds.axes[i];
-		int64_t step = args[i + 1].integer - axis->lower;
-		result->null = step < 0 || step >= axis->length;
-		position = position * axis->length + step;
+	if (array->bounds.dimensions != call->arg_count - 1)
+		return -1;
+	int position = 0;
+	for (int i = 0; i < array->bounds.dimensions; i++) {
+		const struct array_axis *axis = &array->bounds.axes[i];
+		int64_t step = ((const int64_t *)call->args[i + 1].values)[row] - axis->lower;
+		if (step < 0 || step >= axis->length)
+			return -1;
+		position = position * axis->length + (int)step;
 	}
-	if (!result->null)
-		*result = array_get(call->arena, &array, (int)position);
+	return position;
+}
+
+static bool array_subscript(struct call *call, struct error *err)
+{
+	const struct text *packed = call->args[0].values;
+	struct vector *result = &call->result;
+	for (size_t row = 0; row < call->count; row++) {
+		struct array array = array_open(call->args[0].type, &packed[row]);
+		int position = subscript_position(call, &array, row);
+		if (position < 0 || cell_is_null(&array.cells, position)) {
+			vector_set_null(call->arena, result, call->count, row);
+			continue;
+		}
+		uint32_t start = cell_start(&array.cells, position);
+		const char *data = array.cells.data + start;
+		if (result->layout == LAYOUT_TEXT) {
+			((struct text *)result->values)[row] =
+				text_view(data, cell_end(&array.cells, position) - start);
+		} else if (result->layout == LAYOUT_INT && result->type.id != TYPE_NUMERIC) {
+			memcpy((int64_t *)result->values + row, data, sizeof(int64_t));
+		} else {
+			struct value element = array_get(call->arena, &array, position);
+			vector_set(call->arena, result, call->count, row, &element);
+		}
+	}
 	return true;
 }
 
@@ -130,7 +155,7 @@ static const struct function rows[] = {
 	  TYPE_ANYELEMENT,
 	  { TYPE_ANYARRAY, TYPE_INT4 },
 	  PICKS | FUNCTION_VARIADIC,
-	  .scalar = array_subscript },
+	  array_subscript },
 	{ "array_slice",
 	  TYPE_ANYARRAY,
 	  { TYPE_ANYARRAY, TYPE_INT4 },

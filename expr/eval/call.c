@@ -1,14 +1,26 @@
 /* expr/eval/call.c: calls kernels, on the rows that have no NULL argument. */
 #include "expr/eval/node.h"
 
+/* vector_get for a flat vector, without a call for the common forms. */
+static inline void box(const struct vector *vector, size_t row, struct value *out)
+{
+	out->null = vector->nulls && vector->nulls[row];
+	if (!out->null && vector->layout == LAYOUT_TEXT)
+		out->text = ((const struct text *)vector->values)[row];
+	else if (!out->null && vector->layout == LAYOUT_INT && vector->type.id != TYPE_NUMERIC)
+		out->integer = ((const int64_t *)vector->values)[row];
+	else
+		*out = vector_get(vector, row);
+}
+
 static bool call_for_each_row(function_scalar *scalar, struct call *call, struct error *err)
 {
 	enum { CHECK_EVERY = 64 };
-	struct value *args = arena_alloc(call->arena, sizeof(*args) * call->arg_count);
+	struct value *args = ARENA_ARRAY(call->arena, struct value, call->arg_count);
 	for (size_t row = 0; row < call->count; row++) {
 		for (int i = 0; i < call->arg_count; i++)
 			if (!row || !call->args[i].constant)
-				args[i] = vector_get(&call->args[i], row);
+				box(&call->args[i], row, &args[i]);
 		struct value result = { .numeric = { 0 } };
 		if (!scalar(call, args, &result, err))
 			return false;

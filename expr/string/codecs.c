@@ -119,7 +119,7 @@ TEXT_KERNEL(drop_padding, struct text, GIVE(span_text(span_trim_blanks(text))))
 TEXT_KERNEL(text_to_name, struct text, GIVE(clip_name(text)))
 TEXT_KERNEL(bpchar_to_name, struct text, GIVE(clip_name(span_trim_blanks(text))))
 UNARY_KERNEL(bool_to_text, struct text, uint8_t, GIVE(text_of(a ? "true" : "false")))
-UNARY_KERNEL(char_to_integer, int64_t, struct text, GIVE((int8_t)a.bytes[0]))
+UNARY_KERNEL(char_to_integer, int64_t, struct text, GIVE(((uint8_t)a.bytes[0] ^ 0x80) - 0x80))
 UNARY_KERNEL(integer_to_char, struct text, int64_t,
 	     a == (int8_t)a
 		     ? GIVE(char_of((char)a))

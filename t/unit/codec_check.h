@@ -54,7 +54,8 @@ static inline void check_damaged(const struct codec_context *context, const char
 {
 	size_t length = draw(4) ? strlen(text) : draw(strlen(text));
 	char *damaged = test_malloc(length);
-	memcpy(damaged, text, length);
+	for (size_t i = 0; i < length; i++)
+		damaged[i] = text[i];
 	for (uint64_t i = draw(3); length && i < 3; i++)
 		damaged[draw(length)] = alphabet[draw(strlen(alphabet))];
 	struct value value = { 0 };
