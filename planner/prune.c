@@ -89,6 +89,12 @@ static bool is_unread(const struct plan *plan, const struct column_set *needed)
 {
 	if (plan->kind == PLAN_WINDOW)
 		return !plan->window.calls.count;
+	if (plan->kind == PLAN_JOIN && plan->join.kind == JOIN_SINGLE) {
+		LIST_EACH(column, &plan->inputs.items[1]->columns)
+			if (column_set_has(needed, *column))
+				return false;
+		return true;
+	}
 	return plan->kind == PLAN_JOIN && plan->join.kind == JOIN_MARK &&
 	       !column_set_has(needed, plan->join.mark);
 }

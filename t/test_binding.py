@@ -73,6 +73,8 @@ def nest(template, depth):
 @pytest.mark.parametrize("sql", [
     nest("nullif({}, 1)", 60), nest("({} BETWEEN 0 AND 1)::int", 60),
     nest("CASE {} WHEN 1 THEN 1 WHEN 2 THEN 2 END", 60), nest("((1, {}, 1) < (1, 2, 3))::int", 60),
+    "SELECT ARRAY[1" + ", (SELECT 1)" * 1500 + "]",
+    "SELECT 1 ORDER BY 1" + ", 1" * 30000,
     "SELECT FROM " + ", ".join(f"(SELECT) t{i}" for i in range(1500)),
     "WITH t0 AS (SELECT 1), " + ", ".join(f"t{i + 1} AS (TABLE t{i})" for i in range(11000))
     + " TABLE t0",

@@ -82,6 +82,11 @@ def test_a_rollback_takes_changes_back(served):
     assert view_names(served) == ["a", "b", "c"]
 
 
+def test_a_transaction_that_is_left_open_changes_nothing(served):
+    assert query(served, "BEGIN; CREATE VIEW v AS SELECT 1").returncode == 0
+    assert view_names(served) == []
+
+
 def test_views_are_listed_and_optimized_through(served):
     served.run("CREATE VIEW v AS SELECT a, b::varchar(5) FROM shop.main.t")
     assert served.run("SELECT column_name, data_type FROM information_schema.columns"

@@ -143,15 +143,19 @@ bool bind_aggregate_call(struct block *block, const PgQuery__FuncCall *syntax, s
 	return out->filter != NULL;
 }
 
-/* A call belongs to the innermost level whose columns it reads. */
+/* A call belongs to the innermost level whose columns or aggregates it reads. */
 static struct block *find_level(struct block *block, const struct expr_list *inputs)
 {
 	struct column_set read = { 0 };
 	LIST_EACH(input, inputs)
 		columns_read(block, *input, &read);
-	for (struct block *level = block; level; level = level->outer)
-		if (column_set_overlaps(&read, &level->own_columns))
+	for (struct block *level = block; level; level = level->outer) {
+		bool reads = column_set_overlaps(&read, &level->own_columns);
+		LIST_EACH(input, inputs)
+			reads = reads || block_finds(level, *input, CONSTRUCT_AGGREGATE);
+		if (reads)
 			return level;
+	}
 	return block;
 }
 
@@ -209,7 +213,7 @@ struct expr *bind_grouping(struct block *block, const PgQuery__Node *node)
 				 "GROUPING must have fewer than %d arguments",
 				 MAX_GROUPING_ARGS + 1);
 	struct grouping_call call = { 0 };
-	if (!bind_exprs(block, NODES(syntax, args), &call.args))
+	if (!bind_count_part(block) || !bind_exprs(block, NODES(syntax, args), &call.args))
 		return NULL;
 	struct block *level = admit(block, &call.args, "grouping operations", syntax->location);
 	if (!level)

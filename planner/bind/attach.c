@@ -176,6 +176,13 @@ static void attach_place(struct expr **place, void *attachment)
 	*place = attach(attachment, *place, NULL);
 }
 
+struct plan *attach_expr(struct block *block, struct plan *input, struct expr **place)
+{
+	struct attachment attachment = { block, input };
+	attach_place(place, &attachment);
+	return attachment.plan;
+}
+
 struct plan *attach_node(struct block *block, struct plan *input, struct plan *node)
 {
 	if (node->kind == PLAN_EXPAND && !node->expand.calls.count)

@@ -94,9 +94,9 @@ struct collated {
 struct binder {
 	struct resolver resolver;
 	struct bound_query *out;
-	const struct policy *policy;
-	const char *stack_start;
-	int relation_count;
+	const struct policy *policy; /* also inside a view that checks no rights */
+	const char *stack_start;     /* for the depth of views */
+	int part_count;		     /* see bind_count_part */
 	bool has_barriers;
 	bool collates; /* COLLATE has named a language */
 	struct LIST(struct collated) collated;
@@ -112,8 +112,7 @@ struct block {
 	struct error *err;
 	const struct statement *statement; /* a view's own, inside one */
 	const struct name_scope *names;	   /* likewise; NULL if no table may be read */
-
-	const struct view *view; /* the one whose query this is in, if any */
+	const struct view *view;	   /* the one whose query this is in, if any */
 
 	struct block *outer;
 	struct with_list *with;	       /* the queries that this level defines, if any */
@@ -124,13 +123,16 @@ struct block {
 	enum clause clause;
 	const char *no_recursion; /* why what is being bound may not read a worktable; or NULL */
 	const struct string_list *extra_targets; /* columns that a SELECT right inside gives too */
-	int from_count;
+	int join_count;
 	bool reads_worktable;
+	bool has_markers;	  /* see struct presence */
 	struct plan_list widened; /* projects that only add a column to those of their input */
-	bool has_markers;
 
 	struct nodes window_definitions;
 	struct plan *aggregate; /* NULL unless rows are grouped */
+	struct int_list
+		key_fields; /* with grouping sets: the result column that each key is, or -1 */
+	bool has_grouping_sets;
 	struct LIST(struct grouping_call) groupings;
 	struct plan_list windows;
 	struct plan_list expansions; /* each may read the results of those before it */
@@ -149,8 +151,10 @@ struct identifier bind_identifier(const struct block *block, const char *text, i
 				  int part);
 /* Notes that the values of the literals in the node shaped the plan. */
 void bind_pin(struct block *block, const PgQuery__Node *node);
-/* Counts one more table or query, each of which makes the plan deeper. */
-bool bind_count_relation(struct block *block);
+/* Counts one more of the things that make the plan deeper, or are compared with one another. */
+bool bind_count_part(struct block *block);
+/* Counts one more input of the block's joins. */
+bool bind_count_join(struct block *block);
 /* Allows for `times` more uses of an expression; nested, those would grow without bound. */
 bool bind_repeat(struct block *block, const struct expr *expr, int times);
 const char *clause_name(enum clause clause);
@@ -319,6 +323,8 @@ struct expr *bind_window_call(struct block *block, const PgQuery__FuncCall *synt
 			      struct expr *call);
 /* Adds a call of row_number() to a window node, and gives its result. */
 struct expr *add_row_number(struct block *block, struct plan *window);
+bool window_define(struct block *block, struct nodes definitions);
+/* Finds the faults of those that no call uses. */
 bool window_check_definitions(struct block *block);
 struct expr *bind_value_function(struct block *block, const PgQuery__Node *node);
 const char *value_function_name(const PgQuery__SQLValueFunction *function);
@@ -371,6 +377,8 @@ struct expr *bind_indirection(struct block *block, const PgQuery__Node *node);
 /* Adds the fields that a node that ends in a star stands for; any other adds nothing. */
 bool bind_star(struct block *block, const PgQuery__Node *node, struct field_list *out,
 	       bool *is_star);
+/* The items of ROW(...) or of a row of VALUES, with their stars expanded. */
+bool bind_items(struct block *block, struct nodes items, struct field_list *out);
 struct expr *record_of(struct block *block, const struct field_list *fields);
 /* The record's type must have a shape. */
 struct field_list record_fields(struct block *block, struct expr *record);
@@ -425,6 +433,8 @@ void columns_read(struct block *block, struct expr *expr, struct column_set *set
 /* All columns of the input, and one more, which comes last. */
 struct plan *attach_column(struct block *block, struct plan *input, struct expr *value,
 			   const char *name);
+/* Joins the subqueries of the expression to `input`, and rewrites it to read their results. */
+struct plan *attach_expr(struct block *block, struct plan *input, struct expr **place);
 /* Puts a node that has no input on top of `input` and of the subqueries that it reads. */
 struct plan *attach_node(struct block *block, struct plan *input, struct plan *node);
 /* For a node whose expressions may not read its input: runs it beside its subqueries. */

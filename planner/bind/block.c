@@ -4,7 +4,9 @@
 #include "planner/token.h"
 
 #define MAX_REPEATED_NODES 2000000
-#define MAX_RELATIONS 20000
+#define MAX_PARTS 20000
+#define MAX_JOINED 1000
+#define MAX_PLAN_BYTES ((size_t)512 << 20)
 
 struct block block_inside(struct block *outer)
 {
@@ -54,11 +56,23 @@ void bind_pin(struct block *block, const PgQuery__Node *node)
 	tree_each_location(&node->base, pin_location, block);
 }
 
-bool bind_count_relation(struct block *block)
+bool bind_count_part(struct block *block)
 {
-	return ++block->binder->relation_count <= MAX_RELATIONS ||
+	if (block->arena->size > MAX_PLAN_BYTES)
+		return error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
+				 "the statement's plan is larger than %zu MiB",
+				 MAX_PLAN_BYTES >> 20);
+	return ++block->binder->part_count <= MAX_PARTS ||
 	       error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
-			 "a statement can have at most %d tables and subqueries", MAX_RELATIONS);
+			 "a statement can have at most %d tables, subqueries, aggregates and keys",
+			 MAX_PARTS);
+}
+
+bool bind_count_join(struct block *block)
+{
+	return ++block->join_count <= MAX_JOINED ||
+	       error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
+			 "one SELECT can join at most %d tables and subqueries", MAX_JOINED);
 }
 
 static long count_nodes(const struct expr *expr)

@@ -165,6 +165,9 @@ struct expr *bind_call(struct block *block, const PgQuery__Node *node)
 	if (!call)
 		return NULL;
 	const struct function *function = call->kind == EXPR_CALL ? call->function : NULL;
+	if (function && (function->window || function->aggregate || function->set) &&
+	    !bind_count_part(block))
+		return NULL;
 	if (function && (function->window || (function->aggregate && syntax->over)))
 		return bind_window_call(block, syntax, call);
 	if (function && function->aggregate)

@@ -1,8 +1,6 @@
 /* planner/bind/from.c: binds the FROM clause, and the tables and subqueries in it. */
 #include "planner/bind/binder.h"
 
-#define MAX_FROM_ITEMS 1000
-
 bool fields_rename(struct block *block, struct field_list *fields, struct nodes names,
 		   const char *kind, const char *owner)
 {
@@ -155,10 +153,7 @@ static bool bind_derived(struct block *block, const PgQuery__Node *node, struct 
 bool bind_from_item(struct block *block, const PgQuery__Node *node, struct from_item *out)
 {
 	*out = (struct from_item){ 0 };
-	if (!NODE_IS(node, JOIN_EXPR) && ++block->from_count > MAX_FROM_ITEMS)
-		return error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
-				 "a FROM clause can have at most %d items", MAX_FROM_ITEMS);
-	if (!bind_count_relation(block))
+	if (!bind_count_part(block) || (!NODE_IS(node, JOIN_EXPR) && !bind_count_join(block)))
 		return false;
 	switch (node->node_case) {
 	case NODE_KIND(RANGE_VAR):

@@ -16,7 +16,7 @@ static void add_key_column(struct block *block, const struct expr *key)
 {
 	struct plan_aggregate *aggregate = &block->aggregate->aggregate;
 	const struct column *column = key->kind == EXPR_COLUMN ? key->column : NULL;
-	if (!column || aggregate->sets.count || !column_set_has(&block->own_columns, column)) {
+	if (!column || block->has_grouping_sets || !column_set_has(&block->own_columns, column)) {
 		column = bind_new_column(block, key->type, column ? column->name : "key");
 		collation_inherit(block, column, key);
 	}
@@ -183,6 +183,21 @@ static struct expr *grouping_value(struct block *block, const struct grouping_ca
 			branches.count);
 }
 
+/* They are computed from each row, so must be the same for all the rows of a group. */
+static bool check_direct_args(struct rewriter *rewriter, const struct plan_call *call)
+{
+	LIST_EACH(arg, &call->args) {
+		if (expr_contains(*arg, EXPR_SUBQUERY) || rewrite(rewriter, *arg, false) == *arg)
+			continue;
+		if (rewriter->aggregate->sets.count && !is_always_key(rewriter->aggregate, *arg))
+			return error_at(rewriter->block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+					(*arg)->location,
+					"a direct argument of %s must be in every grouping set",
+					call->function->name);
+	}
+	return true;
+}
+
 bool group_rewrite(struct block *block, struct output *output, struct expr **having)
 {
 	struct rewriter rewriter = { block, &block->aggregate->aggregate };
@@ -195,6 +210,10 @@ bool group_rewrite(struct block *block, struct output *output, struct expr **hav
 		LIST_PUSH(block->arena, &rewriter.groupings, call->result);
 		LIST_PUSH(block->arena, &rewriter.values, value);
 	}
+	for (int key = 0; key < block->key_fields.count; key++)
+		if (block->key_fields.items[key] >= 0)
+			output->fields.items[block->key_fields.items[key]].expr = expr_column(
+				block->arena, rewriter.aggregate->key_columns.items[key]);
 	LIST_EACH(field, &output->fields)
 		field->expr = rewrite(&rewriter, field->expr, true);
 	LIST_EACH(window, &block->windows)
@@ -202,11 +221,9 @@ bool group_rewrite(struct block *block, struct output *output, struct expr **hav
 	LIST_EACH(expand, &block->expansions)
 		plan_each_expr(*expand, rewrite_place, &rewriter);
 	rewrite_place(having, &rewriter);
-	/* The direct arguments of an ordered-set aggregate must be the same for a whole group. */
 	LIST_EACH(call, &rewriter.aggregate->calls)
-		for (int i = 0; call->function->aggregate->ordered_set && i < call->args.count; i++)
-			if (!expr_contains(call->args.items[i], EXPR_SUBQUERY))
-				rewrite(&rewriter, call->args.items[i], false);
+		if (call->function->aggregate->ordered_set && !check_direct_args(&rewriter, call))
+			return false;
 	return !rewriter.failed;
 }
 

@@ -47,6 +47,23 @@ static bool multiply(struct block *block, struct set_list *sets, const struct se
 	return true;
 }
 
+/* Equal result columns are two keys, since a grouping set may have one without the other. */
+static int add_key(struct block *block, struct expr *expr, int field)
+{
+	struct expr_list *keys = &block->aggregate->aggregate.keys;
+	for (int key = 0; key < keys->count; key++) {
+		int *owner = &block->key_fields.items[key];
+		if ((field < 0 || *owner < 0 || *owner == field) &&
+		    expr_equal(keys->items[key], expr)) {
+			*owner = MAX(*owner, field);
+			return key;
+		}
+	}
+	LIST_PUSH(block->arena, keys, expr);
+	LIST_PUSH(block->arena, &block->key_fields, field);
+	return keys->count - 1;
+}
+
 /* Adds an expression, or each in a list in parentheses, to the keys and to the set. */
 static bool bind_keys(struct block *block, struct output *output, const PgQuery__Node *node,
 		      struct int_list *set)
@@ -66,12 +83,7 @@ static bool bind_keys(struct block *block, struct output *output, const PgQuery_
 	if (!expr || !clause_check(block, CLAUSE_GROUP_BY, expr, expr->location) ||
 	    !require_equality(block, expr))
 		return false;
-	struct expr_list *keys = &block->aggregate->aggregate.keys;
-	int key = expr_list_find(keys, expr);
-	if (key < 0) {
-		key = keys->count;
-		LIST_PUSH(block->arena, keys, expr);
-	}
+	int key = add_key(block, expr, block->has_grouping_sets ? field : -1);
 	*set = set_union(block->arena, *set, (struct int_list){ &key, 1 });
 	return true;
 }
@@ -150,6 +162,8 @@ bool bind_group_by(struct block *block, const PgQuery__SelectStmt *select, struc
 	struct plan_aggregate *aggregate = &block_aggregate(block)->aggregate;
 	struct set_list sets = { &(struct int_list){ 0 }, 1 };
 	block->clause = CLAUSE_GROUP_BY;
+	for (size_t i = 0; i < select->n_group_clause; i++)
+		block->has_grouping_sets |= NODE_IS(select->group_clause[i], GROUPING_SET);
 	for (size_t i = 0; i < select->n_group_clause; i++) {
 		struct set_list factor = { 0 };
 		if (!bind_element(block, output, select->group_clause[i], &factor) ||

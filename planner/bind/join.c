@@ -205,7 +205,12 @@ bool bind_join(struct block *block, const PgQuery__Node *node, struct from_item 
 	if (syntax->join_using_alias) {
 		struct range common = { .fields = { joined.fields.items, merged },
 					.qualified_only = true };
+		struct range_list others = out->ranges;
 		from_item_add(block, out, common, syntax->join_using_alias);
+		if (!ranges_check_names(
+			    block, &others,
+			    &(struct range_list){ out->ranges.items + others.count, 1 }))
+			return false;
 	}
 	if (syntax->alias)
 		out->ranges.count = 0;

@@ -60,6 +60,8 @@ bool output_find(struct block *block, struct output *output, const PgQuery__Node
 {
 	const PgQuery__ColumnRef *ref = NODE_IS(node, COLUMN_REF) ? node->column_ref : NULL;
 	*position = -1;
+	if (!bind_count_part(block))
+		return false;
 	if (ref && ref->n_fields == 1 && NODE_IS(ref->fields[0], STRING)) {
 		if (!find_by_name(block, output, ref, clause, position))
 			return false;

@@ -64,36 +64,65 @@ static struct plan *plan_limit(struct block *block, struct plan *input, const st
 	return joined == limit ? limit : plan_sort(block, joined, output);
 }
 
-/* If so, the rows that one row expands to stay together, and in their order. */
-static bool sorts_before_expanding(struct block *block, const struct output *output)
+/* If no key needs them, set-returning functions run last, on the rows that DISTINCT ON keeps. */
+static bool expands_last(struct block *block, const struct output *output)
 {
-	if (!block->expansions.count || output->distinct || output->distinct_on.count)
+	if (!block->expansions.count || output->distinct)
 		return false;
 	LIST_EACH(key, &output->order) {
 		struct expr *expr = output->fields.items[key->field].expr;
 		if (block_finds(block, expr, CONSTRUCT_SET) || expr_is_volatile(expr))
 			return false;
 	}
-	LIST_EACH(field, &output->fields)
-		if (expr_contains(field->expr, EXPR_SUBQUERY))
-			return false;
 	return true;
+}
+
+/* Joins in the subqueries that come after the sort, since a join would lose its order. */
+static struct plan *attach_early(struct block *block, struct plan *plan, struct output *output)
+{
+	LIST_EACH(expand, &block->expansions)
+		LIST_EACH(call, &(*expand)->expand.calls)
+			LIST_EACH(arg, &call->args)
+				if (!block_finds(block, *arg, CONSTRUCT_SET))
+					plan = attach_expr(block, plan, arg);
+	LIST_EACH(field, &output->fields)
+		if (!block_finds(block, field->expr, CONSTRUCT_SET))
+			plan = attach_expr(block, plan, &field->expr);
+	return plan;
+}
+
+static struct plan *plan_order(struct block *block, struct plan *plan, const struct output *output)
+{
+	if (output->distinct)
+		plan = plan_unique(block, plan);
+	if (output->distinct_on.count)
+		plan = plan_distinct_on(block, plan, output);
+	return plan_sort(block, plan, output);
+}
+
+/* False if a subquery that reads a set's values has put a join above the sort. */
+static bool keeps_order(const struct plan *plan)
+{
+	while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_EXPAND)
+		plan = plan->inputs.items[0];
+	return plan->kind == PLAN_SORT;
 }
 
 void plan_output(struct block *block, struct plan *input, struct output *output,
 		 struct relation *out)
 {
-	bool sorted = sorts_before_expanding(block, output);
-	struct plan *plan = sorted ? plan_sort(block, input, output) : input;
+	bool ordered = expands_last(block, output);
+	struct plan *plan =
+		ordered ? plan_order(block, attach_early(block, input, output), output) : input;
 	LIST_EACH(expand, &block->expansions)
 		plan = attach_node(block, plan, *expand);
 	plan = project_fields(block, plan, &output->fields);
 	struct column_list shown = { plan->columns.items, output->shown };
-	if (output->distinct)
-		plan = plan_unique(block, plan);
-	if (output->distinct_on.count)
-		plan = plan_distinct_on(block, plan, output);
-	plan = plan_limit(block, sorted ? plan : plan_sort(block, plan, output), output);
+	if (!ordered)
+		plan = plan_order(block, plan, output);
+	else if (!keeps_order(plan))
+		plan = plan_sort(block, plan, output);
+	plan = plan_limit(block, plan, output);
 	out->plan = plan->columns.count == shown.count && plan->kind != PLAN_AGGREGATE
 			    ? plan
 			    : plan_select(block->builder, plan, &shown);

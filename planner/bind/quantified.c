@@ -173,6 +173,8 @@ static struct expr *over_array(struct block *block, struct quantified *test)
 	if (example->kind == EXPR_COMPARE && !collation_of(block, test->left))
 		return by_function(block, test, example);
 	/* For any other operator, the elements are the rows of a subquery. */
+	if (!bind_count_join(block) || !bind_repeat(block, test->array, 1))
+		return NULL;
 	struct plan *expand = plan_new(block->builder, PLAN_EXPAND, NULL, NULL);
 	LIST_PUSH(arena, &expand->expand.calls, call);
 	struct plan *rows = attach_node(block, plan_one_row(block->builder), expand);

@@ -66,23 +66,30 @@ struct expr *close_row(struct block *block, struct expr *expr)
 	return bind_located(block, record_of(block, &fields), expr->location);
 }
 
+bool bind_items(struct block *block, struct nodes items, struct field_list *out)
+{
+	for (int i = 0; i < items.count; i++) {
+		bool is_star;
+		if (!bind_star(block, items.items[i], out, &is_star))
+			return false;
+		if (is_star)
+			continue;
+		struct field field = { .expr = bind_expr(block, items.items[i]) };
+		if (!field.expr)
+			return false;
+		LIST_PUSH(block->arena, out, field);
+	}
+	return true;
+}
+
 struct expr *bind_operand(struct block *block, const PgQuery__Node *node)
 {
 	if (!NODE_IS(node, ROW_EXPR))
 		return bind_expr(block, node);
 	const PgQuery__RowExpr *syntax = node->row_expr;
 	struct field_list fields = { 0 };
-	for (size_t i = 0; i < syntax->n_args; i++) {
-		bool is_star;
-		if (!bind_star(block, syntax->args[i], &fields, &is_star))
-			return NULL;
-		if (is_star)
-			continue;
-		struct field field = { .expr = bind_expr(block, syntax->args[i]) };
-		if (!field.expr)
-			return NULL;
-		LIST_PUSH(block->arena, &fields, field);
-	}
+	if (!bind_items(block, NODES(syntax, args), &fields))
+		return NULL;
 	if (fields.count > RECORD_MAX_FIELDS)
 		return bind_fail(block, SQLSTATE_TOO_MANY_COLUMNS, syntax->location,
 				 "ROW expressions can have at most %d entries", RECORD_MAX_FIELDS);

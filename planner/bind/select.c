@@ -85,8 +85,8 @@ static struct plan *bind_clauses(struct block *block, const PgQuery__SelectStmt 
 {
 	struct expr *where, *having;
 	struct plan *plan = bind_from(block, NODES(select, from_clause));
-	block->window_definitions = NODES(select, window_clause);
-	if (!plan || !bind_select_list(block, NODES(select, target_list), &output->fields) ||
+	if (!plan || !window_define(block, NODES(select, window_clause)) ||
+	    !bind_select_list(block, NODES(select, target_list), &output->fields) ||
 	    !add_extra_targets(block, &output->fields) ||
 	    !bind_condition(block, CLAUSE_WHERE, select->where_clause, &where) ||
 	    !bind_condition(block, CLAUSE_HAVING, select->having_clause, &having) ||
@@ -165,7 +165,7 @@ static bool bind_any(struct block *outer, const PgQuery__SelectStmt *select, boo
 			"FOR UPDATE and FOR SHARE are not supported: sources are read-only");
 	struct block with = block_inside(outer);
 	with.extra_targets = outer->extra_targets;
-	if (!bind_count_relation(outer) ||
+	if (!bind_count_part(outer) ||
 	    (select->with_clause && !bind_with(&with, select->with_clause)))
 		return false;
 	struct block block = block_inside(select->with_clause ? &with : outer);

@@ -24,6 +24,8 @@ struct expr *bind_shared(struct block *block, struct expr *expr, int times)
 		return NULL;
 	if (!expr_is_volatile(expr) || is_open_row(expr) || block->clause == CLAUSE_CONSTANT)
 		return expr;
+	if (!bind_count_join(block))
+		return NULL;
 	struct expr *shared =
 		subquery_new(block, SUBQUERY_VALUE, plan_one_row(block->builder), expr);
 	shared->type = expr->type;
@@ -46,7 +48,7 @@ static bool bind_rows(struct block *block, const PgQuery__SubLink *link, struct 
 	if (block->clause == CLAUSE_CONSTANT)
 		return error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED, link->location,
 				"cannot use subquery in EXECUTE parameter");
-	return bind_subselect(block, link->subselect->select_stmt, out);
+	return bind_count_join(block) && bind_subselect(block, link->subselect->select_stmt, out);
 }
 
 static bool check_width(struct block *block, const PgQuery__SubLink *link,

@@ -4,16 +4,19 @@
 static bool bind_cells(struct block *block, const PgQuery__SelectStmt *select,
 		       struct expr_list *cells, int *width)
 {
+	struct field_list items = { 0 };
 	block->clause = CLAUSE_VALUES;
 	for (size_t row = 0; row < select->n_values_lists; row++) {
-		int before = cells->count;
-		if (!bind_exprs(block, NODES(select->values_lists[row]->list, items), cells))
+		items.count = 0;
+		if (!bind_items(block, NODES(select->values_lists[row]->list, items), &items))
 			return false;
-		if (row && cells->count - before != *width)
+		if (row && items.count != *width)
 			return error_at(block->err, SQLSTATE_SYNTAX_ERROR,
 					node_location(select->values_lists[row]),
 					"VALUES lists must all be the same length");
-		*width = cells->count - before;
+		*width = items.count;
+		LIST_EACH(item, &items)
+			LIST_PUSH(block->arena, cells, item->expr);
 	}
 	return true;
 }

@@ -1,6 +1,8 @@
 /* planner/bind/window.c: binds calls with OVER, and the windows that they name. */
 #include "planner/bind/binder.h"
 
+#define MAX_NAMED_WINDOWS 200
+
 /* The bits of a window definition's frame_options; those of the end are one above the start's. */
 enum {
 	OPTION_NOT_DEFAULT = 0x1,
@@ -150,6 +152,14 @@ static bool bind_window(struct block *block, const PgQuery__WindowDef *syntax,
 	bool bound = bind_keys(block, syntax, window) && bind_frame(block, syntax, window);
 	block->clause = around;
 	return bound;
+}
+
+bool window_define(struct block *block, struct nodes definitions)
+{
+	block->window_definitions = definitions;
+	return definitions.count <= MAX_NAMED_WINDOWS ||
+	       error_set(block->err, SQLSTATE_STATEMENT_TOO_COMPLEX,
+			 "a WINDOW clause can have at most %d definitions", MAX_NAMED_WINDOWS);
 }
 
 bool window_check_definitions(struct block *block)

@@ -174,6 +174,8 @@ bool bind_with(struct block *block, const PgQuery__WithClause *clause)
 	with->recursive = clause->recursive;
 	for (size_t i = 0; i < clause->n_ctes; i++) {
 		const PgQuery__CommonTableExpr *syntax = clause->ctes[i]->common_table_expr;
+		if (!bind_count_part(block))
+			return false;
 		if (find_query(with, syntax->ctename))
 			return error_at(block->err, SQLSTATE_DUPLICATE_ALIAS, syntax->location,
 					"WITH query name \"%s\" specified more than once",

@@ -9,6 +9,7 @@ SELECT * FROM kinds NATURAL JOIN (SELECT 1 AS other) o;
 SELECT u.*, label FROM kinds JOIN items USING (id) AS u;
 SELECT j.a, j.name FROM (kinds JOIN items USING (id)) j (a);
 SELECT kinds.id FROM (kinds JOIN items USING (id)) j;
+SELECT * FROM kinds k JOIN items USING (id) AS k;
 SELECT * FROM kinds JOIN items USING (label);
 SELECT * FROM kinds JOIN items USING (id, id);
 SELECT * FROM (kinds a CROSS JOIN kinds b) JOIN items USING (id);
@@ -65,6 +66,9 @@ SELECT (jsonb_each_text('{"a": 1, "b": 2}')).*;
 SELECT unnest(ARRAY[grp, 1]) AS u, count(*) FROM items GROUP BY u;
 SELECT grp, generate_series(1, count(*)), row_number() OVER (ORDER BY grp) FROM items GROUP BY grp;
 SELECT DISTINCT unnest(ARRAY[grp, 1]) FROM items;
+SELECT DISTINCT ON (grp) id, generate_series(1, (SELECT 2)), (SELECT max(id) FROM kinds WHERE id < grp)
+FROM items ORDER BY grp, id DESC;
+SELECT id, unnest(ARRAY[1, 1]) + (SELECT max(id) FROM kinds WHERE id < grp) FROM items ORDER BY id DESC;
 SELECT 1 WHERE generate_series(1, 2) = 1;
 SELECT CASE WHEN true THEN generate_series(1, 2) END;
 SELECT sum(generate_series(1, 2));
@@ -72,6 +76,7 @@ SELECT sum(generate_series(1, 2));
 -- VALUES.
 VALUES (1, 'a'), (2.5, NULL) ORDER BY column1 DESC LIMIT 1;
 VALUES (1), ((SELECT max(id) FROM kinds));
+SELECT v.* FROM kinds k, LATERAL (VALUES (k.*), (1, 'a', 2)) v;
 VALUES (1), (1, 2);
 VALUES (1), (now());
 VALUES (count(*));

@@ -75,3 +75,11 @@ SELECT rank() OVER () FROM items GROUP BY 1;
 SELECT sum(id) OVER (ROWS id PRECEDING) FROM items;
 SELECT sum(id) OVER (ORDER BY name RANGE 1 PRECEDING) FROM items;
 SELECT count(DISTINCT id) OVER () FROM items;
+
+-- Equal result columns in different grouping sets.
+SELECT grp AS a, grp AS b, 'x' AS c, 'x' AS d FROM items GROUP BY a, ROLLUP (b), CUBE (3, 4);
+SELECT grp AS a, grp AS b FROM items GROUP BY GROUPING SETS ((a, b));
+SELECT (SELECT max(min(i.id)) FROM kinds) FROM items i;
+SELECT rank(grp) WITHIN GROUP (ORDER BY id) FROM items GROUP BY grp, ROLLUP (n);
+-- refused
+SELECT rank(grp) WITHIN GROUP (ORDER BY id) FROM items GROUP BY ROLLUP (grp);

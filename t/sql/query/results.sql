@@ -59,6 +59,7 @@ SELECT CASE WHEN grp <> 3 THEN (SELECT label FROM kinds WHERE id = grp) END,
 	CASE WHEN n = 0 THEN 0 ELSE (SELECT count(*) / n FROM kinds) END,
 	coalesce(id, (SELECT id FROM kinds))
 FROM items;
+SELECT id FROM (SELECT id, (SELECT label FROM kinds WHERE id = grp) FROM items) t;
 SELECT id FROM items WHERE grp = 3 OR (SELECT label FROM kinds WHERE id = grp) = 'apple';
 
 -- WITH.
