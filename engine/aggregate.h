@@ -100,6 +100,9 @@ bool aggregate_push(struct stage *stage, void *state, struct arena *scratch, str
 
 /* engine/aggregate_finish.c */
 extern const struct stage_ops aggregate_stage_ops;
+bool aggregate_finish_step(struct stage *stage, int step, size_t *parts, struct error *err);
+bool aggregate_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
+			   struct error *err);
 /* Sets a vector for each call, in `scratch`. */
 bool aggregate_results(const struct aggregate_stage *aggregate, struct arena *arena,
 		       struct arena *scratch, char *const *blocks, size_t count,

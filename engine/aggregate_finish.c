@@ -228,7 +228,7 @@ static bool gather_workers(struct aggregate_stage *aggregate, struct error *err)
 	return aggregate->workers[0];
 }
 
-static bool finish(struct stage *stage, int step, size_t *parts, struct error *err)
+bool aggregate_finish_step(struct stage *stage, int step, size_t *parts, struct error *err)
 {
 	struct aggregate_stage *aggregate = (struct aggregate_stage *)stage;
 	if (!step && !gather_workers(aggregate, err))
@@ -241,8 +241,8 @@ static bool finish(struct stage *stage, int step, size_t *parts, struct error *e
 	return true;
 }
 
-static bool finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
-			struct error *err)
+bool aggregate_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
+			   struct error *err)
 {
 	struct aggregate_stage *aggregate = (struct aggregate_stage *)stage;
 	const struct finish_job *job = &aggregate->jobs.items[part];
@@ -334,7 +334,7 @@ static enum read_result read_groups(struct stage *stage, void *arena, struct are
 
 const struct stage_ops aggregate_stage_ops = { .open = aggregate_open,
 					       .push = aggregate_push,
-					       .finish = finish,
-					       .finish_part = finish_part,
+					       .finish = aggregate_finish_step,
+					       .finish_part = aggregate_finish_part,
 					       .open_reader = open_reader,
 					       .read = read_groups };

@@ -23,7 +23,6 @@ struct window_total {
 	struct column_list results;
 	int *output; /* places among the kept columns and the results */
 	int width;
-	bool is_merged;
 	struct LIST(struct kept_batch) batches;
 	atomic_size_t next;
 };
@@ -52,7 +51,7 @@ static bool total_push(struct stage *stage, void *state, struct arena *scratch, 
 }
 
 /* Gives each of a worker's groups its results, which another worker's may hold. */
-static bool find_results(struct window_total *total, size_t number, struct arena *scratch,
+static bool find_results(struct window_total *total, int number, struct arena *scratch,
 			 struct error *err)
 {
 	struct total_worker *worker = total->aggregate.stage.states.items[number];
@@ -72,29 +71,21 @@ static bool find_results(struct window_total *total, size_t number, struct arena
 	return true;
 }
 
+/* One thread finds all results, as workers may share a state, and finishing one may rearrange it.
+ */
 static bool total_finish(struct stage *stage, int step, size_t *parts, struct error *err)
 {
 	struct window_total *total = (struct window_total *)stage;
-	if (total->is_merged || !stage->states.count)
-		return true;
-	if (!aggregate_stage_ops.finish(stage, step, parts, err))
+	if (stage->states.count && !aggregate_finish_step(stage, step, parts, err))
 		return false;
-	if (*parts)
-		return true;
-	total->is_merged = true;
-	LIST_EACH(state, &stage->states)
-		LIST_EACH(batch, &((struct total_worker *)*state)->batches)
+	struct arena *scratch = arena_within(&stage->arena);
+	for (int w = 0; !*parts && w < stage->states.count; w++) {
+		if (!find_results(total, w, scratch, err))
+			return false;
+		LIST_EACH(batch, &((struct total_worker *)stage->states.items[w])->batches)
 			LIST_PUSH(&stage->arena, &total->batches, *batch);
-	*parts = (size_t)stage->states.count;
+	}
 	return true;
-}
-
-static bool total_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
-			      struct error *err)
-{
-	struct window_total *total = (struct window_total *)stage;
-	return total->is_merged ? find_results(total, part, scratch, err)
-				: aggregate_stage_ops.finish_part(stage, step, part, scratch, err);
 }
 
 static enum read_result total_read(struct stage *stage, void *reader, struct arena *scratch,
@@ -150,7 +141,7 @@ bool compile_window(struct run *run, const struct plan *plan, struct stage *next
 	static const struct stage_ops ops = { .open = total_open,
 					      .push = total_push,
 					      .finish = total_finish,
-					      .finish_part = total_finish_part,
+					      .finish_part = aggregate_finish_part,
 					      .read = total_read };
 	if (!is_total(&plan->window))
 		return compile_sink(window_new(run, plan, err), next, err);

@@ -107,7 +107,9 @@ static void values_round_trip_in_every_style(void **state)
 						 &arena };
 		struct value value = draw_value(context.type.id);
 		check_round_trips(&context, &value);
-		check_damaged(&context, printed(&context, &value), ALPHABET);
+		/* As in PostgreSQL, the zone "a45" gives a timetz that cannot be read back. */
+		if (context.type.id != TYPE_TIMETZ)
+			check_damaged(&context, printed(&context, &value), ALPHABET);
 		arena_reset(&arena);
 	}
 	arena_release(&arena);

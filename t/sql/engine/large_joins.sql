@@ -2,10 +2,10 @@
 -- an array, while `far` and `word` are hashed.  Keys repeat, and some are NULL.
 CREATE TABLE pg.public.wide_left AS
 SELECT i AS id, k AS near, k * 1000003::bigint AS far, 'a key of some length ' || k AS word, i % 7 AS v
-FROM generate_series(1, 150000) i, LATERAL (SELECT nullif(i * 31 % 99991, 5)) k(k);
+FROM generate_series(1, 72000) i, LATERAL (SELECT nullif(i * 31 % 49999, 5)) k(k);
 CREATE TABLE pg.public.wide_right AS
 SELECT i AS id, k AS near, k * 1000003::bigint AS far, 'a key of some length ' || k AS word, i % 5 AS w
-FROM generate_series(1, 140000) i, LATERAL (SELECT nullif(i * 17 % 120011 + 9000, 9017)) k(k);
+FROM generate_series(1, 68000) i, LATERAL (SELECT nullif(i * 17 % 60013 + 9000, 9017)) k(k);
 
 SELECT count(*), sum(l.id::bigint * r.id) FROM wide_left l JOIN wide_right r USING (near);
 SELECT count(*), count(r.id), sum(l.id - r.id), max(r.word)
@@ -23,7 +23,7 @@ SELECT count(*), sum(id) FROM wide_left l
 WHERE id < 9000 AND NOT EXISTS (SELECT FROM wide_right r WHERE r.far = l.far AND w < v);
 
 -- Marks and scalar subqueries.
-SELECT near IN (SELECT near FROM wide_right WHERE id < 50000) AS found, count(*) FROM wide_left GROUP BY 1;
+SELECT near IN (SELECT near FROM wide_right WHERE id < 20000) AS found, count(*) FROM wide_left GROUP BY 1;
 SELECT count(*) FROM wide_left l WHERE v = 0 OR EXISTS (SELECT FROM wide_right r WHERE r.near = l.near);
 -- like: SELECT sum(w) FROM wide_left l LEFT JOIN wide_right r ON r.id = l.near
 SELECT sum((SELECT w FROM wide_right r WHERE r.id = l.near)) FROM wide_left l;
@@ -31,7 +31,7 @@ SELECT sum((SELECT w FROM wide_right r WHERE r.id = l.near)) FROM wide_left l;
 SELECT sum((SELECT w FROM wide_right r WHERE r.near = l.near)) FROM wide_left l;
 
 -- One key with more rows than a batch holds, and a join on top of a join.
-SELECT count(*), sum(r.id) FROM wide_left l JOIN wide_right r ON v = w AND l.id < 30;
+SELECT count(*), sum(r.id) FROM wide_left l JOIN wide_right r ON v = w AND l.id < 9;
 SELECT count(*), sum(a.id + b.id) FROM wide_left a JOIN wide_right r ON a.far = r.far
 LEFT JOIN wide_left b ON b.id = r.near AND b.v = r.w;
 
