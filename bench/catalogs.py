@@ -17,9 +17,9 @@ from lib.gateway import Gateway  # noqa: E402
 from lib.lab import HOST, Lab, program  # noqa: E402
 from lib.sources import USER, MariaDB, PostgresServer, SQLite  # noqa: E402
 
-COMMANDS = [r"\dt", r"\d t1", r"\d {schema}.t0", r"\d+ t1", r"\di",
+COMMANDS = [r"\dt", r"\d t1", r"\d {schema}.t0", r"\di",
             "SELECT count(data_type) FROM information_schema.columns"]
-ROUNDS = 5
+ROUNDS = 3
 TRUST_SECONDS = 1.05
 
 
@@ -65,7 +65,7 @@ def main() -> None:
             if name == "postgresql":
                 source, schema = PostgresServer(lab).plain, "public"
             elif name == "mariadb":
-                source, schema = MariaDB(lab), "test"
+                source, schema = MariaDB(lab, ["--innodb-file-per-table=0"]), "test"
             else:
                 source, schema = SQLite(lab.folder(name) / "many.db"), "main"
             fill(source, args.tables)

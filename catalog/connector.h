@@ -111,7 +111,10 @@ struct connector {
 	/* Metadata, in `arena`.  This one also serves as the test that the source answers. */
 	bool (*list_schemas)(struct source *source, struct arena *arena, struct string_list *out,
 			     struct error *err);
-	/* Only schema, name, kind, comment and statistics.rows.  A NULL schema means all. */
+	/*
+	 * Only schema, name, kind, comment and size.  A NULL schema means all.  Where sizes are
+	 * dear, a negative statistics.bytes leaves them to describe_tables.
+	 */
 	bool (*list_tables)(struct source *source, struct arena *arena, const char *schema,
 			    struct table_list *out, struct error *err);
 	/* Also columns and indexes.  Names are exact; a NULL name means the whole schema. */
@@ -119,6 +122,10 @@ struct connector {
 				const char *name, struct table_list *out, struct error *err);
 	/* Optional.  As describe_tables, and also each table's declarations. */
 	bool (*browse_tables)(struct source *source, struct arena *arena, const char *schema,
+			      const char *name, struct table_list *out, struct error *err);
+	/* Optional.  The names of those tables, once for each `referrer` with a foreign key to
+	 * them. */
+	bool (*list_referred)(struct source *source, struct arena *arena, const char *schema,
 			      const char *name, struct table_list *out, struct error *err);
 	/* Optional.  Cheap: reads what the source keeps or a small sample, never a big table. */
 	bool (*read_statistics)(struct source *source, struct arena *arena, struct table *table,

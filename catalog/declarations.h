@@ -71,8 +71,8 @@ struct declarations {
 	struct declared_column *columns; /* one for each column, or NULL */
 	struct LIST(struct declared_index) indexes;
 	struct LIST(struct constraint) constraints;
-	struct LIST(struct table_reference) referrers; /* those with a foreign key to this table */
-	struct spelling query;			       /* of a view */
+	struct spelling query;		 /* of a view */
+	struct table_reference referrer; /* only from list_referred */
 };
 
 /* SQL's words for the action of a foreign key. */

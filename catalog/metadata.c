@@ -18,7 +18,7 @@
 /* So does a listing, for the statements that began while it was fresh. */
 #define LISTING_RETENTION ((int64_t)30 * LIFETIME)
 
-enum item_kind { ITEM_SCHEMAS, ITEM_TABLES, ITEM_DEFINITIONS, ITEM_TABLE };
+enum item_kind { ITEM_SCHEMAS, ITEM_TABLES, ITEM_DEFINITIONS, ITEM_REFERRED, ITEM_TABLE };
 
 struct item_key {
 	enum item_kind kind;
@@ -135,6 +135,10 @@ static bool ask_source(struct source *source, struct metadata_item *item, struct
 	if (key->kind == ITEM_TABLES)
 		return connector->list_tables(source, &item->arena, key->schema, &item->tables,
 					      err);
+	if (key->kind == ITEM_REFERRED)
+		return !connector->list_referred ||
+		       connector->list_referred(source, &item->arena, key->schema, key->name,
+						&item->tables, err);
 	if (key->kind == ITEM_DEFINITIONS && connector->browse_tables)
 		return connector->browse_tables(source, &item->arena, key->schema, key->name,
 						&item->tables, err);
@@ -312,17 +316,25 @@ const struct string_list *metadata_known_schemas(struct catalog *catalog, struct
 	return item ? &item->schemas : NULL;
 }
 
+static enum item_kind kind_of(const struct browsing *question)
+{
+	if (question->what == BROWSE_REFERRED)
+		return ITEM_REFERRED;
+	return question->what == BROWSE_WHOLE || question->name ? ITEM_DEFINITIONS : ITEM_TABLES;
+}
+
 bool metadata_known_tables(struct catalog *catalog, struct arena *arena,
 			   const struct browsing *question, struct table_list *out)
 {
 	const struct item_key keys[] = {
-		{ ITEM_DEFINITIONS, question->schema, question->name },
-		{ ITEM_DEFINITIONS, question->schema },
+		{ kind_of(question), question->schema, question->name },
+		{ question->what == BROWSE_REFERRED ? ITEM_REFERRED : ITEM_DEFINITIONS,
+		  question->schema },
 		{ ITEM_TABLES, question->schema },
 		{ ITEM_TABLES },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (question->whole && keys[i].kind == ITEM_TABLES)
+		if (question->what != BROWSE_LISTED && keys[i].kind == ITEM_TABLES)
 			break;
 		struct metadata_item *item =
 			known_item(catalog->metadata, arena, keys[i], question->as_of);
@@ -338,8 +350,7 @@ bool metadata_read_tables(struct catalog *catalog, struct arena *arena,
 			  const struct browsing *question, struct table_list *out,
 			  struct error *err)
 {
-	struct item_key key = { question->whole || question->name ? ITEM_DEFINITIONS : ITEM_TABLES,
-				question->schema, question->name };
+	struct item_key key = { kind_of(question), question->schema, question->name };
 	struct metadata_item *item = get_item(catalog, arena, key, err);
 	if (item)
 		*out = item->tables;

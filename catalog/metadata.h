@@ -27,15 +27,18 @@ bool metadata_is_current(const struct table *table);
 /* Drops all that is known of the catalog, after a result that did not fit a definition. */
 void metadata_forget(struct catalog *catalog);
 
+/* The connector's list_tables, browse_tables and list_referred.  The last two need a schema. */
+enum browsed { BROWSE_LISTED, BROWSE_WHOLE, BROWSE_REFERRED, BROWSE_KINDS };
+
 /*
  * A question of one statement that browses.  The second counts back from `as_of`, when the
  * statement began, so that a long one does not ask twice.
  */
 struct browsing {
 	int64_t as_of;
-	bool whole;	    /* with columns and declarations, which needs a schema */
+	enum browsed what;
 	const char *schema; /* NULL for all */
-	const char *name;   /* NULL for all; else exact, and the table comes whole */
+	const char *name;   /* NULL for all; else exact, and a listed table comes whole */
 };
 
 /* These two never ask the source.  NULL or false if the cache has no answer, not even a wider one.

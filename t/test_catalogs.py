@@ -1,4 +1,4 @@
-"""pg_catalog, information_schema and the SHOW listings, beside a PostgreSQL with the same tables."""
+"""pg_catalog, information_schema and SHOW, beside a PostgreSQL with the same tables."""
 
 import re
 import socket
@@ -22,7 +22,8 @@ ACL_OR_ANY_ARRAY, TEXT_ARRAY = (1034, 2277), 1009
 
 @pytest.fixture(scope="module")
 def shop(postgres_server):
-    postgres_server.plain.run(f"CREATE ROLE {OWNER} LOGIN", f"CREATE DATABASE browsed OWNER {OWNER}")
+    postgres_server.plain.run(f"CREATE ROLE {OWNER} LOGIN",
+                              f"CREATE DATABASE browsed OWNER {OWNER}")
     shop = PostgresDatabase(postgres_server.port, "browsed")
     with shop.connect(user=OWNER) as connection:
         connection.execute((ROOT / "t/catalogs/tables.sql").read_text())
@@ -72,11 +73,12 @@ def psql(port, database, command):
 
 
 @pytest.mark.parametrize("command", [
-    r"\dn", r"\dt", r"\dt sales.*", r"\dt *.cust*", r"\dv", r"\di", r"\di sales.*", r"\df", r"\dT",
-    r"\df lpad", r"\dt nothing", r"\d nothing", r"\d customers", r"\d+ customers", r"\d customers_2",
-    r"\d sales.orders", r"\d+ sales.lines", r'\d+ "Odd Schema".*', r"\d+ big_customers",
-    r"\d customers_pkey", r"\d sales.orders_by_customer", r"\sv big_customers", r"\l browsed",
-    r"\du ferryql", r"\dm", r"\dE", r"\dD", r"\da", r"\do", r"\dp customers", r"\dy", r"\des", r"\dRp",
+    r"\dn", r"\dt", r"\dt sales.*", r"\dt *.cust*", r"\dv", r"\di", r"\di sales.*", r"\df",
+    r"\dT", r"\df lpad", r"\dt nothing", r"\d nothing", r"\d customers",
+    r"\d+ customers", r"\d customers_2", r"\d sales.orders", r"\d+ sales.lines",
+    r'\d+ "Odd Schema".*', r"\d+ big_customers", r"\d customers_pkey",
+    r"\d sales.orders_by_customer", r"\sv big_customers", r"\l browsed", r"\du ferryql",
+    r"\dm", r"\dE", r"\dD", r"\da", r"\do", r"\dp customers", r"\dy", r"\des", r"\dRp",
 ])
 def test_psql_describes_as_with_postgresql(shop, browsed, command):
     assert psql(browsed.port, shop.name, command).replace("Superuser", "") \
@@ -94,8 +96,9 @@ def reflect(port, database):
                          "unique_constraints", "check_constraints"):
                 answer = getattr(inspector, f"get_{kind}")(table, schema)
                 for column in answer if kind == "columns" else ():
-                    column.pop("identity", None)  # it comes from a sequence, and none is listed
-                found.append((table, sorted(map(repr, answer)) if isinstance(answer, list) else answer))
+                    if column["name"] == "number":  # no sequence is listed for its identity
+                        column.update(identity=None, autoincrement=None)
+                found.append(sorted(map(repr, answer)) if isinstance(answer, list) else answer)
     engine.dispose()
     return found
 
@@ -107,12 +110,20 @@ def test_sqlalchemy_reflects_as_with_postgresql(shop, browsed):
 
 def test_the_default_database_flattens_names(browsed):
     assert browsed.run("SELECT nspname FROM pg_namespace ORDER BY 1") == [
-        ("browsed__Odd Schema",), ("browsed__public",), ("browsed__sales",), ("information_schema",),
-        ("pg_catalog",), ("public",)]
+        ("browsed__Odd Schema",), ("browsed__public",), ("browsed__sales",),
+        ("information_schema",), ("pg_catalog",), ("public",)]
     described = psql(browsed.port, "ferryql", r"\d browsed__sales.orders")
     assert "REFERENCES browsed__public.customers(id)" in described
     assert 'TABLE "browsed__sales.lines" CONSTRAINT "of_order"' in described
-    assert browsed.run("SELECT 'browsed.sales.orders'::regclass::text") == [("browsed__sales.orders",)]
+    assert browsed.run("SELECT 'browsed.sales.orders'::regclass::text") == [
+        ("browsed__sales.orders",)]
+
+
+def test_a_plan_shows_a_name_that_is_an_oid(browsed):
+    for table, column in ("pg_class", "oid"), ("browsed.public.customers", "id"):
+        sql = f"SELECT count(*) FROM {table} WHERE {column} = 'pg_type'::regclass"
+        assert browsed.run(sql) == [(int(table == "pg_class"),)]
+        assert browsed.run(f"EXPLAIN ANALYZE VERBOSE {sql}")
 
 
 def test_an_oid_outlasts_a_restart(shop, browsed, start_gateway):
@@ -132,27 +143,47 @@ KEYED_TABLES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["mysql", "sqlite"])
-def test_keys_and_defaults_of_other_sources(lab, request, start_gateway, name):
-    if name == "mysql":
-        source, schema = request.getfixturevalue(name), "keyed"
-        source.run("CREATE DATABASE keyed", "USE keyed", *KEYED_TABLES)
-    else:
-        source, schema = SQLite(lab.folder("sqlite") / "keyed.db"), "main"
+@pytest.fixture(params=["mysql", "mysql as a reader", "sqlite"])
+def keyed(lab, request):
+    """The keys of a catalog file, and the schema."""
+    if request.param == "sqlite":
+        source = SQLite(lab.folder("sqlite") / "keyed.db")
         source.run(*KEYED_TABLES)
+        yield source.properties, "main"
+        return
+    source = request.getfixturevalue("mysql")
+    source.run("CREATE DATABASE keyed", "USE keyed", *KEYED_TABLES,
+               "CREATE USER browser", "GRANT SELECT, SHOW VIEW ON keyed.* TO browser")
+    user = "root" if request.param == "mysql" else "browser"
+    yield {**source.properties, "connection-user": user}, "keyed"
+    source.run("DROP DATABASE keyed", "DROP USER browser")
+
+
+def test_keys_and_defaults_of_other_sources(keyed, start_gateway):
+    source, schema = keyed
     gateway = start_gateway({"s": source})
     child, parent, view = (psql(gateway.port, "s", rf"\d+ {schema}.{table}")
                            for table in ("child", "parent", "children"))
     assert '"child_pkey" PRIMARY KEY, btree (id)' in child
     assert '"child_by_b" btree (b DESC)' in child
-    assert re.search(r"FOREIGN KEY \(a, b\) REFERENCES (\w+\.)?parent\(a, b\) ON DELETE CASCADE", child)
+    assert re.search(r"FOREIGN KEY \(a, b\) REFERENCES (\w+\.)?parent\(a, b\) ON DELETE CASCADE",
+                     child)
     assert "|7|" in child and "|'it''s'|" in parent
     assert '"parent_pkey" PRIMARY KEY, btree (a, b)' in parent
     assert "UNIQUE CONSTRAINT, btree (c)" in parent
     assert re.search(r'Referenced by:\s+TABLE "(\w+\.)?child"', parent)
     assert re.search(r"View definition:\s+select", view, re.IGNORECASE)
-    if name == "mysql":
-        source.run("DROP DATABASE keyed")
+    assert gateway.run("SELECT reltuples FROM pg_class WHERE relname LIKE 'par_nt'") == [(0,)]
+
+
+def test_the_gateways_own_views_are_listed(shop, start_gateway):
+    gateway = start_gateway({"shop": shop})
+    gateway.run("CREATE VIEW names AS SELECT name FROM shop.public.customers")
+    assert "public|names|view|ferryql" in psql(gateway.port, "ferryql", r"\dv")
+    described = psql(gateway.port, "ferryql", r"\d+ names")
+    assert "name|character varying(40)" in described and "FROM shop.public.customers" in described
+    assert gateway.run("SHOW TABLES") == gateway.run("SHOW TABLES FROM public") == [("names",)]
+    assert gateway.run("USE shop.sales", "SELECT count(*) FROM names") == [(25,)]
 
 
 def test_a_new_table_is_listed_within_a_second(lab, start_gateway):
@@ -180,7 +211,8 @@ def test_sources_that_are_down_are_left_out_with_a_warning(lab, shop, start_gate
             assert ask(connection, tables.format("= 'up__sales'")).rows == [("lines",), ("orders",)]
             assert not warnings
             assert ask(connection, tables.format("LIKE '%sales'")).rows == [("lines",), ("orders",)]
-        assert sorted(warning.split('"')[1] for warning in warnings) == ["broken", "refusing", "silent"]
+        assert sorted(warning.split('"')[1] for warning in warnings) == [
+            "broken", "refusing", "silent"]
 
 
 @pytest.mark.parametrize("statements, rows", [

@@ -103,17 +103,13 @@ static char action_of(const char *words)
 	return 'a';
 }
 
-static struct table_reference keep_reference(const struct row *row)
-{
-	return (struct table_reference){ arena_strdup(row->arena, row->cells[CELL_TEXTS]),
-					 arena_strdup(row->arena, row->cells[CELL_TEXTS + 1]) };
-}
-
 static void add_foreign_key(const struct row *row)
 {
 	struct constraint *key = extend_constraint(row, CONSTRAINT_FOREIGN);
 	const char *target = keep(row, CELL_TEXTS + 2);
-	key->target = keep_reference(row);
+	key->target =
+		(struct table_reference){ arena_strdup(row->arena, row->cells[CELL_TEXTS]),
+					  arena_strdup(row->arena, row->cells[CELL_TEXTS + 1]) };
 	LIST_PUSH(row->arena, &key->target_columns, target ? target : "");
 	key->on_update = action_of(row->cells[CELL_TEXTS + 3]);
 	key->on_delete = action_of(row->cells[CELL_TEXTS + 4]);
@@ -128,18 +124,13 @@ static void add_check(const struct row *row)
 		extend_constraint(row, CONSTRAINT_CHECK)->check = keep_spelling(row, CELL_TEXTS);
 }
 
-static void add_referrer(const struct row *row)
-{
-	LIST_PUSH(row->arena, &row->table->declarations->referrers, keep_reference(row));
-}
-
 static void add_query(const struct row *row)
 {
 	row->table->declarations->query = keep_spelling(row, CELL_TEXTS);
 }
 
 static void (*const adders[])(const struct row *row) = {
-	add_default, add_index_key, add_foreign_key, add_check, add_referrer, add_query,
+	add_default, add_index_key, add_foreign_key, add_check, add_query,
 };
 
 static void add_rows(struct arena *arena, const struct text_rows *rows, const char *schema,
@@ -157,20 +148,73 @@ static void add_rows(struct arena *arena, const struct text_rows *rows, const ch
 		declarations_add_keys(arena, (*table)->declarations);
 }
 
-/* A server that only speaks the protocol may lack these catalogs; its tables are listed anyway. */
+/*
+ * A server that only speaks the protocol may lack a catalog, and a login the right to one, and
+ * still have its tables listed.  But a lost connection, a time-out or a lack of resources is an
+ * error.
+ */
+static bool is_refusal(const struct error *err)
+{
+	return strncmp(err->sqlstate, "08", 2) != 0 && *err->sqlstate != '5';
+}
+
 bool sql_browse_tables(struct source *base, struct arena *arena, const char *schema,
 		       const char *name, struct table_list *out, struct error *err)
 {
 	struct sql_source *source = sql_source_of(base);
 	if (!sql_describe_tables(base, arena, schema, name, out, err))
 		return false;
+	if (!out->count || !source->driver->declare)
+		return true;
 	struct arena scratch = { 0 };
 	struct text_rows rows;
-	struct error ignored;
-	if (out->count && source->driver->declare &&
-	    sql_source_ask(source, &scratch, source->driver->declare(&scratch, name), schema, name,
-			   &rows, &ignored))
+	bool told = sql_source_ask(source, &scratch, source->driver->declare(&scratch, name),
+				   schema, name, &rows, err);
+	if (told)
 		add_rows(arena, &rows, schema, out);
 	arena_release(&scratch);
+	return told || is_refusal(err);
+}
+
+enum { REFERRED_TABLE, REFERRING_SCHEMA, REFERRING_TABLE };
+
+static bool tells_all(const struct text_rows *rows)
+{
+	LIST_EACH(row, rows)
+		if (!(*row)[REFERRED_TABLE])
+			return false;
+	return true;
+}
+
+static void add_referrer(struct arena *arena, const char *schema, const char *const *row,
+			 struct table_list *tables)
+{
+	struct table *table = ARENA_NEW(arena, struct table);
+	table->schema = schema;
+	table->name = row[REFERRED_TABLE];
+	table->declarations = ARENA_NEW(arena, struct declarations);
+	table->declarations->referrer =
+		(struct table_reference){ row[REFERRING_SCHEMA], row[REFERRING_TABLE] };
+	LIST_PUSH(arena, tables, table);
+}
+
+bool sql_list_referred(struct source *base, struct arena *arena, const char *schema,
+		       const char *name, struct table_list *out, struct error *err)
+{
+	struct sql_source *source = sql_source_of(base);
+	const char *sql;
+	for (int way = 0; source->driver->refer && (sql = source->driver->refer(arena, name, way));
+	     way++) {
+		struct text_rows rows;
+		bool told = sql_source_ask(source, arena, sql, schema, name, &rows, err);
+		if (!told && !is_refusal(err))
+			return false;
+		if (!told || !tells_all(&rows))
+			continue;
+		LIST_EACH(row, &rows)
+			if (!name || !strcmp((*row)[REFERRED_TABLE], name))
+				add_referrer(arena, schema, *row, out);
+		break;
+	}
 	return true;
 }

@@ -23,9 +23,7 @@
 #define DECLARES_FOREIGN_KEY "2"
 /* One column.  Texts: the plain and the pretty definition, from the word CHECK on. */
 #define DECLARES_CHECK "3"
-/* Texts: the schema and name of a table that has a foreign key to this one. */
-#define DECLARES_REFERRER "4"
 /* Texts: the plain and the pretty query. */
-#define DECLARES_VIEW "5"
+#define DECLARES_VIEW "4"
 
 #endif

@@ -89,6 +89,12 @@ struct sql_driver {
 	const char *(*describe)(struct arena *arena, bool has_schema, bool has_name, bool whole);
 	/* Optional.  A statement that gives the rows of connectors/common/declare.h. */
 	const char *(*declare)(struct arena *arena, bool has_name);
+	/*
+	 * Optional.  A statement that gives each table of schema $1, or only $2, that a foreign key
+	 * refers to, with the schema and name of the key's own table.  If it fails or gives a NULL,
+	 * the next way is tried, until there is none.
+	 */
+	const char *(*refer)(struct arena *arena, bool has_name, int way);
 	/* Sets the type and the traits of a column, from its row. */
 	void (*map_column)(struct table_column *column, const char *const *row);
 	/* Optional.  Sets the columns of a table that stands for `native`, which it may rewrite. */
@@ -138,6 +144,8 @@ bool sql_describe_tables(struct source *source, struct arena *arena, const char 
 			 const char *name, struct table_list *out, struct error *err);
 bool sql_browse_tables(struct source *source, struct arena *arena, const char *schema,
 		       const char *name, struct table_list *out, struct error *err);
+bool sql_list_referred(struct source *source, struct arena *arena, const char *schema,
+		       const char *name, struct table_list *out, struct error *err);
 struct table *sql_describe_native(struct source *source, struct arena *arena, const char *statement,
 				  struct error *err);
 enum pushdown sql_source_offer(struct source *source, struct arena *arena, const struct plan *plan,
@@ -159,10 +167,11 @@ void sql_cursor_close(struct cursor *cursor);
 #define SQL_CONNECTOR_CALLS                                                                       \
 	.keys = sql_keys, .close = sql_source_close, .list_schemas = sql_list_schemas,            \
 	.list_tables = sql_list_tables, .describe_tables = sql_describe_tables,                   \
-	.browse_tables = sql_browse_tables, .describe_native = sql_describe_native,               \
-	.offer = sql_source_offer, .takes_value = sql_source_takes_value,                         \
-	.explain = sql_source_explain, .begin = sql_begin, .end = sql_end,                        \
-	.scan_open = sql_scan_open, .scan_close = sql_scan_close, .cursor_open = sql_cursor_open, \
-	.cursor_next = sql_cursor_next, .cursor_close = sql_cursor_close
+	.browse_tables = sql_browse_tables, .list_referred = sql_list_referred,                   \
+	.describe_native = sql_describe_native, .offer = sql_source_offer,                        \
+	.takes_value = sql_source_takes_value, .explain = sql_source_explain, .begin = sql_begin, \
+	.end = sql_end, .scan_open = sql_scan_open, .scan_close = sql_scan_close,                 \
+	.cursor_open = sql_cursor_open, .cursor_next = sql_cursor_next,                           \
+	.cursor_close = sql_cursor_close
 
 #endif

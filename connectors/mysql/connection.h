@@ -90,6 +90,7 @@ bool my_decode_rows(struct my_connection *my, const struct sql_query *query, str
 extern const char my_list_schemas[];
 const char *my_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
 const char *my_declare(struct arena *arena, bool has_name);
+const char *my_refer(struct arena *arena, bool has_name, int way);
 void my_map_column(struct table_column *column, const char *const *row);
 bool my_read_statistics(struct source *source, struct arena *arena, struct table *table,
 			struct error *err);

@@ -1,4 +1,4 @@
-/* connectors/mysql/declarations.c: the statement for connectors/common/declare.h. */
+/* connectors/mysql/declarations.c: the statements that read what people browse. */
 #include "connectors/common/declare.h"
 #include "connectors/mysql/connection.h"
 
@@ -43,10 +43,6 @@ static const char statement[] =
 	"WHERE constraint_schema = $1%1$s) r USING (constraint_name) "
 	"WHERE table_schema = $1%1$s AND referenced_table_name IS NOT NULL "
 
-	"UNION ALL SELECT DISTINCT " TEXT("referenced_table_name") ", " DECLARES_REFERRER ", NULL, 0, "
-	"NULL, " TEXT("''") ", " TEXT("table_schema") ", " TABLE ", NULL, NULL, NULL "
-	"FROM information_schema.key_column_usage WHERE referenced_table_schema = $1%2$s "
-
 	"UNION ALL SELECT " TABLE ", " DECLARES_VIEW ", NULL, 0, NULL, " TEXT("''") ", "
 	TEXT("view_definition") ", NULL, NULL, NULL, NULL FROM information_schema.views "
 	"WHERE table_schema = $1%1$s ORDER BY 4";
@@ -54,6 +50,27 @@ static const char statement[] =
 
 const char *my_declare(struct arena *arena, bool has_name)
 {
-	return arena_printf(arena, statement, has_name ? " AND table_name = $2" : "",
-			    has_name ? " AND referenced_table_name = $2" : "");
+	return arena_printf(arena, statement, has_name ? " AND table_name = $2" : "");
+}
+
+/*
+ * MariaDB opens every table on the server to search the standard view.  InnoDB's own list is quick,
+ * but needs the right PROCESS, and spells unusual names with an @.
+ */
+const char *my_refer(struct arena *arena, bool has_name, int way)
+{
+	static const char quick[] =
+		"SELECT DISTINCT IF(INSTR(CONCAT(ref_name, for_name), '@'), NULL, "
+		"SUBSTRING_INDEX(ref_name, '/', -1)), SUBSTRING_INDEX(for_name, '/', 1), "
+		"SUBSTRING_INDEX(for_name, '/', -1) FROM information_schema.innodb_sys_foreign "
+		"WHERE INSTR(ref_name, '@') OR BINARY SUBSTRING_INDEX(ref_name, '/', 1) = $1%s";
+	static const char standard[] =
+		"SELECT DISTINCT BINARY referenced_table_name, BINARY table_schema, BINARY table_name "
+		"FROM information_schema.key_column_usage WHERE referenced_table_schema = $1%s";
+	if (!way)
+		return arena_printf(arena, quick,
+				    has_name ? " AND SUBSTRING_INDEX(ref_name, '/', -1) = $2" : "");
+	return way > 1 ? NULL
+		       : arena_printf(arena, standard,
+				      has_name ? " AND referenced_table_name = $2" : "");
 }

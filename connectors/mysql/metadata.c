@@ -16,10 +16,10 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 #define UTF8 " USING utf8mb4)"
 #define NAMES "SELECT CONVERT(table_schema" UTF8 ", CONVERT(table_name" UTF8 ", "
 
-#define TABLE_ROWS                                                                \
-	NAMES "0, CONVERT(''" UTF8 ", 0, table_type = 'VIEW', "                   \
-	      "CONVERT(IF(table_type = 'VIEW', '', table_comment)" UTF8 ", "      \
-	      "CONVERT(table_rows" UTF8 ", CONVERT(data_length" UTF8 ", 0, 0, 0 " \
+#define TABLE_ROWS(rows, bytes)                                              \
+	NAMES "0, CONVERT(''" UTF8 ", 0, table_type = 'VIEW', "              \
+	      "CONVERT(IF(table_type = 'VIEW', '', table_comment)" UTF8 ", " \
+	      "CONVERT(" rows UTF8 ", CONVERT(" bytes UTF8 ", 0, 0, 0 "      \
 	      "FROM information_schema.tables WHERE %1$s"
 
 #define COLUMN_ROWS                                                                         \
@@ -38,14 +38,17 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 
 enum { COLUMN_ROW_LENGTH = COLUMN_ROW_OWN, COLUMN_ROW_PRECISION, COLUMN_ROW_SCALE };
 
+/* A listing leaves out the sizes, for which the server would open every table. */
 const char *my_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
 {
 	const char *filter =
 		has_schema ? "table_schema = $1" : "table_schema NOT IN " SYSTEM_SCHEMAS;
 	if (has_name)
 		filter = "table_schema = $1 AND table_name = $2";
-	return whole ? arena_printf(arena, TABLE_ROWS COLUMN_ROWS KEY_ROWS, filter)
-		     : arena_printf(arena, TABLE_ROWS, filter);
+	return whole ? arena_printf(arena,
+				    TABLE_ROWS("table_rows", "data_length") COLUMN_ROWS KEY_ROWS,
+				    filter)
+		     : arena_printf(arena, TABLE_ROWS("NULL", "-1"), filter);
 }
 
 static const struct native_type {

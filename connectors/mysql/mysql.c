@@ -36,6 +36,7 @@ static const struct sql_driver driver = {
 	.list_schemas = my_list_schemas,
 	.describe = my_describe,
 	.declare = my_declare,
+	.refer = my_refer,
 	.map_column = my_map_column,
 	.describe_native = my_describe_native,
 };

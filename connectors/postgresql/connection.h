@@ -76,6 +76,7 @@ bool pg_fetch(struct connection *connection, const struct sql_query *query, stru
 extern const char pg_list_schemas[];
 const char *pg_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
 const char *pg_declare(struct arena *arena, bool has_name);
+const char *pg_refer(struct arena *arena, bool has_name, int way);
 void pg_map_column(struct table_column *column, const char *const *row);
 bool pg_describe_native(struct connection *connection, struct arena *arena, struct table *table,
 			struct error *err);

@@ -1,4 +1,4 @@
-/* connectors/postgresql/declarations.c: the statement for connectors/common/declare.h. */
+/* connectors/postgresql/declarations.c: the statements that read what people browse. */
 #include "connectors/common/declare.h"
 #include "connectors/postgresql/connection.h"
 
@@ -45,13 +45,6 @@ static const char statement[] =
 	"FROM r JOIN pg_constraint c ON conrelid = r.oid AND contype = 'c' "
 	"LEFT JOIN generate_subscripts(conkey, 1) k ON true "
 
-	/* Unlike pg_constraint, the triggers that keep foreign keys are indexed by their target. */
-	"UNION ALL SELECT DISTINCT t, " DECLARES_REFERRER ", NULL, 0, NULL, '', "
-	"n.nspname::text, f.relname::text, NULL, NULL, NULL "
-	"FROM r JOIN pg_trigger ON tgrelid = r.oid "
-	"JOIN pg_constraint c ON c.oid = tgconstraint AND confrelid = r.oid "
-	"JOIN pg_class f ON f.oid = conrelid JOIN pg_namespace n ON n.oid = f.relnamespace "
-
 	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', pg_get_viewdef(oid), "
 	"pg_get_viewdef(oid, true), NULL, NULL, NULL FROM r WHERE relkind = 'v' ORDER BY 4";
 /* clang-format on */
@@ -59,4 +52,16 @@ static const char statement[] =
 const char *pg_declare(struct arena *arena, bool has_name)
 {
 	return arena_printf(arena, statement, has_name ? " AND c.relname = $2" : "");
+}
+
+/* Unlike pg_constraint, the triggers that keep foreign keys are indexed by their target. */
+const char *pg_refer(struct arena *arena, bool has_name, int way)
+{
+	static const char referred[] =
+		"SELECT DISTINCT t.relname, m.nspname, f.relname FROM pg_class t "
+		"JOIN pg_namespace n ON n.oid = t.relnamespace JOIN pg_trigger ON tgrelid = t.oid "
+		"JOIN pg_constraint c ON c.oid = tgconstraint AND confrelid = t.oid "
+		"JOIN pg_class f ON f.oid = conrelid JOIN pg_namespace m ON m.oid = f.relnamespace "
+		"WHERE n.nspname = $1%s";
+	return way ? NULL : arena_printf(arena, referred, has_name ? " AND t.relname = $2" : "");
 }

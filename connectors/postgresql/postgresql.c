@@ -51,6 +51,7 @@ static const struct sql_driver driver = {
 	.list_schemas = pg_list_schemas,
 	.describe = pg_describe,
 	.declare = pg_declare,
+	.refer = pg_refer,
 	.map_column = pg_map_column,
 	.describe_native = pg_describe_native,
 };

@@ -1,4 +1,4 @@
-/* connectors/sqlite/declarations.c: the statement for connectors/common/declare.h. */
+/* connectors/sqlite/declarations.c: the statements that read what people browse. */
 #include "connectors/common/declare.h"
 #include "connectors/sqlite/connection.h"
 
@@ -11,12 +11,15 @@
 	"t || '_' || (SELECT group_concat(\"from\", '_') FROM pragma_foreign_key_list(t) " \
 	"WHERE id = f.id) || '_fkey'"
 /* A foreign key has its target as it was typed, in any case, and may leave the columns out. */
+#define TARGET_TABLE \
+	"iif(f.\"table\" IN (SELECT t FROM r), f.\"table\", " \
+	"(SELECT name FROM pragma_table_list(f.\"table\")))"
 #define TARGET_COLUMN \
 	"(SELECT name FROM pragma_table_info(f.\"table\") " \
 	"WHERE iif(f.\"to\" IS NULL, pk = f.seq + 1, name = f.\"to\" COLLATE NOCASE))"
 
 static const char statement[] =
-	"WITH r AS (SELECT name AS t, type, sql FROM sqlite_schema "
+	"WITH r AS MATERIALIZED (SELECT name AS t, type, sql FROM sqlite_schema "
 	"WHERE type IN ('table', 'view') AND $1 = 'main'%s) "
 
 	"SELECT t, " DECLARES_DEFAULT ", NULL, 0, name, '', dflt_value, NULL, NULL, NULL, NULL "
@@ -33,12 +36,9 @@ static const char statement[] =
 	"AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t) WHERE origin = 'pk') "
 
 	"UNION ALL SELECT t, " DECLARES_FOREIGN_KEY ", " FOREIGN_KEY_NAME ", f.seq, f.\"from\", '', "
-	"'main', p.name, " TARGET_COLUMN ", f.on_update, f.on_delete "
-	"FROM r, pragma_foreign_key_list(t) f, pragma_table_list(f.\"table\") p "
-
-	"UNION ALL SELECT DISTINCT t, " DECLARES_REFERRER ", NULL, 0, NULL, '', 'main', s.name, "
-	"NULL, NULL, NULL FROM sqlite_schema s CROSS JOIN pragma_foreign_key_list(s.name) f "
-	"CROSS JOIN r WHERE s.sql LIKE '%%references%%' AND t = f.\"table\" COLLATE NOCASE "
+	"'main', " TARGET_TABLE ", " TARGET_COLUMN ", f.on_update, f.on_delete "
+	"FROM r, pragma_foreign_key_list(t) f "
+	"WHERE EXISTS (SELECT 1 FROM pragma_table_info(f.\"table\")) "
 
 	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', substr(sql, "
 	"instr(upper(replace(replace(sql, char(10), ' '), char(13), ' ')), ' AS ') + 4), "
@@ -48,4 +48,20 @@ static const char statement[] =
 const char *lite_declare(struct arena *arena, bool has_name)
 {
 	return arena_printf(arena, statement, has_name ? " AND name = $2" : "");
+}
+
+const char *lite_refer(struct arena *arena, bool has_name, int way)
+{
+	static const char referred[] =
+		"WITH r AS (SELECT name AS t FROM sqlite_schema WHERE $1 = 'main'%s) "
+		"SELECT DISTINCT " TARGET_TABLE " AS target, 'main', s.name FROM sqlite_schema s, "
+		"pragma_foreign_key_list(s.name) f WHERE s.sql LIKE '%%references%%'%s "
+		"AND target IS NOT NULL";
+	/* A text that refers to the table holds its name, unless that has quotes to escape. */
+	static const char one_target[] =
+		" AND (s.sql LIKE '%' || $2 || '%' OR $2 GLOB '*[\"''`]*') "
+		"AND f.\"table\" = $2 COLLATE NOCASE";
+	return way ? NULL
+		   : arena_printf(arena, referred, has_name ? " AND name = $2" : "",
+				  has_name ? one_target : "");
 }

@@ -9,15 +9,16 @@
 #define MAX_PRECISION 1000
 /* A table with no rowid is counted this far. */
 #define MAX_COUNTED 100000
-#define MIN_ROW_BYTES 8
+/* Rowids may have gaps, but a row takes at least eight bytes. */
+#define MOST_ROWS "(SELECT page_count * page_size / 8 FROM pragma_page_count, pragma_page_size)"
 
 /* A virtual table's rows come from code, so it is no more predictable than a view. */
 #define RELATIONS                                                              \
 	"WITH r AS (SELECT name AS t, type <> 'table' AS is_view, wr, strict " \
-	"FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow' "   \
+	"FROM pragma_table_list%s WHERE schema = 'main' AND type <> 'shadow' " \
 	"AND name NOT LIKE 'sqlite\\_%%' ESCAPE '\\' AND %s AND %s) "          \
-	"SELECT 'main', t, 0, '', 0, is_view, NULL, "                          \
-	"iif(is_view, NULL, ferryql_rows(t, wr)), NULL, NOT (is_view OR wr), NULL FROM r"
+	"SELECT 'main', t, 0, '', 0, is_view, NULL, %s, NOT (is_view OR wr), NULL FROM r"
+#define SIZE "iif(is_view, NULL, min(ferryql_rows(t, wr), " MOST_ROWS ")), NULL"
 
 /* A lone INTEGER PRIMARY KEY is the rowid, which has no index of its own. */
 #define IS_ROWID                            \
@@ -42,8 +43,9 @@ enum { COLUMN_ROW_STORAGE = COLUMN_ROW_OWN, COLUMN_ROW_IS_UTF16 };
 
 const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
 {
-	const char *filter = has_name ? "name = $2" : "(type = 'table' OR ferryql_readable(name))";
-	return arena_printf(arena, RELATIONS "%s", has_schema ? "$1 = 'main'" : "true", filter,
+	const char *filter = has_name ? "name = ?2" : "(type = 'table' OR ferryql_readable(name))";
+	return arena_printf(arena, RELATIONS "%s", has_name ? "(?2)" : "",
+			    has_schema ? "?1 = 'main'" : "true", filter, whole ? SIZE : "NULL, -1",
 			    whole ? COLUMN_ROWS KEY_ROWS : "");
 }
 
@@ -67,11 +69,9 @@ static void estimate_rows(sqlite3_context *context, int count, sqlite3_value **a
 		sqlite3_value_int(args[1])
 			? sqlite3_mprintf("SELECT count(*) FROM (SELECT 1 FROM \"%w\" LIMIT %d)",
 					  name, SAMPLE_WHOLE_ROWS)
-			: sqlite3_mprintf(
-				  "SELECT coalesce(min((SELECT max(_rowid_) FROM \"%w\") - "
-				  "(SELECT min(_rowid_) FROM \"%w\") + 1, page_count * "
-				  "page_size / %d), 0) FROM pragma_page_count, pragma_page_size",
-				  name, name, MIN_ROW_BYTES);
+			: sqlite3_mprintf("SELECT coalesce((SELECT max(_rowid_) FROM \"%w\") - "
+					  "(SELECT min(_rowid_) FROM \"%w\") + 1, 0)",
+					  name, name);
 	sqlite3_stmt *statement = NULL;
 	if (sql &&
 	    !sqlite3_prepare_v2(sqlite3_context_db_handle(context), sql, -1, &statement, NULL) &&

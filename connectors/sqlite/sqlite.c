@@ -35,6 +35,7 @@ static const struct sql_driver driver = {
 	.list_schemas = "SELECT 'main', (SELECT 1 FROM sqlite_schema)",
 	.describe = lite_describe,
 	.declare = lite_declare,
+	.refer = lite_refer,
 	.map_column = lite_map_column,
 	.describe_native = lite_describe_native,
 };

@@ -22,8 +22,9 @@ struct visit {
 	struct catalog *catalog;
 	const struct string_list *schemas; /* NULL if it is left out */
 	int schemas_asked;
-	struct LIST(struct answer) singles;
-	struct answer latest[2]; /* the last listing, and the last schema of whole tables */
+	/* By enum browsed. */
+	struct LIST(struct answer) singles[BROWSE_KINDS];
+	struct answer latest[BROWSE_KINDS]; /* of a whole schema */
 };
 
 struct browser *browser_open(struct arena *arena, const struct expr_env *env)
@@ -173,7 +174,8 @@ static bool ask_source(struct browser *browser, struct visit *visit, struct brow
 	struct error err;
 	if (!interrupt_check(browser->env->interrupt, &err))
 		return false;
-	if (!question.name && !question.whole && ++visit->schemas_asked > FEW_QUESTIONS)
+	if (!question.name && question.what == BROWSE_LISTED &&
+	    ++visit->schemas_asked > FEW_QUESTIONS)
 		question.schema = NULL;
 	if (metadata_read_tables(visit->catalog, browser->arena, &question, out, &err))
 		return true;
@@ -183,38 +185,39 @@ static bool ask_source(struct browser *browser, struct visit *visit, struct brow
 
 /* False once so many single tables were needed that the rest should come in bulk. */
 static bool find_single(struct browser *browser, struct visit *visit, const struct object *schema,
-			const char *name, struct table_list *out)
+			const char *name, enum browsed what, struct table_list *out)
 {
-	LIST_EACH(single, &visit->singles) {
+	what = MAX(what, BROWSE_WHOLE);
+	LIST_EACH(single, &visit->singles[what]) {
 		if (single->schema == schema && !strcmp(single->name, name)) {
 			*out = single->tables;
 			return true;
 		}
 	}
-	if (visit->singles.count == FEW_QUESTIONS || !visit->catalog->properties)
+	if (visit->singles[what].count == FEW_QUESTIONS || !visit->catalog->properties)
 		return false;
-	struct browsing question = { browser->as_of, true, schema->name, name };
+	struct browsing question = { browser->as_of, what, schema->name, name };
 	if (!metadata_known_tables(visit->catalog, browser->arena, &question, out))
 		ask_source(browser, visit, question, out);
-	LIST_PUSH(browser->arena, &visit->singles,
+	LIST_PUSH(browser->arena, &visit->singles[what],
 		  (struct answer){ schema, arena_strdup(browser->arena, name), *out });
 	return true;
 }
 
 /* The table of that name, or with NULL all in the schema, whatever the rights. */
 static struct table_list find_tables(struct browser *browser, const struct object *schema,
-				     const char *name, bool whole)
+				     const char *name, enum browsed what)
 {
 	struct table_list tables = { 0 };
 	struct catalog *catalog = catalog_set_find(browser->scope.catalogs, schema->parent->name);
 	struct visit *visit = catalog ? visit_catalog(browser, catalog) : NULL;
 	if (!visit || !visit->schemas)
 		return tables;
-	struct answer *latest = &visit->latest[whole];
+	struct answer *latest = &visit->latest[what];
 	if (latest->schema != schema) {
-		struct browsing question = { browser->as_of, whole, schema->name };
+		struct browsing question = { browser->as_of, what, schema->name };
 		if (!metadata_known_tables(catalog, browser->arena, &question, &tables) &&
-		    ((name && find_single(browser, visit, schema, name, &tables)) ||
+		    ((name && find_single(browser, visit, schema, name, what, &tables)) ||
 		     !ask_source(browser, visit, question, &tables)))
 			return tables;
 		*latest = (struct answer){ schema, NULL, tables };
@@ -224,7 +227,7 @@ static struct table_list find_tables(struct browser *browser, const struct objec
 
 struct table_list browser_tables(struct browser *browser, const struct object *schema)
 {
-	struct table_list all = find_tables(browser, schema, NULL, false);
+	struct table_list all = find_tables(browser, schema, NULL, BROWSE_LISTED);
 	struct table_list shown = { 0 };
 	LIST_EACH(table, &all)
 		if (rights_show_table(browser->rights, *table))
@@ -240,7 +243,8 @@ const struct table *browser_table(struct browser *browser, const struct object *
 	    !rights_show(browser->rights,
 			 (struct object_name){ schema->parent->name, schema->name, name }))
 		return NULL;
-	struct table_list found = find_tables(browser, schema, name, whole);
+	struct table_list found =
+		find_tables(browser, schema, name, whole ? BROWSE_WHOLE : BROWSE_LISTED);
 	return found.count && rights_show_table(browser->rights, found.items[0]) ? found.items[0]
 										 : NULL;
 }
@@ -250,6 +254,33 @@ const struct table *browser_table_of(struct browser *browser, const struct objec
 {
 	const struct object *table = object_holder(object, OBJECT_TABLE);
 	return table ? browser_table(browser, table->parent, table->name, whole) : NULL;
+}
+
+struct table_statistics browser_size(struct browser *browser, const struct object *schema,
+				     const struct table *table)
+{
+	if (table->kind == TABLE_VIEW || !rights_cover_table(browser->rights, table, NULL))
+		table = NULL;
+	else if (table->statistics.bytes < 0)
+		table = browser_table(browser, schema, table->name, true);
+	return table ? table->statistics : (struct table_statistics){ .rows = -1 };
+}
+
+struct object_list browser_referrers(struct browser *browser, const struct object *table)
+{
+	struct object_list shown = { 0 };
+	struct object_name name = object_name_of(table);
+	if (table->kind != OBJECT_TABLE || !rights_show(browser->rights, name))
+		return shown;
+	struct table_list found = find_tables(browser, table->parent, table->name, BROWSE_REFERRED);
+	LIST_EACH(referred, &found) {
+		const struct table_reference *referrer = &(*referred)->declarations->referrer;
+		name = (struct object_name){ name.catalog, referrer->schema, referrer->name };
+		if (rights_show(browser->rights, name))
+			LIST_PUSH(browser->arena, &shown,
+				  object_of_table(name.catalog, name.schema, name.table));
+	}
+	return shown;
 }
 
 /* A client may have kept an OID from before a restart, which listing gives out again. */

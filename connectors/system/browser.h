@@ -40,6 +40,11 @@ const struct table *browser_table(struct browser *browser, const struct object *
 /* The table that the object is or lies in; NULL if the object is. */
 const struct table *browser_table_of(struct browser *browser, const struct object *object,
 				     bool whole);
+/* Only rows and bytes, which are known only to a user who may read the whole table. */
+struct table_statistics browser_size(struct browser *browser, const struct object *schema,
+				     const struct table *table);
+/* The tables that have a foreign key to this one. */
+struct object_list browser_referrers(struct browser *browser, const struct object *table);
 /* NULL if there is no such object of that kind, or the user may not know of it. */
 const struct object *browser_object(struct browser *browser, int64_t oid, enum object_kind kind);
 /* The same for a table or an index. */

@@ -150,7 +150,7 @@ SCALAR(table_size)
 	result->null = !table || relation->kind != OBJECT_TABLE ||
 		       !rights_cover_table(browser->rights, table, NULL);
 	if (!result->null)
-		result->integer = (int64_t)table->statistics.bytes;
+		result->integer = (int64_t)browser_size(browser, relation->parent, table).bytes;
 	return true;
 }
 

@@ -38,14 +38,13 @@ static bool may_read_all(const struct subject *s)
 
 static double row_estimate(const struct subject *s)
 {
-	return is_view(s) || !may_read_all(s) ? -1 : (float)s->table->statistics.rows;
+	return (float)browser_size(s->browser, s->schema, s->table).rows;
 }
 
 static int64_t page_count(const struct subject *s)
 {
-	return is_plain(s) && may_read_all(s)
-		       ? (int64_t)MIN(s->table->statistics.bytes / PAGE_BYTES, INT32_MAX)
-		       : 0;
+	double bytes = s->index ? 0 : browser_size(s->browser, s->schema, s->table).bytes;
+	return (int64_t)MIN(bytes / PAGE_BYTES, INT32_MAX);
 }
 
 static int column_count(const struct subject *s)
@@ -78,12 +77,8 @@ static bool has_indexes(const struct subject *s)
 /* PostgreSQL keeps foreign keys by triggers, and psql looks for them only if there are some. */
 static bool has_triggers(const struct subject *s)
 {
-	LIST_EACH(referrer, &s->table->declarations->referrers)
-		if (rights_show(s->browser->rights,
-				(struct object_name){ s->table->catalog->name, referrer->schema,
-						      referrer->name }))
-			return !s->index;
-	return constraint_count(s, CONSTRAINT_FOREIGN);
+	return is_plain(s) && (constraint_count(s, CONSTRAINT_FOREIGN) ||
+			       browser_referrers(s->browser, subject_table(s)).count);
 }
 
 static const char *comment(const struct subject *s)

@@ -158,11 +158,17 @@ static bool put_object(struct browser *browser, int type, int64_t oid, struct bu
 	return object;
 }
 
+/* NULL outside a statement, where there are only numbers. */
+static struct browser *open_if_possible(struct arena *arena, const struct expr_env *env)
+{
+	return env->session ? browser_open(arena, env) : NULL;
+}
+
 static void put_oid(struct browser *browser, int type, int64_t oid, struct buffer *out)
 {
 	if (!oid)
 		buffer_putc(out, '-');
-	else if (!put_object(browser, type, oid, out))
+	else if (!browser || !put_object(browser, type, oid, out))
 		buffer_put_int(out, oid);
 }
 
@@ -170,14 +176,14 @@ static void print_name(const struct codec_context *context, const struct value *
 		       struct buffer *out)
 {
 	struct arena scratch = { 0 };
-	put_oid(browser_open(&scratch, context->env), context->type.id, value->integer, out);
+	put_oid(open_if_possible(&scratch, context->env), context->type.id, value->integer, out);
 	arena_release(&scratch);
 }
 
 static bool print_names(const struct codec_context *context, const struct vector *vector,
 			size_t count, struct buffer *bytes, uint32_t *ends)
 {
-	struct browser *browser = browser_open(context->arena, context->env);
+	struct browser *browser = open_if_possible(context->arena, context->env);
 	for (size_t i = 0; i < count; i++) {
 		if (!vector_is_null(vector, i))
 			put_oid(browser, context->type.id, ((const int64_t *)vector->values)[i],

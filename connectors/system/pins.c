@@ -162,13 +162,8 @@ static struct object_list referrers_of(struct browser *browser, const struct obj
 {
 	struct object_list referrers = { 0 };
 	LIST_EACH(target, targets) {
-		const struct table *table = browser_table_of(browser, *target, true);
-		if (!table)
-			continue;
-		LIST_EACH(referrer, &table->declarations->referrers)
-			LIST_PUSH(browser->arena, &referrers,
-				  object_of_table(table->catalog->name, referrer->schema,
-						  referrer->name));
+		struct object_list more = browser_referrers(browser, *target);
+		LIST_APPEND(browser->arena, &referrers, &more);
 	}
 	return referrers;
 }

@@ -99,19 +99,21 @@ static bool answer(struct inquiry *inquiry, const char *known, const char *held,
 
 #define COLUMN_PRIVILEGES ",SELECT,INSERT,UPDATE,REFERENCES,"
 
+/* What the user has been granted, or else a view of the user's own. */
 static bool covers(const struct inquiry *inquiry, enum right right)
 {
-	return inquiry->object &&
-	       rights_cover(inquiry->rights, right, object_name_of(inquiry->object));
+	if (!inquiry->object)
+		return false;
+	if (rights_cover(inquiry->rights, right, object_name_of(inquiry->object)))
+		return true;
+	const struct table *table = browser_table_of(inquiry->browser, inquiry->object, false);
+	return table && rights_own(inquiry->rights, table);
 }
 
 static bool shows(const struct inquiry *inquiry)
 {
-	if (!inquiry->object)
-		return false;
-	struct object_name name = object_name_of(inquiry->object);
-	return rights_show(inquiry->rights, name) ||
-	       (!name.table && !strcmp(name.catalog, DEFAULT_DATABASE));
+	return inquiry->object && (rights_show(inquiry->rights, object_name_of(inquiry->object)) ||
+				   covers(inquiry, RIGHT_SELECT));
 }
 
 SCALAR(on_table)

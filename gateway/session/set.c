@@ -69,7 +69,6 @@ static bool set_to_arguments(struct portal *portal, const PgQuery__VariableSetSt
 			 err);
 }
 
-/* The views of the default database stay within reach. */
 static bool use_schema(struct portal *portal, const PgQuery__VariableSetStmt *node,
 		       struct error *err)
 {
@@ -84,8 +83,6 @@ static bool use_schema(struct portal *portal, const PgQuery__VariableSetStmt *no
 	if (!schema)
 		return false;
 	buffer_put_quoted(&text, '"', schema, strlen(schema));
-	if (strcmp(portal->session->login.database, DEFAULT_DATABASE) == 0)
-		buffer_puts(&text, ", " DEFAULT_SCHEMA);
 	portal->tag = "USE";
 	return set_value(portal, "search_path", buffer_finish(&text, arena), false, err);
 }

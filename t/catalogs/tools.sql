@@ -166,6 +166,18 @@ SELECT * FROM information_schema.constraint_column_usage WHERE constraint_schema
 SELECT * FROM information_schema.referential_constraints;
 SELECT table_name, view_definition FROM information_schema.views WHERE table_schema = 'public';
 
+-- psql completes names.
+SELECT c.relname, NULL::pg_catalog.text FROM pg_catalog.pg_class c WHERE c.relkind IN ('r', 'v', 'm', 'f', 'p')
+    AND c.relname LIKE 'cust%' AND pg_catalog.pg_table_is_visible(c.oid)
+    AND c.relnamespace <> (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = 'pg_catalog')
+UNION ALL SELECT NULL::pg_catalog.text, n.nspname FROM pg_catalog.pg_namespace n
+WHERE n.nspname LIKE 's%' AND n.nspname NOT LIKE E'pg\\_%' LIMIT 1000;
+SELECT a.attname FROM pg_catalog.pg_attribute a, pg_catalog.pg_class c, pg_catalog.pg_namespace n
+WHERE c.oid = a.attrelid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname LIKE '%'
+    AND c.relname = 'lines' AND c.relnamespace = n.oid AND n.nspname = 'sales' LIMIT 1000;
+SELECT pg_catalog.lower(name) FROM pg_catalog.pg_settings
+WHERE context IN ('user', 'superuser') AND pg_catalog.lower(name) LIKE pg_catalog.lower('search%');
+
 -- What people type.
 SELECT * FROM pg_indexes WHERE schemaname IN $USER_SCHEMAS;
 SELECT * FROM pg_tables WHERE schemaname IN $USER_SCHEMAS;
