@@ -24,6 +24,7 @@ from lib.sources import USER, MariaDB, PostgresDatabase, PostgresServer, SQLite 
 POSTGRES_OPTIONS = ["--shared_buffers=1GB", "--work_mem=256MB", "--random_page_cost=1.1",
                     "--wal_level=minimal", "--max_wal_senders=0"]
 MARIADB_OPTIONS = ["--innodb-buffer-pool-size=1G", "--innodb-log-file-size=256M"]
+TIMED_OUT = "57014"
 
 
 def start_sources(lab: Lab, args: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
@@ -37,14 +38,17 @@ def start_sources(lab: Lab, args: argparse.Namespace) -> tuple[Any, dict[str, An
     return server.plain, sources
 
 
-def measure(server: Any, sql: str, runs: int) -> tuple[float, Any]:
+def measure(server: Any, sql: str, args: argparse.Namespace) -> tuple[float, Any]:
     """The least time, and the answer."""
     times = []
     with server.connect() as connection:
-        for _ in range(runs):
+        connection.execute(f"SET statement_timeout = {args.timeout * 1000}")
+        for _ in range(args.runs):
             start = time.perf_counter()
             answer = ask(connection, sql)
             times.append(time.perf_counter() - start)
+            if answer.sqlstate:
+                break
     return min(times), answer
 
 
@@ -52,10 +56,16 @@ def compare(reference: Any, gateway: Gateway, args: argparse.Namespace) -> bool:
     """Prints the table, and returns whether all answers were right."""
     rows = []
     for name, report in star.REPORTS.items():
-        if any(word in name for word in args.words or [""]):
-            theirs, expected = measure(reference, report.reference_sql, args.runs)
-            ours, answer = measure(gateway, report.sql, args.runs)
+        if not any(word in name for word in args.words or [""]):
+            continue
+        theirs, expected = measure(reference, report.reference_sql, args)
+        ours, answer = measure(gateway, report.sql, args)
+        if expected.sqlstate == TIMED_OUT and not answer.sqlstate:
+            print(f"left out: {name} takes {ours:.3f} s, and PostgreSQL over {args.timeout} s")
+        else:
             rows.append((ours / theirs, ours, theirs, name, difference(expected, answer, True)))
+    if not rows:
+        return True
     print(f"{'':28}{'FerryQL s':>10}{'PostgreSQL s':>14}{'ratio':>7}")
     for ratio, ours, theirs, name, fault in sorted(rows, reverse=True):
         print(f"{name:28}{ours:10.3f}{theirs:14.3f}{ratio:7.2f}",
@@ -72,6 +82,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=0.5, help="1 has 3.4 million lines of sales")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=2, help="the fastest counts")
+    parser.add_argument("--timeout", type=int, default=15, help="seconds for one run, below 60")
     parser.add_argument("--serve", action="store_true",
                         help="time nothing, but keep the servers running until Ctrl-C")
     args = parser.parse_args()
