@@ -1,6 +1,6 @@
 # autogen.sh lists the source files and unit tests in sources.am: run it after adding one.
 
-AM_CPPFLAGS = -I$(top_srcdir) $(LIBRARY_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir) -I$(top_builddir) $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread $(MODE_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wno-unused-parameter -Wno-missing-field-initializers
@@ -23,7 +23,17 @@ LDADD = libferryql.a $(CMOCKA_LIBS) $(LIBRARIES_USED)
 
 include $(srcdir)/sources.am
 
-EXTRA_DIST = LICENSE README.md autogen.sh quickstart bench demo docs etc t tools
+if HAVE_HBASE
+nodist_libferryql_a_SOURCES = connectors/hbase/wire.pb-c.c
+$(libferryql_a_OBJECTS): connectors/hbase/wire.pb-c.c
+endif
+CLEANFILES = connectors/hbase/wire.pb-c.c connectors/hbase/wire.pb-c.h
+
+connectors/hbase/wire.pb-c.c: connectors/hbase/wire.proto
+	$(AM_V_GEN)$(PROTOC_C) -I$(srcdir) --c_out=. $(srcdir)/connectors/hbase/wire.proto
+
+EXTRA_DIST = LICENSE README.md autogen.sh quickstart bench demo docs etc t tools \
+	connectors/hbase/wire.proto
 
 check-local: ferryql $(check_PROGRAMS)
 	FERRYQL=$(abs_builddir)/ferryql /usr/bin/python3 -m pytest $(srcdir)/t

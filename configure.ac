@@ -42,6 +42,11 @@ AS_IF([test $found = yes],
 	[left_out="$left_out $1"])
 ])
 
+dnl ZooKeeper's client has no pkg-config module, and HBase's messages need their compiler.
+AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+AS_IF([test -n "$PROTOC_C"], [AC_CHECK_LIB([zookeeper_mt], [zookeeper_init2],
+	[built_zookeeper=yes CONNECTOR_LIBS="$CONNECTOR_LIBS -lzookeeper_mt"])])
+
 dnl The registry of connectors.
 FERRYQL_FOLDER([http], [HTTP], [libcurl])
 FERRYQL_CONNECTOR([postgresql], [POSTGRESQL], [libpq])
@@ -49,6 +54,7 @@ FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
 FERRYQL_CONNECTOR([mongodb], [MONGODB], [libmongoc-1.0])
 FERRYQL_CONNECTOR([redis], [REDIS], [hiredis])
+FERRYQL_CONNECTOR([hbase], [HBASE], [libprotobuf-c], [zookeeper])
 FERRYQL_CONNECTOR([elasticsearch], [ELASTICSEARCH], [libcurl], [http])
 
 FERRYQL_CONNECTOR([trino], [TRINO], [], [http])

@@ -444,9 +444,7 @@ class Stack:
     # Trino
 
     def start_trino(self, ready: Callable[[], bool]) -> None:
-        home, port = self.work / "trino", self.ports["trino"]
-        (home / "plugin").mkdir(parents=True, exist_ok=True)
-        catalogs = self.catalogs()
+        home, catalogs = self.work / "trino", self.catalogs()
         for name in ("pg", "mysql", "farpg", "farmysql"):
             catalogs[name] |= {"metadata.cache-ttl": "60m", "statistics.enabled": "true",
                                "domain-compaction-threshold": "100000"}  # send large key sets
@@ -457,6 +455,12 @@ class Stack:
             "connector.name": "hive", "hive.metastore": "file",
             "hive.metastore.catalog.dir": (home / "metastore").as_uri(),
             "hive.non-managed-table-writes-enabled": "true"}
+        self.start_trino_with(catalogs, ready)
+
+    def start_trino_with(self, catalogs: dict[str, dict[str, str]],
+                         ready: Callable[[], bool]) -> None:
+        home, port = self.work / "trino", self.ports["trino"]
+        (home / "plugin").mkdir(parents=True, exist_ok=True)
         for name, values in catalogs.items():
             plugin = home / "plugin" / values["connector.name"]  # load only the plugins in use
             if not plugin.exists():

@@ -56,7 +56,8 @@ SETTINGS = {"analysis": {"normalizer": {"lower": {"filter": ["lowercase"]}}}}
     ("defaulted", {**KEYWORD, "null_value": "York"}), ("unindexed", {**KEYWORD, "index": False})])
 def test_text_that_the_index_holds_differently(trial, name, field):
     both(trial, name, field, "text", WORDS, settings=SETTINGS)
-    trial.check(f"SELECT v, count(*) FROM {name} GROUP BY v", f"SELECT id FROM {name} WHERE v ~~ 'x%'",
+    trial.check(f"SELECT v, count(*) FROM {name} GROUP BY v",
+                f"SELECT id FROM {name} WHERE v LIKE 'x%'",
                 *all_work(name, "'York'", "'new york'", f"'{'x' * 300}'"), settings=["on"])
 
 

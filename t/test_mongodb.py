@@ -14,6 +14,7 @@ from lib.answers import ask
 from lib.conformance import eventually, on
 from lib.gateway import Gateway
 from lib.lab import HOST, ROOT
+from subjects.redis import RedisSubject
 
 pytestmark = on("mongodb")
 TRAPS = json.loads((ROOT / "t/traps/stores/mongodb.json").read_text())
@@ -100,7 +101,8 @@ def test_a_misfit_is_an_error_even_in_a_pushed_aggregate(trial, odd):
 
 
 def test_a_field_of_the_last_documents_is_a_column(trial):
-    trial.subject.database.late.insert_many([{"_id": i} for i in range(11000)] + [{"_id": -1, "z": 1}])
+    trial.subject.database.late.insert_many(
+        [{"_id": i} for i in range(11000)] + [{"_id": -1, "z": 1}])
     assert trial.ask("SELECT _id FROM late WHERE z = 1").rows == [("-1",)]
 
 
@@ -209,3 +211,22 @@ def test_tls_is_verified(trial, authority, host, works):
         "mongodb.tls.truststore-path": subject.certificates / f"{authority}.crt"})
     answer = trial.ask("SELECT count(note) FROM (SELECT note || '' AS note FROM many) m", gateway)
     assert answer.rows == [("20000",)] if works else answer.sqlstate == "08001", answer.message
+
+
+def test_one_query_joins_five_kinds_of_source(trial, pg, mysql, sqlite):
+    redis = RedisSubject(trial.lab)
+    redis.load("five", {"id": "int", "name": "text"}, [(1, "one"), (2, "two"), (99, "far")])
+    for source, name in (pg, "pg"), (mysql, "mysql"), (sqlite, "sqlite"):
+        source.run("CREATE TABLE five (id int, name varchar(10))",
+                   f"INSERT INTO five VALUES (1, '{name}'), (2, NULL), (3, 'x')")
+    catalogs = {"pg": pg, "mysql": mysql, "sqlite": sqlite, "redis": redis.properties(redis.port),
+                "mongo": trial.subject.properties(trial.subject.port)}
+    with Gateway(trial.lab, catalogs) as gateway:
+        assert gateway.run("""
+            SELECT p.name, m.name, s.name, r.name, d.name
+            FROM pg.public.five p JOIN mysql.test.five m USING (id)
+            JOIN sqlite.main.five s USING (id) JOIN mongo.test.many d USING (id)
+            JOIN redis.default.five r ON r._key = 'five:' || p.id ORDER BY p.id""") == [
+            ("pg", "mysql", "sqlite", "one", "tag 1"), (None, None, None, "two", "tag 2")]
+    for source in pg, mysql, sqlite:
+        source.run("DROP TABLE five")

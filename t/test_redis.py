@@ -16,7 +16,8 @@ pytestmark = on("redis")
 
 def part(data_format, *fields, **more):
     keys = ("name", "type", "mapping", "dataFormat", "formatHint")
-    return {"dataFormat": data_format, "fields": [dict(zip(keys, field)) for field in fields], **more}
+    return {"dataFormat": data_format, "fields": [dict(zip(keys, field)) for field in fields],
+            **more}
 
 
 def rows(trial, sql, gateway=None):
@@ -72,8 +73,8 @@ def test_json_paths_and_times(trial):
     trial.subject.describe("docs", value=part(
         "json", ("deep", "bigint", "a/b/1"), ("whole", "json", "a"), ("exact", "decimal", "d"),
         *((f"t{i}", "timestamp", name, name, "MM/dd/yy hh.mm a") for i, name in enumerate(times))))
-    trial.subject.client.set(
-        "docs:1", json.dumps({"a": {"b": [1, 2.0]}, **times})[:-1] + ', "d": 0.12345678901234567890}')
+    start = json.dumps({"a": {"b": [1, 2.0]}, **times})[:-1]
+    trial.subject.client.set("docs:1", start + ', "d": 0.12345678901234567890}')
     assert rows(trial, "SELECT * FROM docs") == [
         ("2", '{"b": [1, 2.0]}', "0.12345678901234567890",
          *(f"2024-02-29 12:00:00{end}" for end in (".5", "", ".5", "", "")))]
@@ -105,7 +106,8 @@ def test_a_corrupt_value_is_an_error_unless_it_is_asked_about(trial):
 
 @pytest.mark.parametrize("sql, count", [
     ("SELECT id FROM many WHERE _key IN ('many:7', 'many:8', 'many:0', 'samples:1')", 2),
-    ("SELECT m.note FROM other.many o JOIN many m ON m._key = 'many:' || o.id WHERE o.big = 5", 20)])
+    ("SELECT m.note FROM other.many o JOIN many m ON m._key = 'many:' || o.id WHERE o.big = 5",
+     20)])
 def test_keys_are_looked_up(trial, sql, count):
     assert len(rows(trial, sql)) == count
     before = scans_made(trial)

@@ -3,6 +3,8 @@
 #include "connectors/store/store.h"
 
 #define SAMPLE_ROWS 1000
+/* The guess for a table that fills its sample, in a store that does not know its size. */
+#define UNKNOWN_ROWS 1000000
 
 struct store_reader {
 	struct reader base;
@@ -187,6 +189,8 @@ bool store_read_statistics(struct source *source, struct arena *arena, struct ta
 			  request_add_column(&scan->arena, request, column));
 	}
 	bool ok = read_sample(scan, &sample, err);
+	if (ok && table->statistics.rows < 0)
+		table->statistics.rows = sample.count < SAMPLE_ROWS ? sample.count : UNKNOWN_ROWS;
 	if (ok)
 		sample_summarize(&sample, arena, table);
 	store_scan_close(&scan->base);

@@ -21,8 +21,10 @@ def to_bson(value):
 class MongoDBSubject(Subject):
     name, schema, port = "mongodb", "test", True
     pushes = Subject.pushes - {"join"}
-    declared = {**Subject.types, "int": "integer", "text": "varchar", "double": "double",
-                "timestamptz": "timestamp(3) with time zone", "binary": "varbinary"}
+    cache_gigabytes = 0.25
+    declared = {**Subject.types, "int": "integer", "bigint": "bigint", "text": "varchar",
+                "double": "double", "timestamptz": "timestamp(3) with time zone",
+                "binary": "varbinary"}
 
     def __init__(self, lab):
         mongod = server_home("mongodb") / "bin/mongod"
@@ -32,7 +34,7 @@ class MongoDBSubject(Subject):
             (self.certificates / name).read_text() for name in ("server.crt", "server.key")))
         self.process = lab.start(
             [mongod, "--dbpath", folder, "--bind_ip", HOST, "--port", self.port, "--nounixsocket",
-             "--wiredTigerCacheSizeGB", 0.25, "--auth", "--tlsMode", "allowTLS",
+             "--wiredTigerCacheSizeGB", self.cache_gigabytes, "--auth", "--tlsMode", "allowTLS",
              "--tlsCertificateKeyFile", "server.pem", "--tlsAllowConnectionsWithoutCertificates",
              "--tlsCAFile", self.certificates / "server.crt", "--setParameter",
              "enableTestCommands=1", "--setParameter", "diagnosticDataCollectionEnabled=false"],
@@ -72,3 +74,6 @@ class MongoDBSubject(Subject):
         return list(self.client.admin.aggregate([
             {"$currentOp": {"allUsers": True, "idleCursors": True}},
             {"$match": {"ns": {"$regex": "^test"}}}]))
+
+    def drop_cursors(self):
+        self.client.admin.command("killAllSessions", [{"user": "ann", "db": "admin"}])

@@ -12,7 +12,7 @@ from lib.conformance import Subject
 from lib.lab import HOST, server_home
 
 TEXT = {"type": "text", "fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
-JAVA_OPTIONS = "-Xms300m -Xmx300m -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch -Xshare:auto"
+BULK_SIZE = 20000
 
 
 def to_json(value):
@@ -25,6 +25,7 @@ class OpenSearchSubject(Subject):
     mapped = {"int": {"type": "integer"}, "bigint": {"type": "long"}, "text": TEXT,
               "double": {"type": "double"}, "bool": {"type": "boolean"},
               "timestamptz": {"type": "date"}, "binary": {"type": "binary"}}
+    java_options = "-Xms300m -Xmx300m -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
     types = {kind: Subject.types[kind] for kind in mapped}
 
     def __init__(self, lab):
@@ -44,7 +45,7 @@ class OpenSearchSubject(Subject):
         self.process = lab.start(
             [home / "bin/opensearch", *(f"-E{key}={value}" for key, value in settings.items())],
             folder, user=user, env={"OPENSEARCH_JAVA_HOME": str(folder / "jvm"),
-                                    "OPENSEARCH_JAVA_OPTS": JAVA_OPTIONS})
+                                    "OPENSEARCH_JAVA_OPTS": self.java_options})
         self.process.wait_until(lambda: urllib.request.urlopen(
             f"http://{HOST}:{self.port}/_cluster/health?wait_for_status=yellow"))
 
@@ -65,11 +66,12 @@ class OpenSearchSubject(Subject):
     def create(self, index, fields, documents, settings=None, **mappings):
         self.call("PUT", index, {"mappings": {"properties": fields, **mappings},
                                  "settings": {"number_of_replicas": 0, **(settings or {})}})
-        lines = "".join(f'{{"index": {{"_id": "{number}"}}}}\n'
-                        f"{json.dumps(document, default=to_json)}\n"
-                        for number, document in enumerate(documents))
-        if lines:
-            assert not self.call("POST", f"{index}/_bulk?refresh&filter_path=errors", lines)["errors"]
+        lines = [f'{{"index": {{"_id": "{number}"}}}}\n{json.dumps(document, default=to_json)}\n'
+                 for number, document in enumerate(documents)]
+        for start in range(0, len(lines), BULK_SIZE):
+            bulk = "".join(lines[start:start + BULK_SIZE])
+            assert not self.call("POST", f"{index}/_bulk?filter_path=errors", bulk)["errors"]
+        self.call("POST", f"{index}/_refresh")
 
     def load(self, table, columns, rows):
         self.create(table, {name: self.mapped[kind] for name, kind in columns.items()},

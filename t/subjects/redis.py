@@ -24,7 +24,7 @@ class RedisSubject(Subject):
     name, schema, port = "redis", "default", True
     pushes = {"limit"}
     bad_login = {"redis.password": "wrong-secret"}
-    declared = {**Subject.types, "int": "integer"}
+    declared = {**Subject.types, "int": "integer", "bigint": "bigint", "text": "varchar"}
 
     def __init__(self, lab):
         self.folder, self.certificates = lab.folder("descriptions"), make_certificates(lab)
@@ -40,11 +40,12 @@ class RedisSubject(Subject):
 
     def describe(self, table, key=None, value=None):
         (self.folder / f"{table}.json").write_text(
-            json.dumps({"tableName": table, "key": key, "value": value}))
+            json.dumps({"tableName": table, "schemaName": self.schema, "key": key, "value": value}))
 
     def load(self, table, columns, rows):
         as_json = table == "many"
-        fields = [{"name": name, "type": self.declared[kind]} for name, kind in columns.items()]
+        fields = [{"name": name, "type": self.declared[kind], "mapping": name}
+                  for name, kind in columns.items()]
         self.describe(table, value={"dataFormat": "json" if as_json else "hash", "fields": fields})
         pipeline = self.client.pipeline(transaction=False)
         for row in rows:

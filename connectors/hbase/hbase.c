@@ -1,0 +1,120 @@
+/* connectors/hbase/hbase.c: reads a catalog's settings. */
+#include "connectors/hbase/hbase.h"
+
+#include "connectors/store/decode.h"
+
+#define QUORUM_KEY "hbase.zookeeper.quorum"
+#define PORT_KEY "hbase.zookeeper.property.clientPort"
+#define NO_KERBEROS "The connector logs in only by name, with hbase.user."
+#define MAX_SHOWN_RANGES 4
+
+static const struct property_key keys[] = {
+	STORE_KEYS("20"),
+	TLS_KEYS("hbase"),
+	{ QUORUM_KEY, PROPERTY_TEXT },
+	{ PORT_KEY, PROPERTY_INTEGER, "2181" },
+	{ "hbase.zookeeper.znode.parent", PROPERTY_TEXT, "/hbase" },
+	{ "hbase.user", PROPERTY_TEXT, "ferryql" },
+	{ "hbase.table-description-dir", PROPERTY_TEXT, "etc/hbase" },
+	{ "hbase.connect-timeout", PROPERTY_DURATION, "10s" },
+	{ "hbase.request-timeout", PROPERTY_DURATION, "1m" },
+	{ "hbase.retry-timeout", PROPERTY_DURATION, "30s" },
+	{ "hbase.authentication*", PROPERTY_REFUSED, NO_KERBEROS },
+	{ "hbase.kerberos*", PROPERTY_REFUSED, NO_KERBEROS },
+	{ "hbase.krb5*", PROPERTY_REFUSED, NO_KERBEROS },
+	{ "hbase.jaas*", PROPERTY_REFUSED, NO_KERBEROS },
+	{ "hbase.rpc.protection*", PROPERTY_REFUSED, NO_KERBEROS },
+	{ "hbase.client.*", PROPERTY_IGNORED },
+	{ "hbase.metastore.*", PROPERTY_IGNORED },
+	{ 0 },
+};
+
+static bool configure(struct store_source *base, const struct properties *properties,
+		      struct error *err)
+{
+	struct hbase_source *source = hbase_of(base);
+	struct store_hosts hosts = { 0 };
+	int port;
+	if (!store_read_count(properties, PORT_KEY, 1, UINT16_MAX, &port, err) ||
+	    !store_read_hosts(&base->arena, properties, QUORUM_KEY, port, &hosts, err))
+		return false;
+	struct buffer quorum = { 0 };
+	LIST_EACH(host, &hosts)
+		buffer_printf(&quorum, "%s%s:%d", quorum.length ? "," : "", host->name, host->port);
+	source->parent = store_read_text(base, properties, "hbase.zookeeper.znode.parent");
+	source->user = store_read_text(base, properties, "hbase.user");
+	source->folder = descriptions_folder(base, properties, "hbase.table-description-dir");
+	source->tls = socket_read_settings(base, properties, "hbase");
+	source->retry_time = store_read_time(properties, "hbase.retry-timeout");
+	base->connect_time = store_read_time(properties, "hbase.connect-timeout");
+	base->request_time = store_read_time(properties, "hbase.request-timeout");
+	source->quorum = (struct quorum){ buffer_finish(&quorum, &base->arena), hosts.count,
+					  (int)(base->connect_time / NANOS_PER_MILLI) };
+	base->base.default_schema = "default";
+	return true;
+}
+
+static void put_key(struct arena *arena, bytes_t key, struct buffer *out)
+{
+	struct text text = text_from_bytes(arena, (const char *)key.data, key.len);
+	buffer_put_quoted(out, '\'', text_data(&text), text.length);
+}
+
+static void explain(struct store_source *source, struct arena *arena,
+		    const struct store_request *request, struct buffer *out)
+{
+	struct key_ranges ranges = ranges_of_keys(arena, request->filter);
+	buffer_puts(out, request->table->native);
+	for (int i = 0; i < MIN(ranges.count, MAX_SHOWN_RANGES); i++) {
+		const struct key_range *range = &ranges.items[i];
+		buffer_puts(out, range_is_point(range) ? ", get " : ", scan from ");
+		put_key(arena, range->start, out);
+		if (!range_is_point(range) && range->stop.len) {
+			buffer_puts(out, " to ");
+			put_key(arena, range->stop, out);
+		}
+	}
+	if (ranges.count > MAX_SHOWN_RANGES)
+		buffer_printf(out, " and %d more", ranges.count - MAX_SHOWN_RANGES);
+	const Hb__Object *filter = hbase_select(arena, request).filter;
+	if (filter)
+		buffer_printf(out, ", with a %s", strrchr(filter->name, '.') + 1);
+}
+
+static const struct store_driver driver = {
+	.abilities = { hbase_judge },
+	.source_size = sizeof(struct hbase_source),
+	.link_size = sizeof(struct hbase_link),
+	.cursor_size = sizeof(struct hbase_cursor),
+	.costs = { .request = 2000000,
+		   .scan_row = 2000,
+		   .test = 300,
+		   .send_row = 1000,
+		   .send_value = 400,
+		   .send_byte = 1,
+		   .key = 500,
+		   .lookup = 15000,
+		   .fetch_row = 2000,
+		   .parallelism = 2 },
+	.configure = configure,
+	.disconnect = hbase_disconnect,
+	.explain = explain,
+	.prepare = hbase_prepare,
+	.fetch = hbase_fetch,
+	.stop = hbase_stop,
+};
+
+static struct source *open_source(const struct properties *properties, struct error *err)
+{
+	return store_open(&hbase_connector, &driver, properties, err);
+}
+
+const struct connector hbase_connector = {
+	.names = { "hbase", "hbase-connector" },
+	.keys = keys,
+	.open = open_source,
+	.list_schemas = hbase_list_schemas,
+	.list_tables = hbase_list_tables,
+	.describe_tables = hbase_describe_tables,
+	STORE_CONNECTOR_CALLS,
+};

@@ -1,0 +1,215 @@
+/* connectors/hbase/rpc.c: calls to the master and to region servers, one at a time on a link. */
+#include "connectors/common/rows.h"
+#include "connectors/hbase/hbase.h"
+#include "core/bytes.h"
+
+/* Version 0, and a login by name alone. */
+#define PREAMBLE "HBas\0\x50"
+#define CELL_CODEC "org.apache.hadoop.hbase.codec.KeyValueCodec"
+#define MAX_REPLY_SIZE (1u << 30)
+
+static void *allocate(void *arena, size_t size)
+{
+	return arena_alloc(arena, size);
+}
+
+static void leave(void *arena, void *block)
+{
+}
+
+void *message_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, bytes_t bytes)
+{
+	return protobuf_c_message_unpack(type, &(ProtobufCAllocator){ allocate, leave, arena },
+					 bytes.len, bytes.data);
+}
+
+bytes_t message_pack(struct arena *arena, const void *message)
+{
+	uint8_t *data = arena_alloc(arena, protobuf_c_message_get_packed_size(message));
+	return bytes_at(data, protobuf_c_message_pack(message, data));
+}
+
+static void put_delimited(struct arena *arena, const void *message, struct buffer *out)
+{
+	bytes_t packed = message_pack(arena, message);
+	size_t rest = packed.len;
+	for (; rest >= 0x80; rest >>= 7)
+		buffer_putc(out, (char)(rest | 0x80));
+	buffer_putc(out, (char)rest);
+	buffer_append(out, packed.data, packed.len);
+}
+
+static void *take_delimited(struct arena *arena, const ProtobufCMessageDescriptor *type,
+			    bytes_t *rest)
+{
+	size_t length = 0, used = 0;
+	do {
+		if (used == rest->len || used == 5)
+			return NULL;
+		length |= (size_t)(rest->data[used] & 0x7f) << 7 * used;
+	} while (rest->data[used++] & 0x80);
+	if (length > rest->len - used)
+		return NULL;
+	bytes_t message = bytes_at(rest->data + used, length);
+	*rest = bytes_at(message.data + length, rest->len - used - length);
+	return message_unpack(arena, type, message);
+}
+
+bool hbase_may_pass(const struct error *err)
+{
+	return error_is(err, SQLSTATE_CONNECTION_FAILURE) ||
+	       error_is(err, SQLSTATE_UNABLE_TO_CONNECT);
+}
+
+bool hbase_exception(const Hb__Exception *exception, struct error *err)
+{
+	static const char *const states[][2] = {
+		{ "NotServingRegionException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RegionMovedException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RegionOpeningException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RegionTooBusyException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RegionServerStoppedException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RegionServerAbortedException", SQLSTATE_CONNECTION_FAILURE },
+		{ "ServerNotRunningYetException", SQLSTATE_CONNECTION_FAILURE },
+		{ "CallQueueTooBigException", SQLSTATE_CONNECTION_FAILURE },
+		{ "RpcThrottlingException", SQLSTATE_CONNECTION_FAILURE },
+		{ "UnknownScannerException", SQLSTATE_CONNECTION_FAILURE },
+		{ "OutOfOrderScannerNextException", SQLSTATE_CONNECTION_FAILURE },
+		{ "ScannerResetException", SQLSTATE_CONNECTION_FAILURE },
+		{ "LeaseException", SQLSTATE_CONNECTION_FAILURE },
+		{ "AccessDeniedException", SQLSTATE_INSUFFICIENT_PRIVILEGE },
+	};
+	const char *name = exception->name ? exception->name : "", *state = SQLSTATE_SOURCE_ERROR;
+	const char *text = exception->trace ? exception->trace : name;
+	name = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+		if (!strcmp(name, states[i][0]))
+			state = states[i][1];
+	text = strstr(text, name) ? strstr(text, name) : text;
+	return error_set(err, state, "%.*s", (int)strcspn(text, "\n"), text);
+}
+
+void hbase_disconnect(struct store_link *link)
+{
+	for (int i = 0; i < LINK_CHANNELS; i++)
+		socket_close(&CONTAINER_OF(link, struct hbase_link, base)->channels[i].socket);
+}
+
+/* The version tells the server that cells may come in blocks, and rows in parts. */
+static void put_greeting(const struct hbase_source *source, const struct hbase_call *call,
+			 struct buffer *out)
+{
+	Hb__User user = HB__USER__INIT;
+	Hb__Version version = HB__VERSION__INIT;
+	Hb__Greeting greeting = HB__GREETING__INIT;
+	user.name = (char *)source->user;
+	version.version = "2.0.0";
+	version.major = 2;
+	greeting.user = &user;
+	greeting.service = call->to_master ? "MasterService" : "ClientService";
+	greeting.codec = CELL_CODEC;
+	greeting.version = &version;
+	bytes_t packed = message_pack(call->arena, &greeting);
+	buffer_append(out, PREAMBLE, sizeof(PREAMBLE) - 1);
+	buffer_put32(out, (uint32_t)packed.len);
+	buffer_append(out, packed.data, packed.len);
+}
+
+/* A new channel's greeting is put in `out`, to go with the first call. */
+static struct store_socket *find_channel(struct hbase_link *link, const struct hbase_call *call,
+					 struct buffer *out, struct error *err)
+{
+	const struct hbase_source *source = hbase_of(link->base.source);
+	struct hbase_channel *channel = link->channels;
+	for (; channel < link->channels + LINK_CHANNELS; channel++)
+		if (channel->socket.link && channel->to_master == call->to_master &&
+		    channel->server.port == call->server->port &&
+		    !strcmp(channel->server.host, call->server->host))
+			return &channel->socket;
+	channel = &link->channels[link->opened++ % LINK_CHANNELS];
+	socket_close(&channel->socket);
+	channel->server = *call->server;
+	channel->to_master = call->to_master;
+	put_greeting(source, call, out);
+	struct url_host host = { call->server->host, call->server->port };
+	return socket_open(&channel->socket, &link->base, &host, &source->tls, err)
+		       ? &channel->socket
+		       : NULL;
+}
+
+static bool read_fully(struct store_socket *socket, uint8_t *data, size_t size, struct error *err)
+{
+	for (size_t got; size; data += got, size -= got)
+		if (!(got = socket_read(socket, data, size, err)))
+			return false;
+	return true;
+}
+
+static bool read_reply(struct store_socket *socket, uint32_t id, struct hbase_call *call,
+		       struct error *err)
+{
+	uint8_t size[4];
+	if (!read_fully(socket, size, sizeof(size), err))
+		return false;
+	socket->link->base.broken = true; /* until the whole of the right reply is here */
+	bytes_t rest = { load_be32(size) };
+	if (rest.len > MAX_REPLY_SIZE)
+		return rows_malformed(err);
+	if (!(rest.data = arena_try_alloc(call->arena, rest.len, err)) ||
+	    !read_fully(socket, rest.data, rest.len, err))
+		return false;
+	const Hb__ReplyHeader *header =
+		take_delimited(call->arena, &hb__reply_header__descriptor, &rest);
+	socket->link->base.broken = !header || header->id != id;
+	if (header && header->exception)
+		return hbase_exception(header->exception, err);
+	if (socket->link->base.broken ||
+	    !(call->reply = take_delimited(call->arena, call->reply_type, &rest)))
+		return rows_malformed(err);
+	call->cells = rest;
+	return true;
+}
+
+static bool exchange(struct store_link *base, void *context, struct error *err)
+{
+	struct hbase_link *link = CONTAINER_OF(base, struct hbase_link, base);
+	struct hbase_call *call = context;
+	struct buffer out = { 0 };
+	struct store_socket *socket = find_channel(link, call, &out, err);
+	Hb__CallHeader header = HB__CALL_HEADER__INIT;
+	header.id = link->calls++ & INT32_MAX;
+	header.method = (char *)call->method;
+	header.has_request = true;
+	header.timeout = (uint32_t)(base->patience.time / NANOS_PER_MILLI);
+	size_t start = out.length;
+	buffer_put32(&out, 0);
+	put_delimited(call->arena, &header, &out);
+	put_delimited(call->arena, call->request, &out);
+	bool ok = socket && buffer_check(&out, err);
+	if (ok)
+		store_be32(out.data + start, (uint32_t)(out.length - start - sizeof(uint32_t)));
+	ok = ok && socket_write(socket, out.data, out.length, err);
+	buffer_release(&out);
+	return ok && read_reply(socket, header.id, call, err);
+}
+
+bool hbase_call(struct store_source *source, struct store_scan *scan, struct hbase_call *call,
+		struct error *err)
+{
+	if (!store_use(source, scan, exchange, call, err))
+		return false;
+	if (scan)
+		scan->base.bytes += call->cells.len;
+	return true;
+}
+
+void hbase_call_last(struct store_source *source, struct hbase_call *call)
+{
+	struct error ignored;
+	struct store_link *link = store_borrow(source, NULL, &ignored);
+	if (!link)
+		return;
+	store_hurry(link);
+	store_try(link, exchange, call, &ignored);
+	store_return(link);
+}

@@ -1,0 +1,85 @@
+"""HBase, from a jar of Trino's.  Row keys and `big` are binary, and the other cells are text."""
+
+import base64
+import json
+import signal
+import socket
+import struct
+
+from lib.conformance import Subject
+from lib.lab import HOST, ROOT, server_home
+
+JARS = ["phoenix5/slf4j-api-2.0.9.jar", "phoenix5/slf4j-jdk14-2.0.9.jar",
+        "phoenix5/reload4j-1.2.25.jar", "phoenix5/trino-phoenix5-patched-434.jar",
+        "pinot/jaxb-api-2.1.jar"]
+JAVA_OPTIONS = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                "-Dzookeeper.jmx.log4j.disable=true", "-Dzookeeper.forceSync=no",
+                *(f"--add-opens=java.base/{name}=ALL-UNNAMED"
+                  for name in ("java.lang", "java.nio", "sun.nio.ch"))]
+
+
+def encode(*parts):
+    raw = (part if isinstance(part, bytes) else str(part).encode() for part in parts)
+    return b" ".join(map(base64.b64encode, raw)).decode()
+
+
+class HBaseSubject(Subject):
+    """It has no `port`: region servers are reached where they say they are, and not by a relay."""
+
+    name, schema = "hbase", "default"
+    pushes = {"lookup", "filter", "keys", "limit"}
+
+    def __init__(self, lab):
+        trino, folder = server_home("trino"), lab.folder("hbase")
+        self.descriptions = lab.folder("descriptions")
+        self.zookeeper_port, self.order_port = lab.free_port(), lab.free_port()
+        settings = {"tmp.dir": folder / "tmp", "rootdir": f"file://{folder}/root",
+                    "cluster.distributed": "true", "unsafe.stream.capability.enforce": "false",
+                    "wal.provider": "filesystem", "regionserver.msginterval": 200,
+                    "zookeeper.quorum": f"{HOST}:{self.zookeeper_port}",
+                    "master.wait.on.regionservers.maxtostart": 1, "client.pause": 20}
+        for server in "master", "regionserver":
+            settings |= {f"{server}.port": lab.free_port(), f"{server}.hostname": "localhost",
+                         f"{server}.ipc.address": HOST, f"{server}.info.port": -1}
+        jars = ":".join(str(trino / "opt/trino-server/plugin" / jar) for jar in JARS)
+        self.process = lab.start(
+            [trino / "bin/java", *JAVA_OPTIONS, "-cp", jars, ROOT / "t/subjects/HBaseLab.java",
+             self.zookeeper_port, self.order_port,
+             *(f"hbase.{key}={value}" for key, value in settings.items())],
+            folder, stop_signal=signal.SIGKILL)
+        self.process.wait_until(lambda: socket.create_connection((HOST, self.order_port)))
+
+    def order(self, *lines):
+        with socket.create_connection((HOST, self.order_port)) as connection:
+            connection.sendall("".join(f"{line}\n" for line in lines).encode())
+            connection.shutdown(socket.SHUT_WR)
+            failure = connection.makefile().read()
+        assert not failure, failure
+
+    def create(self, table, rows, cuts=()):
+        """`rows` maps each key to its cells, as {"family:qualifier": value}."""
+        self.order(f"create {table} {encode(*cuts)}")
+        self.order(f"put {table}", *(
+            encode(key, *(part for name in cells for part in (*name.split(":"), cells[name])))
+            for key, cells in rows.items()))
+
+    def describe(self, table, key, fields, **more):
+        (self.descriptions / f"{table}.json").write_text(json.dumps(
+            {"tableName": table, "key": {"fields": [key]}, "value": {"fields": fields}, **more}))
+
+    def properties(self, port):
+        return {"connector.name": "hbase", "hbase.zookeeper.quorum": HOST,
+                "hbase.zookeeper.property.clientPort": port or self.zookeeper_port,
+                "hbase.table-description-dir": self.descriptions}
+
+    def load(self, table, columns, rows):
+        """A row needs a cell, so each has one that no column reads."""
+        key, *fields = [
+            {"name": name, "type": self.types[kind], "mapping": f"f:{name}",
+             "dataFormat": "binary" if name in ("id", "big") else "text"}
+            for name, kind in columns.items()]
+        self.describe(table, key, fields)
+        self.create(table, {struct.pack(">i", row[0]): {"g:other": "", **{
+            f"f:{name}": struct.pack(">q", value) if name == "big" else value
+            for name, value in zip(columns, row) if value is not None and name != "id"}}
+            for row in rows}, cuts=[struct.pack(">i", cut) for cut in (5, 9000)] if rows else [])
