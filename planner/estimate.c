@@ -120,6 +120,15 @@ static struct value_estimate column_by_position(const struct value *params, cons
 	return estimate;
 }
 
+static const struct plan *largest_input(const struct plan *plan)
+{
+	const struct plan *largest = plan->inputs.items[0];
+	LIST_EACH(input, &plan->inputs)
+		if ((*input)->rows > largest->rows)
+			largest = *input;
+	return largest;
+}
+
 struct value_estimate estimate_column(const struct value *params, const struct plan *plan,
 				      const struct column *column)
 {
@@ -135,7 +144,9 @@ struct value_estimate estimate_column(const struct value *params, const struct p
 	struct value_estimate estimate = unknown_values(column->type, plan->rows);
 	const struct expr *definition = plan_definition(plan, column);
 	int input = plan_input_with(plan, column);
-	if (plan->kind == PLAN_UNION || plan->kind == PLAN_RECURSIVE)
+	if (plan->kind == PLAN_UNION)
+		estimate = column_by_position(params, plan, largest_input(plan), column);
+	else if (plan->kind == PLAN_RECURSIVE)
 		estimate = column_by_position(params, plan, plan->inputs.items[0], column);
 	else if (definition)
 		estimate = estimate_expr(params, plan->inputs.items[0], definition);
