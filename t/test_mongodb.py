@@ -176,6 +176,15 @@ def test_names_that_look_like_syntax(trial):
     assert trial.ask('SELECT max("q""") FROM odd WHERE "q""" = \'$a\'').rows == [("$a",)]
 
 
+def test_a_list_that_is_a_parameter_is_pushed(trial):
+    sql = "SELECT id FROM many WHERE id = ANY (%s::int[]) ORDER BY id"
+    with trial.connect() as connection:
+        for ids in [7, None, 3], [9], []:
+            found = connection.execute(sql, [ids], prepare=True).fetchall()
+            assert found == [(each,) for each in sorted(filter(None, ids))]
+        assert '"$in":[7,3]' in str(connection.execute(f"EXPLAIN {sql}", [[7, 3]]).fetchall())
+
+
 def test_a_lost_cursor_is_an_error(trial):
     with fail_point(trial, failCommands=["getMore"], errorCode=43):
         assert trial.ask("SELECT * FROM many").sqlstate

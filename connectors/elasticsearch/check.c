@@ -74,8 +74,10 @@ bool search_check_index(struct store_scan *scan, struct error *err)
 	struct table_columns suspects = find_suspects(&scan->arena, &scan->request);
 	struct search_call call = { scan->source, scan };
 	bool ok = true;
-	for (int i = 0; ok && i < suspects.count; i++)
-		ok = check_column(&call, suspects.items[i], err);
+	/* All are tried, since a statement is planned again only once. */
+	for (int i = 0; i < suspects.count && (ok || error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED));
+	     i++)
+		ok &= check_column(&call, suspects.items[i], err);
 	search_call_release(&call);
 	return ok;
 }

@@ -219,6 +219,30 @@ static const struct store_test *read_boolean(struct test_reader *reader, const s
 	return submit(reader, &test);
 }
 
+/* = ANY (array), as drivers send lists.  Nothing is promised of an array that is yet to come. */
+static const struct store_test *read_array(struct test_reader *reader, const struct expr *expr)
+{
+	const struct value *op = test_read_value(reader, expr->args[2]);
+	const struct value *packed = test_read_value(reader, expr->args[1]);
+	struct store_test test = { TEST_IN, .values_unknown = !packed };
+	if (!op || op->integer != COMPARE_EQ || !is_value(expr->args[1]) ||
+	    !read_operand(reader, expr->args[0], &test))
+		return too_complex(reader);
+	struct array array = { 0 };
+	if (packed && !packed->null)
+		array = array_open(expr->args[1]->type, &packed->text);
+	if (array.count && packed->text.length + (size_t)array.count * KEY_OVERHEAD > MAX_KEY_BYTES)
+		return leave_out(reader, "the list is too long");
+	for (int i = 0; i < array.count; i++) {
+		struct value element = array_get(reader->arena, &array, i);
+		if (!element.null)
+			LIST_PUSH(reader->arena, &test.values, element);
+	}
+	if (!packed)
+		leave_out(reader, "the list is a parameter");
+	return submit(reader, &test);
+}
+
 static const struct store_test *read_call(struct test_reader *reader, const struct expr *expr,
 					  bool negated)
 {
@@ -235,7 +259,8 @@ static const struct store_test *read_call(struct test_reader *reader, const stru
 		if (calls(expr, known[i].name))
 			return read_leaf(reader, test, expr->args, 2);
 	}
-	return too_complex(reader);
+	bool is_any = !negated && !strcmp(expr->function->name, "array_any");
+	return is_any ? read_array(reader, expr) : too_complex(reader);
 }
 
 static bool list_keys(struct arena *arena, const struct key_set *set, struct store_test *test)
