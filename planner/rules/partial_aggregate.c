@@ -21,62 +21,30 @@ struct search {
 	int place;		  /* how many possible places to pass before the one to use */
 };
 
+static bool may_group(const struct search *search, const struct plan *input,
+		      const struct column_list *keys)
+{
+	const struct plan_aggregate *last = &search->aggregate->aggregate;
+	if (keys->count)
+		return equal_means_same(keys);
+	/* With no keys, it would make a row out of none. */
+	return !last->keys.count &&
+	       (input == search->aggregate->inputs.items[0] || !last->calls.count);
+}
+
 /* The first stage over `input`, grouped by its columns in `kept`; NULL if its source declines. */
 static struct plan *first_stage(struct search *search, struct plan *input,
 				const struct column_set *kept)
 {
 	struct optimizer *optimizer = search->optimizer;
 	struct column_list keys = column_list_keep(optimizer->arena, &input->columns, kept);
-	if (!equal_means_same(&keys))
-		return NULL;
-	/* With no keys, it would make a row out of none. */
-	if (!keys.count && search->aggregate->aggregate.keys.count)
-		return NULL;
-	if (!keys.count && input != search->aggregate->inputs.items[0] &&
-	    search->aggregate->aggregate.calls.count)
+	if (!may_group(search, input, &keys))
 		return NULL;
 	struct plan *stage = plan_distinct(optimizer->builder, input, &keys);
 	stage->aggregate.calls = search->split.first;
 	plan_reset_columns(optimizer->arena, stage);
 	stage = arrange_node(optimizer, stage);
 	return stage->site && stage->rows <= MAX_KEPT * input->rows ? stage : NULL;
-}
-
-static bool may_descend(const struct search *search, const struct plan *plan, int input)
-{
-	if (plan_any_expr(plan, expr_is_volatile))
-		return false;
-	if (plan->kind != PLAN_JOIN)
-		return plan->kind == PLAN_FILTER && !(plan->inputs.items[0]->kind == PLAN_FILTER &&
-						      plan->inputs.items[0]->filter.superset);
-	if (input && (!join_outputs_right(plan->join.kind) || plan->join.kind == JOIN_SINGLE))
-		return false;
-	return search->ignores_padding || !join_preserves(plan->join.kind, 1 - input);
-}
-
-/* A copy of the tree with the first stage in the chosen place; NULL if that is not in it. */
-static struct plan *insert_stage(struct search *search, struct plan *plan, struct column_set kept)
-{
-	struct arena *arena = search->optimizer->arena;
-	struct column_set own = column_set_of(arena, &plan->columns);
-	if (!column_set_within(&search->summed, &own))
-		return NULL;
-	if (plan->site && !search->place--)
-		return first_stage(search, plan, &kept);
-	if (plan->site && plan->kind != PLAN_JOIN)
-		return NULL;
-
-	struct column_set read = { 0 };
-	column_set_add_all(arena, &read, &kept);
-	plan_columns_read(arena, plan, &read);
-	for (int i = 0; i < plan->inputs.count && search->place >= 0; i++) {
-		struct plan *input = may_descend(search, plan, i)
-					     ? insert_stage(search, plan->inputs.items[i], read)
-					     : NULL;
-		if (input)
-			return arrange_with_input(search->optimizer, plan, i, input);
-	}
-	return NULL;
 }
 
 /* One arm of a union, with the first stage on top: the keys, then the calls' results. */
@@ -111,7 +79,7 @@ static struct plan *stage_union(struct search *search, const struct plan *whole,
 	struct optimizer *optimizer = search->optimizer;
 	struct column_list keys = column_list_keep(optimizer->arena, &whole->columns, kept);
 	struct plan *staged = plan_new(optimizer->builder, PLAN_UNION, NULL, NULL);
-	if ((!keys.count && search->aggregate->aggregate.keys.count) || !equal_means_same(&keys))
+	if (!may_group(search, whole, &keys))
 		return NULL;
 	LIST_EACH(arm, &whole->inputs) {
 		struct plan *stage = stage_arm(search, whole, *arm, &keys);
@@ -123,6 +91,45 @@ static struct plan *stage_union(struct search *search, const struct plan *whole,
 	LIST_EACH(call, &search->split.first)
 		LIST_PUSH(optimizer->arena, &staged->columns, call->results.items[0]);
 	return arrange_node(optimizer, staged);
+}
+
+static bool may_descend(const struct search *search, const struct plan *plan, int input)
+{
+	if (plan_any_expr(plan, expr_is_volatile))
+		return false;
+	if (plan->kind != PLAN_JOIN)
+		return plan->kind == PLAN_FILTER && !(plan->inputs.items[0]->kind == PLAN_FILTER &&
+						      plan->inputs.items[0]->filter.superset);
+	if (input && (!join_outputs_right(plan->join.kind) || plan->join.kind == JOIN_SINGLE))
+		return false;
+	return search->ignores_padding || !join_preserves(plan->join.kind, 1 - input);
+}
+
+/* A copy of the tree with the first stage in the chosen place; NULL if that is not in it. */
+static struct plan *insert_stage(struct search *search, struct plan *plan, struct column_set kept)
+{
+	struct arena *arena = search->optimizer->arena;
+	struct column_set own = column_set_of(arena, &plan->columns);
+	if (!column_set_within(&search->summed, &own))
+		return NULL;
+	if (plan->site && !search->place--)
+		return first_stage(search, plan, &kept);
+	if (plan->kind == PLAN_UNION && !search->place--)
+		return stage_union(search, plan, &kept);
+	if (plan->site && plan->kind != PLAN_JOIN)
+		return NULL;
+
+	struct column_set read = { 0 };
+	column_set_add_all(arena, &read, &kept);
+	plan_columns_read(arena, plan, &read);
+	for (int i = 0; i < plan->inputs.count && search->place >= 0; i++) {
+		struct plan *input = may_descend(search, plan, i)
+					     ? insert_stage(search, plan->inputs.items[i], read)
+					     : NULL;
+		if (input)
+			return arrange_with_input(search->optimizer, plan, i, input);
+	}
+	return NULL;
 }
 
 /* False if a call could fail on rows that the work in between drops. */
@@ -160,7 +167,7 @@ struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggrega
 	LIST_EACH(key, &aggregate->aggregate.keys)
 		expr_columns(optimizer->arena, *key, &kept);
 
-	struct plan *best = input->kind == PLAN_UNION ? stage_union(&search, input, &kept) : NULL;
+	struct plan *best = NULL;
 	for (int place = !!aggregate->site; place < MAX_PLACES; place++) {
 		search.place = place;
 		struct plan *staged = insert_stage(&search, input, kept);

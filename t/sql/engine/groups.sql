@@ -49,3 +49,13 @@ SELECT count(*), sum(k), sum(c * c) FROM (SELECT count(*) AS c,
 	CASE WHEN x % 9 = 0 THEN NULL WHEN x < 30000 THEN x % 100 WHEN x < 60000 THEN 30000 - x
 	WHEN x % 2 = 0 THEN 9223372036854775807 - x % 50 ELSE x % 200 END AS k
 	FROM generate_series(1, 100000) x GROUP BY 2) g;
+
+-- Sources may group the inputs of a union beneath a join.
+SELECT k.label, count(*), sum(n), avg(amount), count(e.n) FROM sqlite.main.kinds k
+JOIN (SELECT grp, n, amount FROM events UNION ALL SELECT grp, -n, 0 FROM mysql.test.events) e ON e.grp = k.id
+GROUP BY ROLLUP (k.label);
+SELECT k.label, count(*), sum(n) FROM sqlite.main.kinds k
+LEFT JOIN (SELECT grp, n FROM events UNION ALL SELECT grp, 1 FROM mysql.test.events) e ON e.grp = k.weight
+GROUP BY k.label;
+SELECT count(*), max(n) FROM sqlite.main.kinds,
+	(SELECT n FROM events WHERE id < 0 UNION ALL SELECT n FROM mysql.test.events) e;
