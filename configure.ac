@@ -59,6 +59,8 @@ FERRYQL_CONNECTOR([elasticsearch], [ELASTICSEARCH], [libcurl], [http])
 
 FERRYQL_CONNECTOR([trino], [TRINO], [], [http])
 FERRYQL_CONNECTOR([odbc], [ODBC], [odbc])
+FERRYQL_CONNECTOR([kylin], [KYLIN], [], [http])
+FERRYQL_CONNECTOR([ferryql], [FERRYQL], [], [postgresql])
 AC_DEFINE_UNQUOTED([CONNECTORS], [$registry])
 AC_SUBST([CONNECTOR_LIBS])
 

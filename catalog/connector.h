@@ -17,6 +17,8 @@
 #include "core/plan.h"
 #include "expr/env.h"
 
+#define HELPER_OPTION "--connector-helper"
+
 /* What a source's work costs, in nanoseconds.  Only the ratios matter. */
 struct source_costs {
 	double request;	    /* planning and starting one, without the network */
@@ -102,11 +104,16 @@ struct connector {
 	const struct property_key *keys;      /* besides those of every catalog */
 	const struct property_key *more_keys; /* optional: its own, if `keys` are shared */
 	const char *default_blacklist;	      /* rules that this kind of source is better without */
+	bool takes_all; /* gets all the work that it accepts, whatever that costs */
 	const struct function_table *functions; /* SQL functions that only it can answer; or NULL */
 
 	/* Checks the settings without reaching the source, which may be down. */
 	struct source *(*open)(const struct properties *properties, struct error *err);
 	void (*close)(struct source *source);
+	/* Optional.  All that a process does which was started as `ferryql HELPER_OPTION NAME`. */
+	void (*run_helper)(void);
+	/* Optional, for a source that leads to other gateways.  Fails with 42P19 on a loop. */
+	bool (*trace)(struct source *source, const char *route, struct error *err);
 
 	/* Metadata, in `arena`.  This one also serves as the test that the source answers. */
 	bool (*list_schemas)(struct source *source, struct arena *arena, struct string_list *out,

@@ -20,6 +20,17 @@ CONNECTORS
 #define CONNECTOR(name) &name##_connector,
 static const struct connector *const connectors[] = { CONNECTORS NULL };
 
+void gateway_run_helper(const char *name)
+{
+	for (const struct connector *const *each = connectors; *each; each++) {
+		if ((*each)->run_helper && !strcmp((*each)->names[0], name)) {
+			(*each)->run_helper();
+			/* The libraries that it loaded may hang or crash as they are torn down. */
+			_exit(0);
+		}
+	}
+}
+
 /*
  * Blocks come and go with every batch, so malloc keeps them rather than asking the system each
  * time, until gateway_trim.  Few heaps let one thread reuse what another has freed.
@@ -64,6 +75,7 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 	*gateway = (struct gateway){ .audit_log = -1 };
 	tune_allocator();
 	function_register(&session_functions);
+	function_register(&peer_functions);
 	for (const struct connector *const *each = connectors; *each; each++)
 		if ((*each)->functions)
 			function_register((*each)->functions);

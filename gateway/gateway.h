@@ -30,6 +30,9 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 void gateway_close(struct gateway *gateway);
 /* Hands back to the system what big statements have freed. */
 void gateway_trim(struct gateway *gateway);
+/* Serves as the named connector's helper process, and exits.  Returns if it has none. */
+void gateway_run_helper(const char *name);
+
 /* Starts a thread that may parse and run statements. */
 bool gateway_start_thread(pthread_t *thread, void *(*run)(void *), void *argument,
 			  struct error *err);

@@ -165,6 +165,8 @@ static enum exit_status dispatch(const struct command_line *line)
 int main(int argc, char **argv)
 {
 	signal(SIGPIPE, SIG_IGN);
+	if (argc == 3 && !strcmp(argv[1], HELPER_OPTION))
+		gateway_run_helper(argv[2]);
 	struct command_line line = { 0 };
 	enum exit_status status = read_line(argc, argv, &line);
 	return (int)(status == EXIT_OK ? dispatch(&line) : status);

@@ -200,6 +200,8 @@ bool rule_read_blacklist(struct catalog *catalog, struct arena *arena, struct er
 	for (int i = 0; i < RULE_COUNT; i++)
 		if (switched_off(properties, rules[i].trino_key))
 			catalog->blacklist |= rule_bit(i);
+	if (catalog->source->connector->takes_all)
+		catalog->blacklist |= rule_bit(RULE_KEEP_CHEAPER_WORK);
 	if (switched_off(properties, "jdbc.pushdown-enabled"))
 		catalog->blacklist |= rule_set_pushdown() & ~rule_bit(RULE_PUSH_FILTER) &
 				      ~rule_bit(RULE_DYNAMIC_FILTER);

@@ -130,7 +130,10 @@ struct dialect {
 	bool needs_from;
 	bool rounds_lookups; /* a decimal is rounded to the scale of the index that it is sought in
 			      */
-	bool reruns_badly;   /* a prepared statement with a subquery is good for one run only */
+	bool lacks_exists;
+	bool lacks_groups; /* aggregates only whole tables */
+	bool two_valued;   /* NOT makes a comparison with NULL true */
+	bool reruns_badly; /* a prepared statement with a subquery is good for one run only */
 	enum limit_form limit_form;
 	bool arrays;		    /* lists of keys and shipped rows travel as arrays */
 	const char *values_row;	    /* otherwise, what opens a row of VALUES; NULL ships no rows */

@@ -30,6 +30,8 @@ bool sql_aggregate_node(struct sql_writer *w, const struct plan *plan, struct se
 	const struct plan_aggregate *aggregate = &plan->aggregate;
 	if (aggregate->sets.count)
 		return sql_decline(w, "grouping sets");
+	if (aggregate->keys.count && w->dialect->lacks_groups)
+		return sql_decline(w, "the source may put rows in the wrong group");
 	if (!sql_plan(w, plan->inputs.items[0], out))
 		return false;
 	if (out->stage != STAGE_ROWS || !out->from)

@@ -33,6 +33,8 @@ static bool check_kind(struct sql_writer *w, const struct plan *plan)
 	enum join_kind kind = plan->join.kind;
 	if (kind == JOIN_SINGLE || kind == JOIN_MARK || plan->join.keys.count)
 		return sql_decline(w, "a subquery that gives a value");
+	if (kind > JOIN_FULL && w->dialect->lacks_exists)
+		return sql_decline(w, "the source takes no EXISTS");
 	if (kind == JOIN_FULL && !w->dialect->full_join)
 		return sql_decline(w, "the source has no full join");
 	if (kind == JOIN_FULL && !has_equality(w, plan))

@@ -98,6 +98,8 @@ static bool write_not(struct sql_writer *w, const struct expr *expr, struct term
 	struct term arg;
 	if (expr->args[0]->kind == EXPR_IS_NULL)
 		return write_null_test(w, expr->args[0], "$1 IS NOT NULL", out);
+	if (w->dialect->two_valued)
+		return sql_decline(w, "NOT differs at the source for NULL");
 	if (!sql_operand(w, expr->args[0], &arg))
 		return false;
 	const char *negation = w->dialect->negation ? w->dialect->negation : "NOT $1";

@@ -62,6 +62,7 @@ static bool write_statement(struct sql_writer *w, struct sql_statement *out, str
 	w->nested = select.depth > 0;
 	*out = (struct sql_statement){ .raw_traits =
 					       ARENA_ARRAY(w->arena, unsigned, columns->count) };
+	out->has_limit = select.limit;
 	out->scales = ARENA_ARRAY(w->arena, int, columns->count);
 	struct term *terms = sql_columns(w, columns);
 	bool as_they_are = true;

@@ -54,6 +54,7 @@ struct sql_statement {
 	const char *text;
 	size_t length;
 	struct LIST(struct sql_param) params; /* in the order that the placeholders ask for */
+	bool has_limit;			      /* of its own, outside any subquery */
 	bool reusable;		/* the same text is likely to come again, so is worth preparing */
 	enum key_use *key_uses; /* for each of the scan's key_sets */
 	/* For each result column, the trait that is left to the driver to deal with, or 0. */

@@ -173,7 +173,7 @@ static bool parse_url(struct arena *arena, char *url, const struct url_form *for
 	char *database = cut(rest + 2, '/');
 	if (database && strpbrk(database, ";=&@"))
 		return false;
-	out->database = database && *database ? decode(database) : NULL;
+	out->database = database && *database ? decode(database) : form->default_database;
 	return parse_authority(arena, rest + 2, form->default_port, out);
 }
 

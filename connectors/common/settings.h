@@ -33,6 +33,7 @@ struct server_address {
 struct url_form {
 	const char *schemes[3]; /* the first is the one that hints show */
 	int default_port;
+	const char *default_database; /* or NULL */
 };
 
 /* The URL without "jdbc:".  It may hold a password, so no message may repeat it. */

@@ -1,202 +1,183 @@
-/* connectors/odbc/connection.c: connects, learns what the driver is, and reports its errors. */
-#include <unicode/ustring.h>
+/* connectors/odbc/connection.c: starts, calls and ends the process that hosts a driver. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "connectors/odbc/odbc.h"
 
 /* The driver gets the first chance to report that it could not connect. */
-#define CONNECT_GRACE_MILLIS 1000
+#define CONNECT_GRACE_MILLIS 2000
+/* How long a host may take to cancel its query and log out. */
+#define EXIT_MILLIS 1000
+#define POLL_MILLIS 1000
 
-struct diagnosis {
-	char sqlstate[6];
-	char message[1024];
-};
-
-static struct diagnosis diagnose(const struct odbc_connection *odbc, SQLSMALLINT kind,
-				 SQLHANDLE handle)
+/* What a driver prints could hold a secret, so it goes nowhere. */
+static int spawn_host(int socket, pid_t *out)
 {
-	struct diagnosis found = { "", "the driver gave no reason" };
-	SQLINTEGER native;
-	SQLSMALLINT length;
-	SQLGetDiagRec(kind, handle, 1, (SQLCHAR *)found.sqlstate, &native, (SQLCHAR *)found.message,
-		      sizeof(found.message) - 1, &length);
-	LIST_EACH(secret, &odbc->settings.secrets)
-		for (char *at = found.message; (at = strstr(at, *secret)); at += strlen(*secret))
+	char *const words[] = { "ferryql", HELPER_OPTION, "odbc", NULL };
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t none;
+	sigemptyset(&none);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, socket, HOST_SOCKET);
+	for (int fd = 0; fd < HOST_SOCKET; fd++)
+		posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
+	posix_spawn_file_actions_addclosefrom_np(&actions, HOST_SOCKET + 1);
+	int failure = posix_spawn(out, "/proc/self/exe", &actions, &attributes, words, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return failure;
+}
+
+/* Sets errno if it fails. */
+static bool start_host(struct odbc_connection *odbc)
+{
+	int ends[2];
+	odbc->socket = -1;
+	odbc->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (odbc->wake_fd < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return false;
+	odbc->socket = ends[0];
+	int failure = spawn_host(ends[1], &odbc->host);
+	close(ends[1]);
+	errno = failure;
+	return !failure;
+}
+
+void odbc_disconnect(struct connection *connection)
+{
+	struct odbc_connection *odbc = odbc_connection_of(connection);
+	if (odbc->host > 0) {
+		/* A hang-up needs no event to be asked for, and comes when the host exits. */
+		shutdown(odbc->socket, SHUT_WR);
+		poll(&(struct pollfd){ odbc->socket }, 1, EXIT_MILLIS);
+		kill(odbc->host, SIGKILL);
+		waitpid(odbc->host, NULL, 0);
+	}
+	close(odbc->socket);
+	close(odbc->wake_fd);
+	buffer_release(&odbc->packet.bytes);
+	free(odbc);
+}
+
+void odbc_wake(struct connection *connection)
+{
+	eventfd_write(odbc_connection_of(connection)->wake_fd, 1);
+}
+
+struct packet *odbc_request(struct odbc_connection *odbc, enum request_kind kind)
+{
+	packet_begin(&odbc->packet);
+	packet_put_number(&odbc->packet, kind);
+	return &odbc->packet;
+}
+
+static bool host_ended(struct odbc_connection *odbc, struct error *err)
+{
+	return sql_connection_lost(&odbc->base, "the ODBC driver crashed", err);
+}
+
+static bool await_reply(struct odbc_connection *odbc, int64_t deadline, struct error *err)
+{
+	packet_expect(&odbc->packet);
+	while (!odbc->base.woken) {
+		struct pollfd waits[] = { { odbc->socket, POLLIN }, { odbc->wake_fd, POLLIN } };
+		int64_t left = deadline - clock_now();
+		if (left <= 0)
+			return sql_timed_out(err);
+		poll(waits, ARRAY_SIZE(waits), (int)MIN(left / NANOS_PER_MILLI + 1, POLL_MILLIS));
+		if (waits[1].revents)
+			eventfd_read(odbc->wake_fd, &(eventfd_t){ 0 });
+		enum arrival arrival = waits[0].revents
+					       ? packet_receive(&odbc->packet, odbc->socket)
+					       : PACKET_PARTIAL;
+		if (arrival != PACKET_PARTIAL)
+			return arrival == PACKET_WHOLE || host_ended(odbc, err);
+	}
+	return error_set(err, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+}
+
+static bool take_error(struct odbc_connection *odbc, struct error *err)
+{
+	const char *sqlstate = packet_take_text(&odbc->packet);
+	const char *message = packet_take_text(&odbc->packet);
+	const char *hint = packet_take_text(&odbc->packet);
+	if (!sqlstate || !message || !hint || strlen(sqlstate) != sizeof(err->sqlstate) - 1)
+		return rows_malformed(err);
+	error_set(err, sqlstate, "%s", message);
+	LIST_EACH(secret, &odbc->source->secrets)
+		for (char *at = err->message; (at = strstr(at, *secret)); at += strlen(*secret))
 			memset(at, '*', strlen(*secret));
-	if (!utf8_is_valid(found.message, strlen(found.message)))
-		for (char *c = found.message; *c; c++)
-			if (*c & 0x80)
-				*c = '?';
-	return found;
+	return error_hint(err, "%s", hint);
 }
 
-static bool has_state(const struct diagnosis *diagnosis, const char *prefix)
+bool odbc_call(struct odbc_connection *odbc, int64_t deadline, struct error *err)
 {
-	return !strncmp(diagnosis->sqlstate, prefix, strlen(prefix));
-}
-
-bool odbc_check(struct odbc_connection *odbc, SQLRETURN status, struct error *err)
-{
-	if (SQL_SUCCEEDED(status))
-		return true;
-	struct diagnosis found = diagnose(odbc, SQL_HANDLE_STMT, odbc->statement);
-	SQLUINTEGER dead = SQL_CD_FALSE;
-	SQLGetConnectAttr(odbc->link, SQL_ATTR_CONNECTION_DEAD, &dead, 0, NULL);
-	/* Not every driver tells whether the connection has survived. */
-	odbc->lost = true;
-	if (has_state(&found, "08") || dead == SQL_CD_TRUE)
-		return sql_connection_lost(&(struct connection){ 0 }, found.message, err);
-	if (has_state(&found, "42S02") || has_state(&found, "42S22"))
-		return sql_table_changed(found.message, err);
-	return error_set(err, has_state(&found, "22") ? found.sqlstate : SQLSTATE_SOURCE_ERROR,
-			 "the ODBC driver failed with %s: %s", found.sqlstate, found.message);
-}
-
-static SQLWCHAR *to_wide(struct arena *arena, const char *text)
-{
-	size_t room = strlen(text) + 1;
-	UChar *wide = ARENA_ARRAY(arena, UChar, room);
-	UErrorCode status = U_ZERO_ERROR;
-	u_strFromUTF8(wide, (int32_t)room, NULL, text, -1, &status);
-	return wide;
-}
-
-void *odbc_encode(struct odbc_connection *odbc, const char *text)
-{
-	if (!text)
-		return NULL;
-	return odbc->wide ? (void *)to_wide(&odbc->request, text)
-			  : (void *)arena_strdup(&odbc->request, text);
-}
-
-bool odbc_execute(struct odbc_connection *odbc, const char *sql, struct error *err)
-{
-	void *text = odbc_encode(odbc, sql);
-	SQLRETURN status = odbc->wide ? SQLExecDirectW(odbc->statement, text, SQL_NTS)
-				      : SQLExecDirect(odbc->statement, text, SQL_NTS);
-	return status == SQL_NO_DATA || odbc_check(odbc, status, err);
-}
-
-static bool connect_error(struct odbc_connection *odbc, struct error *err)
-{
-	struct diagnosis found = diagnose(odbc, SQL_HANDLE_DBC, odbc->link);
-	bool is_login = has_state(&found, "28") || strcasestr(found.message, "login") ||
-			strcasestr(found.message, "password");
-	sql_connect_error(is_login ? FAULT_LOGIN : FAULT_UNREACHABLE, found.message, err);
-	if (has_state(&found, "IM") || has_state(&found, "01000"))
-		error_hint(err, "Check the DSN or the Driver in " URL_KEY
-				"; `odbcinst -q -s` and `odbcinst -q -d` list them.");
-	return false;
-}
-
-static SQLPOINTER attribute(uintptr_t value)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return (SQLPOINTER)value;
-}
-
-static bool log_in(struct odbc_connection *odbc, struct error *err)
-{
-	if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_ENV, NULL, &odbc->environment)) ||
-	    !SQL_SUCCEEDED(SQLSetEnvAttr(odbc->environment, SQL_ATTR_ODBC_VERSION,
-					 attribute(SQL_OV_ODBC3), 0)) ||
-	    !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, odbc->environment, &odbc->link)))
-		return error_set(err, SQLSTATE_SYSTEM_ERROR, "could not start the ODBC manager");
-	SQLSetConnectAttr(odbc->link, SQL_ATTR_LOGIN_TIMEOUT,
-			  attribute((uintptr_t)odbc->settings.connect_seconds), 0);
-	odbc->connected = SQL_SUCCEEDED(
-		SQLDriverConnect(odbc->link, NULL, (SQLCHAR *)odbc->settings.connection_string,
-				 SQL_NTS, NULL, 0, NULL, SQL_DRIVER_NOPROMPT));
-	SQLHSTMT statement;
-	if (!odbc->connected ||
-	    !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_STMT, odbc->link, &statement)))
-		return connect_error(odbc, err);
-	odbc->statement = statement;
-	return true;
-}
-
-static void learn_product(struct odbc_connection *odbc)
-{
-	char name[ODBC_NAME_SIZE] = "", quote[ODBC_NAME_SIZE] = "";
-	SQLUINTEGER schemas = 0, catalogs = 0;
-	SQLGetInfo(odbc->link, SQL_DBMS_NAME, name, sizeof(name) - 1, NULL);
-	SQLGetInfo(odbc->link, SQL_IDENTIFIER_QUOTE_CHAR, quote, sizeof(quote) - 1, NULL);
-	SQLGetInfo(odbc->link, SQL_DATABASE_NAME, odbc->database, sizeof(odbc->database) - 1, NULL);
-	SQLGetInfo(odbc->link, SQL_SCHEMA_USAGE, &schemas, sizeof(schemas), NULL);
-	SQLGetInfo(odbc->link, SQL_CATALOG_USAGE, &catalogs, sizeof(catalogs), NULL);
-	odbc->product = odbc_find_product(name);
-	odbc->quote = *quote == '`' ? '`' : '"';
-	odbc->naming = schemas ? NAMING_SCHEMAS : catalogs ? NAMING_CATALOGS : NAMING_FLAT;
-	odbc->wide = odbc->settings.text_form == TEXT_BY_PRODUCT
-			     ? !odbc->product->speaks_utf8
-			     : odbc->settings.text_form == TEXT_UTF16;
-}
-
-static bool open_link(struct odbc_connection *odbc, struct error *err)
-{
-	if (!log_in(odbc, err))
+	if (!packet_send(&odbc->packet, odbc->socket))
+		return host_ended(odbc, err);
+	if (!await_reply(odbc, deadline, err)) {
+		odbc->base.broken = true;
+		shutdown(odbc->socket, SHUT_WR);
 		return false;
-	learn_product(odbc);
-	const struct odbc_product *product = odbc->product;
-	if (product->setup && !odbc_execute(odbc, product->setup, err))
-		return false;
-	/* A driver may take either as a mere hint, or refuse it. */
-	SQLSetConnectAttr(odbc->link, SQL_ATTR_ACCESS_MODE, attribute(SQL_MODE_READ_ONLY), 0);
-	if (product->snapshot_level)
-		SQLSetConnectAttr(odbc->link, SQL_ATTR_TXN_ISOLATION,
-				  attribute(product->snapshot_level), 0);
-	return true;
+	}
+	odbc->base.broken |= !packet_take_number(&odbc->packet);
+	return packet_take_number(&odbc->packet) || take_error(odbc, err);
 }
 
-void odbc_close_handles(struct odbc_connection *odbc)
-{
-	if (odbc->statement)
-		SQLFreeHandle(SQL_HANDLE_STMT, odbc->statement);
-	if (odbc->in_transaction)
-		SQLEndTran(SQL_HANDLE_DBC, odbc->link, SQL_ROLLBACK);
-	if (odbc->connected)
-		SQLDisconnect(odbc->link);
-	if (odbc->link)
-		SQLFreeHandle(SQL_HANDLE_DBC, odbc->link);
-	if (odbc->environment)
-		SQLFreeHandle(SQL_HANDLE_ENV, odbc->environment);
-}
-
-static void copy_settings(struct odbc_connection *odbc, const struct odbc_settings *settings)
-{
-	odbc->settings = *settings;
-	odbc->settings.connection_string =
-		arena_strdup(&odbc->lasting, settings->connection_string);
-	LIST_DETACH(&odbc->lasting, &odbc->settings.secrets);
-	LIST_EACH(secret, &odbc->settings.secrets)
-		*secret = arena_strdup(&odbc->lasting, *secret);
-}
-
-static void adopt_dialect(struct odbc_source *source, const struct odbc_connection *odbc)
+static void adopt_dialect(struct odbc_source *source, const struct dialect *dialect, char quote)
 {
 	pthread_mutex_lock(&source->lock);
 	if (!source->knows_product) {
-		source->dialect = *odbc->product->dialect;
-		source->dialect.quote = odbc->quote;
+		source->dialect = *dialect;
+		source->dialect.quote = quote;
 		source->knows_product = true;
 	}
 	pthread_mutex_unlock(&source->lock);
 }
 
-struct connection *odbc_connect(struct sql_source *base, struct error *err)
+static bool log_in(struct odbc_connection *odbc, struct error *err)
 {
-	struct odbc_source *source = CONTAINER_OF(base, struct odbc_source, base);
-	struct odbc_connection *odbc = odbc_worker_new(err);
-	if (!odbc)
-		return NULL;
-	copy_settings(odbc, &source->settings);
-	int64_t millis = (int64_t)source->settings.connect_seconds * 1000 + CONNECT_GRACE_MILLIS;
+	struct odbc_source *source = odbc->source;
+	struct packet *packet = odbc_request(odbc, REQUEST_CONNECT);
+	packet_put_text(packet, source->connection_string);
+	packet_put_number(packet, (uint32_t)source->connect_seconds);
+	packet_put_number(packet, source->text_form);
+	int64_t millis = (int64_t)source->connect_seconds * 1000 + CONNECT_GRACE_MILLIS;
 	int64_t deadline = clock_now() + millis * NANOS_PER_MILLI;
-	if (odbc_run(odbc, open_link, deadline, err)) {
-		adopt_dialect(source, odbc);
-		return &odbc->base;
+	if (!odbc_call(odbc, deadline, err))
+		return clock_now() >= deadline &&
+		       sql_connect_error(FAULT_UNREACHABLE, "no answer within connection-timeout",
+					 err);
+	const char *name = packet_take_text(packet);
+	odbc->product = odbc_find_product(name ? name : "");
+	adopt_dialect(source, odbc->product->dialect, (char)packet_take_number(packet));
+	return true;
+}
+
+struct connection *odbc_connect(struct sql_source *source, struct error *err)
+{
+	struct odbc_connection *odbc = calloc(1, sizeof(*odbc));
+	if (!odbc) {
+		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+		return NULL;
 	}
-	if (clock_now() >= deadline)
-		sql_connect_error(FAULT_UNREACHABLE, "no answer within connection-timeout", err);
+	odbc->source = CONTAINER_OF(source, struct odbc_source, base);
+	if (!start_host(odbc))
+		error_set(err, SQLSTATE_SYSTEM_ERROR,
+			  "could not start a process for the driver: %m");
+	else if (log_in(odbc, err))
+		return &odbc->base;
 	odbc_disconnect(&odbc->base);
 	return NULL;
 }

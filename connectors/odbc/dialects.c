@@ -4,7 +4,7 @@
  */
 #include <fnmatch.h>
 
-#include "connectors/odbc/odbc.h"
+#include "connectors/odbc/product.h"
 #include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
@@ -31,11 +31,16 @@ static bool holds_text(const struct value *value)
 	return value->text.length && value->text.length <= ODBC_NAME_SIZE;
 }
 
-#define PORTABLE_TYPES                                                                         \
-	[TYPE_INT2] = { SUPPORT_ORDER, "$v" }, [TYPE_INT4] = { SUPPORT_ORDER, "$v" },          \
-	[TYPE_INT8] = { SUPPORT_ORDER, "$v" },                                                 \
-	[TYPE_NUMERIC] = { SUPPORT_ORDER, "$v", .holds = holds_decimal, .stores_more = true }, \
-	[TYPE_TEXT] = { SUPPORT_EQUALITY, "$q", .holds = holds_text, .stores_more = true }
+#define EXACT_TYPES                                                                   \
+	[TYPE_INT2] = { SUPPORT_ORDER, "$v" }, [TYPE_INT4] = { SUPPORT_ORDER, "$v" }, \
+	[TYPE_INT8] = { SUPPORT_ORDER, "$v" },                                        \
+	[TYPE_NUMERIC] = { SUPPORT_ORDER, "$v", .holds = holds_decimal, .stores_more = true }
+#define TEXTS(sent_as)                                                            \
+	{                                                                         \
+		SUPPORT_EQUALITY, "$q", .holds = holds_text, .stores_more = true, \
+					.result = (sent_as)                       \
+	}
+#define PORTABLE_TYPES EXACT_TYPES, [TYPE_TEXT] = TEXTS(NULL), [TYPE_VARCHAR] = TEXTS(NULL)
 #define DATES(literal)                                                               \
 	{                                                                            \
 		SUPPORT_ORDER, literal, .holds = sql_holds_date, .stores_more = true \
@@ -78,8 +83,6 @@ static bool guard_workable(const struct term *args, struct term *result)
 		    .scale = PORTABLE_DIGITS,                                        \
 		    .statement = 64 << 10 }
 
-static const struct dialect_type no_types[TYPE_COUNT];
-static const struct dialect_type dateless_types[TYPE_COUNT] = { PORTABLE_TYPES };
 static const struct dialect_type ansi_types[TYPE_COUNT] = {
 	PORTABLE_TYPES,
 	[TYPE_DATE] = DATES("{d $q}"),
@@ -120,12 +123,19 @@ static const struct dialect postgresql = {
 static const struct odbc_named_type postgresql_types[] = {
 	{ "bool", TYPE_BOOL },
 	{ "numeric", TYPE_NUMERIC, COLUMN_READ_ONLY },
+	{ "text", TYPE_TEXT, ANY_COLLATION },
 	{ "timestamptz", TYPE_TIMESTAMPTZ },
 	{ "uuid", TYPE_UUID },
 	{ 0 },
 };
 
 #define REAL_DATE "TO_DAYS($1) > 365"
+
+/* A FLOAT would come with six digits. */
+static const struct dialect_type mysql_values[TYPE_COUNT] = {
+	PORTABLE_TYPES,
+	[TYPE_FLOAT4] = { .result = "$1 + 0e0" },
+};
 
 static const struct dialect_reading mysql_readings[] = {
 	UNPAD,
@@ -136,7 +146,7 @@ static const struct dialect_reading mysql_readings[] = {
 static const struct dialect mysql = {
 	CAUTIOUS(65),
 	.real_date = REAL_DATE,
-	.types = dateless_types,
+	.types = mysql_values,
 	.readings = mysql_readings,
 	.casts = widenings,
 	.functions = no_functions,
@@ -152,13 +162,43 @@ static const struct odbc_named_type mysql_types[] = {
 	{ 0 },
 };
 
+/* A double would come with 15 digits. */
+static const struct dialect_type sqlite_values[TYPE_COUNT] = {
+	[TYPE_FLOAT8] = { .result =
+				  "CASE typeof($1) WHEN 'real' THEN printf('%!.20e', $1) ELSE $1 END" },
+};
+
 /* Any column may hold any value, which only reading it would show. */
 static const struct dialect sqlite = {
-	CAUTIOUS(PORTABLE_DIGITS), .types = no_types,	      .readings = ansi_readings,
+	CAUTIOUS(PORTABLE_DIGITS), .types = sqlite_values,    .readings = ansi_readings,
 	.casts = widenings,	   .functions = no_functions, .aggregates = ansi_aggregates,
 };
 
 static const struct odbc_named_type sqlite_types[] = { { "*int*", TYPE_INT8 }, { 0 } };
+
+/* The driver would turn wide text into Latin-1, with a question mark for all else. */
+#define AS_UTF8 "CASE WHEN iswidestring($1) THEN charset_recode($1, '_WIDE_', 'UTF-8') ELSE $1 END"
+
+static const struct dialect_type virtuoso_values[TYPE_COUNT] = {
+	EXACT_TYPES,
+	[TYPE_TEXT] = TEXTS(AS_UTF8),
+	[TYPE_VARCHAR] = TEXTS(AS_UTF8),
+	[TYPE_DATE] = DATES("{d $q}"),
+};
+
+static const struct dialect_reading virtuoso_readings[] = {
+	{ COLUMN_CAST, "CAST($1 AS NVARCHAR)" },
+	{ COLUMN_OPAQUE, "CAST($1 AS VARCHAR)" },
+	{ 0 },
+};
+
+/* Without a cast, it would round a decimal that is compared with an integer column. */
+static const struct dialect_cast virtuoso_casts[] = {
+	{ TYPES(INT2), TYPES(INT4) },
+	{ SMALL, TYPES(INT8) },
+	{ INTEGER, DECIMAL, "CAST($1 AS DECIMAL)" },
+	{ 0 },
+};
 
 static const struct dialect_function virtuoso_aggregates[] = {
 	COUNT_MIN_MAX(NULL),
@@ -167,17 +207,25 @@ static const struct dialect_function virtuoso_aggregates[] = {
 	{ 0 },
 };
 
+/* Version 7.2.5 shifts the aggregates of some groups once a key is NULL. */
 static const struct dialect virtuoso = {
 	CAUTIOUS(40),
+	.two_valued = true,
+	.lacks_groups = true,
 	.limit_form = LIMIT_AS_TOP,
-	.types = ansi_types,
-	.readings = ansi_readings,
-	.casts = widenings,
+	.types = virtuoso_values,
+	.readings = virtuoso_readings,
+	.casts = virtuoso_casts,
 	.functions = no_functions,
 	.aggregates = virtuoso_aggregates,
 };
 
-static const struct odbc_named_type virtuoso_types[] = { { "bigint", TYPE_INT8 }, { 0 } };
+static const struct odbc_named_type virtuoso_types[] = {
+	{ "bigint", TYPE_INT8 },
+	{ "long nvarchar", TYPE_TEXT, COLUMN_CAST | COLUMN_READ_ONLY },
+	{ "long varchar", TYPE_TEXT, COLUMN_OPAQUE | COLUMN_READ_ONLY },
+	{ 0 },
+};
 
 static const struct dialect_function decimal_arithmetic[] = {
 	{ "+", { DECIMAL, DECIMAL }, NULL, guard_addition },
@@ -279,7 +327,8 @@ static const struct odbc_product products[] = {
 	  SQL_TXN_REPEATABLE_READ, .speaks_utf8 = true, .ignores_lengths = true },
 	{ "MySQL", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "MariaDB", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
-	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .ignores_lengths = true },
+	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .prints_doubles = true,
+	  .ignores_lengths = true },
 	{ "*", &ansi },
 };
 

@@ -72,7 +72,6 @@ static bool configure(struct odbc_source *source, const struct properties *prope
 		      struct error *err)
 {
 	struct arena *arena = &source->base.arena;
-	struct odbc_settings *settings = &source->settings;
 	struct server_address login = { 0 };
 	const char *url = settings_url(properties, err);
 	if (!url)
@@ -86,17 +85,17 @@ static bool configure(struct odbc_source *source, const struct properties *prope
 	buffer_printf(&text, "%s%s", strchr(url, '=') ? "" : "DSN=", url);
 	put_attribute(&text, "UID", login.user);
 	put_attribute(&text, "PWD", login.password);
-	settings->connection_string = buffer_finish(&text, arena);
-	settings->connect_seconds = login.connect_seconds;
+	source->connection_string = buffer_finish(&text, arena);
+	source->connect_seconds = login.connect_seconds;
 	if (login.password && *login.password)
-		LIST_PUSH(arena, &settings->secrets, login.password);
-	find_secrets(arena, settings->connection_string, &settings->secrets);
+		LIST_PUSH(arena, &source->secrets, login.password);
+	find_secrets(arena, source->connection_string, &source->secrets);
 
 	const char *encoding = properties_text(properties, TEXT_KEY);
 	if (!encoding)
 		return true;
-	settings->text_form = strcasecmp(encoding, "UTF-8") != 0 ? TEXT_UTF16 : TEXT_UTF8;
-	return settings->text_form == TEXT_UTF8 || !strcasecmp(encoding, "UTF-16") ||
+	source->text_form = strcasecmp(encoding, "UTF-8") != 0 ? TEXT_UTF16 : TEXT_UTF8;
+	return source->text_form == TEXT_UTF8 || !strcasecmp(encoding, "UTF-16") ||
 	       properties_error(properties, TEXT_KEY, err, TEXT_KEY " must be UTF-8 or UTF-16");
 }
 
@@ -120,5 +119,6 @@ const struct connector odbc_connector = {
 	.names = { "odbc" },
 	.more_keys = keys,
 	.open = open_source,
+	.run_helper = odbc_serve,
 	SQL_CONNECTOR_CALLS,
 };

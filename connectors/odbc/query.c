@@ -1,44 +1,23 @@
-/* connectors/odbc/query.c: runs a query, and turns its cells into vectors. */
+/* connectors/odbc/query.c: asks the driver's host for rows, and turns their cells into vectors. */
+#include "connectors/common/printed.h"
 #include "connectors/odbc/odbc.h"
 #include "expr/time/calendar.h"
 
 #define NANOS_PER_MICRO 1000
-
-static SQLRETURN set_autocommit(struct odbc_connection *odbc, bool on)
-{
-	odbc->in_transaction = !on;
-	return SQLSetConnectAttr(
-		odbc->link, SQL_ATTR_AUTOCOMMIT,
-		on ? (SQLPOINTER)SQL_AUTOCOMMIT_ON : (SQLPOINTER)SQL_AUTOCOMMIT_OFF, 0);
-}
-
-static bool open_result(struct odbc_connection *odbc, struct error *err)
-{
-	SQLSMALLINT width = 0;
-	if (odbc->wants_transaction && !odbc->in_transaction)
-		set_autocommit(odbc, false);
-	odbc->result.open = true;
-	if (!odbc_execute(odbc, odbc->sql, err) ||
-	    !odbc_check(odbc, SQLNumResultCols(odbc->statement, &width), err))
-		return false;
-	return width < MAX(odbc->result.width, 1) ? rows_malformed(err) : odbc_bind(odbc, err);
-}
+/* How long closing a result or a transaction may take. */
+#define TIDY_TIME (2000 * NANOS_PER_MILLI)
 
 bool odbc_start(struct connection *connection, const struct sql_query *query, struct error *err)
 {
 	struct odbc_connection *odbc = odbc_connection_of(connection);
-	struct arena *arena = &odbc->request;
-	int width = query->columns.count;
-	arena_reset(arena);
-	odbc->sql = arena_strdup(arena, query->statement.text);
-	odbc->wants_transaction = query->in_transaction && odbc->product->snapshot_level;
-	odbc->result = (struct odbc_result){ ARENA_ARRAY(arena, struct odbc_column, width), width };
-	for (int i = 0; i < width; i++) {
-		odbc->result.columns[i].form = odbc_form_of(odbc, query->columns.items[i]->type);
-		odbc->result.columns[i].cells =
-			arena_alloc(arena, BATCH_ROWS * sizeof(struct cell));
-	}
-	return odbc_run(odbc, open_result, ODBC_NO_DEADLINE, err);
+	struct packet *request = odbc_request(odbc, REQUEST_START);
+	odbc->in_transaction |= query->in_transaction && odbc->product->snapshot_level;
+	packet_put_text(request, query->statement.text);
+	packet_put_number(request, odbc->in_transaction);
+	packet_put_number(request, (uint32_t)query->columns.count);
+	LIST_EACH(column, &query->columns)
+		packet_put_number(request, (*column)->type.id);
+	return odbc_call(odbc, ODBC_NO_DEADLINE, err);
 }
 
 static bool decode_doubles(const struct column_input *input, struct vector *out, struct error *err)
@@ -79,18 +58,19 @@ static bool decode_moments(const struct column_input *input, struct vector *out,
 	return true;
 }
 
-static bool decode_column(const struct odbc_column *column, const struct column_input *input,
+static bool decode_column(struct odbc_connection *odbc, const struct column_input *input,
 			  const struct sql_query *query, int position, struct vector *out,
 			  struct error *err)
 {
-	if (column->form == SQL_C_DOUBLE)
+	SQLSMALLINT form = odbc_form_of(odbc->product, out->type);
+	if (form == SQL_C_DOUBLE)
 		return decode_doubles(input, out, err);
-	if (column->form == SQL_C_TYPE_TIMESTAMP)
+	if (form == SQL_C_TYPE_TIMESTAMP)
 		return decode_moments(input, out, err);
-	if (column->form == SQL_C_BINARY)
+	if (form == SQL_C_BINARY)
 		return decode_bytes(input, out, err);
 	if (query->statement.raw_traits[position] & COLUMN_PADDED)
-		cells_strip_padding(column->cells, input->count);
+		cells_strip_padding(odbc->cells, input->count);
 	return decode_printed(input, query, position, out, err);
 }
 
@@ -98,48 +78,73 @@ bool odbc_fetch(struct connection *connection, const struct sql_query *query, st
 		struct batch *out, bool *done, struct error *err)
 {
 	struct odbc_connection *odbc = odbc_connection_of(connection);
-	const struct odbc_result *result = &odbc->result;
-	if (!odbc_run(odbc, odbc_read_batch, ODBC_NO_DEADLINE, err))
+	struct packet *packet = odbc_request(odbc, REQUEST_FETCH);
+	if (!odbc_call(odbc, ODBC_NO_DEADLINE, err))
 		return false;
-	*done = !result->open;
-	connection->received += result->bytes;
-	*out = rows_new_batch(arena, query, result->count);
-	out->count = result->count;
+	*done = !packet_take_number(packet);
+	const struct column_input input = { odbc->cells, packet_take_number(packet), arena };
+	if (input.count > BATCH_ROWS)
+		return rows_malformed(err);
+	connection->received += packet->bytes.length;
+	*out = rows_new_batch(arena, query, input.count);
+	out->count = input.count;
 	for (int i = 0; i < out->width; i++) {
-		const struct column_input input = { result->columns[i].cells, result->count,
-						    arena };
-		if (!decode_column(&result->columns[i], &input, query, i, &out->columns[i], err))
+		for (size_t row = 0; row < input.count; row++)
+			odbc->cells[row] = packet_take_cell(packet);
+		if (packet->malformed)
+			return rows_malformed(err);
+		if (!decode_column(odbc, &input, query, i, &out->columns[i], err))
 			return sql_blame_column(query, i, err);
 	}
 	return true;
 }
 
-/* Without the cancel, some drivers would read the rest of the result first. */
-static bool drop_result(struct odbc_connection *odbc, struct error *err)
+static void tidy(struct odbc_connection *odbc, enum request_kind kind)
 {
-	if (odbc->result.open)
-		SQLCancel(odbc->statement);
-	return odbc_close_result(odbc, err);
+	struct error ignored;
+	odbc_request(odbc, kind);
+	if (!odbc->base.broken && !odbc_call(odbc, clock_now() + TIDY_TIME, &ignored))
+		odbc->base.broken = true;
 }
 
 void odbc_stop(struct connection *connection)
 {
-	odbc_tidy(odbc_connection_of(connection), drop_result);
-}
-
-static bool roll_back(struct odbc_connection *odbc, struct error *err)
-{
-	return SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, odbc->link, SQL_ROLLBACK)) &&
-	       SQL_SUCCEEDED(set_autocommit(odbc, true));
+	tidy(odbc_connection_of(connection), REQUEST_STOP);
 }
 
 void odbc_finish(struct connection *connection)
 {
 	struct odbc_connection *odbc = odbc_connection_of(connection);
-	if (!connection->broken && odbc->in_transaction)
-		odbc_tidy(odbc, roll_back);
-	if (connection->broken)
-		return;
-	arena_release(&odbc->request);
-	arena_release(&odbc->batch);
+	if (odbc->in_transaction)
+		tidy(odbc, REQUEST_FINISH);
+	odbc->in_transaction = false;
+	buffer_release(&odbc->packet.bytes);
+}
+
+bool odbc_inspect(struct connection *connection, struct arena *arena,
+		  const struct inspection *wanted, struct text_rows *out, struct error *err)
+{
+	struct odbc_connection *odbc = odbc_connection_of(connection);
+	struct packet *packet = odbc_request(odbc, REQUEST_INSPECT);
+	packet_put_number(packet, wanted->depth);
+	packet_put_text(packet, wanted->schema);
+	packet_put_text(packet, wanted->name);
+	if (!odbc_call(odbc, wanted->deadline, err))
+		return false;
+	for (uint32_t left = packet_take_number(packet); left && !packet->malformed; left--) {
+		const char **row = ARENA_ARRAY(arena, const char *, ROW_WIDTH);
+		for (int i = 0; i < ROW_WIDTH; i++) {
+			const char *text = packet_take_text(packet);
+			row[i] = text ? arena_strdup(arena, text) : NULL;
+		}
+		LIST_PUSH(arena, out, row);
+	}
+	return !packet->malformed || rows_malformed(err);
+}
+
+void odbc_map_column(struct table_column *column, const char *const *row)
+{
+	column->type = type_of((int)row_number(row[ODBC_ROW_TYPE_ID], 0));
+	column->type.modifier = (int32_t)row_number(row[ODBC_ROW_MODIFIER], -1);
+	column->traits = (unsigned)row_number(row[ODBC_ROW_TRAITS], 0);
 }

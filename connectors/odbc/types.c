@@ -1,10 +1,9 @@
 /* connectors/odbc/types.c: what a column reads as, by what its driver says of it. */
 #include <fnmatch.h>
 
-#include "connectors/odbc/odbc.h"
+#include "connectors/odbc/product.h"
 
-/* ODBC does not tell a column's collation, so it may be any. */
-#define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
+#define MAX_VARCHAR 65535
 #define MAX_PRECISION 1000
 #define MICROSECOND_DIGITS 6
 
@@ -77,6 +76,18 @@ void odbc_map_type(const struct odbc_product *product, const struct odbc_type *t
 	    type->size > 0 && type->size <= MAX_PRECISION && type->decimals >= 0 &&
 	    type->decimals <= type->size)
 		out->type = type_numeric(type->size, type->decimals);
+	if (out->traits == ANY_COLLATION && strcasestr(type->name, "varchar") && type->size > 0 &&
+	    type->size <= MAX_VARCHAR && !product->ignores_lengths)
+		out->type = type_varchar(type->size);
 	if (types_have(TYPES_DATE, out->type) && type->decimals > MICROSECOND_DIGITS)
 		out->traits |= COLUMN_READ_ONLY;
+}
+
+SQLSMALLINT odbc_form_of(const struct odbc_product *product, struct type type)
+{
+	if (type_is_float(type) && !product->prints_doubles)
+		return SQL_C_DOUBLE;
+	if (types_have(TYPES_DATE, type))
+		return SQL_C_TYPE_TIMESTAMP;
+	return type.id == TYPE_BYTEA ? SQL_C_BINARY : SQL_C_CHAR;
 }

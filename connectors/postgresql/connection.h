@@ -41,6 +41,10 @@ static inline bool pg_is_padded(const struct sql_query *query, int column)
 	return query->statement.raw_traits && query->statement.raw_traits[column] & COLUMN_PADDED;
 }
 
+/* postgresql.c.  Sets up a new source that begins with a pg_source, or closes it. */
+struct source *pg_open(struct sql_source *source, const struct url_form *form,
+		       const struct properties *properties, struct error *err);
+
 /* connection.c */
 struct connection *pg_connect(struct sql_source *source, struct error *err);
 void pg_disconnect(struct connection *connection);
@@ -77,6 +81,8 @@ extern const char pg_list_schemas[];
 const char *pg_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
 const char *pg_declare(struct arena *arena, bool has_name);
 const char *pg_refer(struct arena *arena, bool has_name, int way);
+/* Whether a column of the type reads as that type. */
+bool pg_shares_type(struct type type);
 void pg_map_column(struct table_column *column, const char *const *row);
 bool pg_describe_native(struct connection *connection, struct arena *arena, struct table *table,
 			struct error *err);

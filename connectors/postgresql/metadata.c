@@ -68,13 +68,18 @@ const char *pg_describe(struct arena *arena, bool has_schema, bool has_name, boo
 			    whole ? COLUMN_ROWS KEY_ROWS : "");
 }
 
+bool pg_shares_type(struct type type)
+{
+	int id = type_element(type).id;
+	return id != TYPE_BPCHAR && id != TYPE_CHAR &&
+	       ((id >= TYPE_BOOL && id <= TYPE_JSONB) || id == TYPE_OID);
+}
+
 /* TYPE_NONE unless the gateway has the very same type. */
 static struct type same_type(uint32_t oid, int32_t modifier)
 {
 	struct type type = type_from_oid(oid);
-	int id = type_element(type).id;
-	if (id == TYPE_BPCHAR || id == TYPE_CHAR ||
-	    ((id < TYPE_BOOL || id > TYPE_JSONB) && id != TYPE_OID))
+	if (!pg_shares_type(type))
 		return type_of(TYPE_NONE);
 	type.modifier = modifier;
 	return type;

@@ -132,13 +132,12 @@ static void set_target(struct pg_source *source, const char *wanted)
 			set(source, "target_session_attrs", targets[i][1]);
 }
 
-static bool configure(struct pg_source *source, const struct properties *properties,
-		      struct error *err)
+static bool configure(struct pg_source *source, const struct url_form *form,
+		      const struct properties *properties, struct error *err)
 {
-	static const struct url_form form = { { "postgresql", "postgres" }, 5432 };
 	struct arena *arena = &source->base.arena;
 	struct server_address address = { 0 };
-	if (!settings_read_address(arena, properties, &form, &address, err) ||
+	if (!settings_read_address(arena, properties, form, &address, err) ||
 	    !set_tls_mode(source, properties, &address, err))
 		return false;
 	set_hosts(source, &address);
@@ -165,19 +164,24 @@ static bool configure(struct pg_source *source, const struct properties *propert
 	return settings_check_options(properties, &address, err);
 }
 
-static struct source *open_source(const struct properties *properties, struct error *err)
+struct source *pg_open(struct sql_source *source, const struct url_form *form,
+		       const struct properties *properties, struct error *err)
 {
-	struct sql_source *source = sql_source_new(sizeof(struct pg_source), &postgresql_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
 	source->dialect = &postgresql_dialect;
 	source->base.costs = costs;
 	source->base.max_cursors = MAX_CURSORS;
-	if (configure(CONTAINER_OF(source, struct pg_source, base), properties, err))
+	if (configure(CONTAINER_OF(source, struct pg_source, base), form, properties, err))
 		return &source->base;
 	sql_source_close(&source->base);
 	return NULL;
+}
+
+static struct source *open_source(const struct properties *properties, struct error *err)
+{
+	static const struct url_form form = { { "postgresql", "postgres" }, 5432 };
+	struct sql_source *source = sql_source_new(sizeof(struct pg_source), &postgresql_connector,
+						   &driver, properties, err);
+	return source ? pg_open(source, &form, properties, err) : NULL;
 }
 
 const struct connector postgresql_connector = {

@@ -5,5 +5,7 @@
 #include "expr/function.h"
 
 extern const struct function_table session_functions;
+/* peer.c */
+extern const struct function_table peer_functions;
 
 #endif

@@ -21,6 +21,8 @@ from lib.relay import Relay
 CATALOG = "source"
 MANY_ROWS = 20000
 SUBJECTS = {}
+# On such small tables, much would otherwise stay in the gateway, and go untested.
+PUSH_ALL = "SET disabled_rules = 'keep_cheaper_work'"
 
 # Each table's columns, with their kinds, and its rows.  `id` is unique and never NULL.
 SAMPLE_COLUMNS = {"id": "int", "grp": "int", "big": "bigint", "price": "decimal", "ratio": "double",
@@ -143,13 +145,13 @@ class Trial(ExitStack):
             self.gateway = self.start_gateway()
             undo.pop_all()
 
-    def load(self, table, columns, rows):
+    def load(self, table, columns, rows, **options):
         """Makes a table on both sides, less the kinds of column that the source lacks."""
         types = self.subject.types
         rows = [[value for value, kind in zip(row, columns.values()) if kind in types]
                 for row in rows]
         columns = {name: kind for name, kind in columns.items() if kind in types}
-        self.subject.load(table, columns, rows)
+        self.subject.load(table, columns, rows, **options)
         definitions = ", ".join(f"{name} {types[kind]}" for name, kind in columns.items())
         self.theirs.execute(f"CREATE TABLE {table} ({definitions})")
         with self.theirs.cursor().copy(f"COPY {table} FROM STDIN") as copy:
@@ -189,7 +191,7 @@ class Trial(ExitStack):
         found = []
         with self.connect(gateway) as ours:
             for setting in settings:
-                ours.execute(f"SET pushdown = {setting}")
+                ours.execute(f"SET pushdown = {setting}; {PUSH_ALL}")
                 got = ask(ours, self.localize(sql))
                 got.names = [name.lower() for name in got.names]
                 if fault := difference(expected, got, "ORDER BY" in sql.rsplit(")")[-1]):
@@ -203,7 +205,7 @@ class Trial(ExitStack):
 
     def scans(self, sql, gateway=None):
         """Runs the statement, and returns EXPLAIN ANALYZE's nodes for the subject's scans."""
-        answer = self.ask(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}", gateway)
+        answer = self.ask(f"{PUSH_ALL}; EXPLAIN (ANALYZE, FORMAT JSON) {sql}", gateway)
         assert not answer.sqlstate, answer.message
         plan = json.loads(answer.rows[0][0])[0]
         roots = [plan["Plan"], *(shared["Plan"] for shared in plan.get("Shared Plans", []))]
@@ -219,7 +221,7 @@ class Stage:
 
     def get(self, name):
         if name in self.failures:
-            raise self.failures[name]
+            raise self.failures[name].with_traceback(None)
         if not self.trial or self.trial.name != name:
             self.close()
             try:

@@ -36,12 +36,13 @@ def run_ferryql(*args, **options):
 class Gateway:
     """`ferryql serve`.  As a context manager, it is stopped and checked at the end."""
 
-    def __init__(self, lab, catalogs, properties=None, args=("--trust",), env=None, data=None):
+    def __init__(self, lab, catalogs, properties=None, args=("--trust",), env=None, data=None,
+                 port=None):
         folder = lab.folder("gateway")
         self.etc = write_etc(folder / "etc", catalogs, properties)
         self.data = data or folder / "data"
         self.data.mkdir(exist_ok=True)
-        self.port = lab.free_port()
+        self.port = port or lab.free_port()
         self.http_port = lab.free_port()
         self.process = lab.start(
             [FERRYQL, "serve", *args, "--etc", self.etc, "--data", self.data,

@@ -61,8 +61,6 @@ class MySQLSubject(Subject):
     types = {**Subject.types, "text": "varchar(200)"}
     del types["bool"], types["timestamptz"]
     native_types = {**types, "binary": "blob", "timestamp": "datetime(6)"}
-    # Over loopback, MariaDB sends these rows faster than it groups or joins them.
-    pushes = Subject.pushes - {"aggregate", "join"}
 
     def __init__(self, lab):
         self.source = MariaDB(lab)
@@ -82,8 +80,6 @@ class SQLiteSubject(Subject):
     types = {"int": "int8", "bigint": "int8", "text": "text", "double": "float8", "binary": "bytea"}
     native_types = {"int": "INTEGER", "bigint": "INTEGER", "text": "TEXT", "double": "REAL",
                     "binary": "BLOB"}
-    # An embedded source has no network to spare, so other work is pushed only where it pays.
-    pushes = {"lookup", "filter", "keys", "limit", "count"}
 
     def __init__(self, lab):
         self.source = SQLite(lab.folder("sqlite") / "source.db")

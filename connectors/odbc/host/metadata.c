@@ -1,7 +1,6 @@
-/* connectors/odbc/metadata.c: describes tables by ODBC's catalog functions. */
-#include "connectors/common/describe.h"
+/* connectors/odbc/host/metadata.c: describes tables by ODBC's catalog functions. */
 #include "connectors/common/sample.h"
-#include "connectors/odbc/odbc.h"
+#include "connectors/odbc/host/host.h"
 
 /* The one schema of a source that has none. */
 #define FLAT_SCHEMA "public"
@@ -29,9 +28,6 @@ enum {
 	KEYS_WIDTH
 };
 
-/* The type is mapped in the job, which knows the product. */
-enum { COLUMN_ROW_ID = COLUMN_ROW_OWN, COLUMN_ROW_MODIFIER, COLUMN_ROW_TRAITS };
-
 /* Names as the driver takes them.  As patterns they may match too much, which is sorted out later.
  */
 struct place {
@@ -40,7 +36,7 @@ struct place {
 	void *table;
 };
 
-static struct place place_of(struct odbc_connection *odbc, const char *catalog, const char *schema,
+static struct place place_of(struct odbc_session *odbc, const char *catalog, const char *schema,
 			     const char *table)
 {
 	return (struct place){ odbc_encode(odbc, catalog), odbc_encode(odbc, schema),
@@ -59,7 +55,7 @@ static SQLSMALLINT length_of(const void *name)
 	((odbc)->wide ? function##W((odbc)->statement, __VA_ARGS__) \
 		      : function((odbc)->statement, __VA_ARGS__))
 
-static const char *schema_of(const struct odbc_connection *odbc, const char *const *row)
+static const char *schema_of(const struct odbc_session *odbc, const char *const *row)
 {
 	if (odbc->naming == NAMING_FLAT)
 		return FLAT_SCHEMA;
@@ -67,7 +63,7 @@ static const char *schema_of(const struct odbc_connection *odbc, const char *con
 }
 
 /* Where there are schemas, only those of the connection's own database are shown. */
-static bool is_shown(const struct odbc_connection *odbc, const char *const *row)
+static bool is_shown(const struct odbc_session *odbc, const char *const *row)
 {
 	bool is_foreign = odbc->naming == NAMING_SCHEMAS && row[CATALOG] && *row[CATALOG] &&
 			  *odbc->database && strcasecmp(row[CATALOG], odbc->database) != 0;
@@ -76,7 +72,7 @@ static bool is_shown(const struct odbc_connection *odbc, const char *const *row)
 	       strcmp(schema, "pg_catalog") != 0;
 }
 
-static bool list_schemas(struct odbc_connection *odbc, struct text_rows *out, struct error *err)
+static bool list_schemas(struct odbc_session *odbc, struct text_rows *out, struct error *err)
 {
 	bool by_catalog = odbc->naming == NAMING_CATALOGS;
 	struct place place = place_of(odbc, by_catalog ? "%" : "", by_catalog ? "" : "%", "");
@@ -92,7 +88,7 @@ static bool list_schemas(struct odbc_connection *odbc, struct text_rows *out, st
 	return true;
 }
 
-static bool add_tables(struct odbc_connection *odbc, struct place place, struct error *err)
+static bool add_tables(struct odbc_session *odbc, struct place place, struct error *err)
 {
 	struct arena *arena = &odbc->request;
 	struct text_rows rows;
@@ -113,7 +109,7 @@ static bool add_tables(struct odbc_connection *odbc, struct place place, struct 
 	return true;
 }
 
-static void add_column(struct odbc_connection *odbc, const char *const *row)
+static void add_column(struct odbc_session *odbc, const char *const *row)
 {
 	struct arena *arena = &odbc->request;
 	const struct odbc_type type = { row[COLUMNS_TYPE_NAME] ? row[COLUMNS_TYPE_NAME] : "",
@@ -130,19 +126,12 @@ static void add_column(struct odbc_connection *odbc, const char *const *row)
 	added[COLUMN_ROW_NOT_NULL] = not_null ? "1" : "0";
 	added[COLUMN_ROW_COMMENT] = row[COLUMNS_REMARKS];
 	added[COLUMN_ROW_TYPE] = type.name;
-	added[COLUMN_ROW_ID] = arena_printf(arena, "%d", column.type.id);
-	added[COLUMN_ROW_MODIFIER] = arena_printf(arena, "%d", column.type.modifier);
-	added[COLUMN_ROW_TRAITS] = arena_printf(arena, "%u", column.traits);
+	added[ODBC_ROW_TYPE_ID] = arena_printf(arena, "%d", column.type.id);
+	added[ODBC_ROW_MODIFIER] = arena_printf(arena, "%d", column.type.modifier);
+	added[ODBC_ROW_TRAITS] = arena_printf(arena, "%u", column.traits);
 }
 
-void odbc_map_column(struct table_column *column, const char *const *row)
-{
-	column->type = type_of((int)row_number(row[COLUMN_ROW_ID], 0));
-	column->type.modifier = (int32_t)row_number(row[COLUMN_ROW_MODIFIER], -1);
-	column->traits = (unsigned)row_number(row[COLUMN_ROW_TRAITS], 0);
-}
-
-static bool add_columns(struct odbc_connection *odbc, struct place place, struct error *err)
+static bool add_columns(struct odbc_session *odbc, struct place place, struct error *err)
 {
 	struct text_rows rows;
 	if (!odbc_read_text(odbc, CALL(odbc, SQLColumns, PLACE(place), NULL, 0), COLUMNS_WIDTH,
@@ -155,7 +144,7 @@ static bool add_columns(struct odbc_connection *odbc, struct place place, struct
 }
 
 /* Indexes only guide the planner's estimates: none is trusted to be unique. */
-static bool add_keys(struct odbc_connection *odbc, struct place place, const char **table,
+static bool add_keys(struct odbc_session *odbc, struct place place, const char **table,
 		     struct error *err)
 {
 	struct text_rows rows;
@@ -181,7 +170,7 @@ static bool add_keys(struct odbc_connection *odbc, struct place place, const cha
 	return true;
 }
 
-static bool describe_schema(struct odbc_connection *odbc, const char *schema, struct error *err)
+static bool describe_schema(struct odbc_session *odbc, const char *schema, struct error *err)
 {
 	const char *name = odbc->wanted.name;
 	struct place place =
@@ -206,7 +195,7 @@ static bool has_schema(const struct text_rows *schemas, const char *name)
 	return false;
 }
 
-static bool answer(struct odbc_connection *odbc, struct error *err)
+bool odbc_describe(struct odbc_session *odbc, struct error *err)
 {
 	const char *schema = odbc->wanted.schema;
 	if (odbc->wanted.depth == INSPECT_SCHEMAS)
@@ -222,30 +211,5 @@ static bool answer(struct odbc_connection *odbc, struct error *err)
 	LIST_EACH(row, &schemas)
 		if (!describe_schema(odbc, (*row)[ROW_SCHEMA], err))
 			return false;
-	return true;
-}
-
-static const char *copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_strdup(arena, text) : NULL;
-}
-
-bool odbc_inspect(struct connection *connection, struct arena *arena,
-		  const struct inspection *wanted, struct text_rows *out, struct error *err)
-{
-	struct odbc_connection *odbc = odbc_connection_of(connection);
-	arena_reset(&odbc->request);
-	odbc->answer = (struct text_rows){ 0 };
-	odbc->wanted =
-		(struct inspection){ wanted->depth, copy_text(&odbc->request, wanted->schema),
-				     copy_text(&odbc->request, wanted->name) };
-	if (!odbc_run(odbc, answer, wanted->deadline, err))
-		return false;
-	LIST_EACH(row, &odbc->answer) {
-		const char **copy = ARENA_ARRAY(arena, const char *, ROW_WIDTH);
-		for (int i = 0; i < ROW_WIDTH; i++)
-			copy[i] = copy_text(arena, (*row)[i]);
-		LIST_PUSH(arena, out, copy);
-	}
 	return true;
 }

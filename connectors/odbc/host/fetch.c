@@ -1,10 +1,10 @@
 /*
- * connectors/odbc/fetch.c: reads a result into cells.  If all its values are short, a batch comes
- * in bound arrays; otherwise each value is asked for, in as many pieces as it takes.
+ * connectors/odbc/host/fetch.c: reads a result into cells.  If all its values are short, a batch
+ * comes in bound arrays; otherwise each value is asked for, in as many pieces as it takes.
  */
 #include <unicode/ustring.h>
 
-#include "connectors/odbc/odbc.h"
+#include "connectors/odbc/host/host.h"
 
 /* Text and bytes that are declared longer than this many characters count as long. */
 #define MAX_SHORT_LENGTH 4000
@@ -13,15 +13,11 @@
 #define BYTES_PER_CHARACTER 4
 #define SLACK 16
 
-SQLSMALLINT odbc_form_of(const struct odbc_connection *odbc, struct type type)
+SQLSMALLINT odbc_form_for(const struct odbc_session *odbc, struct type type)
 {
-	if (type_is_text(type))
-		return odbc->wide ? SQL_C_WCHAR : SQL_C_CHAR;
-	if (type_is_float(type))
-		return SQL_C_DOUBLE;
-	if (types_have(TYPES_DATE, type))
-		return SQL_C_TYPE_TIMESTAMP;
-	return type.id == TYPE_BYTEA ? SQL_C_BINARY : SQL_C_CHAR;
+	if (type_is_text(type) && odbc->wide)
+		return SQL_C_WCHAR;
+	return odbc_form_of(odbc->product, type);
 }
 
 /* 0 for a form whose values vary in length. */
@@ -38,7 +34,7 @@ static size_t terminator_size(SQLSMALLINT form)
 }
 
 /* A buffer that any of the column's values fits in; 0 if there is no such size. */
-static size_t buffer_size(const struct odbc_connection *odbc, int position, SQLSMALLINT form)
+static size_t buffer_size(const struct odbc_session *odbc, int position, SQLSMALLINT form)
 {
 	SQLSMALLINT type = 0, decimals, nullable, name_length;
 	SQLULEN length = 0;
@@ -74,13 +70,13 @@ static size_t buffer_size(const struct odbc_connection *odbc, int position, SQLS
 	}
 }
 
-static SQLRETURN set_array_size(struct odbc_connection *odbc, size_t rows)
+static SQLRETURN set_array_size(struct odbc_session *odbc, size_t rows)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	return SQLSetStmtAttr(odbc->statement, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows, 0);
 }
 
-bool odbc_bind(struct odbc_connection *odbc, struct error *err)
+bool odbc_bind(struct odbc_session *odbc, struct error *err)
 {
 	struct odbc_result *result = &odbc->result;
 	struct arena *arena = &odbc->request;
@@ -116,7 +112,7 @@ bool odbc_bind(struct odbc_connection *odbc, struct error *err)
 	return ok;
 }
 
-bool odbc_close_result(struct odbc_connection *odbc, struct error *err)
+bool odbc_close_result(struct odbc_session *odbc, struct error *err)
 {
 	SQLRETURN status = SQLFreeStmt(odbc->statement, SQL_CLOSE);
 	if (odbc->result.capacity) {
@@ -145,7 +141,7 @@ static bool narrow(struct arena *arena, struct cell *cell, struct error *err)
 	return U_SUCCESS(status) || rows_invalid_text(err);
 }
 
-static bool take_bound_cells(struct odbc_connection *odbc, struct odbc_column *column,
+static bool take_bound_cells(struct odbc_session *odbc, struct odbc_column *column,
 			     struct error *err)
 {
 	size_t fixed = fixed_size(column->form);
@@ -168,7 +164,7 @@ static bool take_bound_cells(struct odbc_connection *odbc, struct odbc_column *c
 	return true;
 }
 
-static bool read_arrays(struct odbc_connection *odbc, bool *ended, struct error *err)
+static bool read_arrays(struct odbc_session *odbc, bool *ended, struct error *err)
 {
 	struct odbc_result *result = &odbc->result;
 	SQLRETURN status = SQLFetch(odbc->statement);
@@ -189,7 +185,7 @@ static bool read_arrays(struct odbc_connection *odbc, bool *ended, struct error 
 }
 
 /* Appends the value to `out`, which must be empty, unless it is NULL. */
-static bool get_pieces(struct odbc_connection *odbc, int position, SQLSMALLINT form,
+static bool get_pieces(struct odbc_session *odbc, int position, SQLSMALLINT form,
 		       struct buffer *out, bool *null, struct error *err)
 {
 	size_t wanted = PIECE_SIZE;
@@ -218,7 +214,7 @@ static bool get_pieces(struct odbc_connection *odbc, int position, SQLSMALLINT f
 }
 
 /* The cell lies in `arena`, with a terminator. */
-static bool get_cell(struct odbc_connection *odbc, int position, SQLSMALLINT form,
+static bool get_cell(struct odbc_session *odbc, int position, SQLSMALLINT form,
 		     struct buffer *scratch, struct arena *arena, struct cell *out,
 		     struct error *err)
 {
@@ -236,7 +232,7 @@ static bool get_cell(struct odbc_connection *odbc, int position, SQLSMALLINT for
 	return true;
 }
 
-static bool read_one_by_one(struct odbc_connection *odbc, bool *ended, struct error *err)
+static bool read_one_by_one(struct odbc_session *odbc, bool *ended, struct error *err)
 {
 	struct odbc_result *result = &odbc->result;
 	struct buffer scratch = { 0 };
@@ -257,7 +253,7 @@ static bool read_one_by_one(struct odbc_connection *odbc, bool *ended, struct er
 	return ok;
 }
 
-bool odbc_read_batch(struct odbc_connection *odbc, struct error *err)
+bool odbc_read_batch(struct odbc_session *odbc, struct error *err)
 {
 	bool ended;
 	arena_reset(&odbc->batch);
@@ -266,10 +262,10 @@ bool odbc_read_batch(struct odbc_connection *odbc, struct error *err)
 	       (!ended || odbc_close_result(odbc, err));
 }
 
-bool odbc_read_text(struct odbc_connection *odbc, SQLRETURN status, int width,
-		    struct text_rows *out, struct error *err)
+bool odbc_read_text(struct odbc_session *odbc, SQLRETURN status, int width, struct text_rows *out,
+		    struct error *err)
 {
-	SQLSMALLINT form = odbc_form_of(odbc, type_of(TYPE_TEXT)), sent = 0;
+	SQLSMALLINT form = odbc_form_for(odbc, type_of(TYPE_TEXT)), sent = 0;
 	struct buffer scratch = { 0 };
 	*out = (struct text_rows){ 0 };
 	bool ok = odbc_check(odbc, status, err) &&
