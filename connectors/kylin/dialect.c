@@ -63,7 +63,9 @@ static const struct dialect_type types[TYPE_COUNT] = {
 	[TYPE_TEXT] = TEXTS,
 	[TYPE_VARCHAR] = TEXTS,
 	[TYPE_DATE] = ORDERS("DATE $q", sql_holds_date),
-	[TYPE_TIMESTAMP] = ORDERS("TIMESTAMP $q", holds_timestamp),
+	/* Sent as it is, it would lose its milliseconds. */
+	[TYPE_TIMESTAMP] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp,
+			     .stores_more = true, .result = "CAST($1 AS VARCHAR)" },
 };
 
 static const struct dialect_reading readings[] = { { 0 } };
@@ -71,23 +73,13 @@ static const struct dialect_reading readings[] = { { 0 } };
 static const struct dialect_cast casts[] = {
 	{ TYPES(INT2), TYPES(INT4) },
 	{ SMALL, TYPES(INT8) },
-	{ INTEGER, DECIMAL },
+	{ SMALL, DECIMAL, "CAST($1 AS DECIMAL(10))" },
+	{ TYPES(INT8), DECIMAL, "CAST($1 AS DECIMAL(19))" },
 	{ TYPES(FLOAT4), TYPES(FLOAT8) },
 	{ TYPES(DATE), TYPES(TIMESTAMP), "CAST($1 AS TIMESTAMP)" },
 	{ TYPES(TIMESTAMP), TYPES(DATE), "CAST($1 AS DATE)" },
 	{ 0 },
 };
-
-/* Integers would overflow without a word, even where they stand for decimals. */
-static bool guard_decimal_sum(const struct term *args, struct term *result)
-{
-	return (args[0].digits.scale || args[1].digits.scale) && guard_addition(args, result);
-}
-
-static bool guard_decimal_product(const struct term *args, struct term *result)
-{
-	return (args[0].digits.scale || args[1].digits.scale) && guard_product(args, result);
-}
 
 #define EXTRACT(name)                                                               \
 	{                                                                           \
@@ -97,9 +89,9 @@ static bool guard_decimal_product(const struct term *args, struct term *result)
 
 /* No pattern that is sent has a backslash, so none needs an escape. */
 static const struct dialect_function functions[] = {
-	{ "+", { DECIMAL, DECIMAL }, NULL, guard_decimal_sum },
-	{ "-", { DECIMAL, DECIMAL }, NULL, guard_decimal_sum },
-	{ "*", { DECIMAL, DECIMAL }, NULL, guard_decimal_product },
+	{ "+", { DECIMAL, DECIMAL }, NULL, guard_addition },
+	{ "-", { DECIMAL, DECIMAL }, NULL, guard_addition },
+	{ "*", { DECIMAL, DECIMAL }, NULL, guard_product },
 	{ "~~", { TEXT, TEXT }, "$1 LIKE $2", guard_pattern },
 	{ "!~~", { TEXT, TEXT }, "$1 NOT LIKE $2", guard_pattern },
 	EXTRACT("year"),

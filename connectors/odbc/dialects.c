@@ -145,6 +145,7 @@ static const struct dialect_reading mysql_readings[] = {
 
 static const struct dialect mysql = {
 	CAUTIOUS(65),
+	.rounds_lookups = true,
 	.real_date = REAL_DATE,
 	.types = mysql_values,
 	.readings = mysql_readings,
