@@ -63,9 +63,7 @@ static const struct dialect_type types[TYPE_COUNT] = {
 	[TYPE_TEXT] = TEXTS,
 	[TYPE_VARCHAR] = TEXTS,
 	[TYPE_DATE] = ORDERS("DATE $q", sql_holds_date),
-	/* Sent as it is, it would lose its milliseconds. */
-	[TYPE_TIMESTAMP] = { SUPPORT_ORDER, "TIMESTAMP $q", .holds = holds_timestamp,
-			     .stores_more = true, .result = "CAST($1 AS VARCHAR)" },
+	[TYPE_TIMESTAMP] = ORDERS("TIMESTAMP $q", holds_timestamp),
 };
 
 static const struct dialect_reading readings[] = { { 0 } };

@@ -144,14 +144,9 @@ static const struct dialect_reading mysql_readings[] = {
 };
 
 static const struct dialect mysql = {
-	CAUTIOUS(65),
-	.rounds_lookups = true,
-	.real_date = REAL_DATE,
-	.types = mysql_values,
-	.readings = mysql_readings,
-	.casts = widenings,
-	.functions = no_functions,
-	.aggregates = summing_aggregates,
+	CAUTIOUS(65),		.rounds_lookups = true,	   .to_decimal = "$1 + 0.",
+	.real_date = REAL_DATE, .types = mysql_values,	   .readings = mysql_readings,
+	.casts = widenings,	.functions = no_functions, .aggregates = summing_aggregates,
 };
 
 static const struct odbc_named_type mysql_types[] = {

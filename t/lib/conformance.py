@@ -168,8 +168,7 @@ class Trial(ExitStack):
     @cached_property
     def relayed(self):
         """A relay, and a gateway that reaches the subject through it."""
-        relay = Relay(self.subject.port)
-        self.callback(relay.close)
+        relay = self.enter_context(Relay(self.subject.port))
         return relay, self.start_gateway(relay.port)
 
     def connect(self, gateway=None):

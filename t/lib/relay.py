@@ -1,41 +1,97 @@
-"""A TCP relay to a test's own server, which counts round trips and can swallow answers."""
+"""A TCP relay in front of a source, which counts round trips, and can die or fall silent."""
 
 import socket
-import socketserver
 import threading
 from contextlib import suppress
-from select import select
 
 from lib.lab import HOST
 
 
-class Link(socketserver.BaseRequestHandler):
-    def handle(self):
-        relay, client = self.server, self.request
-        era, last = relay.era, None
-        with socket.create_connection((HOST, relay.target)) as server, suppress(OSError):
-            while data := (sender := select([client, server], [], [])[0][0]).recv(65536):
-                relay.requests += sender is client and last is not client
-                last = sender
-                if era == relay.era:
-                    (server if sender is client else client).sendall(data)
-
-
-class Relay(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-
-    def __init__(self, target):
-        super().__init__((HOST, 0), Link)
-        self.target = target
-        self.port = self.server_address[1]
+class Relay:
+    def __init__(self, target_port):
+        self.target_port = target_port
+        self.listener = socket.create_server((HOST, 0))
+        self.port = self.listener.getsockname()[1]
+        self.sockets = []
         self.requests = 0  # how often a client spoke after its server had
-        self.era = 0
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        self.waiting, self.muted = set(), set()
+        self.lock = threading.Lock()
+        self.tripped = threading.Event()
+        self.heal()
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def die_after(self, size):
+        """Once the source has sent this much more, all connections close and no new one works."""
+        self.fault, self.allowance = "die", size
+
+    def stall_after(self, size):
+        """Likewise, but the connections that are open go silent, and new ones work."""
+        self.fault, self.allowance = "stall", size
 
     def mute(self):
-        """The connections that are open now pass nothing on any more."""
-        self.era += 1
+        """The connections that are open now pass nothing on any more, either way."""
+        self.muted = set(self.sockets)
+
+    def heal(self):
+        if self.tripped.is_set():
+            self.drop_all()
+        self.fault, self.allowance, self.silent = None, 0, set()
+        self.tripped.clear()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                client = self.listener.accept()[0]
+                try:
+                    if self.fault == "die" and self.tripped.is_set():
+                        raise ConnectionRefusedError
+                    server = socket.create_connection((HOST, self.target_port))
+                except OSError:
+                    client.close()
+                    continue
+                self.sockets += [client, server]
+                for ends in ((client, server, False), (server, client, True)):
+                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self.pump, args=ends, daemon=True).start()
+
+    def pump(self, origin, target, is_reply):
+        with suppress(OSError):
+            while data := origin.recv(1 << 16):
+                if origin in self.muted:
+                    continue
+                if is_reply:
+                    self.waiting.discard(target)
+                    self.pass_reply(data, target)
+                else:
+                    self.requests += origin not in self.waiting
+                    self.waiting.add(origin)
+                    target.sendall(data)
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+    def pass_reply(self, data, client):
+        with self.lock:
+            counts = self.fault and not self.tripped.is_set()
+            trips = counts and len(data) >= self.allowance
+            passed = b"" if client in self.silent else data[:self.allowance] if counts else data
+            self.allowance -= len(passed)
+            if trips:
+                self.silent = set(self.sockets)
+                self.tripped.set()
+        client.sendall(passed)
+        if trips and self.fault == "die":
+            self.drop_all()
+
+    def drop_all(self):
+        for each in list(self.sockets):
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        return self
 
     def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
+        self.sockets.append(self.listener)
+        self.drop_all()
+        for each in self.sockets:
+            each.close()
