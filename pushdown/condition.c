@@ -8,8 +8,8 @@ static void hint_like(struct sql_writer *w, const struct expr *like, struct stri
 {
 	struct term column;
 	const struct expr *pattern = like->args[1];
-	if (!w->dialect->text.like_uses_index || pattern->kind != EXPR_CONST ||
-	    pattern->value.null || !sql_value(w, like->args[0], &column) || !column.indexed ||
+	if (!w->dialect->text.indexed_start || pattern->kind != EXPR_CONST || pattern->value.null ||
+	    !sql_value(w, like->args[0], &column) || !column.indexed ||
 	    !sql_is_searchable(w, &column))
 		return;
 	/* Only ASCII, which every character set has and no collation expands. */
@@ -18,6 +18,7 @@ static void hint_like(struct sql_writer *w, const struct expr *like, struct stri
 	while (length < (int)pattern->value.text.length && data[length] >= ' ' &&
 	       data[length] <= '~' && !strchr("%_\\", data[length]))
 		length++;
+	length = w->dialect->text.indexed_start(column.collation, data, length);
 	if (!length)
 		return;
 	struct piece start = { PIECE_BARE_LITERAL, .type = pattern->type,

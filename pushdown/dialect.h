@@ -88,7 +88,8 @@ struct dialect_text {
 	/* Optional: $1 in the character set $2 and the collation $3, whose name starts with it. */
 	const char *recollate;
 	bool sorts_by_prefix; /* so COLUMN_LONG cannot be sorted or grouped */
-	bool like_uses_index; /* a plain LIKE finds a superset through an index on the column */
+	/* Optional: how much of a pattern's ASCII start an index is sure to find all rows for. */
+	int (*indexed_start)(const char *collation, const char *start, int length);
 	void (*put_string)(struct buffer *out, const char *data, size_t length);
 };
 

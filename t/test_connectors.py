@@ -220,6 +220,24 @@ def test_text_ordered_by_bytes_meets_its_own_column_again(subjects, client):
     assert answer.rows == [("B",)], answer.message
 
 
+def test_prefix_search_in_every_mysql_collation(subjects, client, mysql):
+    """The index must find at least the rows that start with the same bytes."""
+    collations = mysql.run("SELECT collation_name FROM information_schema.collations"
+                           " WHERE character_set_name IN ('utf8mb4', 'latin1')")
+    starts = ["c", "ch", "cha", "aa", "ll", "dz", "c ", "c -"]
+    lost = []
+    for collation, in collations:
+        ends = ["", "\t", " ", "z", "ÿ"] + ["🍵", "\uffff"] * collation.startswith("utf8mb4")
+        words = [start + end for start in starts for end in ends]
+        table = subjects["mysql"].create(f"s varchar(9) COLLATE {collation}, KEY (s)",
+                                         "), (".join(f"'{word}'" for word in words))
+        for start in starts:
+            answer = ask(client, f"SELECT s FROM mysql.test.{table} WHERE s LIKE '{start}%'")
+            if len(answer.rows) != sum(word.startswith(start) for word in words):
+                lost.append((collation, start))
+    assert not lost
+
+
 def test_empty_table(each, client):
     answer = ask(client, f"SELECT * FROM {each.table(each.create('a int, b text'))}")
     assert (answer.names, answer.rows) == (["a", "b"], [])

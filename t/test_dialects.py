@@ -191,6 +191,8 @@ def filters_at_edges(column, kind):
         yield from (f"{column} {operator} ({edge}, {usual})" for operator in ["IN", "NOT IN"])
         yield f"{column} IN ({edge}, {edge})"
         yield f"{column} IS NOT DISTINCT FROM {edge}"
+    if kind.family == "text":
+        yield from (f"{column} LIKE {quoted(start + '%')}" for start in ["a", "a ", " ", "Z", "1"])
 
 
 def test_indexes_with_constants_that_the_column_cannot_hold(servers):

@@ -32,6 +32,20 @@ static bool holds_decimal(const struct value *value)
 	return sql_holds_decimal(value) && value->numeric.scale <= MAX_SCALE;
 }
 
+/*
+ * In most collations, the range that an index reads for 'ab%' leaves out "ab" followed by an emoji
+ * or a tab.  That of 'a%' has them, as long as what was cut off begins above the space.
+ */
+static int indexed_start(const char *collation, const char *start, int length)
+{
+	if (collation &&
+	    (strstr(collation, "_general_ci") || !strcmp(collation, "latin1_swedish_ci")))
+		return length;
+	while (length && start[--length] == ' ')
+		continue;
+	return length;
+}
+
 static const struct dialect_type types[TYPE_COUNT] = {
 	[TYPE_BOOL] = { SUPPORT_ORDER, "$v" },
 	[TYPE_INT2] = { SUPPORT_ORDER, "$v" },
@@ -167,7 +181,7 @@ const struct dialect mysql_dialect = {
 		.unsearchable = COLUMN_OPAQUE,
 		.recollate = "CONVERT($1 USING $2) COLLATE $3",
 		.sorts_by_prefix = true,
-		.like_uses_index = true,
+		.indexed_start = indexed_start,
 		.put_string = put_string,
 	},
 	.limits = {
