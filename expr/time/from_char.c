@@ -229,14 +229,12 @@ static bool is_separator(char c)
 /* Without FX, a separator matches any one or none, and other text skips a character. */
 static void pass_character(struct reader *reader)
 {
-	if (reader->fixed) {
-		skip_character(reader);
-	} else if (!reader->item->quoted && is_separator(reader->item->character[0])) {
+	if (!reader->fixed && !reader->item->quoted && is_separator(reader->item->character[0])) {
 		if (is_separator(*reader->next))
 			reader->next++;
 		else
 			reader->spaces_skipped--;
-	} else if (reader->spaces_skipped > 0) {
+	} else if (!reader->fixed && reader->spaces_skipped > 0) {
 		reader->spaces_skipped--;
 	} else {
 		skip_character(reader);

@@ -173,7 +173,7 @@ static const struct function rows[] = {
 	{ "date_add",
 	  TYPE_TIMESTAMPTZ,
 	  { TYPE_TEXT, TYPE_INT8, TYPE_TIMESTAMPTZ },
-	  PRESTO | ZONED,
+	  PRESTO | FUNCTION_STABLE,
 	  date_add },
 	{ "date_diff", TYPE_INT8, { TYPE_TEXT, TYPE_DATE, TYPE_DATE }, PRESTO, date_diff },
 	{ "date_diff", TYPE_INT8, { TYPE_TEXT, TYPE_TIME, TYPE_TIME }, PRESTO, date_diff },
@@ -185,10 +185,14 @@ static const struct function rows[] = {
 	{ "date_diff",
 	  TYPE_INT8,
 	  { TYPE_TEXT, TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ },
-	  PRESTO | ZONED,
+	  PRESTO | FUNCTION_STABLE,
 	  date_diff },
 	{ "date_format", TYPE_TEXT, { TYPE_TIMESTAMP, TYPE_TEXT }, FORMATS, date_format },
-	{ "date_format", TYPE_TEXT, { TYPE_TIMESTAMPTZ, TYPE_TEXT }, FORMATS | ZONED, date_format },
+	{ "date_format",
+	  TYPE_TEXT,
+	  { TYPE_TIMESTAMPTZ, TYPE_TEXT },
+	  FORMATS | FUNCTION_STABLE,
+	  date_format },
 };
 
 FUNCTION_TABLE(presto_time_functions, "Presto's date and time functions", rows);

@@ -14,8 +14,6 @@ static int count_nodes(const struct plan *plan)
 	return count;
 }
 
-
-
 static bool may_inline(const struct optimizer *optimizer, const struct shared_plan *shared)
 {
 	return !shared->materialized && !tree_is_volatile(shared->plan) &&
