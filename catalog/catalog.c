@@ -25,6 +25,7 @@ static const struct property_key common_keys[] = {
 	{ "join-pushdown.enabled", PROPERTY_BOOL, "true" },
 	{ "dynamic-filtering.enabled", PROPERTY_BOOL, "true" },
 	{ "jdbc.pushdown-enabled", PROPERTY_BOOL, "true" },
+	{ "jdbc.pushdown-module", PROPERTY_TEXT },
 	{ 0 },
 };
 

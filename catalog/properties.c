@@ -179,6 +179,11 @@ bool properties_error(const struct properties *properties, const char *key, stru
 	if (!entry)
 		return error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "%s: %s", properties->path,
 				 message);
-	return error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "%s:%d: %s", properties->path,
-			 entry->line, message);
+	const char *slip = "";
+	if (*entry->value == '"' || *entry->value == '\'')
+		slip = " (write the value without quotes)";
+	else if (strstr(entry->value, " #"))
+		slip = " (a comment needs a line of its own)";
+	return error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "%s:%d: %s%s", properties->path,
+			 entry->line, message, slip);
 }

@@ -123,7 +123,7 @@ struct plan *arrange(struct optimizer *optimizer, struct plan *plan)
 
 	struct plan *best = arrange_node(optimizer, plan);
 	if (plan->kind == PLAN_AGGREGATE)
-		best = cheaper(optimizer, best, partial_aggregate(optimizer, plan));
+		best = cheaper(optimizer, best, partial_aggregate(optimizer, plan, best != plan));
 	if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_LIMIT)
 		best = cheaper(optimizer, best, ship_table(optimizer, plan));
 	return best == plan && plan->kind == PLAN_LIMIT ? try_first_rows(optimizer, plan) : best;

@@ -15,9 +15,9 @@
 #define SORT_ROW 4.0   /* for each comparison */
 #define OUTPUT_VALUE 1.5
 
-/* How much dearer pushing may seem and still be chosen.  An aggregate leaves few rows to move. */
+/* How much dearer pushing may seem and still be chosen.  Aggregates and joins get more. */
 #define MARGIN 5e4
-#define AGGREGATE_MARGIN 5e6
+#define WIDE_MARGIN 5e6
 
 /* Beneath this many joins, offers only scale a subtree's cost, which bounds the time to plan. */
 #define MAX_OFFER_DEPTH 5
@@ -116,7 +116,9 @@ static bool favours_source(const struct plan *plan, double pushed, double local)
 {
 	bool saves_no_rows = plan->kind == PLAN_SORT || plan->kind == PLAN_WINDOW ||
 			     (plan->kind == PLAN_PROJECT && plan_operations(plan) > 0);
-	double margin = plan->kind == PLAN_AGGREGATE ? AGGREGATE_MARGIN : MARGIN;
+	double margin = plan->kind == PLAN_AGGREGATE ? WIDE_MARGIN : MARGIN;
+	if (plan->kind == PLAN_JOIN)
+		margin += MIN(local, WIDE_MARGIN);
 	return saves_no_rows ? pushed < local : pushed < local * 1.05 + margin;
 }
 

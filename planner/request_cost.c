@@ -15,6 +15,9 @@
 /* Estimates can be far off, so keys are waited for anyway if they cost this part of the scan. */
 #define CHEAP_WAIT 0.2
 #define ALWAYS_LISTED 64
+/* Rows also load a network that others share, so a little time is given up to move fewer. */
+#define ROW_TOLL 300
+#define MAX_TOLL 4e7
 /* A table of more groups than this leaves the processor's cache, and then the source's memory. */
 #define CACHED_GROUPS 60000
 #define WORST_GROUP_SLOWDOWN 6.0
@@ -296,13 +299,14 @@ static struct request request_of(const struct optimizer *optimizer, struct plan 
 static double cost_with(const struct request *request, const struct key_offers *offers)
 {
 	const struct source_costs *costs = request->model.costs;
-	double time = source_work(&request->model, request->plan, offers).time +
-		      rows_with_keys(request->plan, offers) * request->row_cost;
+	double rows = rows_with_keys(request->plan, offers);
+	double time =
+		source_work(&request->model, request->plan, offers).time + rows * request->row_cost;
 	if (time > PARALLEL_FROM)
 		time = PARALLEL_FROM + (time - PARALLEL_FROM) / MAX(1.0, costs->parallelism);
 	for (int i = 0; i < offers->count; i++)
 		time += offers->items[i].keys * costs->key;
-	return time + request->fixed_cost;
+	return time + MIN(rows * ROW_TOLL, MAX_TOLL) + request->fixed_cost;
 }
 
 /* The position of the remaining offer that saves most, with the new cost; -1 if none saves any. */

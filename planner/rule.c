@@ -6,6 +6,9 @@
 #include "core/suggest.h"
 
 #define OPENLOOKENG_BLACKLIST "connector-planoptimizer-rule-blacklist"
+#define OPENLOOKENG_MODULE "jdbc.pushdown-module"
+/* Known to be one of its classes even without a package. */
+#define OPENLOOKENG_ONLY "MultipleDistinctAggregationToMarkDistinct"
 
 static const struct rule {
 	const char *name;
@@ -146,7 +149,7 @@ static struct string_list split_names(struct arena *arena, const char *names)
 {
 	struct string_list list = { 0 };
 	char *rest = arena_strdup(arena, names ? names : "");
-	for (const char *name; (name = strtok_r(rest, ", \t\r\n", &rest));)
+	for (const char *name; (name = strtok_r(rest, ",; \t\r\n", &rest));)
 		LIST_PUSH(arena, &list, name);
 	return list;
 }
@@ -176,7 +179,7 @@ static bool read_names(struct catalog *catalog, struct arena *arena, const char 
 		if (add_rule(*name, &catalog->blacklist, &fault))
 			continue;
 		properties_error(properties, key, err, "%s", fault.message);
-		if (!strchr(*name, '.'))
+		if (!strchr(*name, '.') && strcmp(*name, OPENLOOKENG_ONLY) != 0)
 			return error_hint(err, "%s", fault.hint);
 		LIST_PUSH(arena, &properties->warnings, arena_strdup(arena, err->message));
 	}
@@ -186,6 +189,21 @@ static bool read_names(struct catalog *catalog, struct arena *arena, const char 
 static bool switched_off(const struct properties *properties, const char *key)
 {
 	return key && properties_text(properties, key) && !properties_bool(properties, key);
+}
+
+/* openLooKeng's base module pushes work on single tables only. */
+static bool read_module(struct catalog *catalog, struct error *err)
+{
+	const char *module = properties_text(catalog->properties, OPENLOOKENG_MODULE);
+	if (!module || !strcasecmp(module, "FULL_PUSHDOWN") || !strcasecmp(module, "DEFAULT"))
+		return true;
+	if (strcasecmp(module, "BASE_PUSHDOWN") != 0)
+		return properties_error(catalog->properties, OPENLOOKENG_MODULE, err,
+					OPENLOOKENG_MODULE
+					" must be BASE_PUSHDOWN or FULL_PUSHDOWN");
+	catalog->blacklist |= rule_bit(RULE_PUSH_JOIN) | rule_bit(RULE_PUSH_UNION) |
+			      rule_bit(RULE_PUSH_WINDOW) | rule_bit(RULE_SHIP_TABLE);
+	return true;
 }
 
 bool rule_read_blacklist(struct catalog *catalog, struct arena *arena, struct error *err)
@@ -205,6 +223,6 @@ bool rule_read_blacklist(struct catalog *catalog, struct arena *arena, struct er
 	if (switched_off(properties, "jdbc.pushdown-enabled"))
 		catalog->blacklist |= rule_set_pushdown() & ~rule_bit(RULE_PUSH_FILTER) &
 				      ~rule_bit(RULE_DYNAMIC_FILTER);
-	return read_names(catalog, arena, "blacklist", err) &&
+	return read_module(catalog, err) && read_names(catalog, arena, "blacklist", err) &&
 	       read_names(catalog, arena, OPENLOOKENG_BLACKLIST, err);
 }

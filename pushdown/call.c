@@ -6,6 +6,7 @@
 
 #include "expr/eval.h"
 #include "expr/function.h"
+#include "expr/string/strings.h"
 
 #define EFFECTS_OF_SESSION (FUNCTION_STABLE | FUNCTION_VOLATILE)
 
@@ -67,7 +68,7 @@ static bool choose_row(struct sql_writer *w, const struct dialect_function *rows
 		use->result = sql_combine(w, prepared, use->count, use->type);
 		if (use->row->guard && !use->row->guard(use->args, &use->result))
 			continue;
-		if (use->row->form == ARGUMENTS_PLAIN)
+		if (use->row->form == ARGUMENTS_PLAIN || use->row->form == ARGUMENTS_ASCII)
 			memcpy(use->args, prepared, sizeof(prepared));
 		return true;
 	}
@@ -111,10 +112,30 @@ static const char *expand_row(struct sql_writer *w, const struct use *use)
 			  operands, use->count);
 }
 
+/* Has the filter at hand pass every row in which an argument is not ASCII. */
+static bool pass_other_letters(struct sql_writer *w, const struct use *use)
+{
+	if (!w->misfits)
+		return sql_decline(w, REASON_LOCALE);
+	for (int i = 0; i < use->count; i++) {
+		const struct value *constant = term_value(&use->args[i]);
+		if (!constant)
+			sql_add_condition(
+				w, w->misfits,
+				sql_apply(w, w->dialect->text.not_ascii, use->args[i].sql));
+		else if (!span_is_ascii((struct span){ text_data(&constant->text),
+						       constant->text.length }))
+			return sql_decline(w, REASON_LOCALE);
+	}
+	w->superset = REASON_LOCALE;
+	return true;
+}
+
 bool sql_call(struct sql_writer *w, const struct expr *expr, struct term *out)
 {
 	struct use use = { expr->function, expr->args, expr->arg_count, expr->type };
-	if (!choose_row(w, w->dialect->functions, &use))
+	if (!choose_row(w, w->dialect->functions, &use) ||
+	    (use.row->form == ARGUMENTS_ASCII && !pass_other_letters(w, &use)))
 		return false;
 	if (use.row->form == ARGUMENTS_BYTES)
 		use.args[0].sql = sql_bytes(w, &use.args[0]);

@@ -45,6 +45,8 @@ enum argument_form {
 	ARGUMENTS_BYTES,  /* text comes as its UTF-8 bytes */
 	ARGUMENTS_SORTED, /* as for sorting; the result is one of them: min, max */
 	ARGUMENTS_GLOB,	  /* the second is a LIKE pattern, which comes rewritten for GLOB */
+	ARGUMENTS_ASCII,  /* right for ASCII alone: a filter lets other text through, to be checked
+			   */
 	ARGUMENTS_UNREAD, /* only whether they are NULL matters: count */
 };
 
@@ -83,10 +85,14 @@ struct dialect_text {
 	const char *to_utf8;	/* for COLUMN_OTHER_CHARSET; with NULL, those are only read */
 	const char *neutral;	/* lets text meet any other in a function, ... */
 	unsigned not_neutral;	/* ... which text with these traits cannot */
+	const char *not_ascii;	/* true for text with other characters; for ARGUMENTS_ASCII */
 	unsigned computed;	/* the traits of text that is not a column */
 	unsigned unsearchable;	/* a stored column with these traits cannot be compared with text */
 	/* Optional: $1 in the character set $2 and the collation $3, whose name starts with it. */
 	const char *recollate;
+	/* Optional: what groups a varchar of over `wide_from` characters faster than `bytes`. */
+	const char *wide_key;
+	int wide_from;
 	bool sorts_by_prefix; /* so COLUMN_LONG cannot be sorted or grouped */
 	/* Optional: how much of a pattern's ASCII start an index is sure to find all rows for. */
 	int (*indexed_start)(const char *collation, const char *start, int length);

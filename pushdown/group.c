@@ -17,11 +17,19 @@ static bool add_group_key(struct sql_writer *w, const struct expr *expr, struct 
 		return true;
 	if (!sql_key(w, out, SUPPORT_EQUALITY, &key))
 		return false;
-	LIST_PUSH(w->arena, list, key);
-	if (type_is_text(out->type) && (out->traits & TRAITS_INEXACT_EQUALITY))
+	const struct dialect_text *text = &w->dialect->text;
+	if (!type_is_text(out->type) || !(out->traits & TRAITS_INEXACT_EQUALITY)) {
+		if (out->stored && out->sql != out->stored)
+			*out = sql_as_computed(w, out);
+	} else if (text->wide_key && out->type.modifier >= 0 &&
+		   type_length(out->type) > text->wide_from) {
+		key = sql_apply(w, text->wide_key, out->sql);
+		*out = sql_from_bytes(w, out, out->sql);
+	} else {
 		*out = sql_from_bytes(w, out, key);
-	else if (out->stored && out->sql != out->stored)
-		*out = sql_as_computed(w, out);
+		out->bytes = key;
+	}
+	LIST_PUSH(w->arena, list, key);
 	return true;
 }
 
@@ -82,7 +90,8 @@ static bool add_sort_key(struct sql_writer *w, const struct sort_key *key, struc
 			LIST_PUSH(w->arena, list, null_sort_key(w, key->nulls_first, term.sql));
 	}
 	LIST_PUSH(w->arena, list,
-		  sql_printf(w, "%s%s%s", sql, key->descending ? " DESC" : "", nulls));
+		  sql_printf(w, "%s%s%s", term.bytes ? term.bytes : sql,
+			     key->descending ? " DESC" : "", nulls));
 	return true;
 }
 

@@ -113,6 +113,18 @@ bool guard_pattern(const struct term *args, struct term *result)
 	return at == pattern->text.length;
 }
 
+bool guard_regex(const struct term *args, struct term *result)
+{
+	const struct value *pattern = term_value(&args[1]);
+	if (!pattern)
+		return false;
+	const char *data = text_data(&pattern->text);
+	for (size_t at = 1; at < pattern->text.length; at++)
+		if (data[at - 1] == '\\' && strchr("uUx0123456789", data[at]))
+			return false;
+	return true;
+}
+
 bool guard_byte_pattern(const struct term *args, struct term *result)
 {
 	if (!guard_pattern(args, result))

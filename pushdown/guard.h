@@ -21,5 +21,7 @@ dialect_guard guard_count, guard_position;
 dialect_guard guard_substring;
 /* A constant LIKE pattern that cannot raise; and one without `_`, which can match bytes. */
 dialect_guard guard_pattern, guard_byte_pattern;
+/* A constant regular expression that gives no character by its number. */
+dialect_guard guard_regex;
 
 #endif

@@ -53,6 +53,7 @@ void sql_derive(struct sql_writer *w, struct select *select, const char *query,
 			term.traits |= w->dialect->text.computed;
 		}
 		term.constant = NULL;
+		term.bytes = NULL;
 		term.reads = READS_COLUMN;
 		term.neutral = false;
 		sql_bind(w, columns->items[i], term);
@@ -153,7 +154,7 @@ static bool write_filter_condition(struct sql_writer *w, const struct expr *cond
 	bool ok = sql_condition(w, condition, &tests, reads);
 	w->may_widen = false;
 	w->misfits = NULL;
-	if (misfits.count && condition->kind != EXPR_KEY_TEST)
+	if (misfits.count && !w->superset && condition->kind != EXPR_KEY_TEST)
 		w->superset = REASON_LOOSE;
 	if (ok && misfits.count && tests.count) {
 		sql_add_condition(w, out,

@@ -23,6 +23,7 @@ struct digits {
 struct term {
 	const char *sql;    /* gives the value that the gateway would see */
 	const char *stored; /* a plain column as the source holds and indexes it; otherwise NULL */
+	const char *bytes;  /* a text key of this SELECT as it is grouped; otherwise NULL */
 	struct type type;
 	unsigned traits;	     /* enum column_trait */
 	const char *collation;	     /* or NULL */

@@ -19,6 +19,7 @@
 
 #define REASON_LOOSE "the column may hold values of any type"
 #define REASON_COLLATION "the source may ignore case or trailing spaces"
+#define REASON_LOCALE "letters outside ASCII depend on the source's locale"
 #define REASON_ORDER "the order of its input would be lost"
 
 /* Values and long lists stand in the text as short marks, until the statement is finished. */
@@ -42,7 +43,7 @@ struct sql_writer {
 	enum key_use *key_uses;
 	bool reusable;
 	bool nested; /* the statement has a subquery */
-	/* While a filter is written: the tests that let a loose column's misfits through. */
+	/* While a filter is written: the tests that let through what the source cannot judge. */
 	struct string_list *misfits;
 	bool may_widen;	      /* the test at hand only ever adds rows to a filter by being true */
 	const char *superset; /* why extra rows may pass, or NULL */

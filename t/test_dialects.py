@@ -145,16 +145,20 @@ def expressions(signature, args):
 
 
 def query(signature, expression, table, where):
+    if signature.kind == "superset":
+        test = f"{expression} >= 'a'" if signature.name.isalpha() else expression
+        return f"SELECT id FROM {table} WHERE {test} AND {where}"
     key = "" if signature.kind == "aggregate" else "id, "
     return f"SELECT {key}{expression} FROM {table} WHERE {where}"
 
 
 def is_pushed(ours, signature, sql):
-    """The source has all the work, and in the row's own words."""
+    """The source has all the work but a second check, and in the row's own words."""
     plan = "\n".join(row[0] for row in ask(ours, f"EXPLAIN {sql}").rows)
     words = re.findall(r"\w{2,}", signature.template)
     steps = [line for line in plan.splitlines() if "rows=" in line]
-    return len(steps) == 1 and all(word in plan for word in ["SELECT", *words])
+    whole = "checked again" in plan if signature.kind == "superset" else len(steps) == 1
+    return whole and all(word in plan for word in ["SELECT", *words])
 
 
 def prove(servers, source, signature):

@@ -80,6 +80,12 @@ def rows_moved(gateway, sql, *settings):
      " WHERE o.id = 30 AND c.id BETWEEN o.id AND o.id + 2", 4),
     ("SELECT o.id FROM pg.public.plan_orders o JOIN mysql.test.plan_shops s"
      " ON o.id::text = substr(s.city, 6)", 12),
+    ("SELECT id FROM mysql.test.plan_customers WHERE upper(name) = 'NAME 7'", 1),
+    ("SELECT id FROM mysql.test.plan_customers WHERE name ILIKE 'NAME 7_'", 10),
+    ("SELECT c.id FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c"
+     " ON c.shop = o.id WHERE o.id IN (SELECT generate_series(9, 900))", 3000),
+    ("SELECT o.shop, sum(c.id) FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c"
+     " ON c.shop = o.id WHERE o.id < 2000 GROUP BY 1", 2010),
     (ONE_CUSTOMER, 6),
     (BY_SHOP, 20),
 ])
@@ -144,6 +150,24 @@ def test_explain_says_why_work_stays(gateway):
     assert "push_filter is disabled" in explain(gateway, sql, "SET disabled_rules = push_filter")
 
 
+@pytest.mark.parametrize("rule", ["partial_aggregate", "ship_table", "reorder_joins"])
+def test_explain_names_a_rule_that_would_have_acted(gateway, rule):
+    rules = "SET disabled_rules = partial_aggregate, ship_table, reorder_joins"
+    assert f"rule {rule} is disabled" in explain(gateway, BY_SHOP, rules)
+
+
+def test_an_average_is_grouped_once(gateway):
+    [scan] = scans(gateway, "SELECT shop, avg(id), count(*) FROM mysql.test.plan_customers"
+                   " GROUP BY 1")
+    assert scan["Request"].count("GROUP BY") == 1
+
+
+def test_openlookeng_base_module_pushes_no_join(start_gateway, mysql):
+    gateway = start_gateway({"crm": mysql.properties | {"jdbc.pushdown-module": "BASE_PUSHDOWN"}})
+    sql = "SELECT 1 FROM crm.test.plan_customers c JOIN crm.test.plan_shops s USING (id)"
+    assert "rule push_join is blacklisted by crm" in explain(gateway, sql)
+
+
 def test_no_rule_changes_an_answer(gateway):
     rules = [row[0] for row in gateway.run("SHOW RULES")]
     assert {"push_filter", "push_projection", "push_aggregate", "push_limit", "push_top_n",
@@ -176,6 +200,7 @@ def test_a_blacklist_holds_for_its_catalog_alone(start_gateway, pg, keys):
 def test_openlookeng_class_names(start_gateway, pg):
     prefix = "io.prestosql.sql.planner.iterative.rule."
     names = f"{prefix}SingleDistinctAggregationToGroupBy, {prefix}NoSuchRuleHere"
+    names += ",MultipleDistinctAggregationToMarkDistinct"
     cube = pg.properties | {"connector-planoptimizer-rule-blacklist": names}
     gateway = start_gateway({"cube": cube, "shop": pg})
     sql = "SELECT count(DISTINCT shop) FROM {}.public.plan_orders"

@@ -41,7 +41,6 @@ const struct property_key sql_keys[] = {
 	{ "jdbc-types-mapped-to-varchar", PROPERTY_IGNORED },
 	{ "jdbc.bulk-list-columns.enabled", PROPERTY_IGNORED },
 	{ "jdbc.connection.pool.*", PROPERTY_IGNORED },
-	{ "jdbc.pushdown-module", PROPERTY_IGNORED },
 	{ "jdbc.table-split-*", PROPERTY_IGNORED },
 	{ "join-pushdown.automatic.*", PROPERTY_IGNORED },
 	{ "join-pushdown.strategy", PROPERTY_IGNORED },

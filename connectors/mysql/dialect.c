@@ -86,6 +86,7 @@ static const struct dialect_cast casts[] = {
 	{ 0 },
 };
 
+#define LOWERED "CAST(LOWER($1) AS BINARY)"
 #define EXTRACT(name, from, sql)                                                           \
 	{                                                                                  \
 		"extract", { TEXT, from }, sql "($2) + 0.", guard_date_part, .field = name \
@@ -113,6 +114,10 @@ static const struct dialect_function functions[] = {
 	{ "~~", { TEXT, TEXT }, "$1 COLLATE utf8mb4_bin LIKE $2", guard_pattern },
 	{ "!~~", { TEXT, TEXT }, "$1 NOT LIKE $2", guard_byte_pattern, ARGUMENTS_BYTES },
 	{ "!~~", { TEXT, TEXT }, "$1 COLLATE utf8mb4_bin NOT LIKE $2", guard_pattern },
+	{ "~~*", { TEXT, TEXT }, LOWERED " LIKE LOWER($2)", guard_pattern, ARGUMENTS_ASCII },
+	{ "!~~*", { TEXT, TEXT }, LOWERED " NOT LIKE LOWER($2)", guard_pattern, ARGUMENTS_ASCII },
+	{ "lower", { TEXT }, NULL, NULL, ARGUMENTS_ASCII },
+	{ "upper", { TEXT }, NULL, NULL, ARGUMENTS_ASCII },
 	{ "||", { TEXT, TEXT }, "CONCAT($*)", guard_concatenation },
 	{ "btrim", { TEXT }, "TRIM($1)" },
 	{ "char_length", { TEXT } },
@@ -177,9 +182,13 @@ const struct dialect mysql_dialect = {
 		.to_utf8 = TO_UTF8,
 		.neutral = TO_UTF8,
 		.not_neutral = ANY_COLLATION | COLUMN_OTHER_CHARSET,
+		.not_ascii = "OCTET_LENGTH($1) <> CHAR_LENGTH($1)",
 		.computed = ANY_COLLATION,
 		.unsearchable = COLUMN_OPAQUE,
 		.recollate = "CONVERT($1 USING $2) COLLATE $3",
+		/* A key of over 512 bytes, as against characters, is grouped on disk. */
+		.wide_key = TO_UTF8 " COLLATE utf8mb4_bin, CHAR_LENGTH($1)",
+		.wide_from = 128,
 		.sorts_by_prefix = true,
 		.indexed_start = indexed_start,
 		.put_string = put_string,

@@ -139,10 +139,12 @@ void my_map_column(struct table_column *column, const char *const *row)
 
 enum { STAT_COLUMN, STAT_DISTINCT, STAT_MIN, STAT_MAX };
 
+/* MariaDB's InnoDB reports twice the distinct values that it found, up to the number of rows. */
 static const char index_statistics[] =
-	"SELECT column_name, max(cardinality), NULL, NULL FROM information_schema.statistics "
+	"SELECT column_name, max(cardinality) / IF(version() LIKE '%MariaDB%', 2, 1), NULL, NULL "
+	"FROM information_schema.statistics "
 	"WHERE table_schema = $1 AND table_name = $2 AND seq_in_index = 1 AND sub_part IS NULL "
-	"AND index_type = 'BTREE' GROUP BY column_name";
+	"AND non_unique AND index_type = 'BTREE' GROUP BY column_name";
 
 /* What MariaDB's ANALYZE ... PERSISTENT has found, by reading every row. */
 static const char column_statistics[] =

@@ -4,7 +4,7 @@
  */
 #include "connectors/postgresql/dialect.h"
 
-#include "pushdown/dialect.h"
+#include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
 #define NUMBER TYPES_NUMBER
@@ -99,6 +99,14 @@ static const struct dialect_function functions[] = {
 
 	{ "~~", { TEXT, TEXT }, "$1 LIKE $2" },
 	{ "!~~", { TEXT, TEXT }, "$1 NOT LIKE $2" },
+	{ "~~*", { TEXT, TEXT }, "$1 COLLATE \"C\" ILIKE $2", guard_pattern, ARGUMENTS_ASCII },
+	{ "!~~*", { TEXT, TEXT }, "$1 COLLATE \"C\" NOT ILIKE $2", guard_pattern, ARGUMENTS_ASCII },
+	{ "~", { TEXT, TEXT }, "$1 COLLATE \"C\" ~ $2", guard_regex, ARGUMENTS_ASCII },
+	{ "!~", { TEXT, TEXT }, "$1 COLLATE \"C\" !~ $2", guard_regex, ARGUMENTS_ASCII },
+	{ "~*", { TEXT, TEXT }, "$1 COLLATE \"C\" ~* $2", guard_regex, ARGUMENTS_ASCII },
+	{ "!~*", { TEXT, TEXT }, "$1 COLLATE \"C\" !~* $2", guard_regex, ARGUMENTS_ASCII },
+	{ "lower", { TEXT }, "lower($1 COLLATE \"C\")", NULL, ARGUMENTS_ASCII },
+	{ "upper", { TEXT }, "upper($1 COLLATE \"C\")", NULL, ARGUMENTS_ASCII },
 	{ "||", { TEXT, TEXT } },
 	{ "btrim", { TEXT } },
 	{ "btrim", { TEXT, TEXT } },
@@ -187,6 +195,7 @@ const struct dialect postgresql_dialect = {
 		.bytes = "$1 COLLATE \"C\"",
 		.neutral = "$1 COLLATE \"C\"",
 		.not_neutral = COLUMN_IGNORES_CASE,
+		.not_ascii = "octet_length($1) <> length($1)",
 		.computed = COLUMN_OTHER_ORDER,
 		.unsearchable = COLUMN_CAST | COLUMN_OPAQUE,
 		.put_string = put_string,

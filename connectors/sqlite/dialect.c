@@ -44,6 +44,10 @@ static const struct dialect_function functions[] = {
 
 	{ "~~", { TEXT, TEXT }, "$1 GLOB $2", guard_pattern, ARGUMENTS_GLOB },
 	{ "!~~", { TEXT, TEXT }, "$1 NOT GLOB $2", guard_pattern, ARGUMENTS_GLOB },
+	{ "~~*", { TEXT, TEXT }, "$1 LIKE $2 ESCAPE '\\'", guard_pattern, ARGUMENTS_ASCII },
+	{ "!~~*", { TEXT, TEXT }, "$1 NOT LIKE $2 ESCAPE '\\'", guard_pattern, ARGUMENTS_ASCII },
+	{ "lower", { TEXT }, NULL, NULL, ARGUMENTS_ASCII },
+	{ "upper", { TEXT }, NULL, NULL, ARGUMENTS_ASCII },
 	{ "||", { TEXT, TEXT } },
 	{ "btrim", { TEXT }, "trim($1)" },
 	{ "char_length", { TEXT }, "length($1)" },
@@ -85,6 +89,7 @@ const struct dialect sqlite_dialect = {
 		.bytes = "$1 COLLATE BINARY",
 		.neutral = "$1 COLLATE BINARY",
 		.not_neutral = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES,
+		.not_ascii = "length(CAST($1 AS BLOB)) <> length($1)",
 		.put_string = sql_put_standard_string,
 	},
 	/* The depths are set by the stack of SQLite's parser, which has 100 places. */

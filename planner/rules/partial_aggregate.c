@@ -154,13 +154,13 @@ static bool study_calls(struct search *search)
 	return true;
 }
 
-struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggregate)
+struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggregate, bool split)
 {
 	struct plan *input = aggregate->inputs.items[0];
+	bool taken_whole = aggregate->site || split;
 	struct search search = { optimizer, aggregate, .split.merges = true };
-	if ((aggregate->site && input->kind != PLAN_JOIN) ||
+	if ((taken_whole && input->kind != PLAN_JOIN) ||
 	    plan_any_expr(aggregate, expr_is_volatile) ||
-	    !rule_applies(optimizer, RULE_PARTIAL_AGGREGATE, aggregate) ||
 	    !aggregate_split(optimizer, aggregate, &search.split) || !study_calls(&search))
 		return NULL;
 	struct column_set kept = { 0 };
@@ -168,7 +168,7 @@ struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggrega
 		expr_columns(optimizer->arena, *key, &kept);
 
 	struct plan *best = NULL;
-	for (int place = !!aggregate->site; place < MAX_PLACES; place++) {
+	for (int place = taken_whole; place < MAX_PLACES; place++) {
 		search.place = place;
 		struct plan *staged = insert_stage(&search, input, kept);
 		if (search.place >= 0)
@@ -177,5 +177,7 @@ struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggrega
 						plan_cost(optimizer, best, NULL)))
 			best = staged;
 	}
-	return best ? aggregate_split_finish(optimizer, aggregate, &search.split, best) : NULL;
+	if (!best || !rule_may_act(optimizer, RULE_PARTIAL_AGGREGATE, aggregate))
+		return NULL;
+	return aggregate_split_finish(optimizer, aggregate, &search.split, best);
 }

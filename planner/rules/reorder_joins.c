@@ -206,5 +206,7 @@ struct plan *reorder_joins(struct optimizer *optimizer, struct plan *top)
 	struct plan *joined = rule_applies(optimizer, RULE_REORDER_JOINS, top)
 				      ? best_order(&graph)
 				      : written_order(&graph);
+	if (joined->kind == PLAN_JOIN)
+		rule_may_act(optimizer, RULE_REORDER_JOINS, joined); /* for its note */
 	return finish_join(optimizer, joined, graph.guarded);
 }

@@ -3,6 +3,7 @@
  * but for some small inputs, those are sent along with the request, and few rows come back.
  */
 #include "planner/arrange.h"
+#include "planner/cost.h"
 #include "planner/rules/rules.h"
 
 #define MAX_SHIPPED_ROWS 20000
@@ -66,11 +67,22 @@ static struct plan *gather(struct optimizer *optimizer, struct plan *plan, struc
 	return arrange_node(optimizer, copy);
 }
 
+/* The project is the division that finishes an average. */
+static bool is_pushed(const struct optimizer *optimizer, struct plan *plan)
+{
+	if (plan->kind == PLAN_PROJECT)
+		plan = plan->inputs.items[0];
+	return plan->site && worth_pushing(optimizer, plan, &(struct key_offers){ 0 });
+}
+
 struct plan *ship_table(struct optimizer *optimizer, struct plan *plan)
 {
 	struct catalog *site = largest_leaf(plan)->site;
-	if (!site || !site->source->connector->offer || inputs_site(plan) ||
-	    !rule_applies(optimizer, RULE_SHIP_TABLE, plan))
+	if (!site || !site->source->connector->offer || inputs_site(plan))
 		return NULL;
-	return gather(optimizer, plan, site);
+	struct plan *gathered = gather(optimizer, plan, site);
+	if (!gathered || !is_pushed(optimizer, gathered) ||
+	    !rule_may_act(optimizer, RULE_SHIP_TABLE, plan))
+		return NULL;
+	return gathered;
 }

@@ -68,6 +68,8 @@ static void check_functions(const struct source_dialect *of, const struct dialec
 			if (!covers(of->dialect, row, function))
 				continue;
 			covered++;
+			if (row->form == ARGUMENTS_ASCII)
+				kind = "superset";
 			list(of, row, function->window ? "window" : kind, row, function->args,
 			     function_arg_count(function));
 		}
