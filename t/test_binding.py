@@ -82,3 +82,11 @@ def nest(template, depth):
 def test_a_query_that_would_grow_without_bound_is_refused(mixed, sql):
     with pytest.raises(psycopg.errors.StatementTooComplex):
         mixed.execute(sql)
+
+
+def test_a_native_query_has_the_usual_search_path(start_gateway, pg):
+    with start_gateway({"pg": pg}).connect() as connection:
+        for _ in range(2):
+            assert connection.execute(
+                "SELECT * FROM native_query('pg', 'SELECT max(id) FROM items')").fetchall() == [
+                (12,)]

@@ -33,6 +33,10 @@ SYNTAX = {
     "least": "least({*})",
     "collation_key": '{0} COLLATE "sv-x-icu" < {1}',
     "collation_text": "(SELECT max(v COLLATE \"de-x-icu\") FROM unnest(ARRAY[{0}::text, 'B']) v)",
+    **{f"collation_{case}": f'{case}({{0}} COLLATE "tr-x-icu")'
+       for case in ("lower", "upper", "initcap")},
+    "bits_int4": "('x' || md5({0}))::bit(32)::int",
+    "bits_int8": "({0})::bit(40)::bigint",
     "array_make": "ARRAY[{*}]",
     "array_subscript": "({0})[{1}]",
     "array_slice": "({0})[{1}:3]",

@@ -262,3 +262,15 @@ def test_any_order_of_messages_leaves_a_usable_session(gateway, seed):
         wire.send(SYNC, query("ROLLBACK"), query("SELECT 'the end'"))
         while b"the end" not in wire.exchange(until="D")[-1][1]:
             pass
+
+
+def test_statements_and_cursors_are_listed(gateway, reference):
+    answers = []
+    for server in gateway, reference:
+        with server.connect() as connection:
+            connection.execute("PREPARE p(int8) AS SELECT $1, $2::text")
+            connection.execute("DECLARE c SCROLL CURSOR WITH HOLD FOR SELECT 1")
+            answers.append([connection.execute(sql).fetchall() for sql in (
+                "SELECT name, right(statement, 19), parameter_types FROM pg_prepared_statements",
+                "SELECT name, is_holdable, is_binary, is_scrollable FROM pg_cursors")])
+    assert answers[0] == answers[1]

@@ -34,6 +34,7 @@ struct sql_query {
 	const struct expr_env *env;
 	const char *comment;  /* who is asking, as an SQL comment; or empty */
 	bool is_short;	      /* few rows are expected */
+	bool is_native;	      /* a user wrote it, and may have left out schemas */
 	bool is_part;	      /* other parts of the request run beside it */
 	bool in_transaction;  /* later statements must see the same snapshot */
 	const char *snapshot; /* if not NULL, a transaction that begins takes this one */

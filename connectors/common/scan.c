@@ -110,6 +110,7 @@ static void take_native_query(struct sql_scan *scan, const struct sql_query *mod
 		.statement = { .text = table->native, .length = strlen(table->native) },
 		.env = model->env,
 		.comment = model->comment,
+		.is_native = true,
 		.in_transaction = true,
 	};
 	LIST_EACH(each, &table->columns) {

@@ -69,8 +69,8 @@ bool pg_ask(struct connection *connection, struct arena *arena, const char *sql,
 bool pg_share(struct connection *connection, char snapshot[SNAPSHOT_SIZE], struct error *err);
 bool pg_start(struct connection *connection, const struct sql_query *query, struct error *err);
 /* The columns that a statement would give.  Nothing is run. */
-bool pg_describe_statement(struct pg_connection *pg, const char *sql, PGresult **out,
-			   struct error *err);
+bool pg_describe_statement(struct pg_connection *pg, struct arena *arena, const char *sql,
+			   PGresult **out, struct error *err);
 
 /* decode.c */
 bool pg_fetch(struct connection *connection, const struct sql_query *query, struct arena *arena,

@@ -135,7 +135,8 @@ bool pg_describe_native(struct connection *connection, struct arena *arena, stru
 			struct error *err)
 {
 	PGresult *description;
-	if (!pg_describe_statement(pg_connection_of(connection), table->native, &description, err))
+	if (!pg_describe_statement(pg_connection_of(connection), arena, table->native, &description,
+				   err))
 		return false;
 	wrap_native(arena, description, table);
 	PQclear(description);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "connectors/postgresql/connection.h"
+#include "expr/string/identifier.h"
 
 #define BEGIN "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 #define SAVEPOINT "SAVEPOINT reading"
@@ -42,6 +43,19 @@ static void plan_transaction(struct pg_connection *pg, struct arena *arena, cons
 		LIST_PUSH(arena, prelude, "SET LOCAL lock_timeout = '1s'");
 	}
 	LIST_PUSH(arena, prelude, SAVEPOINT);
+}
+
+/* A user's statement finds bare names in currentSchema, or as any client of that login would. */
+static const char *native_path(const struct pg_connection *pg, struct arena *arena)
+{
+	const char *schema = pg->source->base.base.default_schema;
+	struct buffer command = { 0 };
+	buffer_puts(&command, "SET LOCAL search_path TO ");
+	if (schema)
+		put_identifier(&command, schema, strlen(schema));
+	else
+		buffer_puts(&command, "DEFAULT");
+	return buffer_finish(&command, arena);
 }
 
 static bool send_pipeline(struct pg_connection *pg, const struct pipeline *pipeline,
@@ -169,6 +183,8 @@ static bool start_rows(struct pg_connection *pg, struct arena *arena, const stru
 		LIST_PUSH(arena, &pipeline.params, param->text);
 	if (query->in_transaction)
 		plan_transaction(pg, arena, query->snapshot, &pipeline.prelude);
+	if (query->is_native)
+		LIST_PUSH(arena, &pipeline.prelude, native_path(pg, arena));
 	if (!run_pipeline(pg, arena, pipeline, &pg->first_row, err))
 		return false;
 	for (int i = 0; i < query->columns.count; i++)
@@ -300,15 +316,20 @@ bool pg_start(struct connection *connection, const struct sql_query *query, stru
 	return false;
 }
 
-bool pg_describe_statement(struct pg_connection *pg, const char *sql, PGresult **out,
-			   struct error *err)
+bool pg_describe_statement(struct pg_connection *pg, struct arena *arena, const char *sql,
+			   PGresult **out, struct error *err)
 {
 	int64_t deadline = clock_now() + pg->source->base.metadata_time;
 	if (!pg_settle(pg, deadline, err))
 		return false;
 	pg->request = PG_PIPELINE;
-	if (!PQenterPipelineMode(pg->conn) || !PQsendPrepare(pg->conn, "", sql, 0, NULL) ||
-	    !PQsendDescribePrepared(pg->conn, "") || !PQpipelineSync(pg->conn))
+	if (!PQenterPipelineMode(pg->conn) ||
+	    !PQsendQueryParams(pg->conn, native_path(pg, arena), 0, NULL, NULL, NULL, NULL, 0) ||
+	    !PQsendPrepare(pg->conn, "", sql, 0, NULL) || !PQsendDescribePrepared(pg->conn, "") ||
+	    !PQpipelineSync(pg->conn))
 		return pg_lost(pg, err);
-	return pg_skip_command(pg, deadline, err) && pg_next_result(pg, deadline, out, err);
+	for (int command = 0; command < 2; command++)
+		if (!pg_skip_command(pg, deadline, err))
+			return false;
+	return pg_next_result(pg, deadline, out, err);
 }

@@ -42,7 +42,7 @@ SCALAR(pretty_size)
 	double exact = call->args[0].type.id == TYPE_NUMERIC ? numeric_to_double(&args[0].numeric)
 							     : (double)args[0].integer;
 	if (!(fabs(exact) >= LEAST_UNITS * KIBI))
-		return give_string(call, arena_printf(call->arena, "%g bytes", exact), result);
+		return give_string(call, arena_printf(call->arena, "%.15g bytes", exact), result);
 	size_t unit = 0;
 	double size = exact / KIBI;
 	for (; unit + 1 < ARRAY_SIZE(units) && fabs(round(size)) >= LEAST_UNITS * KIBI; unit++)

@@ -127,6 +127,12 @@ static const struct function rows[] = {
 	PATH_FUNCTION("jsonb_path_query", TYPE_JSONB, .set = &query),
 	PATH_FUNCTION("jsonb_path_query_array", TYPE_JSONB, .scalar = query_array),
 	PATH_FUNCTION("jsonb_path_query_first", TYPE_JSONB, .scalar = query_first),
+	/* Only .datetime() could tell these from the others. */
+	PATH_FUNCTION("jsonb_path_exists_tz", TYPE_BOOL, .scalar = path_exists),
+	PATH_FUNCTION("jsonb_path_match_tz", TYPE_BOOL, .scalar = path_match),
+	PATH_FUNCTION("jsonb_path_query_tz", TYPE_JSONB, .set = &query),
+	PATH_FUNCTION("jsonb_path_query_array_tz", TYPE_JSONB, .scalar = query_array),
+	PATH_FUNCTION("jsonb_path_query_first_tz", TYPE_JSONB, .scalar = query_first),
 };
 
 FUNCTION_TABLE(jsonb_path_functions, "JSON paths", rows);

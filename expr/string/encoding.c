@@ -1,4 +1,5 @@
 /* expr/string/encoding.c: bytes as hex, base64 or escaped text, and single bytes and bits. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <openssl/evp.h>
 #include <strings.h>
@@ -150,6 +151,35 @@ static int64_t bits_set(struct span bytes)
 
 TEXT_KERNEL(bit_count, int64_t, GIVE(bits_set(text)))
 
+/* Reads a bit string's text, cuts or pads it to the length given, and takes it as an integer. */
+static bool bits_to_integer(struct call *call, const struct value *args, struct value *result,
+			    struct error *err)
+{
+	static const char digits[] = "0123456789abcdef";
+	const char *next = text_to_string(call->arena, &args[0].text);
+	bool is_hex = *next == 'x' || *next == 'X', is_wide = call->result.type.id == TYPE_INT8;
+	int width = is_hex ? 4 : 1;
+	int64_t missing = args[1].integer;
+	uint64_t bits = 0;
+	for (next += is_hex || *next == 'b' || *next == 'B'; *next; next++) {
+		const char *digit = memchr(digits, tolower((uint8_t)*next), (size_t)1 << width);
+		if (!digit)
+			return error_set(err, SQLSTATE_INVALID_TEXT_REPRESENTATION,
+					 "\"%.*s\" is not a valid %s digit", (int)utf8_width(*next),
+					 next, is_hex ? "hexadecimal" : "binary");
+		int taken = (int)MIN(missing, width);
+		bits = bits << taken | (uint64_t)(digit - digits) >> (width - taken);
+		missing -= taken;
+	}
+	if (args[1].integer > (is_wide ? 64 : 32))
+		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "%s out of range",
+				 is_wide ? "bigint" : "integer");
+	bits = bits ? bits << missing : 0;
+	result->integer = is_wide ? (int64_t)bits : (int32_t)bits;
+	return true;
+}
+
+#define CASTS (FUNCTION_RAISES | FUNCTION_INTERNAL)
 #define BYTEA TYPE_BYTEA
 #define INT TYPE_INT4
 
@@ -163,6 +193,8 @@ static const struct function rows[] = {
 	{ "get_bit", INT, { BYTEA, TYPE_INT8 }, FUNCTION_RAISES, .scalar = access_bit },
 	{ "set_bit", BYTEA, { BYTEA, TYPE_INT8, INT }, FUNCTION_RAISES, .scalar = access_bit },
 	{ "bit_count", TYPE_INT8, { BYTEA }, 0, bit_count },
+	{ "bits_int4", INT, { TYPE_TEXT, INT }, CASTS, .scalar = bits_to_integer },
+	{ "bits_int8", TYPE_INT8, { TYPE_TEXT, INT }, CASTS, .scalar = bits_to_integer },
 };
 
 FUNCTION_TABLE(encoding_functions, "Bytes and their encodings", rows);

@@ -177,5 +177,6 @@ extern const struct function_table slice_functions, build_functions, case_functi
 extern const struct function_table like_functions, regex_functions, split_functions;
 extern const struct function_table format_functions, encoding_functions, digest_functions;
 extern const struct function_table unicode_functions, quote_functions, charset_functions;
+extern const struct function_table jenkins_functions;
 
 #endif

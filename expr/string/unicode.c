@@ -1,5 +1,7 @@
 /* expr/string/unicode.c: collations and normal forms, which come from ICU, and Unicode escapes. */
 #include <strings.h>
+#include <unicode/ucasemap.h>
+#include <unicode/uchar.h>
 #include <unicode/ucol.h>
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
@@ -100,6 +102,50 @@ static bool key_of(struct call *call, struct span text, struct text *out, struct
 
 TEXT_KERNEL(collation_key, struct text, key_of(call, text, out, err))
 TEXT_KERNEL(collation_text, struct text, GIVE(span_text(span_from(text, strlen(text.data) + 1))))
+
+static void close_case_map(void *map)
+{
+	ucasemap_close(map);
+}
+
+static UCaseMap *case_map_of(struct call *call, struct error *err)
+{
+	const char *locale =
+		*call->state ? NULL
+			     : locale_of(text_to_string(call->arena, call->args[1].values), err);
+	if (locale) {
+		UErrorCode status = U_ZERO_ERROR;
+		UCaseMap *map = ucasemap_open(locale, 0, &status);
+		if (!icu_check(status, err))
+			return NULL;
+		arena_defer(call->state_arena, close_case_map, map);
+		*call->state = map;
+	}
+	return *call->state;
+}
+
+/* By a language's rules, under which a character's bytes may grow threefold. */
+static bool map_case(struct call *call, struct span text, UProperty wanted, struct text *out,
+		     struct error *err)
+{
+	UCaseMap *map = case_map_of(call, err);
+	char *room = map ? text_room(call, 3 * text.length, err) : NULL;
+	if (!room)
+		return false;
+	UErrorCode status = U_ZERO_ERROR;
+	int32_t size = (int32_t)(3 * text.length), length = (int32_t)text.length;
+	if (wanted == UCHAR_TITLECASE_MAPPING)
+		length = ucasemap_utf8ToTitle(map, room, size, text.data, length, &status);
+	else if (wanted == UCHAR_UPPERCASE_MAPPING)
+		length = ucasemap_utf8ToUpper(map, room, size, text.data, length, &status);
+	else
+		length = ucasemap_utf8ToLower(map, room, size, text.data, length, &status);
+	return icu_check(status, err) && GIVE(text_view(room, (size_t)length));
+}
+
+TEXT_KERNEL(collation_lower, struct text, map_case(call, text, UCHAR_LOWERCASE_MAPPING, out, err))
+TEXT_KERNEL(collation_upper, struct text, map_case(call, text, UCHAR_UPPERCASE_MAPPING, out, err))
+TEXT_KERNEL(collation_initcap, struct text, map_case(call, text, UCHAR_TITLECASE_MAPPING, out, err))
 
 static const UNormalizer2 *normalizer_of(struct call *call, const struct value *args,
 					 struct error *err)
@@ -212,6 +258,9 @@ static bool unistr(struct call *call, const struct value *args, struct value *re
 static const struct function rows[] = {
 	{ "collation_key", TYPE_BYTEA, { TEXT, TEXT }, FUNCTION_INTERNAL, collation_key },
 	{ "collation_text", TEXT, { TYPE_BYTEA }, FUNCTION_INTERNAL, collation_text },
+	{ "collation_lower", TEXT, { TEXT, TEXT }, FUNCTION_INTERNAL, collation_lower },
+	{ "collation_upper", TEXT, { TEXT, TEXT }, FUNCTION_INTERNAL, collation_upper },
+	{ "collation_initcap", TEXT, { TEXT, TEXT }, FUNCTION_INTERNAL, collation_initcap },
 	{ "normalize", TEXT, { TEXT }, 0, .scalar = normalize },
 	{ "normalize", TEXT, { TEXT, TEXT }, FUNCTION_RAISES, .scalar = normalize },
 	{ "is_normalized", TYPE_BOOL, { TEXT }, 0, .scalar = is_normalized },

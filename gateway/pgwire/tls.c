@@ -1,6 +1,8 @@
 /* gateway/pgwire/tls.c: sets OpenSSL up, and makes a certificate where none is configured. */
 #include "gateway/pgwire/tls.h"
 
+#include <ifaddrs.h>
+#include <netdb.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
@@ -24,14 +26,32 @@ static bool tls_error(const char *what, const char *path, struct error *err)
 			 reason ? reason : "unknown reason");
 }
 
+/* The names and addresses by which a client may reach this machine, in OpenSSL's notation. */
+static const char *own_names(struct arena *arena, const char *host)
+{
+	struct buffer names = { 0 };
+	struct ifaddrs *interfaces = NULL;
+	buffer_printf(&names, "DNS:%s,DNS:localhost", host);
+	getifaddrs(&interfaces);
+	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
+		char address[NI_MAXHOST];
+		if (each->ifa_addr &&
+		    !getnameinfo(each->ifa_addr, sizeof(struct sockaddr_in6), address,
+				 sizeof(address), NULL, 0, NI_NUMERICHOST) &&
+		    !strchr(address, '%'))
+			buffer_printf(&names, ",IP:%s", address);
+	}
+	freeifaddrs(interfaces);
+	return buffer_finish(&names, arena);
+}
+
 static bool add_names(struct arena *arena, X509 *certificate)
 {
 	char host[64] = "localhost";
 	gethostname(host, sizeof(host) - 1);
 	X509_NAME *name = X509_get_subject_name(certificate);
 	X509_EXTENSION *names =
-		X509V3_EXT_conf_nid(NULL, NULL, NID_subject_alt_name,
-				    arena_printf(arena, "DNS:%s,DNS:localhost,IP:127.0.0.1", host));
+		X509V3_EXT_conf_nid(NULL, NULL, NID_subject_alt_name, own_names(arena, host));
 	bool ok = names && X509_add_ext(certificate, names, -1) &&
 		  X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_UTF8, (unsigned char *)host, -1,
 					     -1, 0) &&

@@ -83,7 +83,9 @@ bool refuse_statement(const PgQuery__Node *node, struct error *err)
 	}
 	char name[64];
 	name_statement(node, name, sizeof(name));
-	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", name);
+	bool analyzes = node->node_case == NODE(VACUUM_STMT) && !node->vacuum_stmt->is_vacuumcmd;
+	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported",
+			 analyzes ? "ANALYZE" : name);
 }
 
 static bool run_refused(struct portal *portal, struct error *err)

@@ -104,10 +104,28 @@ SCALAR(current_schemas)
 	return array_finish(&array, NULL, &result->text, err);
 }
 
+SCALAR(client_encoding)
+{
+	return show(call, "client_encoding", result, err);
+}
+
+static bool sleep_for(const struct call *call, double seconds, struct error *err)
+{
+	seconds = seconds > 0 ? MIN(seconds, LONGEST_SLEEP_SECONDS) : 0;
+	return sleep_until(call->env->interrupt, clock_now() + (int64_t)(seconds * 1e9), err);
+}
+
 SCALAR(sleep_seconds)
 {
-	double seconds = args[0].real > 0 ? MIN(args[0].real, LONGEST_SLEEP_SECONDS) : 0;
-	return sleep_until(call->env->interrupt, clock_now() + (int64_t)(seconds * 1e9), err);
+	return sleep_for(call, args[0].real, err);
+}
+
+SCALAR(sleep_interval)
+{
+	const struct interval *span = &args[0].interval;
+	return sleep_for(
+		call, (span->months * 30.0 + span->days) * 86400 + (double)span->microseconds / 1e6,
+		err);
 }
 
 /* A user who is no administrator cannot tell another user's session from none. */
@@ -169,6 +187,8 @@ static const struct function rows[] = {
 	  .scalar = set_config },
 	{ "pg_cancel_backend", TYPE_BOOL, { TYPE_INT4 }, ACTS, .scalar = cancel_backend },
 	{ "pg_terminate_backend", TYPE_BOOL, { TYPE_INT4 }, ACTS, .scalar = terminate_backend },
+	{ "pg_client_encoding", TYPE_NAME, { 0 }, READS, .scalar = client_encoding },
+	{ "pg_sleep_for", TYPE_VOID, { TYPE_INTERVAL }, ACTS, .scalar = sleep_interval },
 	{ "pg_sleep", TYPE_VOID, { TYPE_FLOAT8 }, ACTS, .scalar = sleep_seconds },
 };
 

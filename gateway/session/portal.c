@@ -40,7 +40,9 @@ void portal_close(struct portal *portal)
 		struct portal **link = &session->portals;
 		while (*link != portal)
 			link = &(*link)->next;
+		pthread_mutex_lock(&session->lock);
 		*link = portal->next;
+		pthread_mutex_unlock(&session->lock);
 	}
 	stop_execution(portal);
 	arena_release(&portal->arena);
@@ -415,7 +417,9 @@ bool portal_publish(struct portal *portal, const char *name, struct error *err)
 				 name);
 	portal->name = arena_strdup(&portal->arena, name);
 	portal->next = session->portals;
+	pthread_mutex_lock(&session->lock);
 	session->portals = portal;
+	pthread_mutex_unlock(&session->lock);
 	return true;
 }
 

@@ -16,11 +16,13 @@ static void destroy(struct prepared *prepared)
 	arena_release(&arena);
 }
 
-static void unlink_and_destroy(struct prepared **link)
+static struct prepared *take(struct session *session, struct prepared **link)
 {
 	struct prepared *prepared = *link;
+	pthread_mutex_lock(&session->lock);
 	*link = prepared->next;
-	destroy(prepared);
+	pthread_mutex_unlock(&session->lock);
+	return prepared;
 }
 
 static struct prepared **link_of(struct session *session, const char *name)
@@ -46,16 +48,19 @@ struct prepared *prepared_find(struct session *session, const char *name, struct
 void prepared_forget(struct session *session, const char *name)
 {
 	struct prepared **link = link_of(session, name);
-	if (*link && !*name && (*link)->request.script->length <= RECENT_BYTES)
+	if (*link && !*name && (*link)->request.script->length <= RECENT_BYTES) {
+		pthread_mutex_lock(&session->lock);
 		(*link)->name = NULL;
-	else if (*link)
-		unlink_and_destroy(link);
+		pthread_mutex_unlock(&session->lock);
+	} else if (*link) {
+		destroy(take(session, link));
+	}
 }
 
 void prepared_forget_all(struct session *session)
 {
 	while (session->prepared)
-		unlink_and_destroy(&session->prepared);
+		destroy(take(session, &session->prepared));
 }
 
 void prepared_forget_recent(struct session *session)
@@ -94,10 +99,9 @@ static struct prepared *take_recent(struct session *session, const struct settin
 		struct prepared *prepared = *link;
 		if (!prepared->name && (++count > RECENT_COUNT || prepared->time < oldest ||
 					prepared->settings != settings)) {
-			unlink_and_destroy(link);
+			destroy(take(session, link));
 		} else if (!prepared->name && same_statement(prepared, text, length, declared)) {
-			*link = prepared->next;
-			return prepared;
+			return take(session, link);
 		} else {
 			link = &prepared->next;
 		}
@@ -212,7 +216,9 @@ struct prepared *prepared_new(struct session *session, const char *name, const c
 	prepared->name = *name ? arena_strdup(&prepared->arena, name) : "";
 	prepared->described = *name;
 	prepared->next = session->prepared;
+	pthread_mutex_lock(&session->lock);
 	session->prepared = prepared;
+	pthread_mutex_unlock(&session->lock);
 	return prepared;
 }
 

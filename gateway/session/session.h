@@ -53,7 +53,7 @@ struct session {
 	int64_t statement_time;
 
 	struct interrupt interrupt;
-	pthread_mutex_t lock; /* guards all that follows */
+	pthread_mutex_t lock; /* guards all that follows, and changes to the two lists above */
 	struct setting_state settings;
 	struct settings *initial; /* what RESET goes back to */
 	int64_t deadline;	  /* 0 if none */

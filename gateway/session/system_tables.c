@@ -1,7 +1,7 @@
 /* gateway/session/system_tables.c: the system tables of settings and of sessions. */
 #include "gateway/session/system_tables.h"
 
-#include "gateway/session/session.h"
+#include "gateway/session/prepared.h"
 
 static void drop_settings(void *settings)
 {
@@ -110,6 +110,55 @@ static void list_encryption(struct listing *listing)
 	LISTING_ADD(listing, as_int(session->id), as_bool(session->login.encrypted));
 }
 
+struct statement_facts {
+	struct value name, text, parameter_types;
+};
+
+static struct statement_facts facts_of(const struct prepared *prepared, struct arena *arena)
+{
+	struct array_builder types = array_begin(arena, type_of(TYPE_REGTYPE));
+	LIST_EACH(type, &prepared->params)
+		array_add_int(&types, type_oid(*type));
+	return (struct statement_facts){
+		as_text(arena_strdup(arena, prepared->name)),
+		as_text(arena_strdup(arena, prepared->request.script->text)), as_array(&types, 1)
+	};
+}
+
+static void list_prepared(struct listing *listing)
+{
+	struct session *session = listing->env->session;
+	struct LIST(struct statement_facts) all = { 0 };
+	pthread_mutex_lock(&session->lock);
+	for (const struct prepared *each = session->prepared; each; each = each->next)
+		if (each->name && *each->name)
+			LIST_PUSH(listing->arena, &all, facts_of(each, listing->arena));
+	pthread_mutex_unlock(&session->lock);
+	LIST_EACH(each, &all)
+		LISTING_ADD(listing, each->name, each->text, each->parameter_types);
+}
+
+struct cursor_facts {
+	const char *name;
+	bool hold, binary, scroll;
+};
+
+static void list_cursors(struct listing *listing)
+{
+	struct session *session = listing->env->session;
+	struct LIST(struct cursor_facts) all = { 0 };
+	pthread_mutex_lock(&session->lock);
+	for (const struct portal *each = session->portals; each; each = each->next)
+		if (*each->name)
+			LIST_PUSH(listing->arena, &all,
+				  (struct cursor_facts){ arena_strdup(listing->arena, each->name),
+							 each->hold, each->binary, each->scroll });
+	pthread_mutex_unlock(&session->lock);
+	LIST_EACH(each, &all)
+		LISTING_ADD(listing, as_text(each->name), as_bool(each->hold),
+			    as_bool(each->binary), as_bool(each->scroll));
+}
+
 static const struct system_table rows[] = {
 	{ "pg_settings",
 	  "name text=?, setting text=?, unit text, category text=FerryQL, short_desc text=?, "
@@ -125,6 +174,14 @@ static const struct system_table rows[] = {
 	  "backend_xid xid, backend_xmin xid, query_id int8, query text, "
 	  "backend_type text=client backend",
 	  .list = list_activity },
+	{ "pg_prepared_statements",
+	  "name text=?, statement text=?, prepare_time timestamptz, parameter_types _regtype=?, "
+	  "from_sql bool, generic_plans int8, custom_plans int8",
+	  .list = list_prepared },
+	{ "pg_cursors",
+	  "name text=?, statement text, is_holdable bool=?, is_binary bool=?, "
+	  "is_scrollable bool=?, creation_time timestamptz",
+	  .list = list_cursors },
 	{ "pg_stat_ssl",
 	  "pid int4=?, ssl bool=?, version text, cipher text, bits int4, client_dn text, "
 	  "client_serial numeric, issuer_dn text",

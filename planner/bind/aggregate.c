@@ -44,10 +44,16 @@ static bool bind_within_group(struct block *block, const PgQuery__FuncCall *synt
 				call->function->name, ops->direct_count);
 	for (int i = direct; i < call->args.count; i++) {
 		struct sort_key key = { call->args.items[i] };
-		if (collation_of(block, key.expr))
+		const char *collation = collation_of(block, key.expr);
+		if (collation && !ops->hypothetical)
 			return error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 					key.expr->location,
-					"WITHIN GROUP does not support COLLATE");
+					"COLLATE is not supported with an array of fractions");
+		if (collation) {
+			struct expr **guess = &call->args.items[i - direct];
+			*guess = collation_key(block, *guess, collation);
+			key.expr = collation_key(block, key.expr, collation);
+		}
 		if (!require_order(block, key.expr) ||
 		    !bind_sort_direction(block, syntax->agg_order[i - direct]->sort_by, &key))
 			return false;
@@ -185,8 +191,28 @@ static struct block *admit(struct block *block, const struct expr_list *inputs, 
 	return clause_admits(level, CONSTRUCT_AGGREGATE, what, location) ? level : NULL;
 }
 
+/* For an ordered-set aggregate that gives one of its texts: it picks among their keys instead. */
+static struct expr *pick_by_collation(struct block *block, const PgQuery__FuncCall *syntax,
+				      const struct expr *call, const char *collation)
+{
+	struct expr *keyed = expr_with_args(block->arena, call, call->args);
+	struct expr **last = &keyed->args[keyed->arg_count - 1];
+	*last = collation_key(block, *last, collation);
+	keyed->type = (*last)->type;
+	struct expr *key = bind_aggregate(block, syntax, keyed);
+	if (!key)
+		return NULL;
+	collation_inherit(block, key->column, call);
+	return collation_text(block, key, call->type);
+}
+
 struct expr *bind_aggregate(struct block *block, const PgQuery__FuncCall *syntax, struct expr *call)
 {
+	const char *collation = syntax->agg_within_group && !type_is_array(call->type)
+					? collation_of(block, call)
+					: NULL;
+	if (collation)
+		return pick_by_collation(block, syntax, call, collation);
 	struct plan_call made;
 	if (!bind_aggregate_call(block, syntax, call, &made))
 		return NULL;

@@ -90,15 +90,71 @@ static bool bind_named(struct block *block, const PgQuery__FuncCall *call, size_
 	return true;
 }
 
+static struct expr *variadic_array(struct block *block, struct expr *array)
+{
+	if (array->type.id == TYPE_UNKNOWN)
+		return bind_coerce(block, array, type_array(type_of(TYPE_TEXT)));
+	return type_is_array(array->type)
+		       ? array
+		       : bind_fail(block, SQLSTATE_DATATYPE_MISMATCH, array->location,
+				   "VARIADIC argument must be an array");
+}
+
+/* The variadic functions whose work another does on an array. */
+static const struct array_form {
+	const char *function;
+	size_t arg_count;
+	const char *symbol;   /* an operator; with NULL, array_to_string does it */
+	enum type_id operand; /* the type of the argument before the array */
+} array_forms[] = {
+	{ "concat", 1, NULL, TYPE_TEXT },
+	{ "concat_ws", 2, NULL, TYPE_TEXT },
+	{ "json_extract_path", 2, "#>", TYPE_JSON },
+	{ "json_extract_path_text", 2, "#>>", TYPE_JSON },
+	{ "jsonb_extract_path", 2, "#>", TYPE_JSONB },
+	{ "jsonb_extract_path_text", 2, "#>>", TYPE_JSONB },
+};
+
+static const struct array_form *array_form_of(const PgQuery__FuncCall *call)
+{
+	struct nodes name = NODES(call, funcname);
+	for (size_t i = 0; i < ARRAY_SIZE(array_forms); i++)
+		if (call->n_args == array_forms[i].arg_count && is_built_in(name) &&
+		    !strcmp(nodes_last_name(name), array_forms[i].function))
+			return &array_forms[i];
+	return NULL;
+}
+
+bool takes_array_whole(const PgQuery__FuncCall *call)
+{
+	if (!call->func_variadic || !array_form_of(call))
+		return false;
+	return !NODE_IS(call->args[0], NAMED_ARG_EXPR) &&
+	       !NODE_IS(call->args[call->n_args - 1], NAMED_ARG_EXPR);
+}
+
+struct expr *bind_array_call(struct block *block, const PgQuery__FuncCall *call)
+{
+	const struct array_form *form = array_form_of(call);
+	struct expr *operand = call->n_args > 1 ? bind_expr(block, call->args[0])
+						: bind_text(block, TYPE_TEXT, "");
+	if (operand && operand->type.id == TYPE_UNKNOWN)
+		operand = bind_coerce(block, operand, type_of(form->operand));
+	struct expr *array = operand ? bind_expr(block, call->args[call->n_args - 1]) : NULL;
+	if (!array || !(array = variadic_array(block, array)))
+		return NULL;
+	if (form->symbol)
+		return resolve_operator(block->resolver, form->symbol, operand, array,
+					call->location, block->err);
+	return resolve_function(block->resolver, "array_to_string",
+				(struct expr *[]){ array, operand }, 2, call->location, block->err);
+}
+
 static bool spread_variadic(struct block *block, struct expr_list *args)
 {
-	struct expr *array = args->items[--args->count];
-	if (array->type.id == TYPE_UNKNOWN &&
-	    !(array = bind_coerce(block, array, type_array(type_of(TYPE_TEXT)))))
+	struct expr *array = variadic_array(block, args->items[--args->count]);
+	if (!array)
 		return false;
-	if (!type_is_array(array->type))
-		return error_at(block->err, SQLSTATE_DATATYPE_MISMATCH, array->location,
-				"VARIADIC argument must be an array");
 	return array_spread(block, array, args) ||
 	       error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED, array->location,
 			"VARIADIC takes only ARRAY[...] or a literal");

@@ -79,6 +79,84 @@ static struct plan *guard_plan(struct block *block, struct plan *plan, const str
 	return plan;
 }
 
+struct shield {
+	struct block *block;
+	struct column_set outer;
+	struct expr *reached; /* true for the outer rows that need the subquery */
+	bool used;
+};
+
+static bool reads_outer(const struct shield *shield, const struct expr *expr)
+{
+	struct column_set read = { 0 };
+	expr_columns(shield->block->arena, expr, &read);
+	return column_set_overlaps(&read, &shield->outer);
+}
+
+/* Makes the value NULL for the other outer rows. */
+static void withhold(struct shield *shield, struct expr **place)
+{
+	shield->used = true;
+	*place = case_of(shield->block, shield->reached, *place, NULL);
+}
+
+/* Withholds each operand that could fail on an outer row's values. */
+static void shield_place(struct expr **place, void *context)
+{
+	struct shield *shield = context;
+	struct arena *arena = shield->block->arena;
+	struct expr *expr = *place;
+	if (!expr_needs_guard(expr) || !reads_outer(shield, expr))
+		return;
+	if (expr->kind == EXPR_CALL || expr->kind == EXPR_CAST) {
+		withhold(shield, place);
+		return;
+	}
+	*place = expr = expr_with_args(arena, expr, expr->args);
+	for (int i = 0; i < expr->arg_count; i++)
+		shield_place(&expr->args[i], shield);
+}
+
+/* A set-returning function may refuse a value, and gives no rows for NULL. */
+static void shield_sets(struct shield *shield, struct plan_call_list *calls)
+{
+	LIST_EACH(call, calls)
+		LIST_EACH(arg, &call->args)
+			if (call->function->flags & FUNCTION_RAISES && reads_outer(shield, *arg))
+				withhold(shield, arg);
+}
+
+/* Copies the nodes that change, since the subquery may be used again under another guard. */
+static struct plan *shield_tree(struct shield *shield, struct plan *plan)
+{
+	struct plan *copy = plan_clone(shield->block->arena, plan);
+	bool changed = false;
+	LIST_EACH(input, &copy->inputs) {
+		struct plan *original = *input;
+		*input = shield_tree(shield, original);
+		changed |= *input != original;
+	}
+	shield->used = false;
+	plan_each_expr(copy, shield_place, shield);
+	if (copy->kind == PLAN_EXPAND)
+		shield_sets(shield, &copy->expand.calls);
+	return changed || shield->used ? copy : plan;
+}
+
+static struct plan *shield_plan(const struct attachment *attachment, struct plan *plan,
+				const struct guard *guard)
+{
+	struct arena *arena = attachment->block->arena;
+	struct expr_list conditions = { 0 };
+	add_guards(arena, guard, &conditions);
+	if (!conditions.count)
+		return plan;
+	struct shield shield = { attachment->block,
+				 column_set_of(arena, &attachment->plan->columns),
+				 expr_junction(arena, EXPR_AND, &conditions) };
+	return shield_tree(&shield, plan);
+}
+
 /* The subquery's plan, and its test.  A second use elsewhere in the plan gets a copy. */
 static struct plan *take_plan(struct block *block, const struct expr *expr, struct expr **test)
 {
@@ -124,7 +202,7 @@ static const struct column *join_subquery(struct attachment *attachment, const s
 	struct subquery *subquery = expr->subquery;
 
 	struct expr *test;
-	struct plan *right = take_plan(block, expr, &test);
+	struct plan *right = shield_plan(attachment, take_plan(block, expr, &test), guard);
 	bool scalar = subquery->kind == SUBQUERY_SCALAR;
 	if (scalar)
 		right = guard_plan(block, right, guard);

@@ -306,6 +306,10 @@ struct expr *bind_call(struct block *block, const PgQuery__Node *node);
 /* The call with its arguments coerced, whatever kind of function it is. */
 struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call);
 bool bind_arguments(struct block *block, const PgQuery__FuncCall *call, struct expr_list *out);
+/* True if the call ends in VARIADIC, and is to be bound by the next, which keeps the array whole.
+ */
+bool takes_array_whole(const PgQuery__FuncCall *call);
+struct expr *bind_array_call(struct block *block, const PgQuery__FuncCall *call);
 bool calls_set_function(const PgQuery__FuncCall *call);
 /* These two make the result columns. */
 struct plan_call set_call_new(struct block *block, const struct expr *call);
@@ -392,6 +396,10 @@ struct expr *open_row(struct block *block, const struct field_list *fields);
 bool is_open_row(const struct expr *expr);
 struct expr *close_row(struct block *block, struct expr *expr);
 
+/* absent.c: words the error anew if PostgreSQL has a type or function of that name.  Gives false.
+ */
+bool refuse_absent(const char *kind, const char *name, int location, struct error *err);
+
 /* collate.c */
 struct expr *bind_collate(struct block *block, const PgQuery__Node *node);
 /* The language by which the expression sorts; NULL if it sorts by its bytes. */
@@ -399,6 +407,8 @@ const char *collation_of(struct block *block, const struct expr *expr);
 void collation_inherit(struct block *block, const struct column *column, const struct expr *from);
 /* What to sort by.  With no collation, the expression itself. */
 struct expr *collation_key(struct block *block, struct expr *expr, const char *collation);
+/* The text, of that type, from which a key was made. */
+struct expr *collation_text(struct block *block, struct expr *key, struct type type);
 /* Makes a comparison or call heed the collation of its operands. */
 struct expr *collation_apply(struct block *block, struct expr *expr);
 /* The operand, if the expression is a COLLATE. */

@@ -137,12 +137,17 @@ struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call)
 {
 	struct nodes name = NODES(call, funcname);
 	struct expr_list args = { 0 };
+	if (takes_array_whole(call))
+		return bind_array_call(block, call);
 	if (!bind_arguments(block, call, &args))
 		return NULL;
-	return resolve_function(block->resolver,
-				is_built_in(name) ? nodes_last_name(name)
-						  : nodes_dotted(block->arena, name),
-				args.items, args.count, call->location, block->err);
+	const char *spelt =
+		is_built_in(name) ? nodes_last_name(name) : nodes_dotted(block->arena, name);
+	struct expr *expr = resolve_function(block->resolver, spelt, args.items, args.count,
+					     call->location, block->err);
+	if (!expr)
+		refuse_absent("function", spelt, call->location, block->err);
+	return expr;
 }
 
 static struct expr *bind_try(struct block *block, const PgQuery__FuncCall *call)

@@ -120,6 +120,14 @@ struct expr *collation_key(struct block *block, struct expr *expr, const char *c
 	return resolve_internal(block->arena, "collation_key", type_of(TYPE_BYTEA), args, 2);
 }
 
+struct expr *collation_text(struct block *block, struct expr *key, struct type type)
+{
+	return bind_coerce(
+		block,
+		resolve_internal(block->arena, "collation_text", type_of(TYPE_TEXT), &key, 1),
+		type);
+}
+
 static bool calls(const struct expr *expr, const char *one, const char *other)
 {
 	return expr_calls(expr, one) || expr_calls(expr, other);
@@ -145,6 +153,11 @@ struct expr *collation_apply(struct block *block, struct expr *expr)
 					expr_calls(expr, "min") ? "min_by" : "max_by", args, 2,
 					expr->location, block->err);
 	}
+	if (language && (calls(expr, "lower", "upper") || expr_calls(expr, "initcap"))) {
+		struct expr *args[] = { expr->args[0], bind_text(block, TYPE_TEXT, language) };
+		const char *name = arena_printf(block->arena, "collation_%s", expr->function->name);
+		return resolve_internal(block->arena, name, expr->type, args, 2);
+	}
 	bool orders =
 		expr->kind == EXPR_COMPARE && expr->op >= COMPARE_LT && expr->op <= COMPARE_GE;
 	if (!language || !(orders || calls(expr, "least", "greatest")))
@@ -155,10 +168,7 @@ struct expr *collation_apply(struct block *block, struct expr *expr)
 	if (orders)
 		return keyed;
 	keyed->type = type_of(TYPE_BYTEA);
-	return bind_coerce(
-		block,
-		resolve_internal(block->arena, "collation_text", type_of(TYPE_TEXT), &keyed, 1),
-		expr->type);
+	return collation_text(block, keyed, expr->type);
 }
 
 struct expr *collation_unmark(struct expr *expr)

@@ -134,6 +134,34 @@ static bool is_try_cast(const struct block *block, int location)
 	       !strncasecmp(block->statement->text + location - prefix, "try_cast", (size_t)length);
 }
 
+/* The operand of a cast to bit(`*length`); NULL for any other node. */
+static const PgQuery__Node *bits_operand(const PgQuery__Node *node, int *length)
+{
+	if (!NODE_IS(node, TYPE_CAST))
+		return NULL;
+	const PgQuery__TypeName *name = node->type_cast->type_name;
+	bool fits = !strcmp(nodes_last_name(NODES(name, names)), "bit") && !name->n_array_bounds &&
+		    name->n_typmods == 1 && node_is_integer(name->typmods[0], length) &&
+		    *length > 0;
+	return fits ? node->type_cast->arg : NULL;
+}
+
+/* text::bit(n)::int, the usual way to read hexadecimal digits, which needs no type for the bits. */
+static struct expr *bind_bits(struct block *block, const PgQuery__Node *operand, int length,
+			      struct type type)
+{
+	struct expr *args[] = { bind_settle(block, bind_expr(block, operand)),
+				bind_int4(block, length) };
+	if (!args[0])
+		return NULL;
+	if (!type_is_text(args[0]->type)) {
+		refuse_absent("type", "bit", node_location(operand), block->err);
+		return NULL;
+	}
+	return resolve_internal(block->arena, type.id == TYPE_INT4 ? "bits_int4" : "bits_int8",
+				type, args, 2);
+}
+
 static struct expr *bind_cast(struct block *block, const PgQuery__Node *node)
 {
 	const PgQuery__TypeCast *cast = node->type_cast;
@@ -141,6 +169,10 @@ static struct expr *bind_cast(struct block *block, const PgQuery__Node *node)
 	if (!bind_type_name(block->arena, cast->type_name, &type, block->err))
 		return NULL;
 	bool tried = is_try_cast(block, cast->location);
+	int length;
+	const PgQuery__Node *bits = bits_operand(cast->arg, &length);
+	if (bits && !tried && (type.id == TYPE_INT4 || type.id == TYPE_INT8))
+		return bind_bits(block, bits, length, type);
 	struct expr *arg = NODE_IS(cast->arg, A_ARRAY_EXPR) && type_is_array(type) && !tried
 				   ? bind_array(block, cast->arg->a_array_expr, type)
 				   : bind_expr(block, cast->arg);

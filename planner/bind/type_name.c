@@ -109,7 +109,9 @@ static bool fail_no_type(struct arena *arena, const PgQuery__TypeName *name, str
 		suggestion_offer(&suggestion, type_info(type_of(id))->sql_name);
 	error_at(err, SQLSTATE_UNDEFINED_OBJECT, name->location, "type \"%s\" does not exist",
 		 nodes_dotted(arena, NODES(name, names)));
-	return suggestion.best && error_hint(err, "Perhaps you meant %s.", suggestion.best);
+	if (suggestion.best)
+		error_hint(err, "Perhaps you meant %s.", suggestion.best);
+	return refuse_absent("type", suggestion.typed, name->location, err);
 }
 
 bool bind_type_name(struct arena *arena, const PgQuery__TypeName *name, struct type *out,

@@ -77,3 +77,17 @@ SELECT count(DISTINCT (SELECT max(random()) FROM kinds WHERE i.grp > 0)) FROM it
 CREATE TABLE each.keyed (id int PRIMARY KEY, label varchar(10));
 INSERT INTO each.keyed VALUES (1, 'one'), (2, 'two');
 SELECT id, (SELECT label FROM each.keyed k WHERE k.id = i.grp) FROM each.items i;
+
+-- A subquery does not fail on the values of a row that does not take its branch.
+SELECT id, CASE WHEN note ~ '^[0-9]+$' THEN (SELECT count(*) FROM kinds WHERE id = note::int) END
+FROM each.items;
+SELECT id, CASE WHEN id <> 3 THEN (SELECT count(*) FROM kinds k WHERE k.id > 6 / (i.id - 3)) END
+FROM each.items i;
+SELECT id FROM each.items i
+WHERE CASE WHEN id = 3 THEN true ELSE EXISTS (SELECT FROM kinds k WHERE k.id / (i.id - 3) = 1) END;
+SELECT id, id = 3 OR 2 IN (SELECT 6 / (i.id - 3) FROM kinds) FROM each.items i;
+SELECT coalesce(id, (SELECT max(k.id) FROM kinds k WHERE k.id = i.name::int)) FROM each.items i;
+SELECT CASE WHEN jsonb_typeof(j) = 'array' THEN (SELECT count(*) FROM jsonb_array_elements(j)) END,
+	CASE jsonb_typeof(j) WHEN 'object' THEN ARRAY(SELECT jsonb_object_keys(j)) END,
+	jsonb_typeof(j) = 'array' AND EXISTS (SELECT FROM jsonb_array_elements(j) e WHERE e = '2')
+FROM (VALUES ('[1, 2]'::jsonb), ('{"a": 1}'), ('null'), (NULL)) t(j);

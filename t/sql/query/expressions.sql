@@ -88,8 +88,29 @@ SELECT 'a' COLLATE "en-US-x-icu" < 'b' COLLATE "sv-x-icu";
 SELECT 1 COLLATE "C";
 SELECT 'a' COLLATE nothing;
 SELECT name FROM items i ORDER BY (SELECT i.name COLLATE "en-US-x-icu");
+SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "en-US-x-icu"),
+	percentile_disc(0.4) WITHIN GROUP (ORDER BY name COLLATE "sv-x-icu" DESC),
+	rank('b') WITHIN GROUP (ORDER BY name COLLATE "de-x-icu") FROM items;
 -- refused
-SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "en-US-x-icu") FROM items;
+SELECT percentile_disc(ARRAY[0.5]) WITHIN GROUP (ORDER BY name COLLATE "en-US-x-icu") FROM items;
+SELECT upper('straße ΐ' COLLATE "de-x-icu"), lower(name COLLATE "tr-x-icu") FROM items;
+
+-- An array that is not written out can be VARIADIC.
+SELECT concat(VARIADIC a), concat_ws('-', VARIADIC a), json_extract_path('{"a": [7]}', VARIADIC a),
+	jsonb_extract_path_text('{"a": [7]}', VARIADIC a)
+FROM (VALUES (ARRAY['a', '0']), ('{a,NULL}'), ('{}'), (NULL)) t(a);
+
+-- Bits on their way to an integer, and what is left out.
+SELECT ('x' || md5(name))::bit(32)::int, ('x' || lpad(to_hex(n), 16, '0'))::bit(64)::bigint,
+	'xF'::bit(3)::int, '101'::bit(8)::int FROM items;
+SELECT 'x1g'::text::bit(4)::int;
+SELECT 'x1'::text::bit(33)::int;
+-- refused
+SELECT 5::bit(8)::int;
+-- refused
+SELECT daterange(day, day + 1) FROM items;
+-- refused
+SELECT '10.0.0.1'::inet;
 
 -- An operand that is written once is computed once.
 SELECT count(CASE floor(random() * 3) WHEN 0 THEN 'a' WHEN 1 THEN 'b' WHEN 2 THEN 'c' END),
@@ -97,3 +118,7 @@ SELECT count(CASE floor(random() * 3) WHEN 0 THEN 'a' WHEN 1 THEN 'b' WHEN 2 THE
 FROM each.events;
 SELECT count(*) FROM events WHERE CASE random() < 0.5 WHEN true THEN true WHEN false THEN true END;
 VALUES (CASE random() < 0.5 WHEN true THEN 1 WHEN false THEN 1 END);
+
+-- A type's name, as SQL spells it.
+SELECT name::regtype FROM unnest(ARRAY['int', 'INT[]', 'decimal(5, 2)', 'pg_catalog.Text', 'char(3)',
+	'"char"', ' timestamp(3) with  time zone ', '_int8', 'double precision[]', 'float']) name;
