@@ -89,6 +89,32 @@ static struct expr *split_average(struct splitter *splitter, const struct plan_c
 			    : NULL;
 }
 
+bool call_sums_choice(const struct plan_call *call)
+{
+	const struct expr *arg = call_is(call, "sum") ? call->args.items[0] : NULL;
+	return arg && arg->kind == EXPR_CASE && arg->arg_count == 3 &&
+	       !expr_is_null_constant(arg->args[1]) && !expr_is_null_constant(arg->args[2]) &&
+	       arg->type.id == TYPE_NUMERIC && !call->distinct && !expr_is_volatile(arg);
+}
+
+/* Each arm is summed alone, so a source that gives a whole CASE one scale changes none. */
+static struct expr *split_choice(struct splitter *splitter, const struct plan_call *call)
+{
+	struct arena *arena = splitter->optimizer->arena;
+	const struct expr *choice = call->args.items[0];
+	struct expr *sums[3];
+	for (int arm = 1; arm <= 2; arm++) {
+		struct expr *alone = expr_with_args(arena, choice, choice->args);
+		alone->args[3 - arm] = expr_null(arena, choice->type);
+		sums[arm] = split_simple(splitter, call, "sum", alone);
+		if (!sums[arm])
+			return NULL;
+	}
+	struct error ignored;
+	sums[0] = resolve_operator(&splitter->resolver, "+", sums[1], sums[2], -1, &ignored);
+	return sums[0] ? expr_new(arena, EXPR_COALESCE, sums[0]->type, sums, 3) : NULL;
+}
+
 static struct expr *split_call(struct splitter *splitter, const struct plan_call *call)
 {
 	if (call->order.count || call->args.count > 1 ||
@@ -96,6 +122,8 @@ static struct expr *split_call(struct splitter *splitter, const struct plan_call
 		return NULL;
 	if (call_is(call, "avg"))
 		return split_average(splitter, call);
+	if (!splitter->split->merges && call_sums_choice(call))
+		return split_choice(splitter, call);
 	return split_simple(splitter, call, call->function->name,
 			    call->args.count ? call->args.items[0] : NULL);
 }

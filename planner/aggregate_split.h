@@ -14,6 +14,8 @@ struct aggregate_split {
 	struct expr_list results;
 };
 
+/* True for sum(CASE WHEN a THEN b ELSE c END) of numerics, which one stage splits by arm. */
+bool call_sums_choice(const struct plan_call *call);
 /* Fills in a split of which only `merges` is set.  False if some call cannot be split. */
 bool aggregate_split(struct optimizer *optimizer, const struct plan *aggregate,
 		     struct aggregate_split *split);

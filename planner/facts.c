@@ -11,6 +11,11 @@ bool expr_is_volatile(const struct expr *expr)
 	return expr_effects(expr) & FUNCTION_VOLATILE;
 }
 
+bool expr_is_null_constant(const struct expr *expr)
+{
+	return expr->kind == EXPR_CONST && expr->value.null;
+}
+
 bool expr_calls(const struct expr *expr, const char *function)
 {
 	return expr->kind == EXPR_CALL && !strcmp(expr->function->name, function);

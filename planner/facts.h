@@ -5,6 +5,7 @@
 #include "core/plan.h"
 
 bool expr_is_volatile(const struct expr *expr);
+bool expr_is_null_constant(const struct expr *expr);
 /*
  * True if it must not see rows that a filter, a join or a CASE keeps from it, because it is
  * volatile or can fail as a division or a cast can.  Overflow of + - * alone does not count.

@@ -61,6 +61,9 @@ static const struct column *across_join(const struct value *params, const struct
 	 */
 	if (own < 0 || (offer->null_matches && join_preserves(kind, 1 - own)))
 		return NULL;
+	/* Keys would hide the second row for which a scalar subquery must fail. */
+	if (kind == JOIN_SINGLE && own)
+		return NULL;
 	const struct column *equal = join_equal_column(join, offer->column);
 	if (equal && (join_preserves(kind, 1 - own) || !join_drops_unmatched(kind, 1 - own)))
 		equal = NULL;

@@ -86,6 +86,9 @@ def rows_moved(gateway, sql, *settings):
      " ON c.shop = o.id WHERE o.id IN (SELECT generate_series(9, 900))", 3000),
     ("SELECT o.shop, sum(c.id) FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c"
      " ON c.shop = o.id WHERE o.id < 2000 GROUP BY 1", 2010),
+    ("SELECT id FROM pg.public.plan_orders"
+     " WHERE customer = (SELECT id FROM mysql.test.plan_customers WHERE name = 'name 7')", 6),
+    ("SELECT sum(CASE WHEN shop = 1 THEN id * 1.5 ELSE 0 END) FROM mysql.test.plan_customers", 1),
     (ONE_CUSTOMER, 6),
     (BY_SHOP, 20),
 ])

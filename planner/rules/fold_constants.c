@@ -8,11 +8,6 @@
 
 static struct expr *simplify(struct expr *expr, void *context);
 
-static bool is_null_constant(const struct expr *expr)
-{
-	return expr->kind == EXPR_CONST && expr->value.null;
-}
-
 static bool is_boolean_constant(const struct expr *expr, bool value)
 {
 	return expr->kind == EXPR_CONST && !expr->value.null && expr->value.boolean == value;
@@ -126,7 +121,7 @@ static struct expr *simplify_compare(struct arena *arena, struct expr *expr)
 	if (expr_is_known(left) && !expr_is_known(right))
 		return simplify_compare(arena,
 					expr_compare(arena, compare_mirror(expr->op), right, left));
-	if (is_null_constant(right)) {
+	if (expr_is_null_constant(right)) {
 		if (expr->op == COMPARE_SAME)
 			return expr_is_null(arena, left);
 		if (expr->op == COMPARE_DISTINCT)

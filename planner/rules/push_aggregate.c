@@ -1,5 +1,4 @@
-/* planner/rules/push_aggregate.c: a source whose avg is not PostgreSQL's may still sum and count.
- */
+/* planner/rules/push_aggregate.c: a source that declines an aggregate may still take its parts. */
 #include "planner/aggregate_split.h"
 #include "planner/arrange.h"
 #include "planner/facts.h"
@@ -7,11 +6,11 @@
 
 struct plan *push_aggregate(struct optimizer *optimizer, struct plan *declined)
 {
-	bool averages = false;
+	bool has_parts = false;
 	LIST_EACH(call, &declined->aggregate.calls)
-		averages = averages || call_is(call, "avg");
+		has_parts = has_parts || call_is(call, "avg") || call_sums_choice(call);
 	struct aggregate_split split = { .merges = false };
-	if (!averages || !inputs_site(declined) || !aggregate_split(optimizer, declined, &split))
+	if (!has_parts || !inputs_site(declined) || !aggregate_split(optimizer, declined, &split))
 		return declined;
 	struct plan *project =
 		aggregate_split_finish(optimizer, declined, &split, declined->inputs.items[0]);

@@ -108,6 +108,23 @@ static void narrow_outer_join(struct arena *arena, struct plan *join,
 	join->join.kind = kinds[preserves[0]][preserves[1]];
 }
 
+/*
+ * In `x = (SELECT ...)`, the subquery's one row is found first.  It then joins like any table,
+ * and its value can go to the source of x.
+ */
+static void isolate_single_row(struct optimizer *optimizer, struct plan *join,
+			       const struct column_set *rejected)
+{
+	struct plan **right = &join->inputs.items[1];
+	struct column_set given = column_set_of(optimizer->arena, &(*right)->columns);
+	if (join->join.kind != JOIN_SINGLE || join->join.conditions.count ||
+	    join->inputs.items[0]->kind == PLAN_VALUES || !column_set_overlaps(&given, rejected))
+		return;
+	*right = plan_join(optimizer->builder, JOIN_SINGLE, plan_one_row(optimizer->builder),
+			   *right, (struct expr_list){ 0 });
+	join->join.kind = JOIN_INNER;
+}
+
 /* The columns of an input whose being NULL keeps that row from counting for anything above. */
 static struct column_set rejected_in_input(struct arena *arena, const struct plan *plan, int input,
 					   const struct column_set *above)
@@ -138,8 +155,10 @@ static struct plan *simplify(struct optimizer *optimizer, struct plan *plan,
 {
 	if (plan->kind == PLAN_FILTER)
 		absorb_condition(optimizer, plan);
-	if (plan->kind == PLAN_JOIN && rule_applies(optimizer, RULE_SIMPLIFY_JOINS, plan))
+	if (plan->kind == PLAN_JOIN && rule_applies(optimizer, RULE_SIMPLIFY_JOINS, plan)) {
 		narrow_outer_join(optimizer->arena, plan, rejected);
+		isolate_single_row(optimizer, plan, rejected);
+	}
 	for (int i = 0; i < plan->inputs.count; i++) {
 		struct column_set below = rejected_in_input(optimizer->arena, plan, i, rejected);
 		plan->inputs.items[i] = simplify(optimizer, plan->inputs.items[i], &below);

@@ -1,0 +1,21 @@
+-- A scalar subquery in a filter is joined like a table, and must still fail on a second row.
+CREATE TABLE mysql.test.tills (id int, shop int, taken numeric(8,2));
+CREATE TABLE pg.public.branches (id int, city text);
+INSERT INTO mysql.test.tills VALUES (1, 1, 1.50), (2, 1, NULL), (3, 2, 2.25), (4, NULL, 4), (5, 3, NULL);
+INSERT INTO pg.public.branches VALUES (1, 'Oslo'), (2, 'Bern'), (9, 'Bern'), (NULL, 'Riga');
+
+SELECT id FROM mysql.test.tills WHERE shop = (SELECT id FROM branches WHERE city = 'Oslo');
+SELECT id FROM mysql.test.tills WHERE shop > (SELECT id FROM branches WHERE city = 'Oslo');
+SELECT id FROM mysql.test.tills WHERE shop = (SELECT id FROM branches WHERE city = 'Riga');
+SELECT id FROM mysql.test.tills WHERE shop = (SELECT id FROM branches WHERE city = 'Rome');
+SELECT id FROM mysql.test.tills WHERE shop = (SELECT id FROM branches WHERE city = 'Bern');
+SELECT id FROM mysql.test.tills WHERE shop = 2 AND shop = (SELECT id FROM branches);
+SELECT id FROM mysql.test.tills WHERE id = 3 AND shop = (SELECT id FROM branches);
+SELECT id FROM mysql.test.tills WHERE id = 4 OR shop = (SELECT id FROM branches WHERE city = 'Rome');
+
+-- The scale of a sum depends on which arms its rows took.
+SELECT shop, sum(CASE WHEN id < 3 THEN taken ELSE 0 END) FROM mysql.test.tills GROUP BY 1;
+SELECT shop, sum(CASE WHEN id > 1 THEN taken ELSE 0.001 END) FROM mysql.test.tills GROUP BY 1;
+SELECT sum(CASE WHEN shop = 1 THEN 1 ELSE taken END) FILTER (WHERE id < 3), avg(taken)
+FROM mysql.test.tills;
+SELECT sum(CASE WHEN id < 3 THEN taken ELSE 0 END) FROM mysql.test.tills WHERE id > 9;
