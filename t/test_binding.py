@@ -90,3 +90,6 @@ def test_a_native_query_has_the_usual_search_path(start_gateway, pg):
             assert connection.execute(
                 "SELECT * FROM native_query('pg', 'SELECT max(id) FROM items')").fetchall() == [
                 (12,)]
+        assert connection.execute(
+            "SELECT * FROM native_query('pg', 'SHOW transaction_read_only')").fetchall() == [
+            ("on",)]

@@ -37,6 +37,8 @@ SYNTAX = {
        for case in ("lower", "upper", "initcap")},
     "bits_int4": "('x' || md5({0}))::bit(32)::int",
     "bits_int8": "({0})::bit(40)::bigint",
+    "sample_share": "(SELECT count(*) >= 0 FROM pg_am TABLESAMPLE bernoulli ({0}))",
+    "sample_draw": "(SELECT count(*) > 0 FROM pg_am TABLESAMPLE system (100) REPEATABLE ({0}))",
     "array_make": "ARRAY[{*}]",
     "array_subscript": "({0})[{1}]",
     "array_slice": "({0})[{1}:3]",

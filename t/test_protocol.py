@@ -274,3 +274,8 @@ def test_statements_and_cursors_are_listed(gateway, reference):
                 "SELECT name, right(statement, 19), parameter_types FROM pg_prepared_statements",
                 "SELECT name, is_holdable, is_binary, is_scrollable FROM pg_cursors")])
     assert answers[0] == answers[1]
+
+
+def test_activity_shows_the_statement(gateway):
+    sql = "SELECT query FROM pg_stat_activity WHERE pid = pg_backend_pid() --" + "é" * 600
+    assert gateway.run(sql) == [(sql.encode()[:1023].decode(errors="ignore"),)]

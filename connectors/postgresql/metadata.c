@@ -1,4 +1,6 @@
 /* connectors/postgresql/metadata.c: reads definitions and statistics from the system catalogs. */
+#include <strings.h>
+
 #include "connectors/common/describe.h"
 #include "connectors/postgresql/connection.h"
 #include "expr/array/array.h"
@@ -110,6 +112,13 @@ void pg_map_column(struct table_column *column, const char *const *row)
 			as_text | COLUMN_OTHER_ORDER | (*kind ? COLUMN_CAST : COLUMN_OPAQUE);
 }
 
+/* These give rows of text or JSON, and cannot be a subquery. */
+static bool only_reports(const char *statement)
+{
+	statement += strspn(statement, " \t\r\n");
+	return !strncasecmp(statement, "show", 4) || !strncasecmp(statement, "explain", 7);
+}
+
 /* Wraps the statement in one that gives each column a type which the gateway has. */
 static void wrap_native(struct arena *arena, const PGresult *description, struct table *table)
 {
@@ -126,9 +135,11 @@ static void wrap_native(struct arena *arena, const PGresult *description, struct
 		buffer_printf(&list, "%sc%d%s", i ? ", " : "", i, as_text ? "::text" : "");
 		buffer_printf(&names, "%sc%d", i ? ", " : "", i);
 	}
-	table->native = arena_printf(arena, "SELECT %s FROM (%s\n) native (%s)",
-				     buffer_finish(&list, arena), (const char *)table->native,
-				     buffer_finish(&names, arena));
+	const char *wrapped = arena_printf(arena, "SELECT %s FROM (%s\n) native (%s)",
+					   buffer_finish(&list, arena), (const char *)table->native,
+					   buffer_finish(&names, arena));
+	if (!only_reports(table->native))
+		table->native = wrapped;
 }
 
 bool pg_describe_native(struct connection *connection, struct arena *arena, struct table *table,

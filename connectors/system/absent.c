@@ -113,6 +113,7 @@ static const struct system_table rows[] = {
 	  "tginitdeferred bool, tgnargs int2, tgattr int2vector, tgargs bytea, "
 	  "tgqual pg_node_tree, tgoldtable name, tgnewtable name",
 	  2620 },
+	{ "pg_ts_config", "oid, cfgname name, cfgnamespace, cfgowner, cfgparser", 3602 },
 	{ "pg_user_mappings", "umid, srvid, srvname name, umuser, usename name, umoptions _text" },
 };
 

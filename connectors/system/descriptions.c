@@ -289,6 +289,8 @@ static const struct function rows[] = {
 	ROW("pg_operator_is_visible", BOOL, routine_is_visible, OID),
 	ROW("pg_collation_is_visible", BOOL, builtin_is_visible, OID),
 	ROW("pg_conversion_is_visible", BOOL, builtin_is_visible, OID),
+	ROW("pg_opfamily_is_visible", BOOL, builtin_is_visible, OID),
+	ROW("pg_ts_config_is_visible", BOOL, builtin_is_visible, OID),
 	ROW("pg_opclass_is_visible", BOOL, builtin_is_visible, OID),
 	ROW("pg_statistics_obj_is_visible", BOOL, builtin_is_visible, OID),
 	ROW("to_regclass", TYPE_REGCLASS, find_by_name, TEXT),

@@ -6,6 +6,11 @@ static void list_character_sets(struct listing *listing)
 	LISTING_ADD(listing, as_text(listing->scope->database));
 }
 
+static const char table_grants[] =
+	"grantor=ferryql, grantee=:user, table_catalog=:database, table_schema=:schema, "
+	"table_name=:table, privilege_type varchar=SELECT, is_grantable varchar=NO, "
+	"with_hierarchy varchar=YES";
+
 static const struct system_table rows[] = {
 	{ "schemata",
 	  "catalog_name=:database, schema_name=:schema, schema_owner=ferryql, "
@@ -73,11 +78,8 @@ static const struct system_table rows[] = {
 	  "constraint_catalog=:database, constraint_schema=:schema, constraint_name=:constraint, "
 	  "check_clause varchar=:check",
 	  .each = EACH_CONSTRAINT, "check" },
-	{ "table_privileges",
-	  "grantor=ferryql, grantee=:user, table_catalog=:database, table_schema=:schema, "
-	  "table_name=:table, privilege_type varchar=SELECT, is_grantable varchar=NO, "
-	  "with_hierarchy varchar=YES",
-	  .each = EACH_TABLE, "readable_table" },
+	{ "table_privileges", table_grants, .each = EACH_TABLE, "readable_table" },
+	{ "role_table_grants", table_grants, .each = EACH_TABLE, "readable_table" },
 	{ "column_privileges",
 	  "grantor=ferryql, grantee=:user, table_catalog=:database, table_schema=:schema, "
 	  "table_name=:table, column_name=:column, privilege_type varchar=SELECT, "

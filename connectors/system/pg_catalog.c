@@ -1,6 +1,14 @@
 /* connectors/system/pg_catalog.c: the tables of pg_catalog that describe the sources. */
 #include "connectors/system/registry.h"
 
+static const char table_counters[] =
+	"relid=:table_oid, schemaname name=:schema, relname name=:table, seq_scan int8, "
+	"seq_tup_read int8, idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, "
+	"n_tup_del int8, n_tup_hot_upd int8, n_live_tup int8=:live_rows, n_dead_tup int8, "
+	"n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
+	"last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, "
+	"vacuum_count int8, autovacuum_count int8, analyze_count int8, autoanalyze_count int8";
+
 static const struct system_table rows[] = {
 	{ "pg_namespace", "oid=:schema_oid, nspname name=:schema, nspowner=10, nspacl _text", 2615,
 	  .each = EACH_SCHEMA },
@@ -69,14 +77,8 @@ static const struct system_table rows[] = {
 	  "schemaname name=:schema, tablename name=:table, indexname name=:index, "
 	  "tablespace name, indexdef text=:index_definition",
 	  .each = EACH_INDEX },
-	{ "pg_stat_user_tables",
-	  "relid=:table_oid, schemaname name=:schema, relname name=:table, seq_scan int8, "
-	  "seq_tup_read int8, idx_scan int8, idx_tup_fetch int8, n_tup_ins int8, n_tup_upd int8, "
-	  "n_tup_del int8, n_tup_hot_upd int8, n_live_tup int8=:live_rows, n_dead_tup int8, "
-	  "n_mod_since_analyze int8, n_ins_since_vacuum int8, last_vacuum timestamptz, "
-	  "last_autovacuum timestamptz, last_analyze timestamptz, last_autoanalyze timestamptz, "
-	  "vacuum_count int8, autovacuum_count int8, analyze_count int8, autoanalyze_count int8",
-	  .each = EACH_TABLE, "user_table" },
+	{ "pg_stat_all_tables", table_counters, .each = EACH_TABLE, "user_table" },
+	{ "pg_stat_user_tables", table_counters, .each = EACH_TABLE, "user_table" },
 	{ "pg_statio_user_tables",
 	  "relid=:table_oid, schemaname name=:schema, relname name=:table, heap_blks_read int8, "
 	  "heap_blks_hit int8, idx_blks_read int8, idx_blks_hit int8, toast_blks_read int8, "

@@ -2,6 +2,9 @@
 #include <ctype.h>
 #include <math.h>
 #include <pg_query/pg_query.pb-c.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #include "connectors/system/functions.h"
 #include "expr/string/identifier.h"
@@ -23,6 +26,13 @@ SCALAR(encoding_name)
 	return give_string(call, args[0].integer == UTF8_ENCODING ? "UTF8" : "", result);
 }
 
+SCALAR(encoding_number)
+{
+	const char *name = text_to_string(call->arena, &args[0].text);
+	result->integer = strcasecmp(name, "UTF8") != 0 ? -1 : UTF8_ENCODING;
+	return true;
+}
+
 SCALAR(start_time)
 {
 	result->integer = system_start_time;
@@ -36,9 +46,30 @@ SCALAR(transaction_id)
 	return true;
 }
 
+static const char *const units[] = { "kB", "MB", "GB", "TB", "PB" };
+
+SCALAR(size_in_bytes)
+{
+	const char *text = text_to_string(call->arena, &args[0].text);
+	char *end, unit[8] = "bytes", more;
+	long double size = strtold(text, &end);
+	bool valid = end > text && isfinite(size) && sscanf(end, "%7s %c", unit, &more) < 2;
+	bool known = !strcasecmp(unit, "bytes");
+	for (size_t i = 0; !known && i < ARRAY_SIZE(units); i++) {
+		size *= KIBI;
+		known = !strcasecmp(unit, units[i]);
+	}
+	if (!valid || !known)
+		return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid size: \"%s\"",
+				 text);
+	if (fabsl(roundl(size)) > INT64_MAX)
+		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "bigint out of range");
+	result->integer = llroundl(size);
+	return true;
+}
+
 SCALAR(pretty_size)
 {
-	static const char *const units[] = { "kB", "MB", "GB", "TB", "PB" };
 	double exact = call->args[0].type.id == TYPE_NUMERIC ? numeric_to_double(&args[0].numeric)
 							     : (double)args[0].integer;
 	if (!(fabs(exact) >= LEAST_UNITS * KIBI))
@@ -87,11 +118,17 @@ static const struct function rows[] = {
 	  { TYPE_INT4 },
 	  FUNCTION_STABLE,
 	  .scalar = encoding_name },
+	{ "pg_char_to_encoding",
+	  TYPE_INT4,
+	  { TYPE_NAME },
+	  FUNCTION_STABLE,
+	  .scalar = encoding_number },
 	{ "pg_postmaster_start_time",
 	  TYPE_TIMESTAMPTZ,
 	  { 0 },
 	  FUNCTION_STABLE,
 	  .scalar = start_time },
+	{ "pg_size_bytes", TYPE_INT8, { TYPE_TEXT }, FUNCTION_RAISES, .scalar = size_in_bytes },
 	{ "pg_size_pretty", TYPE_TEXT, { TYPE_INT8 }, 0, .scalar = pretty_size },
 	{ "pg_size_pretty", TYPE_TEXT, { TYPE_NUMERIC }, 0, .scalar = pretty_size },
 	{ "pg_get_keywords", TYPE_RECORD, { 0 }, FUNCTION_STABLE, .set = &keywords },

@@ -326,6 +326,8 @@ bool portal_next(struct portal *portal, size_t limit, struct batch *out, struct 
 		return error_set(err, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
 				 "portal \"%s\" cannot be run", portal->name ? portal->name : "");
 	struct portal *outer = session->running;
+	if (!outer && portal->state == PORTAL_READY)
+		session_show_statement(session, portal->request.script->text);
 	session->running = portal;
 	bool ok = advance(portal, limit, err);
 	session->running = outer;

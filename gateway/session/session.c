@@ -126,6 +126,17 @@ bool session_start(struct session *session, struct error *err)
 	return interrupt_check(&session->interrupt, err);
 }
 
+void session_show_statement(struct session *session, const char *text)
+{
+	size_t length = strnlen(text, STATEMENT_SHOWN);
+	while ((text[length] & 0xc0) == 0x80)
+		length--;
+	pthread_mutex_lock(&session->lock);
+	memcpy(session->statement, text, length);
+	session->statement[length] = '\0';
+	pthread_mutex_unlock(&session->lock);
+}
+
 void session_stop(struct session *session)
 {
 	session->started = false;

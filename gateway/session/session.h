@@ -13,6 +13,9 @@
 #include "gateway/session/settings.h"
 #include "gateway/session/transaction.h"
 
+/* The bytes of a statement that pg_stat_activity shows. */
+#define STATEMENT_SHOWN 1023
+
 struct portal;
 
 struct login {
@@ -55,9 +58,10 @@ struct session {
 	struct interrupt interrupt;
 	pthread_mutex_t lock; /* guards all that follows, and changes to the two lists above */
 	struct setting_state settings;
-	struct settings *initial; /* what RESET goes back to */
-	int64_t deadline;	  /* 0 if none */
-	bool busy;		  /* between session_start and session_finish */
+	struct settings *initial;	     /* what RESET goes back to */
+	int64_t deadline;		     /* 0 if none */
+	bool busy;			     /* between session_start and session_finish */
+	char statement[STATEMENT_SHOWN + 1]; /* how the latest one begins */
 	atomic_bool terminated;
 	_Atomic int64_t idle_deadline; /* when a block that waits for the user is given up; or 0 */
 	struct buffer notices;	       /* struct notice, until the client is told */
@@ -76,6 +80,8 @@ bool session_run(struct session *session, const char *text, size_t length, struc
 
 /* Starts the statement's clock, and a transaction, unless they are running. */
 bool session_start(struct session *session, struct error *err);
+/* Keeps the start of the text, for others to see. */
+void session_show_statement(struct session *session, const char *text);
 void session_stop(struct session *session);
 /* `text` is the statement that failed, or NULL. */
 void session_fail(struct session *session, const char *text, const struct error *err);

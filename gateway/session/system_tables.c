@@ -68,6 +68,7 @@ struct activity {
 	int32_t id;
 	struct login login;
 	const char *application;
+	const char *statement;
 	bool busy;
 };
 
@@ -81,6 +82,7 @@ static struct activity activity_of(struct session *session, struct arena *arena)
 	const struct settings *settings = session->settings.current;
 	activity.application = arena_strdup(
 		arena, settings ? settings_value(settings, SETTING_APPLICATION_NAME)->text : "");
+	activity.statement = arena_strdup(arena, session->statement);
 	activity.busy = session->busy;
 	pthread_mutex_unlock(&session->lock);
 	return activity;
@@ -101,7 +103,7 @@ static void list_activity(struct listing *listing)
 			    as_text(each->login.database), as_int(each->id),
 			    as_int(system_role_oid(each->login.user)), as_text(each->login.user),
 			    as_text(each->application), as_text(each->login.address),
-			    as_text(each->busy ? "active" : "idle"));
+			    as_text(each->busy ? "active" : "idle"), as_text(each->statement));
 }
 
 static void list_encryption(struct listing *listing)
@@ -171,7 +173,7 @@ static const struct system_table rows[] = {
 	  "application_name text=?, client_addr text=?, client_hostname text, client_port int4, "
 	  "backend_start timestamptz, xact_start timestamptz, query_start timestamptz, "
 	  "state_change timestamptz, wait_event_type text, wait_event text, state text=?, "
-	  "backend_xid xid, backend_xmin xid, query_id int8, query text, "
+	  "backend_xid xid, backend_xmin xid, query_id int8, query text=?, "
 	  "backend_type text=client backend",
 	  .list = list_activity },
 	{ "pg_prepared_statements",

@@ -144,7 +144,7 @@ static struct plan *shield_tree(struct shield *shield, struct plan *plan)
 }
 
 static struct plan *shield_plan(const struct attachment *attachment, struct plan *plan,
-				const struct guard *guard)
+				struct expr **test, const struct guard *guard)
 {
 	struct arena *arena = attachment->block->arena;
 	struct expr_list conditions = { 0 };
@@ -154,6 +154,8 @@ static struct plan *shield_plan(const struct attachment *attachment, struct plan
 	struct shield shield = { attachment->block,
 				 column_set_of(arena, &attachment->plan->columns),
 				 expr_junction(arena, EXPR_AND, &conditions) };
+	if (*test)
+		shield_place(test, &shield);
 	return shield_tree(&shield, plan);
 }
 
@@ -202,7 +204,8 @@ static const struct column *join_subquery(struct attachment *attachment, const s
 	struct subquery *subquery = expr->subquery;
 
 	struct expr *test;
-	struct plan *right = shield_plan(attachment, take_plan(block, expr, &test), guard);
+	struct plan *right = take_plan(block, expr, &test);
+	right = shield_plan(attachment, right, &test, guard);
 	bool scalar = subquery->kind == SUBQUERY_SCALAR;
 	if (scalar)
 		right = guard_plan(block, right, guard);

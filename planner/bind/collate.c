@@ -13,6 +13,11 @@ static bool is_mark(const struct expr *expr)
 	return expr->kind == EXPR_CALL && expr->function == &mark;
 }
 
+static bool calls(const struct expr *expr, const char *one, const char *other)
+{
+	return expr_calls(expr, one) || expr_calls(expr, other);
+}
+
 static bool is_collatable(struct type type)
 {
 	return type_info(type)->category == 'S';
@@ -76,7 +81,8 @@ static void derive(struct block *block, const struct expr *expr, struct derivati
 	} else if (expr->kind == EXPR_SUBQUERY && expr->subquery->kind == SUBQUERY_SCALAR) {
 		derive(block, expr_column(block->arena, expr->subquery->plan->columns.items[0]),
 		       out);
-	} else if (is_collatable(expr->type)) {
+	} else if (is_collatable(expr->type) || expr_calls(expr, "collation_key") ||
+		   calls(expr, "least", "greatest")) {
 		derive_from_operands(block, expr, out);
 	}
 }
@@ -126,11 +132,6 @@ struct expr *collation_text(struct block *block, struct expr *key, struct type t
 		block,
 		resolve_internal(block->arena, "collation_text", type_of(TYPE_TEXT), &key, 1),
 		type);
-}
-
-static bool calls(const struct expr *expr, const char *one, const char *other)
-{
-	return expr_calls(expr, one) || expr_calls(expr, other);
 }
 
 struct expr *collation_apply(struct block *block, struct expr *expr)

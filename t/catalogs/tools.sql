@@ -206,3 +206,5 @@ SELECT 'sum'::regproc;
 SELECT has_table_privilege('customers', 'fly');
 SELECT has_table_privilege('nothing', 'select');
 SELECT has_column_privilege('customers', 'nothing', 'select');
+SELECT pg_size_bytes('1.5 GB'), pg_size_bytes(' -12 '), pg_size_bytes('3kb'), pg_char_to_encoding('UTF8');
+SELECT pg_size_bytes('1 furlong');

@@ -91,3 +91,6 @@ SELECT CASE WHEN jsonb_typeof(j) = 'array' THEN (SELECT count(*) FROM jsonb_arra
 	CASE jsonb_typeof(j) WHEN 'object' THEN ARRAY(SELECT jsonb_object_keys(j)) END,
 	jsonb_typeof(j) = 'array' AND EXISTS (SELECT FROM jsonb_array_elements(j) e WHERE e = '2')
 FROM (VALUES ('[1, 2]'::jsonb), ('{"a": 1}'), ('null'), (NULL)) t(j);
+SELECT id, CASE WHEN id <> 3 THEN 6 / (id - 3) IN (SELECT id FROM kinds) END,
+	CASE WHEN id <> 3 THEN 6 / (id - 3) > ALL (SELECT id FROM kinds WHERE id = grp) END
+FROM each.items;

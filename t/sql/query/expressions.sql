@@ -122,3 +122,6 @@ VALUES (CASE random() < 0.5 WHEN true THEN 1 WHEN false THEN 1 END);
 -- A type's name, as SQL spells it.
 SELECT name::regtype FROM unnest(ARRAY['int', 'INT[]', 'decimal(5, 2)', 'pg_catalog.Text', 'char(3)',
 	'"char"', ' timestamp(3) with  time zone ', '_int8', 'double precision[]', 'float']) name;
+
+-- The greatest text keeps its collation.
+SELECT id FROM items ORDER BY greatest(name COLLATE "de-x-icu", 'A'), id;

@@ -88,6 +88,9 @@ SELECT count(*) FROM items TABLESAMPLE system (0);
 SELECT count(*) BETWEEN 300 AND 700, count(*) = count(b.id)
 FROM each.events a TABLESAMPLE bernoulli (10) REPEATABLE (7)
 	LEFT JOIN each.events b TABLESAMPLE bernoulli (10) REPEATABLE (7) USING (id);
+SELECT count(*) BETWEEN 800 AND 1200
+FROM events TABLESAMPLE bernoulli ((SELECT 1e5 / count(*) FROM events)) REPEATABLE ((SELECT 3));
+SELECT p, (SELECT count(*) FROM items TABLESAMPLE system (p)) FROM (VALUES (0), (100)) t(p);
 SELECT * FROM items TABLESAMPLE bernoulli (101);
 SELECT * FROM items TABLESAMPLE bernoulli (1) REPEATABLE (NULL);
 SELECT * FROM items TABLESAMPLE nothing (1);
