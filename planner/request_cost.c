@@ -395,11 +395,17 @@ struct key_test request_key_test(const struct optimizer *optimizer, struct plan 
 	double without = cost_with(&request, &offers);
 	offers.count++;
 
+	/* Where the source has not counted the column's values, each row may have its own. */
+	struct value_estimate column = estimate_column(request.model.params, plan, offer->column);
+	if (column.table && !(column.statistics && column.statistics->distinct >= 1))
+		offer->domain = MAX(offer->domain, column.table->rows);
 	struct key_test test = { .max_keys =
 					 (size_t)break_even(&request, &offers, offer, without) };
 	offer->keys = MIN(accepted->items[position].keys, (double)test.max_keys / 4);
 	double free_to_choose = cost_with(&request, &offers);
 	offer->no_index = true;
-	test.indexed = free_to_choose < cost_with(&request, &offers);
+	/* A view's indexes are unknown, so the choice is left to its source. */
+	test.indexed = free_to_choose < cost_with(&request, &offers) ||
+		       (column.table && column.table->table.table->kind == TABLE_VIEW);
 	return test;
 }

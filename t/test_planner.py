@@ -89,11 +89,34 @@ def rows_moved(gateway, sql, *settings):
     ("SELECT id FROM pg.public.plan_orders"
      " WHERE customer = (SELECT id FROM mysql.test.plan_customers WHERE name = 'name 7')", 6),
     ("SELECT sum(CASE WHEN shop = 1 THEN id * 1.5 ELSE 0 END) FROM mysql.test.plan_customers", 1),
+    ("SELECT * FROM pg.public.plan_orders, mysql.test.plan_customers LIMIT 4 OFFSET 1", 10),
     (ONE_CUSTOMER, 6),
     (BY_SHOP, 20),
 ])
 def test_few_rows_move(gateway, sql, most):
     assert rows_moved(gateway, sql) <= most, explain(gateway, sql)
+
+
+def test_keys_reach_a_table_without_statistics(gateway, pg):
+    pg.run("CREATE TABLE plan_fresh WITH (autovacuum_enabled = off) AS"
+           " SELECT 'name ' || i AS name FROM generate_series(1, 100000) i")
+    sql = ("SELECT c.id FROM pg.public.plan_fresh JOIN mysql.test.plan_customers c USING (name)"
+           " WHERE c.id <= 12000")
+    assert rows_moved(gateway, sql) == 24001
+
+
+def test_a_sample_sees_through_values_that_repeat(gateway, mysql):
+    mysql.run("CREATE TABLE plan_cycle (id int PRIMARY KEY)"
+              " SELECT seq AS id, seq % 4000 AS turn FROM seq_0_to_19999")
+    [scan] = scans(gateway, "SELECT id FROM mysql.test.plan_cycle WHERE turn = 0")
+    assert scan["Plan Rows"] < 20
+
+
+def test_keys_can_use_the_index_behind_a_view(gateway, mysql):
+    mysql.run("CREATE VIEW plan_seen AS SELECT * FROM plan_customers")
+    plan = explain(gateway, "SELECT v.name FROM mysql.test.plan_seen v"
+                   " JOIN pg.public.plan_orders o ON o.customer = v.id WHERE o.id = 7")
+    assert "IN (<key set 1>)" in plan and "IS TRUE" not in plan
 
 
 def test_long_lists_are_pushed(gateway):

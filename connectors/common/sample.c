@@ -69,12 +69,16 @@ static bool write_runs(struct sample *sample, const char *list, const char *from
 	double low = rows.count ? row_number(rows.items[0][0], 0) : 0;
 	double high = rows.count ? row_number(rows.items[0][1], 0) : 0;
 	double step = ceil((high + 1 - low) / RUNS);
-	for (int i = 0; i < RUNS; i++)
+	double slack = MAX(step - RUN_ROWS, 0.0);
+	for (int i = 0; i < RUNS; i++) {
+		/* Evenly spaced runs would keep meeting the same part of values that repeat. */
+		double start = low + i * step + floor(slack * fmod(i * i * M_SQRT2, 1));
 		buffer_printf(sql,
 			      "%sSELECT * FROM (SELECT %s FROM %s WHERE %s >= %.0f AND %s < %.0f "
 			      "ORDER BY %s LIMIT %d) AS run",
-			      i ? " UNION ALL " : "", list, from, key, low + i * step, key,
+			      i ? " UNION ALL " : "", list, from, key, start, key,
 			      low + (i + 1) * step, key, RUN_ROWS);
+	}
 	return true;
 }
 

@@ -1,6 +1,6 @@
 /*
  * planner/rules/push_limit.c: repeats a limit, with its sort if it has one, beneath a union or
- * on the preserved side of an outer join, where a source may then take it.
+ * a cross join, or on the preserved side of an outer join, where a source may then take it.
  */
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
@@ -87,6 +87,19 @@ static void cut_left_side(struct optimizer *optimizer, struct plan *join, const 
 	join->inputs.items[0] = cut(optimizer, join->inputs.items[0], top);
 }
 
+static bool is_cross_join(const struct plan *plan)
+{
+	return plan->kind == PLAN_JOIN && plan->join.kind == JOIN_INNER &&
+	       !plan->join.conditions.count;
+}
+
+/* Enough rows of either side of a cross join give enough pairs. */
+static void cut_both_sides(struct optimizer *optimizer, struct plan *join, const struct top *top)
+{
+	LIST_EACH(input, &join->inputs)
+		*input = cut(optimizer, *input, top);
+}
+
 struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
 {
 	struct top top = { 0 };
@@ -103,6 +116,8 @@ struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
 		return plan;
 	if (input->kind == PLAN_UNION)
 		cut_arms(optimizer, input, &top);
+	else if (is_cross_join(input) && !top.keys.count)
+		cut_both_sides(optimizer, input, &top);
 	else if (input->kind == PLAN_JOIN)
 		cut_left_side(optimizer, input, &top);
 	return plan;

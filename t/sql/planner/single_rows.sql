@@ -19,3 +19,8 @@ SELECT shop, sum(CASE WHEN id > 1 THEN taken ELSE 0.001 END) FROM mysql.test.til
 SELECT sum(CASE WHEN shop = 1 THEN 1 ELSE taken END) FILTER (WHERE id < 3), avg(taken)
 FROM mysql.test.tills;
 SELECT sum(CASE WHEN id < 3 THEN taken ELSE 0 END) FROM mysql.test.tills WHERE id > 9;
+
+-- A limit cuts both sides of a cross join, but not the subquery that must fail.
+SELECT count(*) FROM (SELECT * FROM mysql.test.tills, branches LIMIT 7 OFFSET 2) s;
+SELECT count(*) FROM (SELECT * FROM mysql.test.tills, branches, sqlite.main.items LIMIT 3) s;
+SELECT 1 FROM mysql.test.tills WHERE (SELECT id FROM branches) > 0 LIMIT 1;
