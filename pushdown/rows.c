@@ -131,7 +131,7 @@ static const char *ship_values(struct sql_writer *w, const struct column_list *c
 static bool check_shippable(struct sql_writer *w, const struct column_list *columns)
 {
 	const struct dialect *dialect = w->dialect;
-	if ((!dialect->arrays && !dialect->values_row) || !columns->count)
+	if (!dialect->arrays && !dialect->values_row)
 		return sql_decline(w, "the source takes no shipped rows");
 	LIST_EACH(column, columns) {
 		struct type type = (*column)->type;
@@ -140,6 +140,20 @@ static bool check_shippable(struct sql_writer *w, const struct column_list *colu
 					   type_format(w->arena, type));
 	}
 	return true;
+}
+
+/* Rows of which only the number matters get a column of zeros. */
+static const char *ship(struct sql_writer *w, struct column_list columns, struct shipped_rows rows)
+{
+	const struct column filler = { .type = type_of(TYPE_INT4) };
+	const struct column *only = &filler;
+	struct vector zeros;
+	if (!columns.count) {
+		columns = (struct column_list){ &only, 1 };
+		zeros = vector_repeat(w->arena, filler.type, &(struct value){ 0 }, rows.count);
+		rows.columns = &zeros;
+	}
+	return (w->dialect->arrays ? ship_arrays : ship_values)(w, &columns, &rows);
 }
 
 bool sql_shipped_node(struct sql_writer *w, const struct plan *plan, struct select *out)
@@ -154,8 +168,7 @@ bool sql_shipped_node(struct sql_writer *w, const struct plan *plan, struct sele
 	if (rows && !rows[plan->shipped].count)
 		return write_no_rows(w, plan, out);
 	if (rows)
-		query = (w->dialect->arrays ? ship_arrays : ship_values)(w, columns,
-									 &rows[plan->shipped]);
+		query = ship(w, *columns, rows[plan->shipped]);
 	for (int i = 0; i < columns->count; i++) {
 		struct type type = columns->items[i]->type;
 		bool is_long = type_layout(type) == LAYOUT_TEXT;
@@ -167,7 +180,7 @@ bool sql_shipped_node(struct sql_writer *w, const struct plan *plan, struct sele
 	*out = (struct select){ 0 };
 	w->tables++;
 	sql_derive(w, out, query, columns, terms);
-	if (w->dialect->arrays)
+	if (w->dialect->arrays && names.count)
 		out->from = sql_printf(w, "%s(%s)", out->from, sql_join(w, &names, ", "));
 	return true;
 }

@@ -26,3 +26,9 @@ WHERE EXISTS (SELECT FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.te
 SELECT * FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_a) a
 WHERE EXISTS (SELECT FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.test.rerun_b) b
 	WHERE a.id = b.id AND a.p < b.p);
+
+-- Of a shipped table, only the number of rows may turn out to matter.
+-- like: SET application_name = ''
+SET disabled_rules = 'keep_cheaper_work, partial_aggregate';
+SELECT count(*) FROM scaled WHERE grp < ANY (SELECT 9 FROM mysql.test.kinds GROUP BY id, id);
+SELECT count(*) FROM mysql.test.events WHERE n < ANY (SELECT 999 FROM kinds GROUP BY id, id);
