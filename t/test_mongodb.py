@@ -185,6 +185,26 @@ def test_a_list_that_is_a_parameter_is_pushed(trial):
         assert '"$in":[7,3]' in str(connection.execute(f"EXPLAIN {sql}", [[7, 3]]).fetchall())
 
 
+def test_ranges_cover_ids_of_every_type(trial):
+    ids = [*range(61000), "text", None, 0.5, ObjectId(), {"a": 1}]
+    trial.subject.database.ranged.insert_many({"_id": each, "n": 1} for each in ids)
+    gateway = trial.start_gateway(changes={"max-parallel-splits": 4})
+    sql = "SELECT sum(n % 2) FROM ranged"
+    assert trial.ask(sql, gateway).rows == [(str(len(ids)),)]
+    assert trial.scans(sql, gateway)[0]["Splits"] == 3
+
+
+def test_groups_that_outgrow_the_servers_memory(trial):
+    limit = "internalQuerySlotBasedExecutionHashAggApproxMemoryUseInBytesBeforeSpill"
+    before = trial.subject.client.admin.command("setParameter", **{limit: 100})["was"]
+    try:
+        sql = "SELECT grp, count(*) FROM many GROUP BY grp"
+        trial.check(sql)
+        assert sent_rows(trial, sql) == 7
+    finally:
+        trial.subject.client.admin.command("setParameter", **{limit: before})
+
+
 def test_a_lost_cursor_is_an_error(trial):
     with fail_point(trial, failCommands=["getMore"], errorCode=43):
         assert trial.ask("SELECT * FROM many").sqlstate

@@ -125,7 +125,8 @@ struct mongo_cursor {
 	mongoc_client_session_t *session;
 	mongoc_cursor_t *results;
 	const bson_t *document; /* the next to be used, or NULL */
-	bool *seen;		/* for each slot, in the document at hand */
+	bool may_spill;
+	bool *seen; /* for each slot, in the document at hand */
 };
 
 bool mongo_prepare(struct store_scan *scan, struct error *err);

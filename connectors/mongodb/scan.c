@@ -4,8 +4,9 @@
 #define DOCUMENTS_PER_REPLY 16384
 /* Reading by _id is slower than reading a collection in its own order, so ranges need cores. */
 #define MIN_RANGES 3
-#define MIN_RANGE_ROWS 50000
+#define MIN_RANGE_ROWS 20000
 #define SAMPLES_PER_RANGE 32
+#define SERVER_NEEDS_DISK 292
 
 struct mongo_plan {
 	struct store_scan *scan;
@@ -147,7 +148,7 @@ static bool send_pipeline(struct mongo_cursor *cursor, mongoc_client_t *client,
 	bson_error_t cause;
 	if (!(cursor->session = mongoc_client_start_session(client, NULL, &cause)))
 		return mongo_error(cursor->link, &cause, err);
-	bson_t *options = BCON_NEW("allowDiskUse", BCON_BOOL(true), "batchSize",
+	bson_t *options = BCON_NEW("allowDiskUse", BCON_BOOL(cursor->may_spill), "batchSize",
 				   BCON_INT32(DOCUMENTS_PER_REPLY));
 	if (scan->request.table->traits & MONGO_COLLATED)
 		BCON_APPEND(options, "collation", "{", "locale", "simple", "}");
@@ -159,12 +160,27 @@ static bool send_pipeline(struct mongo_cursor *cursor, mongoc_client_t *client,
 	return advance(cursor, err);
 }
 
+static bool needs_disk(struct mongo_cursor *cursor)
+{
+	bson_error_t cause;
+	return !cursor->may_spill && cursor->results &&
+	       mongoc_cursor_error(cursor->results, &cause) &&
+	       cause.domain == MONGOC_ERROR_SERVER && cause.code == SERVER_NEEDS_DISK;
+}
+
+/* Groups are tried in memory first: some builds use the disk whenever they may, which is slow. */
 static bool start(struct store_link *link, void *context, struct error *err)
 {
 	struct mongo_cursor *cursor = context;
 	mongoc_client_t *client = mongo_client(link, err);
 	bson_t *pipeline = client ? write_pipeline(&cursor->base, err) : NULL;
+	cursor->may_spill = !cursor->base.scan->request.grouped;
 	bool ok = pipeline && send_pipeline(cursor, client, pipeline, err);
+	if (!ok && needs_disk(cursor)) {
+		drop_results(cursor);
+		cursor->may_spill = true;
+		ok = send_pipeline(cursor, client, pipeline, err);
+	}
 	bson_destroy(pipeline);
 	if (!ok && error_is(err, SQLSTATE_CONNECTION_FAILURE))
 		drop_results(cursor);

@@ -6,7 +6,8 @@
 #include "core/scan.h"
 
 #define MAX_POOL_SIZE 1000
-#define MAX_CURSORS 8
+#define SPLITS_KEY "max-parallel-splits"
+#define DEFAULT_CURSORS 8
 #define MAX_WAIT_MILLIS INT64_C(86400000)
 #define TIDY_TIME (2000 * NANOS_PER_MILLI)
 
@@ -104,7 +105,10 @@ static void free_link(struct connection *connection)
 struct source *store_open(const struct connector *connector, const struct store_driver *driver,
 			  const struct properties *properties, struct error *err)
 {
-	int limit;
+	int limit, cursors = (int)MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 2), DEFAULT_CURSORS);
+	if (properties_has(properties, SPLITS_KEY) &&
+	    !store_read_count(properties, SPLITS_KEY, 1, MAX_POOL_SIZE, &cursors, err))
+		return NULL;
 	if (!store_read_count(properties, "connection-pool.max-size", 2, MAX_POOL_SIZE, &limit,
 			      err))
 		return NULL;
@@ -113,8 +117,7 @@ struct source *store_open(const struct connector *connector, const struct store_
 	source->arena = arena;
 	source->base.connector = connector;
 	source->base.costs = driver->costs;
-	source->base.max_cursors =
-		(int)MIN(MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 2), MAX_CURSORS), limit / 2);
+	source->base.max_cursors = MIN(cursors, limit / 2);
 	source->driver = driver;
 	source->metadata_time = store_read_time(properties, "metadata.timeout");
 	source->pool.connect = new_link;

@@ -10,7 +10,8 @@
 
 /* The keys that every store has, for the head of its own table. */
 #define STORE_KEYS(pool_size)                                                 \
-	{ "connection-pool.max-size", PROPERTY_INTEGER, pool_size },          \
+	{ "max-parallel-splits", PROPERTY_INTEGER },                          \
+		{ "connection-pool.max-size", PROPERTY_INTEGER, pool_size },  \
 		{ "connection-pool.wait-timeout", PROPERTY_DURATION, "30s" }, \
 	{                                                                     \
 		"metadata.timeout", PROPERTY_DURATION, "30s"                  \
