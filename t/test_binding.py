@@ -84,7 +84,7 @@ def test_a_query_that_would_grow_without_bound_is_refused(mixed, sql):
         mixed.execute(sql)
 
 
-def test_a_native_query_has_the_usual_search_path(start_gateway, pg):
+def test_a_native_query_has_the_usual_search_path_and_only_reads(start_gateway, pg):
     with start_gateway({"pg": pg}).connect() as connection:
         for _ in range(2):
             assert connection.execute(
@@ -93,3 +93,8 @@ def test_a_native_query_has_the_usual_search_path(start_gateway, pg):
         assert connection.execute(
             "SELECT * FROM native_query('pg', 'SHOW transaction_read_only')").fetchall() == [
             ("on",)]
+        for write in ("DELETE FROM items", "DELETE FROM items RETURNING id",
+                      "WITH d AS (DELETE FROM items RETURNING id) TABLE d",
+                      "EXPLAIN ANALYZE DELETE FROM items"):
+            with pytest.raises(psycopg.errors.ReadOnlySqlTransaction):
+                connection.execute(f"SELECT * FROM native_query('pg', '{write}')")

@@ -219,6 +219,12 @@ static bool describe_native(struct connection *connection, void *context, struct
 	return query->driver->describe_native(connection, query->arena, query->table, err);
 }
 
+bool sql_native_refused(struct error *err)
+{
+	return error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
+			 "a native query must be one statement that only reads, and gives rows");
+}
+
 struct table *sql_describe_native(struct source *base, struct arena *arena, const char *statement,
 				  struct error *err)
 {
@@ -238,7 +244,6 @@ struct table *sql_describe_native(struct source *base, struct arena *arena, cons
 		return NULL;
 	if (table->columns.count)
 		return table;
-	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-		  "a native query must be one statement that only reads, and gives rows");
+	sql_native_refused(err);
 	return NULL;
 }

@@ -127,6 +127,7 @@ enum connect_fault { FAULT_UNREACHABLE, FAULT_LOGIN, FAULT_DATABASE, FAULT_TLS }
 bool sql_connect_error(enum connect_fault fault, const char *cause, struct error *err);
 bool sql_connection_lost(struct connection *connection, const char *cause, struct error *err);
 bool sql_timed_out(struct error *err);
+bool sql_native_refused(struct error *err);
 bool sql_table_changed(const char *cause, struct error *err);
 /* Puts the column, and its table if it has one, in front of the message. */
 bool sql_blame_column(const struct sql_query *query, int position, struct error *err);

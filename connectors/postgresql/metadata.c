@@ -151,7 +151,15 @@ bool pg_describe_native(struct connection *connection, struct arena *arena, stru
 		return false;
 	wrap_native(arena, description, table);
 	PQclear(description);
-	return true;
+	/* A valid statement that cannot be a subquery writes. */
+	if (pg_describe_statement(pg_connection_of(connection), arena, table->native, &description,
+				  err)) {
+		PQclear(description);
+		return true;
+	}
+	if (error_is(err, SQLSTATE_SYNTAX_ERROR) || error_is(err, SQLSTATE_FEATURE_NOT_SUPPORTED))
+		sql_native_refused(err);
+	return false;
 }
 
 /* The size now, and the planner's own figures for each column.  A parent has both kinds. */
