@@ -105,6 +105,14 @@ def test_keys_reach_a_table_without_statistics(gateway, pg):
     assert rows_moved(gateway, sql) == 24001
 
 
+def test_partitions_give_the_size_of_their_table(gateway, pg):
+    pg.run("CREATE TABLE plan_parts (id int) PARTITION BY RANGE (id)",
+           "CREATE TABLE plan_part PARTITION OF plan_parts DEFAULT",
+           "INSERT INTO plan_parts SELECT generate_series(1, 5000)")
+    [scan] = scans(gateway, "SELECT id FROM pg.public.plan_parts")
+    assert 2500 < scan["Plan Rows"] < 10000
+
+
 def test_a_sample_sees_through_values_that_repeat(gateway, mysql):
     mysql.run("CREATE TABLE plan_cycle (id int PRIMARY KEY)"
               " SELECT seq AS id, seq % 4000 AS turn FROM seq_0_to_19999")

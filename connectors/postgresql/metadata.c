@@ -162,14 +162,20 @@ bool pg_describe_native(struct connection *connection, struct arena *arena, stru
 	return false;
 }
 
-/* The size now, and the planner's own figures for each column.  A parent has both kinds. */
+/*
+ * The size now, and the planner's own figures for each column.  A parent has both kinds.
+ * Autovacuum never counts a partitioned table, so until someone does, its partitions give the size.
+ */
 static const char statistics_query[] =
-	"SELECT pg_relation_size(c.oid), s.attname, s.n_distinct, s.null_frac, s.avg_width, "
+	"WITH RECURSIVE parts AS (SELECT c.oid, c.relkind = 'p' AND c.reltuples <= 0 AS opened "
+	"FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
+	"WHERE n.nspname = $1 AND c.relname = $2 "
+	"UNION ALL SELECT inhrelid, true FROM parts JOIN pg_inherits ON inhparent = oid AND opened) "
+	"SELECT size.bytes, s.attname, s.n_distinct, s.null_frac, s.avg_width, "
 	"s.correlation, s.histogram_bounds::text, s.most_common_vals::text, "
 	"s.most_common_freqs::float8[] "
-	"FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
-	"LEFT JOIN pg_stats s ON s.schemaname = $1 AND s.tablename = $2 "
-	"WHERE n.nspname = $1 AND c.relname = $2 ORDER BY s.inherited";
+	"FROM (SELECT sum(pg_relation_size(oid)) FROM parts) size (bytes) "
+	"LEFT JOIN pg_stats s ON s.schemaname = $1 AND s.tablename = $2 ORDER BY s.inherited";
 
 enum {
 	STAT_BYTES,
