@@ -15,7 +15,7 @@ list() {
 }
 
 sources() {
-	list 'libferryql_a_SOURCES =' core expr catalog engine pushdown planner gateway
+	list 'libferryql_a_SOURCES =' core expr catalog storage engine pushdown planner gateway
 	list 'libferryql_a_SOURCES +=' connectors -maxdepth 1
 	for folder in connectors/*/; do
 		name=$(basename "$folder")

@@ -11,8 +11,9 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 AC_DEFINE([_GNU_SOURCE])
 
-PKG_CHECK_MODULES([BASE], [gmp mpfr libpcre2-8 icu-i18n icu-uc openssl jansson sqlite3])
-AC_CHECK_HEADERS([pg_query.h protobuf-c/protobuf-c.h xxhash.h], [],
+PKG_CHECK_MODULES([BASE], [gmp mpfr libpcre2-8 icu-i18n icu-uc openssl jansson sqlite3
+	zlib libzstd liblz4 libbrotlidec snappy])
+AC_CHECK_HEADERS([bzlib.h pg_query.h protobuf-c/protobuf-c.h xxhash.h], [],
 	[AC_MSG_ERROR([$ac_header is missing; tools/packages lists what to install])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $unit_tests = yes])
@@ -52,6 +53,7 @@ FERRYQL_FOLDER([http], [HTTP], [libcurl])
 FERRYQL_CONNECTOR([postgresql], [POSTGRESQL], [libpq])
 FERRYQL_CONNECTOR([mysql], [MYSQL], [libmariadb])
 FERRYQL_CONNECTOR([sqlite], [SQLITE], [sqlite3])
+FERRYQL_CONNECTOR([files], [FILES], [])
 FERRYQL_CONNECTOR([mongodb], [MONGODB], [libmongoc-1.0])
 FERRYQL_CONNECTOR([redis], [REDIS], [hiredis])
 FERRYQL_CONNECTOR([hbase], [HBASE], [libprotobuf-c], [zookeeper])

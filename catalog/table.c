@@ -41,7 +41,8 @@ bool table_same_definition(const struct table *a, const struct table *b)
 	if (a->view && b->view)
 		return a->view->id == b->view->id;
 	if (a->kind != b->kind || a->traits != b->traits || !same_string(a->comment, b->comment) ||
-	    a->columns.count != b->columns.count || a->indexes.count != b->indexes.count)
+	    a->has_row_order != b->has_row_order || a->columns.count != b->columns.count ||
+	    a->indexes.count != b->indexes.count)
 		return false;
 	for (int i = 0; i < a->columns.count; i++)
 		if (!same_column(&a->columns.items[i], &b->columns.items[i]))

@@ -49,6 +49,7 @@ struct table {
 	const char *schema;
 	const char *name;
 	enum table_kind kind;
+	bool has_row_order;  /* as the lines of a file do: a plain scan keeps it */
 	const char *comment; /* or NULL */
 	struct LIST(struct table_column) columns;
 	struct LIST(struct table_index) indexes;

@@ -404,12 +404,17 @@ bool scan_waits_for(const struct plan *scan, int key_set)
 	return false;
 }
 
-bool plan_is_ordered(const struct plan *plan)
+const struct plan *plan_order_source(const struct plan *plan)
 {
 	while (plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT ||
 	       plan->kind == PLAN_LIMIT || plan->kind == PLAN_EXPAND)
 		plan = plan->inputs.items[0];
-	return plan->kind == PLAN_SORT;
+	return plan;
+}
+
+bool plan_is_ordered(const struct plan *plan)
+{
+	return plan_order_source(plan)->kind == PLAN_SORT;
 }
 
 bool equal_means_same(const struct column_list *columns)

@@ -70,6 +70,8 @@ bool plan_streams(const struct plan *plan);
 bool scan_waits_for(const struct plan *scan, int key_set);
 /* True if the node's rows come in the order of a sort beneath it. */
 bool plan_is_ordered(const struct plan *plan);
+/* The first node from this one down that does not just pass on the order of its input. */
+const struct plan *plan_order_source(const struct plan *plan);
 
 /* False where equal values can still be told apart, as 1.0 and 1.00 can, or have no equality. */
 bool equal_means_same(const struct column_list *columns);

@@ -261,10 +261,21 @@ static struct plan *place_node(struct placer *placer, struct plan *plan,
 	return changes_nothing(plan) ? plan->inputs.items[0] : plan;
 }
 
+/* Where nothing but a table's own rows make the result, they come in the table's own order. */
+static void keep_row_order(struct plan *plan)
+{
+	plan = (struct plan *)plan_order_source(plan);
+	if (plan->kind != PLAN_SCAN)
+		return;
+	const struct plan *source = plan_order_source(plan->scan.request);
+	plan->scan.ordered |= source->kind == PLAN_TABLE && source->table.table->has_row_order;
+}
+
 struct plan *place(struct optimizer *optimizer, struct plan *plan)
 {
 	struct placer placer = { optimizer, optimizer->parameters->env.params };
 	plan = place_node(&placer, plan, &(struct key_offers){ 0 });
+	keep_row_order(plan);
 	/* The top of a tree is read by position. */
 	while (only_renames(plan))
 		plan = plan->inputs.items[0];

@@ -1,0 +1,187 @@
+/* connectors/files/files.c: the connector's calls.  Each one looks at the folders afresh. */
+#include "connectors/files/files.h"
+
+#include <unistd.h>
+
+#include "storage/scan.h"
+
+struct files_reader {
+	struct reader base;
+	struct read_options options;
+};
+
+static void close_source(struct source *base)
+{
+	struct files_source *source = files_of(base);
+	file_store_release(&source->store);
+	struct arena arena = source->arena;
+	arena_release(&arena);
+}
+
+static struct source *open_source(const struct properties *properties, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct files_source *source = ARENA_NEW(&arena, struct files_source);
+	source->arena = arena;
+	source->base.connector = &files_connector;
+	source->base.costs = file_costs;
+	source->base.max_cursors = (int)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+	source->base.costs.parallelism = source->base.max_cursors;
+	file_store_init(&source->store, &local_file_system, properties);
+	if (files_configure(source, properties, err))
+		return &source->base;
+	close_source(&source->base);
+	return NULL;
+}
+
+/* A copy that borrows nothing from the listings and footers that it was made of. */
+static void add_table(struct arena *arena, const struct table *table, struct table_list *out)
+{
+	struct table *copy = arena_copy(arena, table, sizeof(*table));
+	copy->schema = arena_strdup(arena, table->schema);
+	copy->name = arena_strdup(arena, table->name);
+	if (table->columns.count)
+		LIST_DETACH(arena, &copy->columns);
+	LIST_EACH(column, &copy->columns) {
+		column->name = arena_strdup(arena, column->name);
+		column->native_type = arena_strdup(arena, column->native_type);
+	}
+	LIST_PUSH(arena, out, copy);
+}
+
+static struct table bare_table(const struct table_place *place)
+{
+	return (struct table){ .schema = place->schema,
+			       .name = place->name,
+			       .statistics.rows = -1 };
+}
+
+static bool list_tables(struct source *source, struct arena *arena, const char *schema,
+			struct table_list *out, struct error *err)
+{
+	struct arena scratch = { 0 };
+	struct table_places places = { 0 };
+	bool ok = files_find_tables(files_of(source), &scratch, schema, NULL, &places, err);
+	LIST_EACH(place, &places) {
+		struct table table = bare_table(place);
+		add_table(arena, &table, out);
+	}
+	arena_release(&scratch);
+	return ok;
+}
+
+/* One unreadable table does not hide the rest of its schema; asking for it by name says why. */
+static bool describe_tables(struct source *source, struct arena *arena, const char *schema,
+			    const char *name, struct table_list *out, struct error *err)
+{
+	struct arena scratch = { 0 };
+	struct table_places places = { 0 };
+	bool ok = files_find_tables(files_of(source), &scratch, schema, name, &places, err);
+	LIST_EACH(place, &places) {
+		struct arena_mark mark = arena_mark(&scratch);
+		struct table table;
+		struct file_table files;
+		if (files_read_table(files_of(source), &scratch, place, &table, &files, err))
+			add_table(arena, &table, out);
+		else if (name)
+			ok = false;
+		arena_rewind(&scratch, mark);
+	}
+	arena_release(&scratch);
+	return ok;
+}
+
+static bool same_columns(const struct table *a, const struct table *b)
+{
+	bool same = a->columns.count == b->columns.count;
+	for (int i = 0; same && i < a->columns.count; i++)
+		same = !strcmp(a->columns.items[i].name, b->columns.items[i].name) &&
+		       type_equal(a->columns.items[i].type, b->columns.items[i].type);
+	return same;
+}
+
+/* The table's files as they are now, which must still give it the same columns. */
+static bool find_files(struct source *source, struct arena *arena, const struct table *table,
+		       struct file_table *out, struct error *err)
+{
+	struct table_places places = { 0 };
+	struct table now;
+	if (!files_find_tables(files_of(source), arena, table->schema, table->name, &places, err) ||
+	    (places.count &&
+	     !files_read_table(files_of(source), arena, places.items, &now, out, err)))
+		return false;
+	out->table = table;
+	if (places.count && same_columns(table, &now))
+		return true;
+	error_set(err, SQLSTATE_SOURCE_TABLE_CHANGED, "the files of table \"%s\" have changed",
+		  table->name);
+	error_hint(err, "Run the statement again.");
+	return false;
+}
+
+static bool read_statistics(struct source *source, struct arena *arena, struct table *table,
+			    struct error *err)
+{
+	struct arena scratch = { 0 };
+	struct file_table files;
+	bool ok = find_files(source, &scratch, table, &files, err) &&
+		  file_table_statistics(&files, arena, &table->statistics, err);
+	arena_release(&scratch);
+	return ok;
+}
+
+static struct reader *begin(struct source *source, const struct read_options *options,
+			    struct error *err)
+{
+	struct files_reader *reader = budget_alloc(NULL, sizeof(*reader), err);
+	if (!reader)
+		return NULL;
+	*reader = (struct files_reader){ { source }, *options };
+	return &reader->base;
+}
+
+static void end(struct reader *reader)
+{
+	budget_free(NULL, CONTAINER_OF(reader, struct files_reader, base),
+		    sizeof(struct files_reader));
+}
+
+static struct scan *scan_open(struct reader *reader, const struct scan_request *request,
+			      struct error *err)
+{
+	const struct read_options *options =
+		&CONTAINER_OF(reader, struct files_reader, base)->options;
+	struct arena arena = { .budget = options->budget };
+	struct file_query query = file_query_read(&arena, request);
+	struct file_table files;
+	query.budget = options->budget;
+	query.interrupt = options->interrupt;
+	if (!find_files(reader->source, &arena, query.table, &files, err)) {
+		arena_release(&arena);
+		return NULL;
+	}
+	struct scan *scan = file_scan_open(&arena, &files, &query, request);
+	scan->reader = reader;
+	return scan;
+}
+
+const struct connector files_connector = {
+	.names = { "files" },
+	.keys = files_keys,
+	.more_keys = file_store_keys,
+	.open = open_source,
+	.close = close_source,
+	.list_schemas = files_list_schemas,
+	.list_tables = list_tables,
+	.describe_tables = describe_tables,
+	.read_statistics = read_statistics,
+	.offer = file_query_offer,
+	.explain = file_query_explain,
+	.begin = begin,
+	.end = end,
+	.scan_open = scan_open,
+	.scan_close = file_scan_close,
+	.cursor_open = file_cursor_open,
+	.cursor_next = file_cursor_next,
+	.cursor_close = file_cursor_close,
+};

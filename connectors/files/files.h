@@ -1,0 +1,62 @@
+/* connectors/files/files.h: a folder of files as a catalog. */
+#ifndef CONNECTORS_FILES_FILES_H
+#define CONNECTORS_FILES_FILES_H
+
+#include "storage/table.h"
+#include "storage/text/text.h"
+
+#define LOCATION_KEY "files.location"
+#define TOP_SCHEMA "public"
+
+struct files_source {
+	struct source base;
+	struct arena arena;
+	struct file_store store;
+	const char *location;
+	struct text_options delimited, tabbed, json;
+	struct LIST(struct declared_type {
+		const char *column; /* as table.column or schema.table.column */
+		struct type type;
+	}) declared;
+};
+
+extern const struct connector files_connector;
+
+static inline struct files_source *files_of(struct source *source)
+{
+	return CONTAINER_OF(source, struct files_source, base);
+}
+
+/* settings.c */
+extern const struct property_key files_keys[];
+bool files_configure(struct files_source *source, const struct properties *properties,
+		     struct error *err);
+/* TYPE_NONE if the catalog declares none. */
+struct type files_declared_type(const struct files_source *source, struct arena *arena,
+				const struct table *table, const char *column);
+
+/* A file or folder that is a table. */
+struct table_place {
+	const char *schema, *name;
+	struct file_entry entry;
+};
+
+struct table_places LIST(struct table_place);
+
+/* places.c.  A NULL schema or name means all. */
+bool files_list_schemas(struct source *base, struct arena *arena, struct string_list *out,
+			struct error *err);
+bool files_find_tables(struct files_source *source, struct arena *arena, const char *schema,
+		       const char *name, struct table_places *out, struct error *err);
+/* Sets the format and its options by the name's ending, or else clears them. */
+void files_choose_format(const struct files_source *source, const char *path,
+			 struct partition *out);
+/* The length of the key in a name such as "year=2024"; or 0. */
+size_t partition_key_length(const char *name);
+
+/* table.c.  Lists the table's files, and fills in the columns of `table`, which `out` points to. */
+bool files_read_table(struct files_source *source, struct arena *arena,
+		      const struct table_place *place, struct table *table, struct file_table *out,
+		      struct error *err);
+
+#endif

@@ -1,0 +1,160 @@
+/* connectors/files/places.c: which folders are schemas, and which files and folders tables. */
+#include <strings.h>
+
+#include "connectors/files/files.h"
+
+enum file_kind { KIND_NONE, KIND_PARQUET, KIND_ORC, KIND_DELIMITED, KIND_TABBED, KIND_JSON };
+
+static const struct ending {
+	const char *text;
+	enum file_kind kind;
+} endings[] = {
+	{ ".parquet", KIND_PARQUET }, { ".parq", KIND_PARQUET },  { ".orc", KIND_ORC },
+	{ ".csv", KIND_DELIMITED },   { ".txt", KIND_DELIMITED }, { ".psv", KIND_DELIMITED },
+	{ ".tbl", KIND_DELIMITED },   { ".tsv", KIND_TABBED },	  { ".tab", KIND_TABBED },
+	{ ".jsonl", KIND_JSON },      { ".ndjson", KIND_JSON },	  { ".json", KIND_JSON },
+};
+
+/* `stem` is the length of the name without its endings. */
+static enum file_kind kind_of(const char *name, size_t *stem)
+{
+	size_t length = strlen(name) - text_compression_suffix(name);
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		size_t size = strlen(endings[i].text);
+		if (length > size && !strncasecmp(name + length - size, endings[i].text, size)) {
+			*stem = length - size;
+			return endings[i].kind;
+		}
+	}
+	return KIND_NONE;
+}
+
+void files_choose_format(const struct files_source *source, const char *path, struct partition *out)
+{
+	const struct partition choices[] = {
+		[KIND_PARQUET] = { .format = &parquet_format },
+		[KIND_ORC] = { .format = &orc_format },
+		[KIND_DELIMITED] = { .format = &text_format, &source->delimited.base },
+		[KIND_TABBED] = { .format = &text_format, &source->tabbed.base },
+		[KIND_JSON] = { .format = &text_format, &source->json.base },
+	};
+	size_t stem;
+	const struct partition *choice = &choices[kind_of(file_name(path), &stem)];
+	out->format = choice->format;
+	out->options = choice->options;
+}
+
+size_t partition_key_length(const char *name)
+{
+	const char *equals = strchr(name, '=');
+	return equals ? (size_t)(equals - name) : 0;
+}
+
+static bool is_named(const char *path)
+{
+	const char *name = file_name(path);
+	return utf8_is_valid(name, strlen(name));
+}
+
+/* A folder of the top level that holds partitions is a table, not a schema. */
+static bool holds_partitions(const struct file_entries *entries)
+{
+	LIST_EACH(entry, entries)
+		if (entry->is_folder && partition_key_length(file_name(entry->path)))
+			return true;
+	return false;
+}
+
+struct finder {
+	const struct file_system *system;
+	struct arena *arena;
+	const char *schema, *name; /* what is looked for */
+	struct string_list schemas;
+	struct table_places *places;
+};
+
+/* Of several that would share a name, the later ones keep their endings. */
+static void add_place(struct finder *finder, const char *schema, const struct file_entry *entry)
+{
+	const char *name = file_name(entry->path);
+	size_t stem = strlen(name);
+	if (!is_named(entry->path) || (!entry->is_folder && !kind_of(name, &stem)))
+		return;
+	if (finder->name && strncmp(finder->name, name, stem) != 0)
+		return;
+	struct table_place place = { schema, arena_strndup(finder->arena, name, stem), *entry };
+	LIST_EACH(other, finder->places)
+		if (!strcmp(other->name, place.name) && !strcmp(other->schema, schema))
+			place.name = name;
+	LIST_PUSH(finder->arena, finder->places, place);
+}
+
+static bool wants(const struct finder *finder, const char *schema)
+{
+	return !finder->schema || !strcmp(finder->schema, schema);
+}
+
+/* A folder that cannot be listed only fails those who ask for it by name. */
+static bool search_folder(struct finder *finder, const struct file_entry *folder, struct error *err)
+{
+	const char *schema = file_name(folder->path);
+	struct file_entries entries;
+	if (!is_named(folder->path) || (!wants(finder, schema) && !wants(finder, TOP_SCHEMA)))
+		return true;
+	if (!file_list_visible(finder->system, finder->arena, folder->path, &entries, err))
+		return !finder->schema || !wants(finder, schema);
+	if (holds_partitions(&entries)) {
+		if (wants(finder, TOP_SCHEMA))
+			add_place(finder, TOP_SCHEMA, folder);
+		return true;
+	}
+	if (strcmp(schema, TOP_SCHEMA) != 0)
+		LIST_PUSH(finder->arena, &finder->schemas, schema);
+	for (int i = 0; wants(finder, schema) && i < entries.count; i++)
+		add_place(finder, schema, &entries.items[i]);
+	return true;
+}
+
+static bool search(struct files_source *source, struct finder *finder, struct error *err)
+{
+	const struct file_system *system = finder->system;
+	struct file_entry top;
+	struct file_entries entries = { &top, 1, 1 };
+	LIST_PUSH(finder->arena, &finder->schemas, TOP_SCHEMA);
+	if (!system->stat(system, finder->arena, source->location, &top, err) ||
+	    (top.is_folder && !file_list_visible(system, finder->arena, top.path, &entries, err)))
+		return error_hint(err, "Check " LOCATION_KEY " in the catalog's file.");
+	if (holds_partitions(&entries))
+		entries = (struct file_entries){ &top, 1, 1 };
+	LIST_EACH(entry, &entries) {
+		if (entry->is_folder && !search_folder(finder, entry, err))
+			return false;
+		if (!entry->is_folder && wants(finder, TOP_SCHEMA))
+			add_place(finder, TOP_SCHEMA, entry);
+	}
+	return true;
+}
+
+bool files_list_schemas(struct source *base, struct arena *arena, struct string_list *out,
+			struct error *err)
+{
+	struct files_source *source = files_of(base);
+	struct table_places ignored = { 0 };
+	struct finder finder = { source->store.system, arena, NULL, "", .places = &ignored };
+	bool ok = search(source, &finder, err);
+	*out = finder.schemas;
+	return ok;
+}
+
+bool files_find_tables(struct files_source *source, struct arena *arena, const char *schema,
+		       const char *name, struct table_places *out, struct error *err)
+{
+	struct table_places found = { 0 };
+	struct finder finder = { source->store.system, arena, schema, name, .places = &found };
+	if (!search(source, &finder, err))
+		return false;
+	LIST_EACH(place, &found)
+		if (!name || !strcmp(place->name, name))
+			LIST_PUSH(arena, out, *place);
+	return true;
+}

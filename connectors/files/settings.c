@@ -1,0 +1,168 @@
+/* connectors/files/settings.c: reads a catalog's keys. */
+#include <strings.h>
+
+#include "connectors/common/settings.h"
+#include "connectors/files/files.h"
+#include "connectors/store/declaration.h"
+#include "core/scan.h"
+
+#define NULL_KEY "files.null-text"
+#define SAMPLE_KEY "files.sample-size"
+#define MIN_SAMPLE (1 << 10)
+#define MAX_SAMPLE (512 << 20)
+
+const struct property_key files_keys[] = {
+	{ LOCATION_KEY, PROPERTY_TEXT },
+	{ TEXT_TYPES_KEY, PROPERTY_TEXT },
+	{ TEXT_DATE_ORDER_KEY, PROPERTY_TEXT },
+	{ TEXT_DECIMAL_KEY, PROPERTY_TEXT },
+	{ TEXT_DELIMITER_KEY, PROPERTY_TEXT },
+	{ TEXT_ENCODING_KEY, PROPERTY_TEXT },
+	{ TEXT_HEADER_KEY, PROPERTY_BOOL },
+	{ TEXT_SHORT_ROWS_KEY, PROPERTY_BOOL, "false" },
+	{ NULL_KEY, PROPERTY_TEXT },
+	{ SAMPLE_KEY, PROPERTY_SIZE, "2MB" },
+	{ 0 },
+};
+
+static const char *copy_text(struct arena *arena, const struct properties *properties,
+			     const char *key)
+{
+	const char *text = properties_text(properties, key);
+	return text && *text ? arena_strdup(arena, text) : NULL;
+}
+
+/* 1 or 2 for the value that the key has, and 0 if it has none. */
+static bool read_choice(const struct properties *properties, const char *key, const char *first,
+			const char *second, int *out, struct error *err)
+{
+	const char *text = properties_text(properties, key);
+	*out = !text ? 0 : !strcasecmp(text, first) ? 1 : 2;
+	return *out < 2 || !strcasecmp(text, second) ||
+	       properties_error(properties, key, err, "\"%s\" must be \"%s\" or \"%s\"", key, first,
+				second);
+}
+
+static bool read_delimiter(const struct properties *properties, char *out, struct error *err)
+{
+	const char *text = properties_text(properties, TEXT_DELIMITER_KEY);
+	if (!text)
+		return true;
+	if (!strcasecmp(text, "tab"))
+		text = "\t";
+	*out = *text;
+	return (strlen(text) == 1 && !strchr("\"\r\n", *text)) ||
+	       properties_error(properties, TEXT_DELIMITER_KEY, err,
+				"\"" TEXT_DELIMITER_KEY "\" must be one character, or \"tab\"");
+}
+
+static bool read_text_options(struct arena *arena, const struct properties *properties,
+			      struct text_options *out, struct error *err)
+{
+	int point, order;
+	if (!read_choice(properties, TEXT_DECIMAL_KEY, ".", ",", &point, err) ||
+	    !read_choice(properties, TEXT_DATE_ORDER_KEY, "dmy", "mdy", &order, err) ||
+	    !read_delimiter(properties, &out->delimiter, err))
+		return false;
+	out->spelling = (struct spelling){ "\0.,"[point], (enum day_order)order };
+	if (properties_has(properties, TEXT_HEADER_KEY))
+		out->header = properties_bool(properties, TEXT_HEADER_KEY) ? HEADER_PRESENT
+									   : HEADER_ABSENT;
+	out->encoding = copy_text(arena, properties, TEXT_ENCODING_KEY);
+	if (out->encoding &&
+	    (!strcasecmp(out->encoding, "UTF-8") || !strcasecmp(out->encoding, "UTF8")))
+		out->encoding = NULL;
+	out->null_text = copy_text(arena, properties, NULL_KEY);
+	out->pads_short_rows = properties_bool(properties, TEXT_SHORT_ROWS_KEY);
+	out->sample_size = (size_t)properties_number(properties, SAMPLE_KEY);
+	return (out->sample_size >= MIN_SAMPLE && out->sample_size <= MAX_SAMPLE) ||
+	       properties_error(properties, SAMPLE_KEY, err,
+				"\"" SAMPLE_KEY "\" must be from 1kB to 512MB");
+}
+
+/* Names and types may both hold spaces, so the type starts at the first one that leaves a type. */
+static bool add_declaration(struct files_source *source, const char *start, const char *end)
+{
+	scan_trim(&start, &end);
+	const char *item = arena_strndup(&source->arena, start, (size_t)(end - start));
+	for (const char *space = strchr(item, '.'); space && (space = strchr(space + 1, ' '));) {
+		struct type type = type_from_declaration(space + 1);
+		if (!type.id)
+			continue;
+		const char *column = arena_strndup(&source->arena, item, (size_t)(space - item));
+		LIST_PUSH(&source->arena, &source->declared,
+			  (struct declared_type){ column, type });
+		return true;
+	}
+	return start == end;
+}
+
+static bool read_declarations(struct files_source *source, const struct properties *properties,
+			      struct error *err)
+{
+	const char *next = properties_text(properties, TEXT_TYPES_KEY);
+	while (next && *next) {
+		const char *start = next;
+		for (int depth = 0; *next && (depth || *next != ','); next++)
+			depth += (*next == '(') - (*next == ')');
+		if (!add_declaration(source, start, next)) {
+			properties_error(properties, TEXT_TYPES_KEY, err,
+					 "\"%.*s\" is not a column and its type",
+					 (int)(next - start), start);
+			return error_hint(err, "Write " TEXT_TYPES_KEY
+					       "=orders.zip text, orders.total numeric(12,2).");
+		}
+		next += !!*next;
+	}
+	return true;
+}
+
+struct type files_declared_type(const struct files_source *source, struct arena *arena,
+				const struct table *table, const char *column)
+{
+	LIST_EACH(declared, &source->declared) {
+		const char *full =
+			arena_printf(arena, "%s.%s.%s", table->schema, table->name, column);
+		if (!strcasecmp(declared->column, full) ||
+		    !strcasecmp(declared->column, full + strlen(table->schema) + 1))
+			return declared->type;
+	}
+	return type_of(TYPE_NONE);
+}
+
+static bool read_location(struct files_source *source, const struct properties *properties,
+			  struct error *err)
+{
+	const char *location = copy_text(&source->arena, properties, LOCATION_KEY);
+	if (location && !strncmp(location, "file://", strlen("file://")))
+		location += strlen("file://");
+	if (!location || strstr(location, "://")) {
+		properties_error(properties, LOCATION_KEY, err, "key \"" LOCATION_KEY "\" %s",
+				 location ? "names a kind of URL that is not supported"
+					  : "is missing");
+		return error_hint(err, "Write " LOCATION_KEY
+				       "=PATH, with the path of a folder or file.");
+	}
+	location = settings_path(&source->arena, properties, location);
+	size_t length = strlen(location);
+	while (length > 1 && location[length - 1] == '/')
+		length--;
+	source->location = arena_strndup(&source->arena, location, length);
+	return true;
+}
+
+bool files_configure(struct files_source *source, const struct properties *properties,
+		     struct error *err)
+{
+	if (!read_location(source, properties, err) ||
+	    !read_declarations(source, properties, err) ||
+	    !read_text_options(&source->arena, properties, &source->delimited, err))
+		return false;
+	source->tabbed = source->json = source->delimited;
+	source->delimited.base.key = "csv";
+	source->tabbed.base.key = "tsv";
+	source->tabbed.delimiter = '\t';
+	source->json.base.key = "json";
+	source->json.is_json = true;
+	return true;
+}

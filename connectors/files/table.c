@@ -1,0 +1,280 @@
+/* connectors/files/table.c: walks a table's folders, and takes its columns from what is there. */
+#include "connectors/files/files.h"
+#include "core/scan.h"
+#include "storage/text/cell.h"
+
+#define MAX_DEPTH 32
+/* How many files, from all over the table, have a say in its columns. */
+#define SAMPLED_FILES 64
+#define NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
+
+/* One key=value folder on the way to a file. */
+struct key_value {
+	const char *key, *value;
+	const struct key_value *outer;
+};
+
+struct walker {
+	struct files_source *source;
+	struct arena *arena;
+	struct table *table;
+	struct file_table *files;
+	int file_count;
+	struct file_columns keys;
+	struct LIST(const struct key_value *) paths; /* of each partition */
+	struct error *err;
+};
+
+/* Undoes %XX.  A name that does not stand for UTF-8 is left as it is. */
+static const char *unescape(struct arena *arena, const char *text, size_t length)
+{
+	char *plain = arena_zalloc(arena, length + 1);
+	size_t size = 0;
+	for (size_t i = 0; i < length; i++) {
+		bool is_escape = text[i] == '%' && i + 2 < length &&
+				 scan_hex_digit(text[i + 1]) >= 0 &&
+				 scan_hex_digit(text[i + 2]) >= 0;
+		plain[size++] = (char)(is_escape ? scan_hex_digit(text[i + 1]) * 16 +
+							   scan_hex_digit(text[i + 2])
+						 : text[i]);
+		i += is_escape ? 2 : 0;
+	}
+	return utf8_is_valid(plain, size) ? plain : arena_strndup(arena, text, length);
+}
+
+/* Files with no ending are Hive's and Trino's, and their first bytes tell the format. */
+static bool sniff_format(struct walker *walker, const struct file_entry *entry,
+			 struct partition *out)
+{
+	const struct file_system *system = walker->source->store.system;
+	const char *name = file_name(entry->path);
+	size_t suffix = text_compression_suffix(name);
+	if (!entry->size || memchr(name, '.', strlen(name) - suffix))
+		return true;
+	struct arena scratch = { 0 };
+	char magic[4] = { 0 };
+	struct file *file = system->open(system, &scratch, entry, walker->err);
+	bool ok = file && file_read(file, 0, MIN(entry->size, sizeof(magic)), magic, walker->err);
+	arena_release(&scratch);
+	files_choose_format(walker->source,
+			    !memcmp(magic, "PAR1", 4)  ? "a.parquet"
+			    : !memcmp(magic, "ORC", 3) ? "a.orc"
+						       : "a.csv",
+			    out);
+	return ok || file_blame(entry, walker->err);
+}
+
+static bool add_file(struct walker *walker, const struct file_entry *entry,
+		     const struct key_value *path)
+{
+	struct partition own = { 0 };
+	files_choose_format(walker->source, entry->path, &own);
+	if (!own.format && !sniff_format(walker, entry, &own))
+		return false;
+	if (!own.format)
+		return true;
+	int count = walker->files->partitions.count;
+	const struct partition *last = count ? &walker->files->partitions.items[count - 1] : NULL;
+	if (!last || walker->paths.items[count - 1] != path || last->format != own.format ||
+	    last->options != own.options) {
+		LIST_PUSH(walker->arena, &walker->files->partitions, own);
+		LIST_PUSH(walker->arena, &walker->paths, path);
+		count++;
+	}
+	LIST_PUSH(walker->arena, &walker->files->partitions.items[count - 1].files, *entry);
+	walker->file_count++;
+	return true;
+}
+
+static bool has_prefix(const char *name, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	return !strncmp(name, prefix, length) && scan_is_digit(name[length]);
+}
+
+/* These keep files that hold deleted or replaced rows, which only their own logs tell apart. */
+static bool check_kind(struct walker *walker, const struct file_entry *folder, bool is_top)
+{
+	static const char *const marks[][2] = { { "_delta_log", "a Delta Lake" },
+						{ ".hoodie", "a Hudi" } };
+	const struct file_system *system = walker->source->store.system;
+	const char *name = file_name(folder->path), *kind = NULL;
+	struct file_entries entries = { 0 };
+	struct file_entry found;
+	struct error ignored;
+	for (size_t i = 0; is_top && i < ARRAY_SIZE(marks); i++)
+		if (system->stat(system, walker->arena,
+				 arena_printf(walker->arena, "%s/%s", folder->path, marks[i][0]),
+				 &found, &ignored))
+			kind = marks[i][1];
+	if (!is_top && (has_prefix(name, "base_") || has_prefix(name, "delta_") ||
+			has_prefix(name, "delete_delta_")))
+		kind = "a transactional Hive";
+	if (!strcmp(name, "metadata"))
+		system->list(system, walker->arena, folder->path, &entries, &ignored);
+	LIST_EACH(entry, &entries)
+		if (strstr(file_name(entry->path), ".metadata.json"))
+			kind = "an Iceberg";
+	return !kind ||
+	       error_set(walker->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			 "\"%s\" is %s table, which is not supported", walker->table->name, kind);
+}
+
+static const struct key_value *enter(struct walker *walker, const char *name,
+				     const struct key_value *outer)
+{
+	size_t length = partition_key_length(name);
+	if (!length)
+		return outer;
+	const char *value = name + length + 1;
+	struct key_value *pair = ARENA_NEW(walker->arena, struct key_value);
+	*pair = (struct key_value){ unescape(walker->arena, name, length),
+				    unescape(walker->arena, value, strlen(value)), outer };
+	if (!*value || !strcmp(value, NULL_PARTITION))
+		pair->value = NULL;
+	if (file_columns_find(&walker->keys, pair->key) < 0)
+		LIST_PUSH(walker->arena, &walker->keys, (struct file_column){ pair->key });
+	return pair;
+}
+
+static bool walk(struct walker *walker, const struct file_entry *entry,
+		 const struct key_value *path, int depth)
+{
+	struct file_entries entries;
+	if (!entry->is_folder)
+		return add_file(walker, entry, path);
+	if (depth == MAX_DEPTH)
+		return error_set(walker->err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+				 "folders lie more than %d deep in table \"%s\"", MAX_DEPTH,
+				 walker->table->name);
+	const char *name = file_name(entry->path);
+	if (!utf8_is_valid(name, strlen(name)))
+		return error_set(walker->err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
+				 "a folder's name in table \"%s\" is not UTF-8",
+				 walker->table->name);
+	if (!check_kind(walker, entry, !depth) ||
+	    !file_list_visible(walker->source->store.system, walker->arena, entry->path, &entries,
+			       walker->err))
+		return false;
+	path = depth ? enter(walker, name, path) : NULL;
+	LIST_EACH(inner, &entries)
+		if (!walk(walker, inner, path, depth + 1))
+			return false;
+	return true;
+}
+
+static void merge_columns(struct walker *walker, const struct file_layout *layout,
+			  struct file_columns *merged)
+{
+	/* Within one file, names that differ only in case are different columns. */
+	int known = merged->count;
+	LIST_EACH(column, &layout->columns) {
+		int position = file_columns_find(&(struct file_columns){ merged->items, known },
+						 column->name);
+		if (position >= 0)
+			merged->items[position].type =
+				file_type_merge(merged->items[position].type, column->type);
+		else if (file_columns_find(&walker->keys, column->name) < 0)
+			LIST_PUSH(walker->arena, merged, *column);
+	}
+}
+
+static bool merge_files(struct walker *walker, struct file_columns *merged)
+{
+	int stride = walker->file_count / SAMPLED_FILES + 1, seen = 0;
+	LIST_EACH(partition, &walker->files->partitions) {
+		LIST_EACH(entry, &partition->files) {
+			if (seen++ % stride && seen < walker->file_count)
+				continue;
+			const struct file_layout *layout =
+				file_layout_get(&walker->source->store, walker->arena, partition,
+						entry, walker->err);
+			if (!layout)
+				return false;
+			merge_columns(walker, layout, merged);
+		}
+	}
+	return true;
+}
+
+static const struct table_column *add_column(struct walker *walker, struct file_column column)
+{
+	struct type declared =
+		files_declared_type(walker->source, walker->arena, walker->table, column.name);
+	struct table_column own = { column.name, column.type };
+	if (declared.id) {
+		own.type = declared;
+		own.traits = COLUMN_DECLARED;
+	} else if (own.type.id == TYPE_UNKNOWN) {
+		own.type = type_of(TYPE_TEXT);
+	}
+	own.native_type = type_format(walker->arena, own.type);
+	LIST_PUSH(walker->arena, &walker->table->columns, own);
+	return &walker->table->columns.items[walker->table->columns.count - 1];
+}
+
+static const char *value_in(const struct walker *walker, int partition, int key)
+{
+	for (const struct key_value *pair = walker->paths.items[partition]; pair;
+	     pair = pair->outer)
+		if (file_columns_find(&walker->keys, pair->key) == key)
+			return pair->value;
+	return NULL;
+}
+
+/* Only whole numbers and ISO dates are taken to be more than text. */
+static struct type infer_key(const struct walker *walker, int key)
+{
+	struct evidence any = { 0 }, iso = { 0 };
+	for (int i = 0; i < walker->paths.count; i++) {
+		const char *text = value_in(walker, i, key);
+		if (!text)
+			continue;
+		if (strspn(text, "-0123456789") < strlen(text))
+			return type_of(TYPE_TEXT);
+		evidence_add(&any, walker->arena, text, strlen(text));
+		evidence_add_string(&iso, walker->arena, text, strlen(text));
+	}
+	return evidence_type(evidence_type(&any).id == TYPE_INT8 ? &any : &iso);
+}
+
+static bool add_key(struct walker *walker, int key, struct value *values)
+{
+	const char *name = walker->keys.items[key].name;
+	const struct table_column *column =
+		add_column(walker, (struct file_column){ name, infer_key(walker, key) });
+	struct cell_context context = { column->type, { '.' }, true, walker->arena };
+	for (int i = 0; i < walker->paths.count; i++, values += walker->keys.count) {
+		const char *text = value_in(walker, i, key);
+		walker->files->partitions.items[i].values = values;
+		if (!text || column->type.id == TYPE_TEXT)
+			values[key] = text ? (struct value){ .text = text_of(text) } : VALUE_NULL;
+		else if (!cell_read(&context, text, strlen(text), &values[key], walker->err))
+			return error_prefix(walker->err, "partition key \"%s\"", name);
+	}
+	return true;
+}
+
+bool files_read_table(struct files_source *source, struct arena *arena,
+		      const struct table_place *place, struct table *table, struct file_table *out,
+		      struct error *err)
+{
+	struct walker walker = { source, arena, table, out, .err = err };
+	struct file_columns stored = { 0 };
+	*table = (struct table){ .schema = place->schema,
+				 .name = place->name,
+				 .statistics.rows = -1 };
+	*out = (struct file_table){ &source->store, table };
+	if (!walk(&walker, &place->entry, NULL, 0) || !merge_files(&walker, &stored))
+		return false;
+	LIST_EACH(column, &stored)
+		add_column(&walker, *column);
+	out->stored_count = stored.count;
+	table->has_row_order = walker.file_count == 1;
+	struct value *values = ARENA_ARRAY(arena, struct value,
+					   (size_t)walker.keys.count * (size_t)walker.paths.count);
+	for (int key = 0; key < walker.keys.count; key++)
+		if (!add_key(&walker, key, values))
+			return false;
+	return true;
+}

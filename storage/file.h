@@ -1,0 +1,63 @@
+/* storage/file.h: file systems, as little of them as reading tables needs. */
+#ifndef STORAGE_FILE_H
+#define STORAGE_FILE_H
+
+#include "core/list.h"
+
+struct file_entry {
+	const char *path;
+	bool is_folder;
+	uint64_t size;
+	const char *version; /* of a file: differs whenever its contents may */
+};
+
+struct file_entries LIST(struct file_entry);
+
+/* Open, at one version.  One thread uses it at a time. */
+struct file {
+	const struct file_system *system;
+	const struct file_entry *entry;
+	uint64_t bytes_read;
+};
+
+/* Thread-safe.  A path that is not there is SQLSTATE_UNDEFINED_FILE. */
+struct file_system {
+	bool (*stat)(const struct file_system *system, struct arena *arena, const char *path,
+		     struct file_entry *out, struct error *err);
+	/* Adds what lies directly in a folder, in any order. */
+	bool (*list)(const struct file_system *system, struct arena *arena, const char *folder,
+		     struct file_entries *out, struct error *err);
+	/* The file is closed with the arena. */
+	struct file *(*open)(const struct file_system *system, struct arena *arena,
+			     const struct file_entry *entry, struct error *err);
+	/* The range lies within the entry's size.  Fails if the file has another version by now. */
+	bool (*read)(struct file *file, uint64_t offset, size_t size, void *out, struct error *err);
+};
+
+extern const struct file_system local_file_system;
+
+/* The last part of a path. */
+const char *file_name(const char *path);
+/* A folder's entries by name, without those that begin with "." or "_". */
+bool file_list_visible(const struct file_system *system, struct arena *arena, const char *folder,
+		       struct file_entries *out, struct error *err);
+
+/* These take any range, since a damaged file may name one that it does not have. */
+bool file_read(struct file *file, uint64_t offset, uint64_t size, void *out, struct error *err);
+uint8_t *file_load(struct file *file, struct arena *arena, uint64_t offset, uint64_t size,
+		   struct error *err);
+
+/* Decoders may read this far past the end of a block from file_load or padded_alloc. */
+#define BLOCK_PADDING 64
+
+/* For a size that a file names. */
+void *padded_alloc(struct arena *arena, uint64_t size, struct error *err);
+
+/* Fails with "damaged ...".  Callers further up add the file's name. */
+static inline bool file_damaged(struct error *err, const char *part)
+{
+	error_set(err, SQLSTATE_DATA_CORRUPTED, "damaged %s", part);
+	return false;
+}
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * storage/format.h: how a scan reads any format.  A file is a list of units (row groups, stripes,
+ * stretches of text) that can be read at the same time.  A unit is read in windows of rows, and
+ * each column of a window only if it is asked for, and only for the rows that are still wanted.
+ */
+#ifndef STORAGE_FORMAT_H
+#define STORAGE_FORMAT_H
+
+#include "storage/file.h"
+#include "storage/zone.h"
+
+#define ROWS_UNKNOWN INT64_MAX
+
+struct file_column {
+	const char *name;
+	struct type type; /* TYPE_UNKNOWN if the file has only NULLs to go by */
+};
+
+struct file_columns LIST(struct file_column);
+
+struct file_unit {
+	int64_t rows;
+	const struct zone *zones; /* one for each column, or NULL */
+};
+
+/* What a file says of itself.  Threads share it. */
+struct file_layout {
+	struct file_columns columns;
+	struct LIST(struct file_unit) units;
+	double rows; /* an estimate for text */
+	void *native;
+};
+
+/* The same settings give the same layout and values. */
+struct format_options {
+	const char *key; /* differs whenever the settings do */
+};
+
+/* A column that a scan needs. */
+struct wanted_column {
+	int position;	  /* in the file; -1 if it is not there, and will not be asked for */
+	struct type type; /* the file's own, unless the format is untyped */
+	bool is_declared; /* somebody chose the type; it was not inferred */
+};
+
+struct unit_request {
+	struct file *file;
+	const struct file_layout *layout;
+	int unit;
+	const struct wanted_column *columns;
+	int column_count;
+	struct arena *arena; /* the reader lives there, and ends with it */
+	struct interrupt *interrupt;
+};
+
+/* Some rows of a unit. */
+struct window {
+	int64_t first;
+	size_t size;
+	const uint32_t
+		*rows; /* those wanted, ascending from 0; NULL for all; a vector may borrow it */
+	size_t count;
+};
+
+struct format {
+	const char *name;
+	bool untyped; /* its values are text, which can be read as any type */
+	bool (*read_layout)(struct file *file, const struct format_options *options,
+			    struct arena *arena, struct file_layout *out, struct error *err);
+	/* The request outlives the reader. */
+	void *(*open_unit)(const struct unit_request *request, struct error *err);
+	/* Optional.  Narrows the ranges by what the file has on parts of one wanted column. */
+	bool (*prune)(void *reader, int column, const struct zone_filter *filter,
+		      struct row_ranges *ranges, struct error *err);
+	/* For units of ROWS_UNKNOWN: moves on by at most `size` rows, and says how many. */
+	bool (*advance)(void *reader, size_t *size, struct error *err);
+	/*
+	 * A vector of the window's `count` rows that lasts as long as `arena`.  Windows have at
+	 * most BATCH_ROWS rows and ascend.  An indexed vector has the unit's one dictionary.
+	 */
+	bool (*read_column)(void *reader, int column, const struct window *window,
+			    struct arena *arena, struct vector *out, struct error *err);
+};
+
+extern const struct format parquet_format, orc_format, text_format;
+
+static inline size_t window_row(const struct window *window, size_t i)
+{
+	return window->rows ? window->rows[i] : i;
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* storage/memory_cache.c: a search tree of items, which are also listed by their last use. */
+#include "storage/memory_cache.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "core/hash.h"
+
+#define SEEN_SLOTS (1 << 16)
+#define SEEN_WAYS 4
+
+struct cache_item {
+	uint64_t hash;
+	const char *name;
+	void *thing;
+	struct shared_arena *home; /* the item lies there too */
+	struct cache_item *newer, *older;
+};
+
+static int compare_items(const void *first, const void *second)
+{
+	const struct cache_item *a = first, *b = second;
+	return a->hash != b->hash ? (a->hash > b->hash) - (a->hash < b->hash)
+				  : strcmp(a->name, b->name);
+}
+
+static void unlink_item(struct memory_cache *cache, struct cache_item *item)
+{
+	*(item->newer ? &item->newer->older : &cache->newest) = item->older;
+	*(item->older ? &item->older->newer : &cache->oldest) = item->newer;
+}
+
+static void link_item(struct memory_cache *cache, struct cache_item *item)
+{
+	item->newer = NULL;
+	item->older = cache->newest;
+	*(cache->newest ? &cache->newest->newer : &cache->oldest) = item;
+	cache->newest = item;
+}
+
+static void shrink(struct memory_cache *cache, size_t size)
+{
+	while (cache->oldest && cache->size > size) {
+		struct cache_item *item = cache->oldest;
+		unlink_item(cache, item);
+		tdelete(item, &cache->tree, compare_items);
+		cache->size -= item->home->arena.size;
+		shared_drop(item->home);
+	}
+}
+
+void memory_cache_init(struct memory_cache *cache, size_t limit)
+{
+	*cache = (struct memory_cache){ .limit = limit };
+	pthread_mutex_init(&cache->lock, NULL);
+}
+
+void memory_cache_release(struct memory_cache *cache)
+{
+	shrink(cache, 0);
+	free(cache->seen);
+	pthread_mutex_destroy(&cache->lock);
+}
+
+void *memory_cache_get(struct memory_cache *cache, const char *name, struct arena *borrower)
+{
+	struct cache_item key = { hash_bytes(name, strlen(name)), name };
+	void *thing = NULL;
+	pthread_mutex_lock(&cache->lock);
+	struct cache_item **found = tfind(&key, &cache->tree, compare_items);
+	if (found) {
+		unlink_item(cache, *found);
+		link_item(cache, *found);
+		shared_lend((*found)->home, borrower);
+		thing = (*found)->thing;
+	}
+	pthread_mutex_unlock(&cache->lock);
+	return thing;
+}
+
+void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
+		      struct shared_arena *home)
+{
+	struct cache_item *item = ARENA_NEW(&home->arena, struct cache_item);
+	*item = (struct cache_item){ hash_bytes(name, strlen(name)),
+				     arena_strdup(&home->arena, name), thing, home };
+	if (home->arena.size > cache->limit)
+		return;
+	pthread_mutex_lock(&cache->lock);
+	struct cache_item **found = tsearch(item, &cache->tree, compare_items);
+	if (found && *found == item) {
+		shared_hold(home);
+		link_item(cache, item);
+		cache->size += home->arena.size;
+		shrink(cache, cache->limit);
+	}
+	pthread_mutex_unlock(&cache->lock);
+}
+
+bool memory_cache_seen(struct memory_cache *cache, const char *name)
+{
+	uint64_t hash = hash_bytes(name, strlen(name));
+	bool seen = false;
+	pthread_mutex_lock(&cache->lock);
+	if (cache->seen || (cache->seen = calloc(SEEN_SLOTS, sizeof(*cache->seen)))) {
+		uint64_t *ways = cache->seen + hash % (SEEN_SLOTS / SEEN_WAYS) * SEEN_WAYS;
+		for (int i = 0; i < SEEN_WAYS; i++)
+			seen |= ways[i] == hash;
+		if (!seen) {
+			memmove(ways + 1, ways, (SEEN_WAYS - 1) * sizeof(*ways));
+			ways[0] = hash;
+		}
+	}
+	pthread_mutex_unlock(&cache->lock);
+	return seen;
+}

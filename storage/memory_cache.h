@@ -1,0 +1,31 @@
+/*
+ * storage/memory_cache.h: keeps things by name, within a size, dropping those that have gone
+ * unused the longest.  Thread-safe.  Names hold a file's version, so nothing is ever stale.
+ */
+#ifndef STORAGE_MEMORY_CACHE_H
+#define STORAGE_MEMORY_CACHE_H
+
+#include <pthread.h>
+
+#include "storage/shared.h"
+
+struct memory_cache {
+	size_t limit;
+	pthread_mutex_t lock;
+	void *tree;
+	struct cache_item *newest, *oldest;
+	size_t size;
+	uint64_t *seen; /* hashes of names that were asked about */
+};
+
+void memory_cache_init(struct memory_cache *cache, size_t limit);
+void memory_cache_release(struct memory_cache *cache);
+/* The thing, which stays for as long as what `borrower` now holds; or NULL. */
+void *memory_cache_get(struct memory_cache *cache, const char *name, struct arena *borrower);
+/* `thing` lies in `home`, which has no budget and must not change from now on. */
+void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
+		      struct shared_arena *home);
+/* True if this was asked about the same name not long ago. */
+bool memory_cache_seen(struct memory_cache *cache, const char *name);
+
+#endif

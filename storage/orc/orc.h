@@ -1,0 +1,85 @@
+/* storage/orc/orc.h: what the parts of the ORC reader share. */
+#ifndef STORAGE_ORC_ORC_H
+#define STORAGE_ORC_ORC_H
+
+#include "storage/format.h"
+#include "storage/orc/stream.h"
+#include "storage/shared.h"
+#include "storage/values.h"
+
+/* A column's id is its place among the footer's types. */
+struct orc_file {
+	struct postscript postscript;
+	struct orc_footer footer;
+	struct orc_compression compression;
+	struct int64_list columns; /* the ids of those at the top */
+};
+
+struct stripe_reader {
+	const struct unit_request *request;
+	const struct orc_file *orc;
+	struct stripe_footer footer;
+	struct stream_places {
+		struct stream_place {
+			uint64_t offset, size;
+		} of[STREAM_KIND_COUNT];
+	} * places;		     /* by id */
+	struct orc_column **columns; /* those wanted, once they are read */
+};
+
+struct orc_column {
+	struct stripe_reader *stripe;
+	int64_t id;
+	const struct orc_type *type;
+	struct vector form;
+	int64_t row; /* the next */
+	/* The third has lengths, a decimal's scales or a timestamp's nanoseconds. */
+	struct stream present, data, extra;
+	struct runs data_runs, extra_runs;
+	struct row_index index; /* read when rows are first jumped over */
+	const struct time_zone *zone;
+	struct shared_arena *dictionary_memory;
+	struct vector dictionary;
+	uint32_t dictionary_size;
+	struct orc_column **children;
+};
+
+static inline bool orc_is_nested(const struct orc_type *type)
+{
+	return type->kind >= ORC_LIST && type->kind <= ORC_UNION;
+}
+
+/* orc.c */
+struct type orc_sql_type(const struct orc_file *orc, int64_t id);
+/* A stream that the stripe does not have is empty, and so is a message in one. */
+bool orc_open_stream(const struct stripe_reader *stripe, int64_t id, enum stream_kind kind,
+		     struct stream *out, struct error *err);
+bool orc_read_message(const struct stripe_reader *stripe, int64_t id, enum stream_kind kind,
+		      const struct message_type *type, void *out, struct error *err);
+
+/* column.c */
+struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, struct error *err);
+/* The next values of a column that is not nested; at most BATCH_ROWS. */
+bool orc_column_read(struct orc_column *column, size_t count, struct arena *arena,
+		     struct vector *out, struct error *err);
+/* Moves such a column towards a row, as far as the row index allows. */
+bool orc_column_seek(struct orc_column *column, int64_t row, struct error *err);
+
+/* decode.c: fills the start of a flat vector with the next values that are not NULL. */
+bool orc_decode(struct orc_column *column, size_t count, struct arena *arena, struct vector *out,
+		struct error *err);
+bool orc_decode_strings(const struct orc_column *column, struct stream *data,
+			const int64_t *lengths, size_t count, struct arena *arena, struct text *out,
+			struct error *err);
+
+/* nested.c: as orc_column_read. */
+bool orc_nested_read(struct orc_column *column, size_t count, struct arena *arena,
+		     struct vector *out, struct error *err);
+
+/* skipping.c */
+struct zone orc_zone(struct arena *arena, const struct orc_file *orc, int64_t id,
+		     const struct orc_statistics *statistics);
+bool orc_prune(void *state, int column, const struct zone_filter *filter, struct row_ranges *ranges,
+	       struct error *err);
+
+#endif

@@ -1,0 +1,190 @@
+/*
+ * storage/parquet/column.c: reads the wanted entries of a window, page by page.  Strings keep their
+ * dictionary; other values are looked up at once, since arithmetic is faster on flat vectors.
+ */
+#include "storage/parquet/parquet.h"
+
+/* Picking codes one by one pays when fewer than one in this many are wanted. */
+#define SPARSE 4
+
+struct column_writer {
+	struct chunk_reader *reader;
+	struct arena *arena;
+	size_t capacity, count;
+	struct vector flat;
+	uint32_t *codes; /* while all rows so far are codes; then `flat` has no values yet */
+};
+
+/* Turns a part of a page from entries into values, and notes which wanted entries are NULL. */
+static struct window find_values(struct column_writer *writer, struct window entries,
+				 uint32_t *rows)
+{
+	struct chunk_reader *reader = writer->reader;
+	const uint8_t *levels = reader->definitions;
+	if (!levels)
+		return entries;
+	if (!writer->flat.nulls)
+		writer->flat.nulls = arena_zalloc(writer->arena, writer->capacity);
+	uint8_t *nulls = writer->flat.nulls + writer->count;
+	uint8_t max = (uint8_t)reader->leaf->max_definition;
+	struct window values = { (int64_t)reader->values_passed, 0, entries.rows ? rows : NULL };
+	for (size_t i = reader->entries_passed; i < (size_t)entries.first; i++)
+		values.first += levels[i] == max;
+	levels += entries.first;
+	if (!entries.rows) {
+		for (size_t i = 0; i < entries.size; i++) {
+			nulls[i] = levels[i] != max;
+			values.size += levels[i] == max;
+		}
+		values.count = values.size;
+		return values;
+	}
+	uint32_t before[BATCH_ROWS];
+	for (size_t i = 0; i < entries.size; i++) {
+		before[i] = (uint32_t)values.size;
+		values.size += levels[i] == max;
+	}
+	for (size_t i = 0; i < entries.count; i++) {
+		nulls[i] = levels[entries.rows[i]] != max;
+		rows[values.count] = before[entries.rows[i]];
+		values.count += !nulls[i];
+	}
+	return values;
+}
+
+static VECTORIZED bool all_below(const uint32_t *codes, size_t count, uint32_t limit)
+{
+	uint32_t most = 0;
+	for (size_t i = 0; i < count; i++)
+		most = MAX(most, codes[i]);
+	return !count || most < limit;
+}
+
+static bool read_codes(struct chunk_reader *reader, const struct window *values, uint32_t *out)
+{
+	struct rle_decoder *codes = &reader->codes;
+	uint32_t all[BATCH_ROWS];
+	if (!rle_skip(codes, (size_t)values->first - reader->values_passed))
+		return false;
+	if (values->rows && values->count * SPARSE < values->size) {
+		if (!rle_pick(codes, values->size, values->rows, values->count, out))
+			return false;
+	} else if (!rle_read(codes, values->size, values->rows ? all : out)) {
+		return false;
+	} else if (values->rows) {
+		slots_copy(out, all, sizeof(*out), values->rows, values->count);
+	}
+	return all_below(out, values->count, reader->dictionary_size);
+}
+
+static void look_up(const struct chunk_reader *reader, const uint32_t *codes, size_t count,
+		    void *out)
+{
+	slots_copy(out, reader->dictionary.values, layout_size(reader->dictionary.layout), codes,
+		   count);
+}
+
+static bool write_codes(struct column_writer *writer, const struct window *values, size_t count,
+			struct error *err)
+{
+	struct chunk_reader *reader = writer->reader;
+	if (!writer->codes)
+		writer->codes = arena_alloc(writer->arena, writer->capacity * sizeof(uint32_t));
+	uint32_t *codes = writer->codes + writer->count;
+	if (!read_codes(reader, values, codes))
+		return file_damaged(err, "dictionary codes");
+	if (values->count < count) {
+		const uint8_t *nulls = writer->flat.nulls + writer->count;
+		values_spread(codes, sizeof(*codes), values->count, nulls, count);
+		for (size_t i = 0; i < count; i++)
+			codes[i] = nulls[i] ? reader->dictionary_size : codes[i];
+		reader->met_null = true;
+	}
+	return true;
+}
+
+static bool write_values(struct column_writer *writer, const struct window *values, size_t count,
+			 struct error *err)
+{
+	struct chunk_reader *reader = writer->reader;
+	size_t size = layout_size(writer->flat.layout);
+	if (!writer->flat.values) {
+		writer->flat.values = arena_alloc(writer->arena, writer->capacity * size);
+		if (writer->codes)
+			look_up(reader, writer->codes, writer->count, writer->flat.values);
+		writer->codes = NULL;
+	}
+	char *out = (char *)writer->flat.values + writer->count * size;
+	if (reader->uses_dictionary) {
+		uint32_t codes[BATCH_ROWS];
+		if (!read_codes(reader, values, codes))
+			return file_damaged(err, "dictionary codes");
+		look_up(reader, codes, values->count, out);
+	} else if (!plain_values_read(writer->arena, reader->leaf, &reader->plain, values, out,
+				      err)) {
+		return false;
+	} else if (writer->flat.layout == LAYOUT_TEXT) {
+		shared_lend(reader->page_memory, writer->arena);
+	}
+	if (values->count < count)
+		values_spread(out, size, values->count, writer->flat.nulls + writer->count, count);
+	return true;
+}
+
+/* `entries` count from the start of the page. */
+static bool write_part(struct column_writer *writer, struct window entries, struct error *err)
+{
+	struct chunk_reader *reader = writer->reader;
+	uint32_t rows[BATCH_ROWS];
+	struct window values = find_values(writer, entries, rows);
+	bool keeps_codes = reader->uses_dictionary && writer->flat.layout == LAYOUT_TEXT &&
+			   !writer->flat.values;
+	if (!(keeps_codes ? write_codes : write_values)(writer, &values, entries.count, err))
+		return false;
+	writer->count += entries.count;
+	reader->entries_passed = (size_t)entries.first + entries.size;
+	reader->values_passed = (size_t)values.first + values.size;
+	return true;
+}
+
+/* The next of the window's rows that lie in the current page. */
+static struct window part_in_page(const struct chunk_reader *reader, const struct window *window,
+				  size_t done, uint32_t *rows)
+{
+	bool is_whole = !done && window->first >= reader->page_first &&
+			window->first + (int64_t)window->size <= reader->page_end;
+	size_t skipped = is_whole ? 0 : window_row(window, done);
+	int64_t first = window->first + (int64_t)skipped;
+	size_t size = MIN(window->size - skipped, (size_t)(reader->page_end - first));
+	struct window part = { first - reader->page_first, size, window->rows,
+			       is_whole ? window->count : size };
+	if (is_whole || !window->rows)
+		return part;
+	part.rows = rows;
+	part.count = 0;
+	for (size_t i = done; i < window->count && window->rows[i] < skipped + size; i++)
+		rows[part.count++] = window->rows[i] - (uint32_t)skipped;
+	return part;
+}
+
+bool chunk_read(struct chunk_reader *reader, const struct window *window, struct arena *arena,
+		struct vector *out, struct error *err)
+{
+	struct column_writer writer = { reader, arena, window->count, 0, reader->leaf->form };
+	uint32_t rows[BATCH_ROWS];
+	while (writer.count < window->count) {
+		int64_t next = window->first + (int64_t)window_row(window, writer.count);
+		if (!chunk_reach(reader, next, err) ||
+		    !write_part(&writer, part_in_page(reader, window, writer.count, rows), err))
+			return false;
+	}
+	if (reader->dictionary_memory && writer.flat.layout >= LAYOUT_TEXT)
+		shared_lend(reader->dictionary_memory, arena);
+	*out = writer.codes ? reader->dictionary : writer.flat;
+	if (writer.codes) {
+		out->index = writer.codes;
+		out->dictionary_size = reader->dictionary_size + reader->met_null;
+		out->nulls = reader->met_null ? out->nulls : NULL;
+	}
+	return true;
+}

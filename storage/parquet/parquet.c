@@ -1,0 +1,123 @@
+/* storage/parquet/parquet.c: the Parquet format.  A unit is a row group. */
+#include "storage/parquet/parquet.h"
+
+#define MAGIC_SIZE 4
+#define TAIL_SIZE 8
+#define MAX_GROUP_ROWS (INT64_C(1) << 40)
+
+struct group_reader {
+	const struct unit_request *request;
+	bool has_gaps; /* pages were ruled out, so it pays to know where the others lie */
+	struct column_reader {
+		struct chunk_reader *flat;
+		struct nested_reader *nested;
+	} * columns; /* opened when they are first read */
+};
+
+static bool refuse_encrypted(struct error *err)
+{
+	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "encrypted Parquet is not supported");
+}
+
+static bool read_footer(struct file *file, struct arena *arena, struct parquet_footer *footer,
+			struct error *err)
+{
+	uint8_t tail[TAIL_SIZE] = { 0 };
+	uint64_t size = file->entry->size;
+	if (size >= MAGIC_SIZE + TAIL_SIZE &&
+	    !file_read(file, size - TAIL_SIZE, TAIL_SIZE, tail, err))
+		return false;
+	if (!memcmp(tail + 4, "PARE", MAGIC_SIZE))
+		return refuse_encrypted(err);
+	if (memcmp(tail + 4, "PAR1", MAGIC_SIZE) != 0)
+		return file_damaged(err, "or cut short: it does not end as a Parquet file does");
+	struct bytes input = { NULL, load_le32(tail) };
+	if (!(input.data = file_load(file, arena, size - TAIL_SIZE - input.size, input.size, err)))
+		return false;
+	if (!thrift_read(arena, &input, &parquet_footer_type, footer))
+		return file_damaged(err, "footer");
+	return !MESSAGE_HAS(footer, FOOTER_ENCRYPTION) || refuse_encrypted(err);
+}
+
+static bool add_unit(struct arena *arena, const struct parquet_file *parquet,
+		     const struct row_group *group, struct file_layout *layout, struct error *err)
+{
+	if (group->columns.count != parquet->leaves.count || (uint64_t)group->rows > MAX_GROUP_ROWS)
+		return file_damaged(err, "row group");
+	LIST_EACH(chunk, &group->columns)
+		if (MESSAGE_HAS(chunk, CHUNK_FILE_PATH) || !MESSAGE_HAS(chunk, CHUNK_METADATA))
+			return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+					 "its columns lie in other files");
+	struct zone *zones = ARENA_ARRAY(arena, struct zone, layout->columns.count);
+	for (int i = 0; i < layout->columns.count; i++) {
+		const struct node *node = parquet->root->children.items[i];
+		if (node_is_flat(node))
+			zones[i] = parquet_chunk_zone(arena, parquet, node->first_leaf, group);
+	}
+	LIST_PUSH(arena, &layout->units, (struct file_unit){ group->rows, zones });
+	layout->rows += (double)group->rows;
+	return true;
+}
+
+static bool read_layout(struct file *file, const struct format_options *options,
+			struct arena *arena, struct file_layout *out, struct error *err)
+{
+	struct parquet_file *parquet = out->native = ARENA_NEW(arena, struct parquet_file);
+	if (!read_footer(file, arena, &parquet->footer, err) ||
+	    !parquet_read_schema(arena, parquet, &out->columns, err))
+		return false;
+	LIST_EACH(group, &parquet->footer.row_groups)
+		if (!add_unit(arena, parquet, group, out, err))
+			return false;
+	return true;
+}
+
+static void *open_unit(const struct unit_request *request, struct error *err)
+{
+	struct group_reader *reader = ARENA_NEW(request->arena, struct group_reader);
+	reader->request = request;
+	reader->columns = ARENA_ARRAY(request->arena, struct column_reader, request->column_count);
+	return reader;
+}
+
+static bool prune(void *state, int column, const struct zone_filter *filter,
+		  struct row_ranges *ranges, struct error *err)
+{
+	struct group_reader *reader = state;
+	if (!parquet_prune(reader->request, column, filter, ranges, err))
+		return false;
+	reader->has_gaps = ranges->count > 1 || (ranges->count && ranges->items->first);
+	return true;
+}
+
+static bool open_column(struct group_reader *reader, int column, struct error *err)
+{
+	const struct unit_request *request = reader->request;
+	const struct parquet_file *parquet = request->layout->native;
+	const struct wanted_column *wanted = &request->columns[column];
+	const struct node *node = parquet->root->children.items[wanted->position];
+	struct column_reader *own = &reader->columns[column];
+	if (!node_is_flat(node))
+		return (own->nested = nested_open(request, node, wanted->type, err));
+	return (own->flat = chunk_open(request, node->first_leaf, err)) &&
+	       (!reader->has_gaps || parquet_read_locations(request, own->flat, err));
+}
+
+static bool read_column(void *state, int column, const struct window *window, struct arena *arena,
+			struct vector *out, struct error *err)
+{
+	struct group_reader *reader = state;
+	struct column_reader *own = &reader->columns[column];
+	if (!own->flat && !own->nested && !open_column(reader, column, err))
+		return false;
+	return own->flat ? chunk_read(own->flat, window, arena, out, err)
+			 : nested_read(own->nested, window, arena, out, err);
+}
+
+const struct format parquet_format = {
+	.name = "Parquet",
+	.read_layout = read_layout,
+	.open_unit = open_unit,
+	.prune = prune,
+	.read_column = read_column,
+};

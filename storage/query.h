@@ -1,0 +1,32 @@
+/* storage/query.h: what a scan of files is asked for. */
+#ifndef STORAGE_QUERY_H
+#define STORAGE_QUERY_H
+
+#include "storage/table.h"
+
+/* A slot is a column of the table that is needed, by the filter or for the result. */
+struct file_query {
+	const struct table *table;
+	struct column_list slots;  /* each one's id is its place here */
+	struct int_list positions; /* of each slot in the table */
+	struct int_list outputs;   /* slots */
+	struct zone_filter filter;
+	int64_t sample_rows; /* if not 0: only so many from the start of each file */
+	struct budget *budget;
+	struct interrupt *interrupt;
+};
+
+/* A connector's `offer` and `explain`: files take any filter, and nothing else. */
+enum pushdown file_query_offer(struct source *source, struct arena *arena, const struct plan *plan,
+			       const char **reason);
+const char *file_query_explain(struct source *source, struct arena *arena,
+			       const struct scan_request *request);
+
+struct file_query file_query_read(struct arena *arena, const struct scan_request *request);
+/* The slot of one of the table's columns, which is added if it has none. */
+int file_query_slot(struct arena *arena, struct file_query *query, int position);
+/* False if no row of a partition with these values can pass.  It needs no list of its files. */
+bool file_query_may_match(const struct file_query *query, int stored_count,
+			  const struct value *values);
+
+#endif

@@ -1,0 +1,273 @@
+/* storage/scan.c: shares out files and units, and makes batches of the rows that pass. */
+#include "storage/scan.h"
+
+#include "core/vector_store.h"
+#include "storage/filter.h"
+#include "storage/unit.h"
+
+/* Fewer rows than this are gathered with those of later windows, and stop holding their pages. */
+#define SPARSE_ROWS (BATCH_ROWS / 8)
+#define GATHERED_ROWS (BATCH_ROWS / 2)
+/* A smaller table is not worth a second thread. */
+#define PARALLEL_BYTES (1 << 20)
+
+struct scanned_file {
+	const struct partition *partition;
+	const struct file_entry *entry;
+	atomic_int next_unit;
+	atomic_bool is_taken; /* all its units are */
+};
+
+struct file_scan {
+	struct scan base;
+	struct arena arena;
+	struct file_table table;
+	struct file_query query;
+	struct LIST(struct scanned_file) files;
+	atomic_int next_file;
+};
+
+struct file_cursor {
+	struct cursor base;
+	struct file_scan *scan;
+	struct arena arena, file_arena, unit_arena;
+	struct row_filter filter;
+	struct scanned_file *file;
+	int next_shared; /* once no file is new: the next whose units it may help with */
+	struct file_view *view;
+	struct unit_scan *unit;
+	struct vector *slots; /* in the current window; with no type until they are read */
+	struct batch_store *gathered;
+};
+
+struct scan *file_scan_open(struct arena *arena, const struct file_table *files,
+			    const struct file_query *query, const struct scan_request *request)
+{
+	struct file_scan *scan = ARENA_NEW(arena, struct file_scan);
+	uint64_t bytes = 0;
+	scan->table = *files;
+	scan->query = *query;
+	LIST_EACH(partition, &files->partitions) {
+		if (!file_query_may_match(query, files->stored_count, partition->values))
+			continue;
+		LIST_EACH(entry, &partition->files) {
+			LIST_PUSH(arena, &scan->files, (struct scanned_file){ partition, entry });
+			bytes += entry->size;
+		}
+	}
+	scan->base.split_count = request && bytes > PARALLEL_BYTES ? request->max_splits : 1;
+	int key_sets = request ? request->plan->scan.key_sets.count : 0;
+	scan->base.key_uses = ARENA_ARRAY(arena, enum key_use, key_sets);
+	for (int i = 0; i < key_sets; i++)
+		scan->base.key_uses[i] = KEY_USE_LIST;
+	scan->arena = *arena;
+	arena_init(arena, arena->budget);
+	return &scan->base;
+}
+
+void file_scan_close(struct scan *base)
+{
+	struct arena arena = CONTAINER_OF(base, struct file_scan, base)->arena;
+	arena_release(&arena);
+}
+
+struct cursor *file_cursor_open(struct scan *base, int split, struct error *err)
+{
+	struct file_scan *scan = CONTAINER_OF(base, struct file_scan, base);
+	const struct file_query *query = &scan->query;
+	struct arena empty = { .budget = query->budget }, first = empty;
+	struct file_cursor *cursor = ARENA_NEW(&first, struct file_cursor);
+	*cursor = (struct file_cursor){ { base }, scan, first, empty, empty };
+	struct arena *arena = &cursor->arena;
+	struct column_list outputs = { 0 };
+	LIST_EACH(slot, &query->outputs)
+		LIST_PUSH(arena, &outputs, query->slots.items[*slot]);
+	cursor->gathered = batch_store_for(arena, &outputs);
+	cursor->slots = ARENA_ARRAY(arena, struct vector, query->slots.count);
+	if (row_filter_init(&cursor->filter, arena, query, err))
+		return &cursor->base;
+	file_cursor_close(&cursor->base);
+	return NULL;
+}
+
+static void leave_unit(struct file_cursor *cursor)
+{
+	cursor->unit = NULL;
+	arena_release(&cursor->unit_arena);
+	if (cursor->view && cursor->view->file) {
+		cursor->scan->base.bytes += cursor->view->file->bytes_read;
+		cursor->view->file->bytes_read = 0;
+	}
+}
+
+void file_cursor_close(struct cursor *base)
+{
+	struct file_cursor *cursor = CONTAINER_OF(base, struct file_cursor, base);
+	leave_unit(cursor);
+	arena_release(&cursor->file_arena);
+	struct arena arena = cursor->arena;
+	arena_release(&arena);
+}
+
+static struct scanned_file *take_file(struct file_cursor *cursor)
+{
+	struct file_scan *scan = cursor->scan;
+	int next = scan->next_file < scan->files.count ? scan->next_file++ : scan->files.count;
+	if (next < scan->files.count)
+		return &scan->files.items[next];
+	while (cursor->next_shared < scan->files.count)
+		if (!scan->files.items[cursor->next_shared++].is_taken)
+			return &scan->files.items[cursor->next_shared - 1];
+	return NULL;
+}
+
+/* The next unit of the cursor's file that may hold a wanted row; or -1. */
+static int take_unit(struct file_cursor *cursor)
+{
+	int count = cursor->view->layout->units.count;
+	if (cursor->scan->query.sample_rows)
+		count = MIN(count, 1);
+	for (int unit; (unit = cursor->file->next_unit++) < count;)
+		if (file_view_may_match(cursor->view, unit))
+			return unit;
+	cursor->file->is_taken = true;
+	return -1;
+}
+
+/* Leaves no unit open if there are no more. */
+static bool next_unit(struct file_cursor *cursor, struct error *err)
+{
+	struct file_scan *scan = cursor->scan;
+	int unit;
+	while (!cursor->view || (unit = take_unit(cursor)) < 0) {
+		cursor->view = NULL;
+		arena_reset(&cursor->file_arena);
+		if (!(cursor->file = take_file(cursor)))
+			return true;
+		cursor->view = file_view_open(&cursor->file_arena, &scan->table, &scan->query,
+					      cursor->file->partition, cursor->file->entry, err);
+		if (!cursor->view || !interrupt_check(scan->query.interrupt, err))
+			return false;
+	}
+	row_filter_begin_unit(&cursor->filter, &cursor->unit_arena);
+	cursor->unit = unit_open(&cursor->unit_arena, cursor->view, unit, err);
+	return cursor->unit || file_blame(cursor->file->entry, err);
+}
+
+static bool need_slot(struct file_cursor *cursor, int slot, const struct window *window,
+		      struct arena *arena, struct vector *out, struct error *err)
+{
+	struct vector *vector = &cursor->slots[slot];
+	if (!vector->type.id && !unit_read(cursor->unit, slot, window, arena, vector, err))
+		return file_blame(cursor->file->entry, err);
+	*out = *vector;
+	return true;
+}
+
+/* Keeps these of the window's wanted rows, in the slots read so far too. */
+static void narrow(struct file_cursor *cursor, struct arena *arena, struct window *window,
+		   const uint32_t *kept, size_t count)
+{
+	const uint32_t *before = window->rows;
+	uint32_t *rows = before ? arena_alloc(arena, count * sizeof(*rows)) : NULL;
+	if (before)
+		slots_copy(rows, before, sizeof(*rows), kept, count);
+	window->rows = before ? rows : kept;
+	window->count = count;
+	for (int i = 0; count && i < cursor->scan->query.slots.count; i++) {
+		struct vector *vector = &cursor->slots[i];
+		if (before && vector->index == before)
+			vector->index = rows;
+		else if (vector->type.id)
+			*vector = vector_select(arena, vector, kept, count);
+	}
+}
+
+static bool apply_step(struct file_cursor *cursor, struct filter_step *step, struct arena *arena,
+		       struct window *window, struct error *err)
+{
+	struct batch batch = { arena_alloc(arena, sizeof(struct vector) * step->columns.count),
+			       step->columns.count, window->count };
+	for (int i = 0; i < batch.width; i++)
+		if (!need_slot(cursor, step->columns.items[i]->id, window, arena, &batch.columns[i],
+			       err))
+			return false;
+	uint32_t *kept = arena_alloc(arena, window->count * sizeof(*kept));
+	struct arena_mark mark = arena_mark(arena);
+	size_t count;
+	if (!row_filter_apply(&cursor->filter, step, arena, &batch, kept, &count, err))
+		return false;
+	arena_rewind(arena, mark);
+	if (count < window->count)
+		narrow(cursor, arena, window, kept, count);
+	return true;
+}
+
+static bool read_window(struct file_cursor *cursor, struct window window, struct arena *arena,
+			struct batch *out, struct error *err)
+{
+	const struct file_query *query = &cursor->scan->query;
+	memset(cursor->slots, 0, sizeof(*cursor->slots) * query->slots.count);
+	row_filter_begin_window(&cursor->filter);
+	LIST_EACH(step, &cursor->filter.steps)
+		if (window.count && !filter_step_is_useless(step) &&
+		    !apply_step(cursor, step, arena, &window, err))
+			return false;
+	*out = (struct batch){ arena_alloc(arena, sizeof(struct vector) * query->outputs.count),
+			       query->outputs.count, window.count };
+	for (int i = 0; window.count && i < out->width; i++)
+		if (!need_slot(cursor, query->outputs.items[i], &window, arena, &out->columns[i],
+			       err))
+			return false;
+	return true;
+}
+
+/* Stops at a window whose rows can go on as they are, or with no rows once some are gathered. */
+static bool read_unit(struct file_cursor *cursor, struct arena *arena, struct batch *out,
+		      struct error *err)
+{
+	struct batch_store *gathered = cursor->gathered;
+	struct arena_mark mark = arena_mark(arena);
+	struct window window;
+	while (gathered->count < GATHERED_ROWS) {
+		if (!interrupt_check(cursor->scan->query.interrupt, err))
+			return false;
+		if (!unit_next(cursor->unit, BATCH_ROWS - gathered->count, &window, err))
+			return file_blame(cursor->file->entry, err);
+		if (!window.size) {
+			leave_unit(cursor);
+			break;
+		}
+		if (!read_window(cursor, window, arena, out, err))
+			return false;
+		if (out->count >= SPARSE_ROWS && !gathered->count)
+			return true;
+		if (out->count && !batch_store_append(gathered, out, err))
+			return false;
+		arena_rewind(arena, mark);
+	}
+	*out = (struct batch){ 0 };
+	return true;
+}
+
+bool file_cursor_next(struct cursor *base, struct arena *arena, struct batch *out,
+		      struct error *err)
+{
+	struct file_cursor *cursor = CONTAINER_OF(base, struct file_cursor, base);
+	struct batch_store *gathered = cursor->gathered;
+	*out = (struct batch){ 0 };
+	while (!out->count && !gathered->count) {
+		if (!cursor->unit && !next_unit(cursor, err))
+			return false;
+		if (!cursor->unit)
+			return true;
+		if (!read_unit(cursor, arena, out, err))
+			return false;
+	}
+	if (gathered->count) {
+		struct batch view = batch_store_view(arena, gathered, 0, gathered->count);
+		*out = batch_clone(arena, &view);
+		batch_store_clear(gathered);
+	}
+	return true;
+}

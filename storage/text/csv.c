@@ -1,0 +1,253 @@
+/* storage/text/csv.c: works out a delimited file's delimiter, header and types from its start. */
+#include <strings.h>
+
+#include "core/scan.h"
+#include "storage/text/reader.h"
+
+#define SURVEYED_ROWS 200
+#define MAX_TITLE_ROWS 20
+
+struct detector {
+	struct text_sample *sample;
+	struct splitter splitter;
+	struct span *fields; /* of the row last read */
+	size_t count;
+	size_t start;
+	size_t width;
+	struct text null_text;
+};
+
+/* Steps over empty rows. */
+static bool next_row(struct detector *detector)
+{
+	do {
+		detector->start = detector->splitter.next;
+		detector->count =
+			split_row(&detector->splitter, detector->fields, TEXT_MAX_COLUMNS);
+		detector->count = MIN(detector->count, TEXT_MAX_COLUMNS);
+	} while (detector->count &&
+		 row_is_empty(detector->splitter.text, detector->fields, detector->count));
+	return detector->count;
+}
+
+/* Without quotes, or spaces around it. */
+static struct text cell_at(const struct detector *detector, size_t position)
+{
+	struct span span =
+		position < detector->count ? detector->fields[position] : (struct span){ 0 };
+	const char *data = detector->splitter.text + span.start;
+	size_t length = span.end - span.start;
+	bool was_quoted;
+	if (detector->splitter.syntax.has_quotes)
+		data = field_unquote(detector->sample->scratch, data, &length, &was_quoted);
+	const char *end = data + length;
+	scan_trim(&data, &end);
+	return text_view(data, (size_t)(end - data));
+}
+
+static int type_of_cell(const struct detector *detector, size_t position)
+{
+	struct text cell = cell_at(detector, position);
+	struct evidence evidence = { 0 };
+	evidence_add(&evidence, detector->sample->scratch, text_data(&cell), cell.length);
+	return evidence_type(&evidence).id;
+}
+
+/* Sets the width that most of the first rows have, and gives their share. */
+static double survey(struct detector *detector, char delimiter)
+{
+	size_t widths[SURVEYED_ROWS], rows = 0, most = 0;
+	detector->splitter = detector->sample->splitter;
+	detector->splitter.syntax = (struct syntax){ delimiter, delimiter != HIVE_DELIMITER };
+	detector->width = 0;
+	while (rows < SURVEYED_ROWS && next_row(detector))
+		widths[rows++] = detector->count;
+	for (size_t i = 0; i < rows; i++) {
+		size_t same = 0;
+		for (size_t j = 0; j < rows; j++)
+			same += widths[j] == widths[i];
+		if (same > most || (same == most && widths[i] > detector->width)) {
+			most = same;
+			detector->width = widths[i];
+		}
+	}
+	detector->splitter.next = detector->sample->splitter.next;
+	return rows ? (double)most / (double)rows : 0;
+}
+
+/* Of two that do equally well, the one that is less likely to be part of a value. */
+static char choose_delimiter(struct detector *detector)
+{
+	static const char candidates[] = { HIVE_DELIMITER, '\t', ';', '|', ',' };
+	char best = ',';
+	double best_share = 0;
+	for (size_t i = 0; i < sizeof(candidates); i++) {
+		double share = survey(detector, candidates[i]);
+		if (detector->width > 1 && share > best_share) {
+			best = candidates[i];
+			best_share = share;
+		}
+	}
+	return best;
+}
+
+/* A spreadsheet pads a title with delimiters; a person does not. */
+static bool is_title(const struct detector *detector)
+{
+	size_t filled = 0;
+	for (size_t i = 0; i < detector->count; i++)
+		if (cell_at(detector, i).length)
+			filled = i + 1;
+	return detector->count < detector->width ||
+	       (filled < detector->width && filled <= MAX(detector->width / 3, 1) &&
+		type_of_cell(detector, 0) == TYPE_TEXT);
+}
+
+static void observe_rows(struct detector detector, struct evidence *evidence)
+{
+	struct text_sample *sample = detector.sample;
+	detector.fields = arena_alloc(sample->scratch, TEXT_MAX_COLUMNS * sizeof(struct span));
+	for (; next_row(&detector); sample->rows++) {
+		struct arena_mark mark = arena_mark(sample->scratch);
+		for (size_t i = 0; i < MIN(detector.count, detector.width); i++) {
+			struct text cell = cell_at(&detector, i);
+			if (!text_equal(&cell, &detector.null_text))
+				evidence_add(&evidence[i], sample->scratch, text_data(&cell),
+					     cell.length);
+		}
+		arena_rewind(sample->scratch, mark);
+	}
+}
+
+/* The current row is one unless it has values like those below it.  Years may be names. */
+static bool is_header(const struct detector *detector, const struct evidence *below)
+{
+	size_t values = 0, years = 0;
+	for (size_t i = 0; i < detector->width; i++) {
+		int own = type_of_cell(detector, i), others = evidence_type(&below[i]).id;
+		struct text cell = cell_at(detector, i);
+		if (own == TYPE_TEXT && others != TYPE_TEXT && others != TYPE_UNKNOWN)
+			return true;
+		values += own != TYPE_TEXT && own != TYPE_UNKNOWN;
+		years += own == TYPE_INT8 && cell.length == 4 &&
+			 (!memcmp(cell.bytes, "19", 2) || !memcmp(cell.bytes, "20", 2));
+	}
+	return !values || (values == years && years > 1);
+}
+
+static bool has_column(const struct file_columns *columns, const char *name)
+{
+	LIST_EACH(column, columns)
+		if (!strcmp(column->name, name))
+			return true;
+	return false;
+}
+
+/* Unnamed columns at the end that hold nothing come of a delimiter at the end of each line. */
+static bool name_columns(const struct detector *detector, bool has_header,
+			 const struct evidence *evidence, struct arena *arena,
+			 struct file_columns *columns, struct error *err)
+{
+	size_t width = detector->width;
+	while (width > 1 && !evidence[width - 1].has_values && !cell_at(detector, width - 1).length)
+		width--;
+	for (size_t i = 0; i < width; i++) {
+		struct text cell = has_header ? cell_at(detector, i) : text_of("");
+		if (!utf8_is_valid(text_data(&cell), cell.length))
+			return text_refuse_encoding(err);
+		const char *name = cell.length ? text_to_string(arena, &cell)
+					       : arena_printf(arena, "column%zu", i + 1);
+		while (has_column(columns, name))
+			name = arena_printf(arena, "%s_%zu", name, i + 1);
+		LIST_PUSH(arena, columns,
+			  (struct file_column){ name, evidence_type(&evidence[i]) });
+	}
+	return true;
+}
+
+/* A column that does not settle its own spelling follows the others, if they agree. */
+static void settle_spellings(struct text_file *text, const struct evidence *evidence, int count)
+{
+	bool points = false, commas = false, days = false, months = false;
+	for (int i = 0; i < count; i++) {
+		struct spelling own = text->spellings[i] = evidence_spelling(&evidence[i]);
+		points |= own.point == '.';
+		commas |= own.point == ',';
+		days |= own.order == DAY_FIRST;
+		months |= own.order == MONTH_FIRST;
+	}
+	struct spelling usual = text->options->spelling;
+	if (!usual.point && points != commas)
+		usual.point = points ? '.' : ',';
+	if (!usual.order && days != months)
+		usual.order = days ? DAY_FIRST : MONTH_FIRST;
+	for (int i = 0; i < count; i++) {
+		struct spelling *own = &text->spellings[i];
+		if (!own->point)
+			own->point = usual.point;
+		if (!own->point && !evidence[i].has_commas && text->syntax.delimiter != ';')
+			own->point = '.';
+		if (!own->order)
+			own->order = usual.order;
+	}
+}
+
+static bool refuse_start(struct error *err)
+{
+	error_set(err, SQLSTATE_DATA_EXCEPTION,
+		  "the rows before this one do not match it, and it is not a header");
+	return error_hint(err, "Set " TEXT_DELIMITER_KEY " or " TEXT_HEADER_KEY
+			       " in the catalog's file.");
+}
+
+/* Stops at the header, or at the first row if there is none.  True if rows were passed over. */
+static bool skip_titles(struct detector *detector, enum header_use header)
+{
+	struct detector first = *detector;
+	for (int skipped = 0; next_row(detector) && skipped < MAX_TITLE_ROWS; skipped++)
+		if (header == HEADER_ABSENT || !is_title(detector))
+			return skipped;
+	*detector = first;
+	next_row(detector);
+	return false;
+}
+
+bool csv_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
+		struct file_columns *columns, struct error *err)
+{
+	const struct text_options *options = text->options;
+	struct detector detector = { sample };
+	detector.fields = arena_alloc(sample->scratch, TEXT_MAX_COLUMNS * sizeof(struct span));
+	survey(&detector, options->delimiter ? options->delimiter : choose_delimiter(&detector));
+	text->syntax = detector.splitter.syntax;
+	bool is_hive = !text->syntax.has_quotes;
+	text->null_text = options->null_text ? options->null_text : is_hive ? "\\N" : NULL;
+	detector.null_text = text_of(text->null_text ? text->null_text : "");
+	enum header_use header = options->header ? options->header
+				 : is_hive	 ? HEADER_ABSENT
+						 : HEADER_DETECT;
+	bool has_title = skip_titles(&detector, header);
+	if (!detector.count)
+		return true;
+
+	detector.width = MAX(detector.width, detector.count);
+	struct evidence *evidence = ARENA_ARRAY(sample->scratch, struct evidence, detector.width);
+	observe_rows(detector, evidence);
+	bool has_header = header ? header == HEADER_PRESENT : is_header(&detector, evidence);
+	sample->splitter.next = detector.start;
+	if (has_title && !has_header)
+		return refuse_start(err);
+	text->first_row = has_header ? detector.splitter.next : detector.start;
+	if (!has_header) {
+		struct detector first = detector;
+		first.splitter.size = first.splitter.next;
+		first.splitter.next = detector.start;
+		first.splitter.is_last = true;
+		observe_rows(first, evidence);
+	}
+	if (!name_columns(&detector, has_header, evidence, arena, columns, err))
+		return false;
+	text->spellings = ARENA_ARRAY(arena, struct spelling, columns->count);
+	settle_spellings(text, evidence, columns->count);
+	return true;
+}

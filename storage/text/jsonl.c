@@ -1,0 +1,128 @@
+/* storage/text/jsonl.c: JSON Lines, where each line is an object and each key a column. */
+#include "expr/json/scan.h"
+#include "storage/text/reader.h"
+
+struct json_column {
+	struct evidence evidence;
+	bool has_containers;
+};
+
+static bool open_object(const char *text, struct span line, struct json_cursor *out,
+			struct error *err)
+{
+	const char *end = text + line.end, *start = json_skip_spaces(text + line.start, end);
+	if (!utf8_is_valid(start, (size_t)(end - start)))
+		return text_refuse_encoding(err);
+	if (start == end || *start != '{' || !json_validate(start, (size_t)(end - start), err)) {
+		error_set(err, SQLSTATE_INVALID_TEXT_REPRESENTATION,
+			  "it is not one whole JSON object");
+		return error_hint(err, "Write one object on each line, with no array around them.");
+	}
+	while (json_is_space(end[-1]))
+		end--;
+	*out = (struct json_cursor){ { start, (uint32_t)(end - start) } };
+	return true;
+}
+
+static bool key_is(struct json key, const char *name)
+{
+	size_t length = key.length - 2;
+	if (!memchr(key.data, '\\', key.length))
+		return !strncmp(name, key.data + 1, length) && !name[length];
+	struct buffer plain = { 0 };
+	struct error ignored;
+	bool same = json_unescape(key.data + 1, length, &plain, &ignored) &&
+		    !strcmp(buffer_string(&plain), name);
+	buffer_release(&plain);
+	return same;
+}
+
+/* Keys mostly come in one order, so the search starts after the last one found. */
+static int find_key(const struct file_columns *columns, struct json key, int *next)
+{
+	for (int tried = 0; tried < columns->count; tried++) {
+		int position = *next < columns->count ? *next : 0;
+		*next = position + 1;
+		if (key_is(key, columns->items[position].name))
+			return position;
+	}
+	return -1;
+}
+
+bool jsonl_split(const struct file_columns *columns, const char *text, struct span line,
+		 struct span *fields, struct error *err)
+{
+	struct json_cursor cursor;
+	struct json key, value;
+	if (!open_object(text, line, &cursor, err))
+		return false;
+	memset(fields, 0xff, sizeof(*fields) * columns->count);
+	for (int next = 0, position; json_next(&cursor, &key, &value);) {
+		uint32_t start = (uint32_t)(value.data - text);
+		if ((position = find_key(columns, key, &next)) >= 0)
+			fields[position] = (struct span){ start, start + value.length };
+	}
+	return true;
+}
+
+static void observe(struct json_column *column, struct arena *scratch, struct json value)
+{
+	enum json_kind kind = json_kind(value);
+	if (kind == JSON_STRING)
+		evidence_add_string(&column->evidence, scratch, value.data + 1, value.length - 2);
+	else if (kind >= JSON_ARRAY)
+		column->has_containers = true;
+	else
+		evidence_add(&column->evidence, scratch, value.data, value.length);
+}
+
+static bool observe_line(struct text_sample *sample, struct span line, struct arena *arena,
+			 struct file_columns *columns, struct json_column *seen, struct error *err)
+{
+	struct json_cursor cursor;
+	struct json key, value;
+	if (!open_object(sample->splitter.text, line, &cursor, err))
+		return false;
+	for (int next = 0; json_next(&cursor, &key, &value);) {
+		int position = find_key(columns, key, &next);
+		struct value name;
+		if (position < 0) {
+			if (columns->count == TEXT_MAX_COLUMNS)
+				return error_set(err, SQLSTATE_TOO_MANY_COLUMNS,
+						 "there are more than %d keys", TEXT_MAX_COLUMNS);
+			if (!json_to_text(sample->scratch, key, &name, err))
+				return false;
+			position = columns->count;
+			LIST_PUSH(arena, columns,
+				  (struct file_column){ text_to_string(arena, &name.text) });
+		}
+		observe(&seen[position], sample->scratch, value);
+	}
+	return true;
+}
+
+bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
+		  struct file_columns *columns, struct error *err)
+{
+	struct json_column *seen =
+		ARENA_ARRAY(sample->scratch, struct json_column, TEXT_MAX_COLUMNS);
+	struct splitter *splitter = &sample->splitter;
+	text->first_row = splitter->next;
+	text->null_text = "null";
+	for (struct span line; split_row(splitter, &line, 1);) {
+		if (row_is_empty(splitter->text, &line, 1))
+			continue;
+		sample->rows++;
+		if (!observe_line(sample, line, arena, columns, seen, err)) {
+			splitter->next = line.start;
+			return false;
+		}
+	}
+	text->spellings = ARENA_ARRAY(arena, struct spelling, columns->count);
+	for (int i = 0; i < columns->count; i++) {
+		columns->items[i].type = seen[i].has_containers ? type_of(TYPE_JSONB)
+								: evidence_type(&seen[i].evidence);
+		text->spellings[i] = (struct spelling){ '.', text->options->spelling.order };
+	}
+	return true;
+}

@@ -1,0 +1,43 @@
+/* storage/text/text.h: the settings of text_format, which reads CSV, JSON Lines and Hive's text. */
+#ifndef STORAGE_TEXT_TEXT_H
+#define STORAGE_TEXT_TEXT_H
+
+#include "storage/format.h"
+
+/* Catalog keys that errors point to. */
+#define TEXT_TYPES_KEY "files.column-types"
+#define TEXT_DATE_ORDER_KEY "files.date-order"
+#define TEXT_DECIMAL_KEY "files.decimal-separator"
+#define TEXT_DELIMITER_KEY "files.delimiter"
+#define TEXT_ENCODING_KEY "files.encoding"
+#define TEXT_HEADER_KEY "files.header"
+#define TEXT_SHORT_ROWS_KEY "files.pad-short-rows"
+
+#define HIVE_DELIMITER '\001'
+
+enum header_use { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT };
+enum day_order { DAY_UNSETTLED, DAY_FIRST, MONTH_FIRST };
+
+/* How a column spells what can be spelled in two ways. */
+struct spelling {
+	char point; /* '.' or ','; 0 if that is not settled */
+	enum day_order order;
+};
+
+/* Zeroed members are worked out from the start of each file.  They outlive the layouts. */
+struct text_options {
+	struct format_options base;
+	bool is_json;
+	char delimiter;
+	enum header_use header;
+	struct spelling spelling;
+	const char *encoding;  /* as iconv names it; NULL for UTF-8 */
+	const char *null_text; /* stands for NULL, as an empty field does */
+	bool pads_short_rows;
+	size_t sample_size;
+};
+
+/* The length of a name's ending that stands for a compression, such as ".gz"; or 0. */
+size_t text_compression_suffix(const char *name);
+
+#endif

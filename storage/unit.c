@@ -1,0 +1,290 @@
+/* storage/unit.c: matches a file's columns to a query's slots, and reads them. */
+#include "storage/unit.h"
+
+#include "expr/cast.h"
+#include "expr/eval.h"
+#include "storage/decoded.h"
+
+/* About what a value takes in the cache. */
+#define DECODED_BYTES 4
+
+struct unit_scan {
+	struct file_view *view;
+	struct unit_request request;
+	void *reader;			       /* NULL if nothing has to come from the file */
+	bool is_counted;		       /* the number of rows is known */
+	struct row_ranges ranges;	       /* those that are left */
+	const struct decoded_column **decoded; /* by slot */
+	struct shared_arena *held;	       /* keeps those in memory */
+};
+
+static bool add_cast(struct file_view *view, int slot, struct error *err)
+{
+	const struct column *to = view->query->slots.items[slot];
+	const struct wanted_column *wanted = &view->wanted[slot];
+	struct cast cast;
+	if (wanted->is_declared ? !cast_find(wanted->type, to->type, &cast)
+				: !type_equal(file_type_merge(to->type, wanted->type), to->type)) {
+		error_set(err, SQLSTATE_DATATYPE_MISMATCH,
+			  "column \"%s\" is %s here, and %s in the table", to->name,
+			  type_format(view->arena, wanted->type),
+			  type_format(view->arena, to->type));
+		return error_hint(err, "Declare the column's type in the catalog's file.");
+	}
+	struct column *from = ARENA_NEW(view->arena, struct column);
+	*from = (struct column){ 0, wanted->type, to->name };
+	struct column_list *input = ARENA_NEW(view->arena, struct column_list);
+	LIST_PUSH(view->arena, input, from);
+	struct expr *expr = expr_cast(view->arena, expr_column(view->arena, from), to->type);
+	view->sources[slot].cast =
+		evaluator_new(view->arena, view->query->filter.env, input, &expr, 1, err);
+	return view->sources[slot].cast;
+}
+
+static bool match_slot(struct file_view *view, int stored_count, int slot, struct error *err)
+{
+	static const struct value missing = { .null = true };
+	int position = view->query->positions.items[slot];
+	const struct table_column *column = &view->query->table->columns.items[position];
+	struct wanted_column *wanted = &view->wanted[slot];
+	*wanted = (struct wanted_column){ -1, column->type, column->traits & COLUMN_DECLARED };
+	if (position >= stored_count)
+		view->sources[slot].constant = &view->partition->values[position - stored_count];
+	else if ((wanted->position = file_columns_find(&view->layout->columns, column->name)) < 0)
+		view->sources[slot].constant = &missing;
+	else if (!view->partition->format->untyped)
+		wanted->type = view->layout->columns.items[wanted->position].type;
+	return type_equal(wanted->type, column->type) || add_cast(view, slot, err);
+}
+
+/* A scan that is larger than the cache would only push out what is there. */
+static bool is_worth_caching(const struct file_query *query, const struct memory_cache *cache)
+{
+	double size = query->table->statistics.rows * query->slots.count * DECODED_BYTES;
+	return cache->limit && !query->sample_rows && size < (double)cache->limit;
+}
+
+struct file_view *file_view_open(struct arena *arena, const struct file_table *files,
+				 const struct file_query *query, const struct partition *partition,
+				 const struct file_entry *entry, struct error *err)
+{
+	int count = query->slots.count;
+	struct file_view *view = ARENA_NEW(arena, struct file_view);
+	*view = (struct file_view){ query, files->store, partition, entry, .arena = arena };
+	if (!(view->layout = file_layout_get(files->store, arena, partition, entry, err)))
+		return NULL;
+	if (is_worth_caching(query, &files->store->decoded))
+		view->identity = file_identity(arena, partition, entry);
+	view->wanted = ARENA_ARRAY(arena, struct wanted_column, count);
+	view->sources = ARENA_ARRAY(arena, struct slot_source, count);
+	view->zones = ARENA_ARRAY(arena, const struct zone *, count);
+	for (int i = 0; i < count; i++) {
+		if (!match_slot(view, files->stored_count, i, err)) {
+			file_blame(entry, err);
+			return NULL;
+		}
+	}
+	return view;
+}
+
+static bool is_stored_as_is(const struct file_view *view, int slot)
+{
+	return !view->sources[slot].constant && !view->sources[slot].cast;
+}
+
+bool file_view_may_match(struct file_view *view, int unit)
+{
+	const struct file_unit *own = &view->layout->units.items[unit];
+	for (int i = 0; i < view->query->slots.count; i++)
+		view->zones[i] = own->zones && is_stored_as_is(view, i)
+					 ? &own->zones[view->wanted[i].position]
+					 : NULL;
+	return own->rows && zones_may_pass(&view->query->filter, view->zones);
+}
+
+static void *open_reader(struct file_view *view, struct unit_request *request, struct error *err)
+{
+	const struct file_system *system = view->store->system;
+	if (!view->file && !(view->file = system->open(system, view->arena, view->entry, err)))
+		return NULL;
+	request->file = view->file;
+	return view->partition->format->open_unit(request, err);
+}
+
+static const char *cache_name(const struct unit_scan *scan, int slot)
+{
+	const struct wanted_column *wanted = &scan->view->wanted[slot];
+	return arena_printf(scan->request.arena, "%d %d %d %d %d %s", scan->request.unit,
+			    wanted->position, wanted->type.id, wanted->type.modifier,
+			    wanted->is_declared, scan->view->identity);
+}
+
+static bool decode_all(const struct unit_scan *scan, struct arena *arena,
+		       const struct int_list *slots, struct decoded_builder *builders,
+		       struct error *err)
+{
+	const struct format *format = scan->view->partition->format;
+	int64_t rows = scan->view->layout->units.items[scan->request.unit].rows;
+	struct unit_request *request = arena_copy(arena, &scan->request, sizeof(*request));
+	request->arena = arena;
+	void *reader = open_reader(scan->view, request, err);
+	for (int64_t first = 0; reader && interrupt_check(request->interrupt, err);) {
+		size_t size = (size_t)MIN(rows - first, BATCH_ROWS);
+		if (rows == ROWS_UNKNOWN && !format->advance(reader, &size, err))
+			return false;
+		if (!size)
+			return true;
+		struct window window = { first, size, NULL, size };
+		for (int i = 0; i < slots->count; i++) {
+			struct vector vector;
+			if (!format->read_column(reader, slots->items[i], &window,
+						 &builders[i].arena, &vector, err) ||
+			    !decoded_add(&builders[i], &vector, size, err))
+				return false;
+		}
+		first += (int64_t)size;
+	}
+	return false;
+}
+
+/* A failure only means that nothing is cached: it may lie in rows that the query does not need. */
+static void fill_cache(struct unit_scan *scan, const struct int_list *slots)
+{
+	struct memory_cache *cache = &scan->view->store->decoded;
+	struct budget budget;
+	budget_init(&budget, NULL, MAX(cache->limit / 2, (size_t)64 << 20));
+	struct arena arena = { .budget = &budget };
+	struct decoded_builder *builders =
+		ARENA_ARRAY(&arena, struct decoded_builder, slots->count);
+	struct error ignored;
+	for (int i = 0; i < slots->count; i++)
+		decoded_builder_init(&builders[i], scan->view->wanted[slots->items[i]].type,
+				     &budget);
+	bool ok = decode_all(scan, &arena, slots, builders, &ignored);
+	for (int i = 0; i < slots->count; i++) {
+		if (ok) {
+			struct shared_arena *home = shared_new(NULL);
+			struct decoded_column *column = decoded_finish(&builders[i], &home->arena);
+			memory_cache_put(cache, cache_name(scan, slots->items[i]), column, home);
+			shared_give(home, &scan->held->arena);
+			scan->decoded[slots->items[i]] = column;
+		}
+		decoded_builder_release(&builders[i]);
+	}
+	arena_release(&arena);
+}
+
+/* Lists the slots that must come from the file. */
+static struct int_list find_cached(struct unit_scan *scan)
+{
+	const struct file_view *view = scan->view;
+	struct int_list missing = { 0 };
+	for (int i = 0; i < view->query->slots.count; i++) {
+		if (view->sources[i].constant)
+			continue;
+		if (view->identity)
+			scan->decoded[i] = memory_cache_get(
+				&view->store->decoded, cache_name(scan, i), &scan->held->arena);
+		if (!scan->decoded[i]) {
+			LIST_PUSH(scan->request.arena, &missing, i);
+		} else if (!scan->is_counted) {
+			scan->ranges.items->end = scan->decoded[i]->rows;
+		}
+	}
+	return missing;
+}
+
+/* A column is cached when it is read for the second time. */
+static void admit(struct unit_scan *scan, const struct int_list *missing)
+{
+	struct int_list again = { 0 };
+	LIST_EACH(slot, missing)
+		if (memory_cache_seen(&scan->view->store->decoded, cache_name(scan, *slot)))
+			LIST_PUSH(scan->request.arena, &again, *slot);
+	if (again.count)
+		fill_cache(scan, &again);
+}
+
+static bool prune(struct unit_scan *scan, struct error *err)
+{
+	const struct file_view *view = scan->view;
+	const struct format *format = view->partition->format;
+	const struct zone_filter *filter = &view->query->filter;
+	for (int i = 0; format->prune && i < view->query->slots.count && scan->ranges.count; i++)
+		if (is_stored_as_is(view, i) && zone_filter_tests(filter, i) &&
+		    !format->prune(scan->reader, i, filter, &scan->ranges, err))
+			return false;
+	return true;
+}
+
+struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int unit,
+			    struct error *err)
+{
+	const struct file_query *query = view->query;
+	int64_t rows = view->layout->units.items[unit].rows;
+	struct unit_scan *scan = ARENA_NEW(arena, struct unit_scan);
+	scan->view = view;
+	scan->request = (struct unit_request){
+		NULL, view->layout, unit, view->wanted, query->slots.count, arena, query->interrupt
+	};
+	scan->is_counted = rows != ROWS_UNKNOWN;
+	scan->decoded = ARENA_ARRAY(arena, const struct decoded_column *, query->slots.count);
+	scan->held = shared_new(NULL);
+	shared_give(scan->held, arena);
+	row_ranges_add(arena, &scan->ranges, 0,
+		       query->sample_rows ? MIN(rows, query->sample_rows) : rows);
+
+	struct int_list missing = find_cached(scan);
+	if (!missing.count && (scan->is_counted || scan->ranges.items->end != ROWS_UNKNOWN)) {
+		scan->is_counted = true;
+		return scan;
+	}
+	if (!(scan->reader = open_reader(view, &scan->request, err)) || !prune(scan, err))
+		return NULL;
+	if (view->identity && scan->ranges.count)
+		admit(scan, &missing);
+	return scan;
+}
+
+bool unit_next(struct unit_scan *scan, size_t most, struct window *out, struct error *err)
+{
+	struct row_ranges *ranges = &scan->ranges;
+	*out = (struct window){ 0 };
+	if (!ranges->count)
+		return true;
+	struct row_range *range = ranges->items;
+	size_t size = (size_t)MIN(range->end - range->first, (int64_t)most);
+	if (!scan->is_counted && !scan->view->partition->format->advance(scan->reader, &size, err))
+		return false;
+	*out = (struct window){ range->first, size, NULL, size };
+	range->first += (int64_t)size;
+	if (range->first == range->end) {
+		ranges->items++;
+		ranges->count--;
+	}
+	return true;
+}
+
+bool unit_read(struct unit_scan *scan, int slot, const struct window *window, struct arena *arena,
+	       struct vector *out, struct error *err)
+{
+	const struct file_view *view = scan->view;
+	const struct slot_source *source = &view->sources[slot];
+	const struct format *format = view->partition->format;
+	const struct column *column = view->query->slots.items[slot];
+	if (source->constant) {
+		*out = vector_repeat(arena, column->type, source->constant, window->count);
+		return true;
+	}
+	if (scan->decoded[slot]) {
+		shared_lend(scan->held, arena);
+		*out = decoded_read(scan->decoded[slot], window, arena);
+	} else if (!format->read_column(scan->reader, slot, window, arena, out, err)) {
+		return format->untyped ? false : error_prefix(err, "column \"%s\"", column->name);
+	}
+	if (!source->cast)
+		return true;
+	struct vector stored = vector_flatten(arena, out, window->count);
+	return evaluator_run(source->cast, arena, &(struct batch){ &stored, 1, window->count }, out,
+			     err);
+}

@@ -1,0 +1,179 @@
+/* storage/values.c: converts and checks decoded values. */
+#include "storage/values.h"
+
+#include "expr/json/scan.h"
+#include "expr/json/to_json.h"
+#include "expr/time/calendar.h"
+
+struct vector values_form(struct type type)
+{
+	struct vector form = { .type = type, .layout = (uint8_t)type_layout(type) };
+	if (type.id != TYPE_NUMERIC)
+		return form;
+	if (type.modifier < 0 || type_precision(type) > NUMERIC_WIDE_DIGITS) {
+		form.layout = LAYOUT_NUMERIC;
+	} else {
+		form.layout =
+			type_precision(type) > NUMERIC_NARROW_DIGITS ? LAYOUT_WIDE : LAYOUT_INT;
+		form.scale = (uint8_t)type_scale(type);
+	}
+	return form;
+}
+
+struct vector values_new(struct arena *arena, const struct vector *form, size_t count)
+{
+	struct vector vector = *form;
+	vector.values = arena_alloc(arena, count * layout_size(form->layout));
+	return vector;
+}
+
+const char *values_name(struct arena *arena, struct bytes name)
+{
+	char *copy = arena_strndup(arena, name.data ? (const char *)name.data : "", name.size);
+	bool valid = utf8_is_valid(copy, name.size);
+	for (size_t i = 0; !valid && i < name.size; i++)
+		if ((signed char)copy[i] <= 0)
+			copy[i] = '?';
+	return copy;
+}
+
+bool values_out_of_range(struct type type, struct error *err)
+{
+	return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+			 "a value is out of range for type %s", type_info(type)->sql_name);
+}
+
+VECTORIZED bool values_check_range(const int64_t *values, size_t count, int64_t low, int64_t high,
+				   struct type type, struct error *err)
+{
+	int64_t outside = 0;
+	for (size_t i = 0; i < count; i++)
+		outside |= (values[i] < low) | (values[i] > high);
+	return !outside || values_out_of_range(type, err);
+}
+
+bool values_check_integers(const int64_t *values, size_t count, struct type type, struct error *err)
+{
+	if (type.id == TYPE_NUMERIC) {
+		int64_t most = (int64_t)numeric_powers[NUMERIC_NARROW_DIGITS] - 1;
+		return values_check_range(values, count, -most, most, type, err);
+	}
+	int64_t most = type.id == TYPE_INT2 ? INT16_MAX : INT32_MAX;
+	return type.id == TYPE_INT8 ||
+	       values_check_range(values, count, -most - 1, most, type, err);
+}
+
+/* The ends of the stored range stand for the infinities, as other programs write them. */
+bool values_to_dates(int64_t *values, size_t count, struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (LIKELY(values[i] >= DATE_FIRST + UNIX_EPOCH_DAYS &&
+			   values[i] < (int64_t)DATE_END + UNIX_EPOCH_DAYS))
+			values[i] -= UNIX_EPOCH_DAYS;
+		else if (values[i] == -INT32_MAX || values[i] == INT32_MIN)
+			values[i] = DATE_MINUS_INFINITY;
+		else if (values[i] != DATE_INFINITY)
+			return values_out_of_range(type_of(TYPE_DATE), err);
+	}
+	return true;
+}
+
+bool values_to_timestamps(int64_t *values, size_t count, int64_t per_second, struct error *err)
+{
+	int64_t factor = MAX(MICROS_PER_SECOND / per_second, 1);
+	for (size_t i = 0; i < count; i++) {
+		int64_t value = values[i];
+		if (UNLIKELY(value == INT64_MAX || value <= -INT64_MAX)) {
+			values[i] = value > 0 ? TIMESTAMP_INFINITY : TIMESTAMP_MINUS_INFINITY;
+			continue;
+		}
+		if (per_second > MICROS_PER_SECOND)
+			value = floor_div(value, 1000);
+		if (__builtin_mul_overflow(value, factor, &value) ||
+		    value < TIMESTAMP_FIRST + UNIX_EPOCH_MICROS)
+			return values_out_of_range(type_of(TYPE_TIMESTAMP), err);
+		values[i] = value - UNIX_EPOCH_MICROS;
+	}
+	return true;
+}
+
+bool values_check_text(const struct text *values, size_t count, struct error *err)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!utf8_is_valid(text_data(&values[i]), values[i].length))
+			return error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
+					 "invalid byte sequence for encoding \"UTF8\"");
+	return true;
+}
+
+VECTORIZED size_t values_count_special(const uint8_t *data, size_t size)
+{
+	enum { STRETCH = 224 }; /* so that one byte can count them */
+	size_t count = 0;
+	for (size_t at = 0; at < size; at += STRETCH) {
+		uint8_t here = 0;
+		for (size_t i = at, end = MIN(at + STRETCH, size); i < end; i++)
+			here += (int8_t)data[i] <= 0;
+		count += here;
+	}
+	return count;
+}
+
+static inline void spread(char *values, size_t size, size_t present, const uint8_t *nulls,
+			  size_t count)
+{
+	while (count-- > present) {
+		if (nulls[count])
+			memset(values + count * size, 0, size);
+		else
+			memcpy(values + count * size, values + --present * size, size);
+	}
+}
+
+void values_spread(void *values, size_t size, size_t present, const uint8_t *nulls, size_t count)
+{
+	if (size == sizeof(uint32_t))
+		spread(values, sizeof(uint32_t), present, nulls, count);
+	else if (size == sizeof(int64_t))
+		spread(values, sizeof(int64_t), present, nulls, count);
+	else if (size == sizeof(struct text))
+		spread(values, sizeof(struct text), present, nulls, count);
+	else
+		spread(values, size, present, nulls, count);
+}
+
+void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_t size)
+{
+	size_t width = layout_size(dictionary->layout);
+	memset((char *)dictionary->values + size * width, 0, width);
+	dictionary->nulls = arena_zalloc(arena, size + 1);
+	dictionary->nulls[size] = 1;
+}
+
+void values_put_json(struct arena *arena, struct type type, const struct value *value,
+		     struct buffer *out)
+{
+	static const struct expr_env defaults;
+	json_put_value(&(struct codec_context){ type, &defaults, arena }, value, out);
+}
+
+void values_end_key(struct arena *arena, struct buffer *json, size_t start)
+{
+	if (json->length > start && json->data[start] != '"') {
+		size_t length = json->length - start;
+		const char *text = arena_copy(arena, json->data + start, length);
+		json->length = start;
+		buffer_put_json(json, text, length);
+	}
+	buffer_putc(json, ':');
+}
+
+bool values_finish_json(struct arena *arena, struct buffer *json, struct value *out,
+			struct error *err)
+{
+	size_t length = json->length;
+	json->length = 0;
+	*out = (struct value){ .null = length == 4 && !memcmp(json->data, "null", 4) };
+	return buffer_check(json, err) &&
+	       (out->null || jsonb_parse(arena, json->data, length, &out->text, err));
+}

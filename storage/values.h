@@ -1,0 +1,45 @@
+/* storage/values.h: the steps from a file's values to ours that Parquet and ORC share. */
+#ifndef STORAGE_VALUES_H
+#define STORAGE_VALUES_H
+
+#include "core/vector.h"
+#include "storage/bytes.h"
+
+/* How deep lists, maps and structs may lie in each other. */
+#define MAX_NESTING 100
+
+/* Empty, in the one form that all of a column's vectors have. */
+struct vector values_form(struct type type);
+/* A flat vector in that form. */
+struct vector values_new(struct arena *arena, const struct vector *form, size_t count);
+/* A name from a file, with "?" for the bytes of one that is not UTF-8. */
+const char *values_name(struct arena *arena, struct bytes name);
+
+/* These check that values are in their type's range, and the first two move them from 1970. */
+bool values_to_dates(int64_t *values, size_t count, struct error *err);
+bool values_to_timestamps(int64_t *values, size_t count, int64_t per_second, struct error *err);
+bool values_check_range(const int64_t *values, size_t count, int64_t low, int64_t high,
+			struct type type, struct error *err);
+/* For an integer type, or a numeric in its narrow form. */
+bool values_check_integers(const int64_t *values, size_t count, struct type type,
+			   struct error *err);
+bool values_out_of_range(struct type type, struct error *err);
+bool values_check_text(const struct text *values, size_t count, struct error *err);
+/* The number of bytes that are zero or are not ASCII. */
+size_t values_count_special(const uint8_t *data, size_t size);
+
+/* Moves the first `present` values, of `size` bytes, apart to the rows that are not NULL. */
+void values_spread(void *values, size_t size, size_t present, const uint8_t *nulls, size_t count);
+/* Gives a dictionary of `size` entries, which has room for one more, a last one that is NULL. */
+void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_t size);
+
+/* Appends a value to the JSON text of a nested one. */
+void values_put_json(struct arena *arena, struct type type, const struct value *value,
+		     struct buffer *out);
+/* Makes what was appended from `start` on an object's key, by quoting it if it is no string. */
+void values_end_key(struct arena *arena, struct buffer *json, size_t start);
+/* Parses the text into jsonb, and empties the buffer.  "null" is NULL. */
+bool values_finish_json(struct arena *arena, struct buffer *json, struct value *out,
+			struct error *err);
+
+#endif

@@ -1,0 +1,160 @@
+"""Run by the Python of the `arrow` entry in tools/servers, as an independent reader and writer.
+
+    arrow_files.py write FOLDER    writes one seeded table in many forms, and prints it as below
+    arrow_files.py read FOLDER     prints a pickle of each file's rows, as to_jsonb gives them
+"""
+
+import datetime
+import decimal
+import json
+import math
+import pickle
+import random
+import sys
+import uuid
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.orc as orc
+import pyarrow.parquet as pq
+
+ROWS = 5000
+# Of a longer file, only so many rows from each end are compared.
+END_ROWS = 2500
+EPOCH = datetime.datetime(1970, 1, 1)
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+def seeded_table():
+    rng = random.Random(7)
+
+    def column(kind, make, nulls=0.2):
+        return pa.array([None if rng.random() < nulls else make(i) for i in range(ROWS)], kind)
+
+    def exact(digits, scale):
+        return decimal.Decimal(f"{rng.randrange(-10**digits + 1, 10**digits)}e-{scale}")
+
+    def word(_):
+        return rng.choice(["", "oslo", "Åland", "a much longer name than twelve", "kiel"])
+
+    def some(make):
+        return lambda i: [None if rng.random() < 0.1 else make(i) for _ in range(rng.randrange(4))]
+
+    return pa.table({
+        "id": column(pa.int64(), lambda i: i, 0),
+        "even": column(pa.int64(), lambda i: 2 * rng.randrange(-10**9, 10**9), 0),
+        "tiny": column(pa.int8(), lambda i: rng.randrange(-128, 128)),
+        "spiky": column(pa.int32(), lambda i: rng.randrange(2**30 if i % 97 == 0 else 100), 0),
+        "huge": column(pa.int64(), lambda i: rng.randrange(-2**63, 2**63)),
+        "late": pa.array([None] * (ROWS // 2) + list(range(ROWS // 2)), pa.int32()),
+        "flag": column(pa.bool_(), lambda i: rng.random() < 0.5),
+        "single": column(pa.float32(), lambda i: rng.randrange(1000) / 8),
+        "ratio": column(pa.float64(), lambda i: math.nan if i % 500 == 9 else i / 4),
+        "price": column(pa.decimal128(12, 2), lambda i: exact(6, 2)),
+        "vast": column(pa.decimal128(38, 10), lambda i: exact(rng.choice([5, 38]), 10)),
+        "port": column(pa.string(), word),
+        "code": column(pa.string(), lambda i: f"code number {i:05}", 0.05),
+        "raw": column(pa.binary(), lambda i: rng.randbytes(rng.randrange(20))),
+        "day": column(pa.date32(), lambda i: 18000 + i // 10),
+        "moment": column(pa.timestamp("us"), lambda i: rng.randrange(-2 * 10**15, 2 * 10**15)),
+        "instant": column(pa.timestamp("ms", "UTC"), lambda i: rng.randrange(2 * 10**12)),
+        "stops": column(pa.list_(pa.string()), some(word)),
+        "deep": column(pa.struct({"grid": pa.list_(pa.list_(pa.int32())),
+                                  "by": pa.map_(pa.int32(), pa.string())}),
+                       lambda i: {"grid": some(some(int))(i), "by": [(i, word(i))][:i % 2]}),
+    })
+
+
+def write(folder):
+    table = seeded_table()
+    small = {"row_group_size": 2200, "data_page_size": 600, "write_batch_size": 170}
+    parquet = {
+        "plain": {"compression": "none", "use_dictionary": False},
+        "indexed": {**small, "write_page_index": True, "write_page_checksum": True,
+                    "store_decimal_as_integer": True},
+        "overflowing": {**small, "compression": "gzip", "dictionary_pagesize_limit": 2000},
+        "second": {**small, "compression": "zstd", "data_page_version": "2.0"},
+        "deltas": {**small, "compression": "lz4", "use_dictionary": False, "column_encoding": {
+            "id": "DELTA_BINARY_PACKED", "huge": "DELTA_BINARY_PACKED", "flag": "RLE",
+            "late": "DELTA_BINARY_PACKED", "code": "DELTA_BYTE_ARRAY", "vast": "DELTA_BYTE_ARRAY",
+            "port": "DELTA_LENGTH_BYTE_ARRAY", "ratio": "BYTE_STREAM_SPLIT"}},
+        "bloom": {"compression": "brotli", "bloom_filter_options": {
+            name: {"ndv": ROWS, "fpp": 0.01} for name in ("even", "code", "day", "spiky")}},
+    }
+    for name, options in parquet.items():
+        pq.write_table(table, folder / f"parquet_{name}.parquet", **options)
+    small = {"stripe_size": 1 << 17, "row_index_stride": 500, "compression_block_size": 1 << 16}
+    forms = {
+        "plain": {"row_index_stride": 500},
+        "first": {**small, "file_version": "0.11", "compression": "zlib"},
+        "dictionary": {**small, "compression": "snappy", "dictionary_key_size_threshold": 1.0},
+        "bloom": {**small, "compression": "zstd", "bloom_filter_columns": [2, 4, 13, 15]},
+    }
+    for name, options in forms.items():
+        orc.write_table(table, folder / f"orc_{name}.orc", **options)
+
+
+def iso(value):
+    text = value.isoformat()
+    return text.rstrip("0") if "." in text else text
+
+
+def timestamp(scalar):
+    micros = scalar.value * 10**6 // PER_SECOND[scalar.type.unit]
+    # Python's years end at 9999, and the calendar repeats every 400.
+    cycles, micros = divmod(micros, 146097 * 86400 * 10**6)
+    near = EPOCH + datetime.timedelta(microseconds=micros)
+    return f"{near.year + 400 * cycles:04}{iso(near)[4:]}" + "+00:00" * bool(scalar.type.tz)
+
+
+def plain(scalar):
+    kind = scalar.type
+    if pa.types.is_union(kind):
+        return {"tag": scalar.type_code, "value": scalar.value and plain(scalar.value)}
+    if not scalar.is_valid:
+        return None
+    if pa.types.is_map(kind):
+        pairs = zip(map(plain, scalar.values.field(0)), map(plain, scalar.values.field(1)))
+        return {key if isinstance(key, str) else json.dumps(key): value for key, value in pairs}
+    if pa.types.is_list(kind):
+        return [plain(item) for item in scalar.values]
+    if pa.types.is_struct(kind):
+        return {name: plain(item) for name, item in scalar.items()}
+    if pa.types.is_timestamp(kind):
+        return timestamp(scalar)
+    value = scalar.as_py()
+    if isinstance(value, bytes):
+        return "\\x" + value.hex()
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    if isinstance(value, (datetime.date, datetime.time)):
+        return iso(value)
+    return str(value) if isinstance(value, uuid.UUID) else value
+
+
+def read_file(path):
+    table = (orc.ORCFile(path).read() if path.suffix == ".orc"
+             else pq.ParquetFile(path, coerce_int96_timestamp_unit="us").read())
+    count = table.num_rows
+    if count > 2 * END_ROWS:
+        table = pa.concat_tables([table.slice(0, END_ROWS), table.slice(count - END_ROWS)])
+    return count, {name: [plain(item) for item in table[name]] for name in table.column_names}
+
+
+def read(folder):
+    tables = {}
+    for path in sorted([*folder.glob("*.parquet"), *folder.glob("*.orc")]):
+        try:
+            tables[path.stem] = read_file(path)
+        except (pa.ArrowException, OSError) as error:
+            tables[path.stem] = str(error)
+    pickle.dump(tables, sys.stdout.buffer, 4)
+
+
+def write_and_tell(folder):
+    write(folder)
+    pickle.dump(read_file(folder / "parquet_plain.parquet"), sys.stdout.buffer, 4)
+
+
+if __name__ == "__main__":
+    {"write": write_and_tell, "read": read}[sys.argv[1]](Path(sys.argv[2]))

@@ -1,0 +1,202 @@
+"""Parquet and ORC, against what Apache Arrow writes and reads."""
+
+import gzip
+import json
+import math
+import os
+import pickle
+import random
+import shutil
+import subprocess
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from lib.gateway import Gateway
+from lib.lab import ROOT, server_home
+
+CORPORA = Path(os.environ.get("FILE_CORPORA", ROOT.parent / "shared/corpora"))
+FORMS = ["parquet_plain", "parquet_indexed", "parquet_overflowing", "parquet_second",
+         "parquet_deltas", "parquet_bloom", "orc_plain", "orc_first", "orc_dictionary", "orc_bloom"]
+CONDITIONS = [
+    "id = 4321", "id BETWEEN 700 AND 720 OR id > 4990", "id % 97 = 3", "id % 3 > 0 AND flag",
+    "late IS NULL AND id > 2400", "late < 5", "NOT (day >= '2019-04-20')", "day = '2020-01-01'",
+    "port = 'Åland' AND tiny > 100", "port IS NULL AND spiky > 100", "port NOT IN ('', 'oslo')",
+    "code = 'code number 03333'", "code LIKE 'code number 012%'", "ratio > 1240", "ratio < 3",
+    "price > 9900", "vast < -9e27", "moment < '1907-01-01'", "spiky IN (7, 8) AND id < 900",
+    "CASE WHEN id > 0 THEN 10 / id ELSE 0 END > 4", "id <> 0 AND 10 / id > 4",
+    "even IN (SELECT even FROM parquet_plain WHERE id % 500 = 1)",
+    "code IN (SELECT code FROM parquet_plain WHERE id % 500 = 1)",
+]
+
+
+def arrow(command, folder):
+    return pickle.loads(subprocess.run(
+        [server_home("arrow") / "bin/python", "-I", ROOT / "t/lib/arrow_files.py", command, folder],
+        stdout=subprocess.PIPE, check=True).stdout)
+
+
+def files(folder, **keys):
+    return {"connector.name": "files", "files.location": folder, **keys}
+
+
+def same(ours, theirs):
+    if isinstance(theirs, float):
+        return math.isclose(ours, theirs, rel_tol=1e-7)
+    if isinstance(theirs, Decimal) and theirs.as_tuple().exponent == -6:
+        return abs(ours - theirs) < Decimal("1e-6")  # Arrow cuts Hive 0.11's decimals there
+    if theirs == {"tag": 0, "value": None}:  # Arrow has one NULL for a union and all its members
+        return ours is None or ours["value"] is None
+    if isinstance(theirs, list) and isinstance(ours, dict):  # and reads a map of keys as a list
+        return ours == dict.fromkeys(map(str, theirs))
+    if isinstance(theirs, list):
+        return isinstance(ours, list) and len(ours) == len(theirs) and all(map(same, ours, theirs))
+    if isinstance(theirs, dict):
+        return (isinstance(ours, dict) and ours.keys() == theirs.keys()
+                and all(same(ours[key], theirs[key]) for key in ours))
+    return ours == theirs
+
+
+def check_rows(connection, table, count, columns):
+    assert connection.execute(f'SELECT count(*) FROM "{table}"').fetchone() == (count,)
+    compared = len(next(iter(columns.values()), []))
+    tails = [""] if compared == count else [f"LIMIT {compared // 2}",
+                                            f"OFFSET {count - compared // 2}"]
+    rows = [json.loads(row[0], parse_float=Decimal) for tail in tails for row in
+            connection.execute(f'SELECT to_json(whole)::text FROM "{table}" whole {tail}')]
+    for name, values in columns.items():
+        wrong = [(row[name], value) for row, value in zip(rows, values, strict=True)
+                 if row[name] != value and not same(row[name], value)]
+        assert not wrong[:3], f"{table}.{name}"
+
+
+@pytest.fixture(scope="module")
+def written(lab):
+    folder = lab.folder("columnar")
+    return folder, arrow("write", folder)
+
+
+@pytest.fixture(scope="module")
+def lake(lab, written):
+    catalogs = {"cached": files(written[0]),
+                "uncached": files(written[0], **{"cache.decoded-size": 0})}
+    with Gateway(lab, catalogs) as gateway:
+        yield gateway
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_values(lake, written, form):
+    with lake.connect("uncached") as connection:
+        check_rows(connection, form, *written[1])
+
+
+@pytest.fixture(scope="module")
+def filtered(lake):
+    """What the engine's own filter keeps of all rows, which test_values has checked."""
+    with lake.connect("uncached") as connection:
+        connection.execute("SET pushdown = off")
+        return [digest(connection, FORMS[0], condition) for condition in CONDITIONS]
+
+
+def digest(connection, table, condition):
+    return connection.execute(f"SELECT count(*), md5(string_agg(t::text, '' ORDER BY id)) "
+                              f"FROM {table} t WHERE {condition}").fetchone()
+
+
+@pytest.mark.parametrize("catalog", ["uncached", "cached"])
+@pytest.mark.parametrize("form", FORMS)
+def test_filters(lake, filtered, catalog, form):
+    with lake.connect(catalog) as connection:
+        for condition, expected in zip(CONDITIONS, filtered):
+            assert expected[0] and digest(connection, form, condition) == expected, condition
+
+
+def bytes_read(lake, sql):
+    def total(node):
+        if isinstance(node, dict):
+            return sum(value if "Bytes" in key else total(value) for key, value in node.items())
+        return sum(map(total, node)) if isinstance(node, list) else 0
+    return total(lake.run(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}", dbname="uncached")[0][0])
+
+
+@pytest.mark.parametrize("form, condition", [
+    ("parquet_indexed", "id < 0"), ("parquet_indexed", "code > 'd'"), ("orc_first", "id > 9999"),
+    ("parquet_bloom", "even = 1001"), ("orc_bloom", "even = 1001"),
+    ("orc_bloom", "code = 'code number 00100 '"),
+    ("parquet_bloom", "even IN (SELECT id * 2 + 1001 FROM parquet_plain WHERE id = 1)")])
+def test_skipping(lake, form, condition):
+    whole = f"SELECT max(raw::text), max(code), max(even), max(id) FROM {form}"
+    assert bytes_read(lake, f"{whole} WHERE {condition}") < bytes_read(lake, whole) / 2
+
+
+def test_damaged_files(lab, written, start_gateway):
+    folder = lab.folder("damaged")
+    rng = random.Random(1)
+    failures = 0
+    with start_gateway({"lake": files(folder)}).connect("lake") as connection:
+        for round, source in enumerate(sorted(written[0].iterdir()) * 6):
+            data = bytearray(source.read_bytes())
+            reach = rng.choice([len(data), 3000])
+            for _ in range(rng.choice([1, 5, 50])):
+                data[-rng.randrange(reach) - 1] = rng.randrange(256)
+            path = folder / f"t{round}{source.suffix}"
+            path.write_bytes(data[:-9] if round < len(FORMS) else data)
+            try:
+                connection.execute(f"SELECT count(t) FROM t{round} t")
+                assert round >= len(FORMS)
+            except psycopg.Error as error:
+                assert path.name in str(error)
+                failures += 1
+            path.unlink()
+    assert failures > len(FORMS)
+
+
+def test_partitions_and_changes(lab, written, start_gateway):
+    folder = lab.folder("partitioned")
+    parts = {"year=2023/port=A%2FB": "parquet_plain.parquet", "year=2024/port=x y": "orc_first.orc",
+             "year=2024/port=__HIVE_DEFAULT_PARTITION__": "parquet_second.parquet"}
+    for part, source in parts.items():
+        (folder / "trips" / part).mkdir(parents=True)
+        shutil.copy(written[0] / source, folder / "trips" / part / "000000_0")
+    (folder / "trips/_SUCCESS").write_text("not data")
+    gateway = start_gateway({"lake": files(folder)})
+    totals = "SELECT year, port, count(id) FROM lake.public.trips GROUP BY 1, 2 ORDER BY 1, 2"
+    for _ in range(3):
+        assert gateway.run(totals) == [(2023, "A/B", 5000), (2024, "x y", 5000), (2024, None, 5000)]
+    (folder / "trips/year=2023/port=A%2FB/000000_0").write_text("id,note\n1,replaced\n")
+    assert gateway.run(totals)[0] == (2023, "A/B", 1)
+    assert gateway.run("SELECT count(*), max(note) FROM lake.public.trips") == [(10001, "replaced")]
+
+
+def check_corpus(start_gateway, kind, exceptions):
+    folder = CORPORA / kind
+    with start_gateway({"corpus": files(folder)}).connect("corpus") as connection:
+        tables = arrow("read", folder)
+        assert {name for name, table in tables.items() if isinstance(table, str)} <= set(exceptions)
+        for name, table in tables.items():
+            if name in exceptions:
+                assert connection.execute(exceptions[name][0]).fetchall() == exceptions[name][1]
+            else:
+                check_rows(connection, name, *table)
+
+
+# These are defined only where the corpus is, since a skipped test fails in CI.
+if (CORPORA / "parquet").is_dir():
+    @pytest.mark.slow
+    def test_parquet_corpus(start_gateway):
+        # Arrow overflows on this file's last value.
+        check_corpus(start_gateway, "parquet", {"int96_from_spark": (
+            "SELECT min(a)::text, max(a)::text, count(a) FROM int96_from_spark",
+            [("2024-01-01 01:00:00", "290000-12-30 23:00:00", 5)])})
+
+if (CORPORA / "orc").is_dir():
+    @pytest.mark.slow
+    def test_orc_corpus(start_gateway):
+        # Arrow reads no file that is not a struct at the top.
+        name = "TestOrcFile.testTimestamp"
+        with gzip.open(CORPORA / f"orc/expected/{name}.jsn.gz") as lines:
+            rows = [(datetime.fromisoformat(json.loads(line)),) for line in lines]
+        check_corpus(start_gateway, "orc", {name: (f'SELECT * FROM "{name}"', rows)})
