@@ -89,9 +89,14 @@ static bool add_sort_key(struct sql_writer *w, const struct sort_key *key, struc
 		else
 			LIST_PUSH(w->arena, list, null_sort_key(w, key->nulls_first, term.sql));
 	}
-	LIST_PUSH(w->arena, list,
-		  sql_printf(w, "%s%s%s", term.bytes ? term.bytes : sql,
-			     key->descending ? " DESC" : "", nulls));
+	const char *direction = sql_printf(w, "%s%s", key->descending ? " DESC" : "", nulls);
+	if (type_is_float(term.type) && dialect->is_nan) {
+		LIST_PUSH(w->arena, list,
+			  sql_printf(w, "%s%s", sql_apply(w, dialect->is_nan, sql), direction));
+		/* Adding zero makes the two zeros one. */
+		sql = sql_apply(w, "$1 + 0", sql);
+	}
+	LIST_PUSH(w->arena, list, sql_printf(w, "%s%s", term.bytes ? term.bytes : sql, direction));
 	return true;
 }
 

@@ -1,13 +1,13 @@
 /* pushdown/holds.c: the ranges of values that most SQL sources have. */
 #include <math.h>
 
+#include "expr/time/calendar.h"
 #include "pushdown/dialect.h"
 
 #define MAX_DIGITS 38
 /* 0001-01-01 and 10000-01-01, in days from 2000-01-01. */
 #define FIRST_DAY INT64_C(-730119)
 #define END_DAY INT64_C(2921940)
-#define MICROSECONDS_PER_DAY INT64_C(86400000000)
 
 bool sql_holds_finite(const struct value *value)
 {
@@ -27,6 +27,6 @@ bool sql_holds_date(const struct value *value)
 
 bool sql_holds_timestamp(const struct value *value)
 {
-	return value->integer >= FIRST_DAY * MICROSECONDS_PER_DAY &&
-	       value->integer < END_DAY * MICROSECONDS_PER_DAY;
+	return value->integer >= FIRST_DAY * MICROS_PER_DAY &&
+	       value->integer < END_DAY * MICROS_PER_DAY;
 }

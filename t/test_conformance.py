@@ -80,6 +80,12 @@ def columns_of(subject):
     return [column for column in CONSTANTS if SAMPLE_COLUMNS[column] in subject.types]
 
 
+def in_few_statements(clauses, size=8):
+    """Some sources are slow to start a statement."""
+    arms = [f"SELECT {number}, id FROM samples {clause}" for number, clause in enumerate(clauses)]
+    return [" UNION ALL ".join(arms[first:first + size]) for first in range(0, len(arms), size)]
+
+
 @on(*NAMES)
 def test_types_and_nulls(trial):
     trial.check(f"SELECT id, {', '.join(columns_of(trial.subject))} FROM samples")
@@ -98,11 +104,11 @@ def test_work_on_each_type(trial, case):
     conditions = [f"{case} {op} {value}" for op in ("=", "<>", "<", ">=") for value in constants]
     conditions += [f"{case} {test}" for test in ("IS NULL", "IS NOT NULL")]
     conditions += [f"{case} {test} ({', '.join(constants)})" for test in ("IN", "NOT IN")]
-    trial.check(*(f"SELECT id FROM samples WHERE {condition}" for condition in conditions),
-                settings=["on"])
     orders = ("", "DESC", "NULLS FIRST", "DESC NULLS LAST")
+    trial.check(*in_few_statements(f"WHERE {condition}" for condition in conditions),
+                *(f"SELECT id FROM samples ORDER BY {case} {order}, id LIMIT 4" for order in orders),
+                settings=["on"])
     trial.check(
-        *(f"SELECT id FROM samples ORDER BY {case} {order}, id LIMIT 4" for order in orders),
         f"SELECT {case}, count(*) FROM samples GROUP BY {case}",
         f"SELECT count({case}), count(DISTINCT {case}) FROM samples",
         f"SELECT a.id, b.id FROM samples a JOIN other.samples b USING ({case}) WHERE b.id > 1")
@@ -154,20 +160,6 @@ def test_a_limit_leaves_the_source_idle(trial):
 
 
 @subjects_with("port")
-def test_a_source_that_dies_in_mid_result_is_an_error(trial):
-    relay, gateway = trial.relayed
-    relay.die_after(MID_RESULT)
-    try:
-        answer = trial.ask(SCAN, gateway)
-        assert relay.tripped.is_set()
-    finally:
-        relay.heal()
-        trial.subject.drop_cursors()
-    assert answer.sqlstate and 'catalog "source"' in answer.message, answer.message
-    trial.check("SELECT count(*) FROM samples", gateway=gateway)
-
-
-@subjects_with("port")
 def test_cancel_stops_the_source(trial):
     relay, gateway = trial.relayed
     relay.stall_after(MID_RESULT)
@@ -182,6 +174,21 @@ def test_cancel_stops_the_source(trial):
             assert eventually(lambda: not trial.subject.is_busy())
         finally:
             relay.heal()
+    trial.check("SELECT count(*) FROM samples", gateway=gateway)
+
+
+# After the tests that want the source idle: nothing can tell it to stop this query.
+@subjects_with("port")
+def test_a_source_that_dies_in_mid_result_is_an_error(trial):
+    relay, gateway = trial.relayed
+    relay.die_after(MID_RESULT)
+    try:
+        answer = trial.ask(SCAN, gateway)
+        assert relay.tripped.is_set()
+    finally:
+        relay.heal()
+        trial.subject.drop_cursors()
+    assert answer.sqlstate and 'catalog "source"' in answer.message, answer.message
     trial.check("SELECT count(*) FROM samples", gateway=gateway)
 
 

@@ -4,6 +4,7 @@
  * ignore quoting, so text that one of them might match is not sent.
  */
 #include "connectors/kylin/kylin.h"
+#include "expr/time/calendar.h"
 #include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
@@ -13,9 +14,8 @@
 #define TEXT TYPES_TEXT
 #define ORDERED (TYPES_NUMBER | TEXT | TYPES_LOCAL_DATE)
 #define MAX_DIGITS 38
-/* Calcite refuses a longer decimal literal, and cuts a timestamp to milliseconds. */
+/* Calcite refuses a longer decimal literal, and may cut the timestamps of a list to seconds. */
 #define LITERAL_DIGITS 18
-#define MICROS_PER_MILLI 1000
 
 /* A literal is a CHAR, whose trailing spaces Calcite may ignore. */
 static bool holds_text(const struct value *value)
@@ -39,7 +39,7 @@ static bool holds_decimal(const struct value *value)
 
 static bool holds_timestamp(const struct value *value)
 {
-	return sql_holds_timestamp(value) && value->integer % MICROS_PER_MILLI == 0;
+	return sql_holds_timestamp(value) && value->integer % MICROS_PER_SECOND == 0;
 }
 
 #define ORDERS(literal, test)                                                \

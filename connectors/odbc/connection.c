@@ -153,6 +153,7 @@ static bool log_in(struct odbc_connection *odbc, struct error *err)
 	packet_put_text(packet, source->connection_string);
 	packet_put_number(packet, (uint32_t)source->connect_seconds);
 	packet_put_number(packet, source->text_form);
+	packet_put_text(packet, source->product_name);
 	int64_t millis = (int64_t)source->connect_seconds * 1000 + CONNECT_GRACE_MILLIS;
 	int64_t deadline = clock_now() + millis * NANOS_PER_MILLI;
 	if (!odbc_call(odbc, deadline, err))

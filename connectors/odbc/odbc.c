@@ -2,9 +2,14 @@
 #include "connectors/odbc/odbc.h"
 
 #define TEXT_KEY "odbc.text-encoding"
+#define PRODUCT_KEY "odbc.product"
 #define SCHEME "odbc:"
 
-static const struct property_key keys[] = { { TEXT_KEY, PROPERTY_TEXT }, { 0 } };
+static const struct property_key keys[] = {
+	{ TEXT_KEY, PROPERTY_TEXT },
+	{ PRODUCT_KEY, PROPERTY_TEXT },
+	{ 0 },
+};
 
 static const struct source_costs costs = {
 	.request = 300000,
@@ -86,6 +91,7 @@ static bool configure(struct odbc_source *source, const struct properties *prope
 	put_attribute(&text, "UID", login.user);
 	put_attribute(&text, "PWD", login.password);
 	source->connection_string = buffer_finish(&text, arena);
+	source->product_name = properties_text(properties, PRODUCT_KEY);
 	source->connect_seconds = login.connect_seconds;
 	if (login.password && *login.password)
 		LIST_PUSH(arena, &source->secrets, login.password);

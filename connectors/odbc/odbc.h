@@ -18,6 +18,7 @@ struct odbc_source {
 	struct sql_source base;
 	const char *connection_string;
 	struct string_list secrets; /* which a driver might repeat in an error */
+	const char *product_name;   /* in place of what the driver says; or NULL */
 	int connect_seconds;
 	enum odbc_text_form text_form;
 

@@ -13,7 +13,7 @@
 #define HOST_SOCKET 3
 
 enum request_kind {
-	REQUEST_CONNECT, /* connection string, seconds, enum odbc_text_form -> product, quote */
+	REQUEST_CONNECT, /* connection string, seconds, text form, product -> product, quote */
 	REQUEST_INSPECT, /* depth, schema, name -> a count, and the rows of describe.h */
 	REQUEST_START,	 /* SQL, whether in a transaction, a count, and each column's type */
 	REQUEST_FETCH,	 /* -> whether more will follow, a count, and the cells column by column */

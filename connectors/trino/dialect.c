@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "connectors/trino/trino.h"
+#include "expr/time/calendar.h"
 #include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
@@ -13,7 +14,6 @@
 #define TEXT TYPES_TEXT
 #define ORDERED (EXACT | TEXT | TYPES_DATE | TYPES(TIME))
 #define MAX_DIGITS 38
-#define MICROSECONDS_PER_DAY INT64_C(86400000000)
 
 static bool holds_float(const struct value *value)
 {
@@ -22,7 +22,7 @@ static bool holds_float(const struct value *value)
 
 static bool holds_time(const struct value *value)
 {
-	return value->integer < MICROSECONDS_PER_DAY;
+	return value->integer < MICROS_PER_DAY;
 }
 
 static const struct dialect_type types[TYPE_COUNT] = {
@@ -113,8 +113,10 @@ static const struct dialect_function functions[] = {
 	{ "*", { DECIMAL, DECIMAL }, NULL, guard_product },
 	{ "/", { INTEGER, INTEGER }, NULL, guard_divisor },
 	{ "%", { INTEGER, INTEGER }, NULL, guard_divisor },
-	{ "-", { EXACT }, NULL, guard_negation },
-	{ "abs", { EXACT }, NULL, guard_negation },
+	{ "-", { INTEGER } },
+	{ "abs", { INTEGER } },
+	{ "-", { DECIMAL }, NULL, guard_negation },
+	{ "abs", { DECIMAL }, NULL, guard_negation },
 	{ "ceil", { DECIMAL }, NULL, guard_whole },
 	{ "floor", { DECIMAL }, NULL, guard_whole },
 	{ "round", { DECIMAL }, NULL, guard_whole },

@@ -22,7 +22,7 @@ CATALOG = "source"
 MANY_ROWS = 20000
 SUBJECTS = {}
 # On such small tables, much would otherwise stay in the gateway, and go untested.
-PUSH_ALL = "SET disabled_rules = 'keep_cheaper_work'"
+PUSH_ALL = "SET disabled_rules = 'keep_cheaper_work, share_subtrees'"
 
 # Each table's columns, with their kinds, and its rows.  `id` is unique and never NULL.
 SAMPLE_COLUMNS = {"id": "int", "grp": "int", "big": "bigint", "price": "decimal", "ratio": "double",

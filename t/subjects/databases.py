@@ -52,7 +52,7 @@ class PostgreSQLSubject(Subject):
             connection.execute(f"ANALYZE {table}")
 
     def is_busy(self):
-        return self.source.run("SELECT FROM pg_stat_activity WHERE state = 'active' "
+        return self.source.run("SELECT 1 FROM pg_stat_activity WHERE state = 'active' "
                                "AND query LIKE '%many%' AND pid <> pg_backend_pid()")
 
 

@@ -34,7 +34,7 @@ struct odbc_session {
 	bool failed;		     /* not every driver tells whether the connection survived */
 	bool in_transaction;
 
-	char product_name[ODBC_NAME_SIZE];
+	const char *product_name; /* while logging in: the catalog's choice, or else the driver's */
 	const struct odbc_product *product;
 	bool wide; /* text travels as UTF-16 */
 	char quote;

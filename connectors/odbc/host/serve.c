@@ -21,6 +21,7 @@ static bool serve_connect(struct host *host, struct error *err)
 	const char *connection_string = packet_take_text(&host->request);
 	int seconds = (int)packet_take_number(&host->request);
 	enum odbc_text_form text_form = packet_take_number(&host->request);
+	host->odbc.product_name = packet_take_text(&host->request);
 	if (!odbc_log_in(&host->odbc, connection_string, seconds, text_form, err))
 		return false;
 	packet_put_text(&host->reply, host->odbc.product_name);

@@ -107,10 +107,11 @@ static bool open_link(struct odbc_session *odbc, const char *connection_string, 
 
 static void learn_product(struct odbc_session *odbc, enum odbc_text_form text_form)
 {
-	char quote[ODBC_NAME_SIZE] = "";
+	char name[ODBC_NAME_SIZE] = "", quote[ODBC_NAME_SIZE] = "";
 	SQLUINTEGER schemas = 0, catalogs = 0;
-	SQLGetInfo(odbc->link, SQL_DBMS_NAME, odbc->product_name, sizeof(odbc->product_name) - 1,
-		   NULL);
+	SQLGetInfo(odbc->link, SQL_DBMS_NAME, name, sizeof(name) - 1, NULL);
+	if (!odbc->product_name)
+		odbc->product_name = arena_strdup(&odbc->request, name);
 	SQLGetInfo(odbc->link, SQL_IDENTIFIER_QUOTE_CHAR, quote, sizeof(quote) - 1, NULL);
 	SQLGetInfo(odbc->link, SQL_DATABASE_NAME, odbc->database, sizeof(odbc->database) - 1, NULL);
 	SQLGetInfo(odbc->link, SQL_SCHEMA_USAGE, &schemas, sizeof(schemas), NULL);
