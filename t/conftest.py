@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from lib import sqlfile, tables
-from lib.conformance import Stage
+from lib.conformance import SUBJECTS, Stage, find_subjects
 from lib.gateway import Gateway
 from lib.lab import ROOT, Lab
 from lib.sources import MariaDB, PostgresServer, SQLite
@@ -18,6 +18,12 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
         report.outcome = "failed"
         report.longrepr = f"no test may be skipped in CI: {report.longrepr}"
+
+
+def pytest_itemcollected(item):
+    find_subjects()
+    if "trial" in item.fixturenames and SUBJECTS[item.callspec.params["trial"]].slow:
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(trylast=True)

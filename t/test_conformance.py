@@ -106,7 +106,7 @@ def test_work_on_each_type(trial, case):
     conditions += [f"{case} {test} ({', '.join(constants)})" for test in ("IN", "NOT IN")]
     orders = ("", "DESC", "NULLS FIRST", "DESC NULLS LAST")
     trial.check(*in_few_statements(f"WHERE {condition}" for condition in conditions),
-                *(f"SELECT id FROM samples ORDER BY {case} {order}, id LIMIT 4" for order in orders),
+                *(f"SELECT id FROM samples ORDER BY {case} {way}, id LIMIT 4" for way in orders),
                 settings=["on"])
     trial.check(
         f"SELECT {case}, count(*) FROM samples GROUP BY {case}",

@@ -1,4 +1,4 @@
-"""Replies that a healthy Trino does not give, from a scripted server, and settings that are wrong."""
+"""Replies that a healthy Trino does not give, from a scripted server, and wrong settings."""
 
 import json
 import threading

@@ -74,7 +74,8 @@ def test_the_other_gateway_asks_for_a_login(lab, pg, start_gateway):
     added = run_ferryql("user", "add", "test", "--admin", "--data", data, input="right-secret\n")
     assert added.returncode == 0, added.stderr
     far = start_gateway({"shop": pg}, args=(), data=data)
-    near = start_gateway({name: {**peer_properties(far.port), "connection-password": f"{name}-secret"}
+    keys = peer_properties(far.port)
+    near = start_gateway({name: {**keys, "connection-password": f"{name}-secret"}
                           for name in ("right", "wrong")})
     assert near.run('SELECT count(*) FROM "right".shop__public.items') == [(12,)]
     sqlstate, message = error_of(near, "SELECT * FROM wrong.shop__public.items")

@@ -2,7 +2,6 @@
 #include "connectors/common/describe.h"
 #include "connectors/kylin/kylin.h"
 
-#define STATUS_OF_NO_SUCH_CALL(status) ((status) == 404 || (status) == 405 || (status) == 406)
 /* Kylin keeps no counts that it would tell.  These make it the big side of any join. */
 #define FACT_ROWS "100000000"
 #define MAX_PRECISION 1000
@@ -28,20 +27,29 @@ static bool get(struct listing *listing, const char *call, struct json *out, str
 	return kylin_call(kylin, request, &kylin->response, out, err);
 }
 
+static bool lacks_call(int status)
+{
+	return status == 404 || status == 405 || status == 406;
+}
+
 /* Version 5 has moved this call, which tells the versions apart. */
 static bool get_tables(struct listing *listing, struct json *out, struct error *err)
 {
 	struct kylin_source *source = listing->kylin->source;
-	if (source->version != 5) {
+	int known = source->version;
+	if (known != 5) {
 		if (get(listing, "/tables_and_columns?project", out, err)) {
-			source->version = MAX(source->version, 3);
+			source->version = MAX(known, 3);
 			return true;
 		}
-		if (source->version || !STATUS_OF_NO_SUCH_CALL(listing->kylin->response.status))
+		if (known || !lacks_call(listing->kylin->response.status))
 			return false;
-		source->version = 5;
 	}
-	return get(listing, "/query/tables_and_columns?project", out, err);
+	source->version = 5;
+	if (get(listing, "/query/tables_and_columns?project", out, err))
+		return true;
+	source->version = known;
+	return false;
 }
 
 static const char *text_of_member(struct listing *listing, struct json object, const char *name)

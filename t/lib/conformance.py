@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 from datetime import date, datetime, timezone
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
 import pytest
 
@@ -76,6 +76,8 @@ class Subject:
     bad_login = None
     # Where the source listens, for a relay: True until it has started, or None if it has no port.
     port = None
+    # Takes long to start, so that `t/run --quick` leaves it out.
+    slow = False
 
     def __init_subclass__(cls):
         if cls.name:
@@ -100,6 +102,7 @@ class Subject:
         """Ends those that a gateway had to leave behind, if they outlive their connections."""
 
 
+@cache
 def find_subjects():
     for path in sorted((ROOT / "t/subjects").glob("*.py")):
         importlib.import_module(f"subjects.{path.stem}")

@@ -27,6 +27,7 @@ class HBaseSubject(Subject):
     """It has no `port`: region servers are reached where they say they are, and not by a relay."""
 
     name, schema = "hbase", "default"
+    slow = True
     pushes = {"lookup", "filter", "keys", "limit"}
 
     def __init__(self, lab):

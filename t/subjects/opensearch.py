@@ -21,6 +21,7 @@ def to_json(value):
 
 class OpenSearchSubject(Subject):
     name, schema, port = "opensearch", "default", True
+    slow = True
     pushes = Subject.pushes - {"join"}
     mapped = {"int": {"type": "integer"}, "bigint": {"type": "long"}, "text": TEXT,
               "double": {"type": "double"}, "bool": {"type": "boolean"},
