@@ -61,7 +61,8 @@ PUSHED = {
     "top": ("SELECT id, note FROM many ORDER BY big DESC, id LIMIT 3", 3),
     "count": ("SELECT count(*) FROM many", 1),
     "aggregate": ("SELECT grp, count(*), max(id) FROM many GROUP BY grp", 7),
-    "join": ("SELECT count(*) FROM many a JOIN many b ON a.big = b.id", 1),
+    "join": ("SELECT a.id FROM many a JOIN many b ON a.big = b.id AND a.id < b.big AND b.big < 5",
+             4),
 }
 
 
