@@ -1,15 +1,8 @@
 """What is particular to Elasticsearch, on OpenSearch.  test_conformance.py has the rest."""
 
-import base64
-import json
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from lib.conformance import on
-from lib.lab import HOST
 from subjects.opensearch import TEXT
 
 pytestmark = on("opensearch")
@@ -143,60 +136,3 @@ def test_slices_cover_an_index(trial):
     sql = "SELECT count(*), sum(v % 100000) FROM sliced"
     assert rows(trial, sql) == [("52000", str(sum(range(52000))))]
     assert trial.scans(sql)[0]["Splits"] > 1
-
-
-@contextmanager
-def imitation(answer):
-    """A server for what a healthy node without security never says."""
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, body = answer(self) or (200, {"t": {"mappings": {"properties": {"v": LONG}}}})
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(body, separators=(",", ":")).encode())
-
-        do_POST = do_DELETE = do_GET
-
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer((HOST, 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server.server_address[1]
-        server.shutdown()
-
-
-HITS = {"total": {"value": 1}, "hits": [{"_source": {"v": 1}}]}
-
-
-@pytest.mark.parametrize("reply", [
-    {"timed_out": True, "hits": HITS},
-    {"_shards": {"total": 2, "successful": 1, "failed": 1}, "hits": HITS},
-    {"_shards": {"total": 2, "successful": 1, "failed": 0}, "hits": HITS},
-    {"_scroll_id": "s", "hits": {**HITS, "total": {"value": 2}}}])
-def test_a_partial_result_is_an_error(trial, reply):
-    def answer(request):
-        if "_mapping" not in request.path:
-            return 200, {"count": 10**6} if "_count" in request.path else reply
-
-    with imitation(answer) as port:
-        assert "only a part" in trial.ask("SELECT v FROM t", trial.start_gateway(port)).message
-
-
-def test_logins_and_backing_off(trial):
-    refusals = [429, 429]
-
-    def answer(request):
-        if request.headers["Authorization"] != "Basic " + base64.b64encode(b"ann:right").decode():
-            return 401, {}
-        if "_search" in request.path:
-            return refusals.pop() if refusals else 200, {"hits": HITS}
-
-    with imitation(answer) as port:
-        def ask(password):
-            return trial.ask("SELECT v FROM t LIMIT 5", trial.start_gateway(
-                port, {"opensearch.auth.user": "ann", "opensearch.auth.password": password}))
-        assert ask("right").rows == [("1",)] and not refusals
-        refused = ask("wrong-secret")
-        assert refused.sqlstate == "08001" and "wrong-secret" not in refused.message

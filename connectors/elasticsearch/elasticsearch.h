@@ -90,9 +90,12 @@ bool search_describe_tables(struct source *source, struct arena *arena, const ch
 
 /* mapping.c */
 
-/* Sets the columns from the reply to _mapping, which may cover several indexes. */
-bool search_read_mappings(struct arena *arena, struct json reply, struct table *table,
-			  struct error *err);
+/*
+ * Sets the columns from the replies to _mapping and _settings, which may cover several indexes.
+ * Without `settings`, no index is taken to hold exact values.
+ */
+bool search_read_mappings(struct arena *arena, struct json reply, struct json settings,
+			  struct table *table, struct error *err);
 
 /* query.c */
 

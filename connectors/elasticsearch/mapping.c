@@ -2,6 +2,8 @@
 #include "connectors/elasticsearch/elasticsearch.h"
 
 #define MAX_MAPPING_DEPTH 50
+/* The default of an index in one of the modes for logs, which also ignores malformed values. */
+#define LOGS_IGNORE_ABOVE 8191
 
 struct mapped_type {
 	const char *name;
@@ -40,7 +42,10 @@ struct mapping {
 	struct arena *arena;
 	struct json root;
 	struct string_list copied_to; /* these fields are indexed with others' values too */
-	bool source_is_partial;
+	bool may_differ;	      /* from _source, in any field */
+	/* For fields that have no such option of their own. */
+	int64_t ignore_above;
+	bool ignore_malformed;
 };
 
 static bool is_off(struct json field, const char *option)
@@ -48,11 +53,24 @@ static bool is_off(struct json field, const char *option)
 	return reply_is(reply_find(field, option), "false");
 }
 
-static bool is_plainly_indexed(struct json field)
+static bool is_on(struct json field, const char *option, bool otherwise)
 {
+	struct json value = reply_find(field, option);
+	return value.data ? reply_is(value, "true") : otherwise;
+}
+
+/* For names that may have dots in them. */
+static struct json find_named(struct json object, const char *name)
+{
+	return object.data ? json_member(object, name, strlen(name)) : object;
+}
+
+static bool is_plainly_indexed(const struct mapping *mapping, struct json field)
+{
+	bool is_keyword = reply_is(reply_find(field, "type"), "keyword");
 	return !is_off(field, "index") && !is_off(field, "doc_values") &&
 	       !reply_find(field, "null_value").data && !reply_find(field, "script").data &&
-	       !reply_is(reply_find(field, "ignore_malformed"), "true");
+	       !is_on(field, "ignore_malformed", mapping->ignore_malformed && !is_keyword);
 }
 
 static void find_copies(struct mapping *mapping, struct json parent, int depth)
@@ -73,29 +91,34 @@ static bool has_only_own_values(const struct mapping *mapping, const char *name)
 	LIST_EACH(target, &mapping->copied_to)
 		if (!strcmp(*target, name))
 			return false;
-	return !mapping->source_is_partial;
+	return !mapping->may_differ && !find_named(reply_find(mapping->root, "runtime"), name).data;
 }
 
-static unsigned keyword_traits(struct json keyword, struct search_field *own)
+static unsigned keyword_traits(const struct mapping *mapping, struct json keyword,
+			       struct search_field *own)
 {
-	own->ignore_above = (size_t)reply_integer(reply_find(keyword, "ignore_above"), INT32_MAX);
+	own->ignore_above =
+		(size_t)reply_integer(reply_find(keyword, "ignore_above"), mapping->ignore_above);
 	return SEARCH_INDEXED | (reply_find(keyword, "normalizer").data ? SEARCH_NORMALIZED : 0) |
 	       (own->ignore_above < INT32_MAX ? SEARCH_SHORT_ONLY : 0);
 }
 
 /* Text is analysed, but often has a keyword beside it. */
-static unsigned text_traits(struct arena *arena, struct json field, struct search_field *own)
+static unsigned text_traits(const struct mapping *mapping, struct json field,
+			    struct search_field *own)
 {
+	struct arena *arena = mapping->arena;
 	struct json name, inner;
 	for (struct json_cursor fields = { reply_find(field, "fields") };
 	     reply_next_member(&fields, &name, &inner);) {
-		if (!reply_is(reply_find(inner, "type"), "keyword") || !is_plainly_indexed(inner) ||
-		    reply_find(inner, "normalizer").data)
+		if (!reply_is(reply_find(inner, "type"), "keyword") ||
+		    !is_plainly_indexed(mapping, inner) || reply_find(inner, "normalizer").data)
 			continue;
 		own->indexed_name =
 			arena_printf(arena, "%s.%s", own->indexed_name, reply_string(arena, name));
 		own->indexed_type = "keyword";
-		return keyword_traits(inner, own) | (is_off(field, "index") ? 0 : SEARCH_CHECKABLE);
+		return keyword_traits(mapping, inner, own) |
+		       (is_off(field, "index") ? 0 : SEARCH_CHECKABLE);
 	}
 	return 0;
 }
@@ -105,8 +128,7 @@ static bool is_declared_json(const struct mapping *mapping, const char *name)
 {
 	static const char *const places[] = { "_meta.trino", "_meta.presto" };
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		struct json all = reply_find(mapping->root, places[i]);
-		struct json own = all.data ? json_member(all, name, strlen(name)) : all;
+		struct json own = find_named(reply_find(mapping->root, places[i]), name);
 		if (reply_is(reply_find(own, "isArray"), "true") ||
 		    reply_is(reply_find(own, "asRawJson"), "true"))
 			return true;
@@ -132,11 +154,11 @@ static struct table_column map_field(const struct mapping *mapping, const char *
 	     (mapped->name && !strcmp(type, "constant_keyword"))) &&
 	    !is_off(field, "doc_values") && !reply_find(field, "null_value").data)
 		own->origin = FROM_DOC_VALUES;
-	if (mapped->exact && is_plainly_indexed(field))
-		column.traits =
-			mapped->type == TYPE_TEXT ? keyword_traits(field, own) : SEARCH_INDEXED;
+	if (mapped->exact && is_plainly_indexed(mapping, field))
+		column.traits = mapped->type == TYPE_TEXT ? keyword_traits(mapping, field, own)
+							  : SEARCH_INDEXED;
 	else if (mapped->name && !strcmp(type, "text"))
-		column.traits = text_traits(arena, field, own);
+		column.traits = text_traits(mapping, field, own);
 	if (!has_only_own_values(mapping, name))
 		column.traits = 0;
 	if (mapped->type == TYPE_TEXT && !is_off(field, "index"))
@@ -201,8 +223,30 @@ static void add_hidden(struct arena *arena, struct table *table)
 						 .native = &fields[i] });
 }
 
-bool search_read_mappings(struct arena *arena, struct json reply, struct table *table,
-			  struct error *err)
+static void take_defaults(struct mapping *mapping, struct json settings)
+{
+	const char *mode = reply_string(mapping->arena, reply_find(settings, "mode"));
+	bool for_logs = !strncmp(mode, "logs", strlen("logs"));
+	mapping->ignore_above = reply_integer(reply_find(settings, "mapping.ignore_above"),
+					      for_logs ? LOGS_IGNORE_ABOVE : INT32_MAX);
+	mapping->ignore_malformed = is_on(settings, "mapping.ignore_malformed", for_logs);
+}
+
+/* What another index has as a field, this one may keep unindexed, or have as another's name. */
+static void distrust_unmapped(struct json root, struct table *table)
+{
+	bool keeps_unmapped = is_off(root, "dynamic") || is_off(root, "enabled");
+	struct json fields = reply_find(root, "properties"), runtime = reply_find(root, "runtime");
+	LIST_EACH(column, &table->columns) {
+		struct json field = find_named(fields, column->name);
+		if (field.data ? reply_is(reply_find(field, "type"), "alias")
+			       : keeps_unmapped || find_named(runtime, column->name).data)
+			column->traits &= SEARCH_MATCHABLE;
+	}
+}
+
+bool search_read_mappings(struct arena *arena, struct json reply, struct json settings,
+			  struct table *table, struct error *err)
 {
 	struct json name, index;
 	for (struct json_cursor indexes = { reply }; reply_next_member(&indexes, &name, &index);) {
@@ -212,10 +256,14 @@ bool search_read_mappings(struct arena *arena, struct json reply, struct table *
 			return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 					 "index \"%s\" does not keep _source, so it cannot be read",
 					 reply_string(arena, name));
-		mapping.source_is_partial =
-			reply_find(source, "includes").data || reply_find(source, "excludes").data;
+		mapping.may_differ = !settings.data || reply_find(source, "includes").data ||
+				     reply_find(source, "excludes").data;
+		take_defaults(&mapping, reply_find(find_named(settings, reply_string(arena, name)),
+						   "settings.index"));
 		add_fields(&mapping, table);
 	}
+	for (struct json_cursor indexes = { reply }; reply_next_member(&indexes, &name, &index);)
+		distrust_unmapped(reply_find(index, "mappings"), table);
 	add_hidden(arena, table);
 	return true;
 }

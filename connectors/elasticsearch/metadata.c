@@ -6,7 +6,7 @@ bool search_list_schemas(struct source *source, struct arena *arena, struct stri
 {
 	struct search_call call = { store_of(source) };
 	search_call_begin(&call, NULL, "");
-	bool ok = search_call_wait(&call, err) || call.response.status == 403;
+	bool ok = search_call_wait(&call, err) || error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE);
 	search_call_release(&call);
 	LIST_PUSH(arena, out, arena_strdup(arena, source->default_schema));
 	return ok;
@@ -43,6 +43,17 @@ bool search_list_tables(struct source *source, struct arena *arena, const char *
 	return ok;
 }
 
+/* Those that are defaults for the fields of a mapping.  None if the user may not read them. */
+static bool read_settings(struct search_call *call, const char *index, struct error *err)
+{
+	search_call_begin(call, index, "_settings/index.mode,index.mapping.ignore*");
+	if (search_call_wait(call, err))
+		return true;
+	call->reply = (struct json){ 0 };
+	return error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE) ||
+	       error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED);
+}
+
 /* Sets `*found` unless the name matches no index. */
 static bool read_columns(struct search_call *call, struct arena *arena, struct table *table,
 			 bool *found, struct error *err)
@@ -51,10 +62,13 @@ static bool read_columns(struct search_call *call, struct arena *arena, struct t
 	if (!search_call_wait(call, err))
 		return error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED) || call->response.status == 400;
 	*found = json_count(call->reply);
-	if (!search_read_mappings(arena, call->reply, table, err))
-		return false;
-	store_mark_distrusted(call->source, table);
-	return true;
+	struct search_call settings = { call->source };
+	bool ok = read_settings(&settings, table->name, err) &&
+		  search_read_mappings(arena, call->reply, settings.reply, table, err);
+	search_call_release(&settings);
+	if (ok)
+		store_mark_distrusted(call->source, table);
+	return ok;
 }
 
 /* An index that has lost a shard still has a definition. */
