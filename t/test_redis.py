@@ -8,8 +8,9 @@ import threading
 import pytest
 
 from lib.conformance import on
+from lib.gateway import Gateway
 from lib.lab import HOST
-from subjects.redis import start_redis
+from subjects.redis import DATABASE, start_redis
 
 pytestmark = on("redis")
 
@@ -160,6 +161,17 @@ def test_a_bad_description_is_named(trial, text, words):
     gateway = trial.start_gateway(changes={"redis.table-description-dir": folder})
     message = trial.ask('SELECT * FROM source."default".t', gateway).message
     assert "t.json" in message and words in message
+
+
+def test_a_user_without_a_password_has_its_own_rights(trial):
+    port, client = start_redis(trial.lab)
+    client.set("k", "v")
+    client.execute_command("ACL", "SETUSER", "ann", "on", "nopass", "~other", "+@all")
+    client.config_set("requirepass", "")
+    keys = {"connector.name": "redis", "redis.nodes": f"{HOST}:{port}", "redis.user": "ann",
+            "redis.database-index": DATABASE}
+    with Gateway(trial.lab, {"source": keys}) as gateway:
+        assert trial.ask("SELECT value FROM keys WHERE key = 'k'", gateway).sqlstate == "42501"
 
 
 @pytest.mark.parametrize("authority, host, works", [

@@ -34,6 +34,9 @@ static bool configure(struct store_source *base, const struct properties *proper
 	source->tls = socket_read_settings(base, properties, "redis");
 	source->user = store_read_text(base, properties, "redis.user");
 	source->password = store_read_text(base, properties, "redis.password");
+	/* Without AUTH, the connection would have the default user's rights. */
+	if (source->user && *source->user && !source->password)
+		source->password = "";
 	source->folder = descriptions_folder(base, properties, "redis.table-description-dir");
 	source->table_names =
 		store_split_list(&base->arena, properties_text(properties, "redis.table-names"));
