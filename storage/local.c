@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "storage/file.h"
 
 #define VERSION_SIZE 96
+#define LONGEST_TICK 10000000 /* nanoseconds */
 
 struct local_file {
 	struct file base;
@@ -37,6 +39,17 @@ static const char *version_of(const struct stat *status, char version[VERSION_SI
 		 (uintmax_t)status->st_size, (uintmax_t)status->st_ctim.tv_sec,
 		 status->st_ctim.tv_nsec);
 	return version;
+}
+
+/* Two writes in one tick of the clock get one time, so a file is only read once that has passed. */
+static void await_tick(const struct timespec *changed_at)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_REALTIME, &now);
+	double age = (double)(now.tv_sec - changed_at->tv_sec) * 1e9 +
+		     (double)(now.tv_nsec - changed_at->tv_nsec);
+	if (age >= 0 && age < LONGEST_TICK)
+		nanosleep(&(struct timespec){ 0, LONGEST_TICK - (long)age }, NULL);
 }
 
 static struct file_entry entry_of(struct arena *arena, const char *path, const struct stat *status)
@@ -99,8 +112,10 @@ static struct file *local_open(const struct file_system *system, struct arena *a
 	arena_defer(arena, local_close, file);
 	char version[VERSION_SIZE];
 	if (!fstat(file->descriptor, &file->opened) &&
-	    !strcmp(version_of(&file->opened, version), entry->version))
+	    !strcmp(version_of(&file->opened, version), entry->version)) {
+		await_tick(&file->opened.st_ctim);
 		return &file->base;
+	}
 	changed(err);
 	return NULL;
 }

@@ -6,8 +6,8 @@
 
 #include "core/hash.h"
 
-#define SEEN_SLOTS (1 << 16)
-#define SEEN_WAYS 4
+#define MISS_SLOTS (1 << 16)
+#define MISS_WAYS 4
 
 struct cache_item {
 	uint64_t hash;
@@ -58,7 +58,7 @@ void memory_cache_init(struct memory_cache *cache, size_t limit)
 void memory_cache_release(struct memory_cache *cache)
 {
 	shrink(cache, 0);
-	free(cache->seen);
+	free(cache->misses);
 	pthread_mutex_destroy(&cache->lock);
 }
 
@@ -97,20 +97,38 @@ void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
 	pthread_mutex_unlock(&cache->lock);
 }
 
-bool memory_cache_seen(struct memory_cache *cache, const char *name)
+/* The few places where a hash may be. */
+static uint64_t *ways_of(const struct memory_cache *cache, uint64_t hash)
+{
+	return cache->misses + hash % (MISS_SLOTS / MISS_WAYS) * MISS_WAYS;
+}
+
+void memory_cache_note_miss(struct memory_cache *cache, const char *name)
 {
 	uint64_t hash = hash_bytes(name, strlen(name));
-	bool seen = false;
 	pthread_mutex_lock(&cache->lock);
-	if (cache->seen || (cache->seen = calloc(SEEN_SLOTS, sizeof(*cache->seen)))) {
-		uint64_t *ways = cache->seen + hash % (SEEN_SLOTS / SEEN_WAYS) * SEEN_WAYS;
-		for (int i = 0; i < SEEN_WAYS; i++)
-			seen |= ways[i] == hash;
-		if (!seen) {
-			memmove(ways + 1, ways, (SEEN_WAYS - 1) * sizeof(*ways));
-			ways[0] = hash;
+	if (!cache->misses)
+		cache->misses = calloc(MISS_SLOTS, sizeof(*cache->misses));
+	if (cache->misses) {
+		uint64_t *ways = ways_of(cache, hash);
+		memmove(ways + 1, ways, (MISS_WAYS - 1) * sizeof(*ways));
+		ways[0] = hash;
+	}
+	pthread_mutex_unlock(&cache->lock);
+}
+
+bool memory_cache_take_miss(struct memory_cache *cache, const char *name)
+{
+	uint64_t hash = hash_bytes(name, strlen(name));
+	bool found = false;
+	pthread_mutex_lock(&cache->lock);
+	for (int i = 0; cache->misses && i < MISS_WAYS; i++) {
+		uint64_t *way = ways_of(cache, hash) + i;
+		if (*way == hash) {
+			*way = 0;
+			found = true;
 		}
 	}
 	pthread_mutex_unlock(&cache->lock);
-	return seen;
+	return found;
 }

@@ -15,7 +15,7 @@ struct memory_cache {
 	void *tree;
 	struct cache_item *newest, *oldest;
 	size_t size;
-	uint64_t *seen; /* hashes of names that were asked about */
+	uint64_t *misses; /* hashes of names */
 };
 
 void memory_cache_init(struct memory_cache *cache, size_t limit);
@@ -25,7 +25,9 @@ void *memory_cache_get(struct memory_cache *cache, const char *name, struct aren
 /* `thing` lies in `home`, which has no budget and must not change from now on. */
 void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
 		      struct shared_arena *home);
-/* True if this was asked about the same name not long ago. */
-bool memory_cache_seen(struct memory_cache *cache, const char *name);
+/* Remembers for a while that a thing was needed and was not there. */
+void memory_cache_note_miss(struct memory_cache *cache, const char *name);
+/* True, once, if that was noted. */
+bool memory_cache_take_miss(struct memory_cache *cache, const char *name);
 
 #endif

@@ -174,15 +174,15 @@ static void describe_column(struct survey *survey, const struct table_column *co
 {
 	struct type type = column->type;
 	struct value_list values = { 0 };
-	double taken = 0;
+	size_t taken = 0;
 	for (size_t i = 0; i < count; i += count / SORTED_VALUES | 1, taken++) {
 		struct value value = vector_get(sample, i);
 		if (!value.null)
 			LIST_PUSH(survey->scratch, &values, value);
 		out->width += sample->layout == LAYOUT_TEXT && !value.null ? value.text.length : 8;
 	}
-	out->width /= taken;
-	out->null_fraction = 1 - values.count / taken;
+	out->width /= (double)taken;
+	out->null_fraction = 1 - values.count / (double)taken;
 	out->distinct = count_distinct(survey, sample, count);
 
 	/* Where the rows are sorted, the first of them say little about the rest. */

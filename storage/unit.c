@@ -16,6 +16,7 @@ struct unit_scan {
 	struct row_ranges ranges;	       /* those that are left */
 	const struct decoded_column **decoded; /* by slot */
 	struct shared_arena *held;	       /* keeps those in memory */
+	struct int_list first_read;	       /* slots that the cache has not heard of */
 };
 
 static bool add_cast(struct file_view *view, int slot, struct error *err)
@@ -194,13 +195,15 @@ static struct int_list find_cached(struct unit_scan *scan)
 	return missing;
 }
 
-/* A column is cached when it is read for the second time. */
+/* A column is cached if an earlier scan went through all of the unit, which a LIMIT does not. */
 static void admit(struct unit_scan *scan, const struct int_list *missing)
 {
 	struct int_list again = { 0 };
-	LIST_EACH(slot, missing)
-		if (memory_cache_seen(&scan->view->store->decoded, cache_name(scan, *slot)))
-			LIST_PUSH(scan->request.arena, &again, *slot);
+	LIST_EACH(slot, missing) {
+		bool is_due = memory_cache_take_miss(&scan->view->store->decoded,
+						     cache_name(scan, *slot));
+		LIST_PUSH(scan->request.arena, is_due ? &again : &scan->first_read, *slot);
+	}
 	if (again.count)
 		fill_cache(scan, &again);
 }
@@ -246,7 +249,7 @@ struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int uni
 	return scan;
 }
 
-bool unit_next(struct unit_scan *scan, size_t most, struct window *out, struct error *err)
+static bool next_window(struct unit_scan *scan, size_t most, struct window *out, struct error *err)
 {
 	struct row_ranges *ranges = &scan->ranges;
 	*out = (struct window){ 0 };
@@ -262,6 +265,16 @@ bool unit_next(struct unit_scan *scan, size_t most, struct window *out, struct e
 		ranges->items++;
 		ranges->count--;
 	}
+	return true;
+}
+
+bool unit_next(struct unit_scan *scan, size_t most, struct window *out, struct error *err)
+{
+	if (!next_window(scan, most, out, err))
+		return false;
+	for (int i = 0; !out->size && i < scan->first_read.count; i++)
+		memory_cache_note_miss(&scan->view->store->decoded,
+				       cache_name(scan, scan->first_read.items[i]));
 	return true;
 }
 

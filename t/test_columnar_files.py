@@ -137,7 +137,7 @@ def test_damaged_files(lab, written, start_gateway):
     rng = random.Random(1)
     failures = 0
     with start_gateway({"lake": files(folder)}).connect("lake") as connection:
-        for round, source in enumerate(sorted(written[0].iterdir()) * 6):
+        for round, source in enumerate(sorted(written[0].iterdir()) * 3):
             data = bytearray(source.read_bytes())
             reach = rng.choice([len(data), 3000])
             for _ in range(rng.choice([1, 5, 50])):

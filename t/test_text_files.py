@@ -6,6 +6,7 @@ import gzip
 import io
 import itertools
 import random
+import re
 import struct
 import zlib
 from datetime import date, datetime, timezone
@@ -52,6 +53,8 @@ SAME_TABLE = {
     "sheet.csv": "Fares,,,\n,,,\n" + CLEAN + ",,,\n\n",
     "spelled.csv": CLEAN.replace("2024-03-25", "3/25/24").replace("2024-01-02", '"Jan 2, 2024"')
                         .replace("1234.50", '"1,234.50"').replace(",\n", ",N/A\n"),
+    "grouped.csv": "Who,,When,\n" + CLEAN,
+    "spaced.csv": re.sub(",(?! )", ", ", CLEAN),
     "tsv": EUROPEAN.replace(";", "\t"),
     "jsonl": LINES,
     "jsonl.gz": gzip.compress(LINES.encode()),
@@ -104,6 +107,7 @@ def test_saved_in_other_ways(lake, ending):
     ("csv", 'a,b,\n"",,\n5" nail,+4712345678,\n', [("", None), ('5" nail', "+4712345678")]),
     ("csv", "n\n99999999999999999999\n", [(Decimal(99999999999999999999),)]),
     ("csv", "a,b\n", []),
+    ("csv", "a,b\n(1.5),(2)\n2.5-,3\n", [(Decimal("-1.5"), "(2)"), (Decimal("-2.5"), "3")]),
     ("txt", '1\x01"x\x01\\N\n2\x01\x01y\n3\x01z\n',
      [(1, '"x', None), (2, "", "y"), (3, "z", None)]),
     ("jsonl", '{"a": [1], "b": 1, "c": null}\n{"a": 2, "b": "x", "c": "null"}\n',

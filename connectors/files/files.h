@@ -35,6 +35,8 @@ bool files_configure(struct files_source *source, const struct properties *prope
 struct type files_declared_type(const struct files_source *source, struct arena *arena,
 				const struct table *table, const char *column);
 
+enum file_kind { KIND_NONE, KIND_PARQUET, KIND_ORC, KIND_DELIMITED, KIND_TABBED, KIND_JSON };
+
 /* A file or folder that is a table. */
 struct table_place {
 	const char *schema, *name;
@@ -48,9 +50,10 @@ bool files_list_schemas(struct source *base, struct arena *arena, struct string_
 			struct error *err);
 bool files_find_tables(struct files_source *source, struct arena *arena, const char *schema,
 		       const char *name, struct table_places *out, struct error *err);
-/* Sets the format and its options by the name's ending, or else clears them. */
-void files_choose_format(const struct files_source *source, const char *path,
-			 struct partition *out);
+/* By the name's ending.  If it has a known one, `stem` is its length without that. */
+enum file_kind files_kind_of(const char *name, size_t *stem);
+/* With no files yet. */
+struct partition files_partition_for(const struct files_source *source, enum file_kind kind);
 /* The length of the key in a name such as "year=2024"; or 0. */
 size_t partition_key_length(const char *name);
 

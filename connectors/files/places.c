@@ -3,8 +3,6 @@
 
 #include "connectors/files/files.h"
 
-enum file_kind { KIND_NONE, KIND_PARQUET, KIND_ORC, KIND_DELIMITED, KIND_TABBED, KIND_JSON };
-
 static const struct ending {
 	const char *text;
 	enum file_kind kind;
@@ -15,8 +13,7 @@ static const struct ending {
 	{ ".jsonl", KIND_JSON },      { ".ndjson", KIND_JSON },	  { ".json", KIND_JSON },
 };
 
-/* `stem` is the length of the name without its endings. */
-static enum file_kind kind_of(const char *name, size_t *stem)
+enum file_kind files_kind_of(const char *name, size_t *stem)
 {
 	size_t length = strlen(name) - text_compression_suffix(name);
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
@@ -29,7 +26,7 @@ static enum file_kind kind_of(const char *name, size_t *stem)
 	return KIND_NONE;
 }
 
-void files_choose_format(const struct files_source *source, const char *path, struct partition *out)
+struct partition files_partition_for(const struct files_source *source, enum file_kind kind)
 {
 	const struct partition choices[] = {
 		[KIND_PARQUET] = { .format = &parquet_format },
@@ -38,10 +35,7 @@ void files_choose_format(const struct files_source *source, const char *path, st
 		[KIND_TABBED] = { .format = &text_format, &source->tabbed.base },
 		[KIND_JSON] = { .format = &text_format, &source->json.base },
 	};
-	size_t stem;
-	const struct partition *choice = &choices[kind_of(file_name(path), &stem)];
-	out->format = choice->format;
-	out->options = choice->options;
+	return choices[kind];
 }
 
 size_t partition_key_length(const char *name)
@@ -78,7 +72,7 @@ static void add_place(struct finder *finder, const char *schema, const struct fi
 {
 	const char *name = file_name(entry->path);
 	size_t stem = strlen(name);
-	if (!is_named(entry->path) || (!entry->is_folder && !kind_of(name, &stem)))
+	if (!is_named(entry->path) || (!entry->is_folder && !files_kind_of(name, &stem)))
 		return;
 	if (finder->name && strncmp(finder->name, name, stem) != 0)
 		return;

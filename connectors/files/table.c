@@ -43,8 +43,7 @@ static const char *unescape(struct arena *arena, const char *text, size_t length
 }
 
 /* Files with no ending are Hive's and Trino's, and their first bytes tell the format. */
-static bool sniff_format(struct walker *walker, const struct file_entry *entry,
-			 struct partition *out)
+static bool sniff_kind(struct walker *walker, const struct file_entry *entry, enum file_kind *out)
 {
 	const struct file_system *system = walker->source->store.system;
 	const char *name = file_name(entry->path);
@@ -56,23 +55,22 @@ static bool sniff_format(struct walker *walker, const struct file_entry *entry,
 	struct file *file = system->open(system, &scratch, entry, walker->err);
 	bool ok = file && file_read(file, 0, MIN(entry->size, sizeof(magic)), magic, walker->err);
 	arena_release(&scratch);
-	files_choose_format(walker->source,
-			    !memcmp(magic, "PAR1", 4)  ? "a.parquet"
-			    : !memcmp(magic, "ORC", 3) ? "a.orc"
-						       : "a.csv",
-			    out);
+	*out = !memcmp(magic, "PAR1", 4)  ? KIND_PARQUET
+	       : !memcmp(magic, "ORC", 3) ? KIND_ORC
+					  : KIND_DELIMITED;
 	return ok || file_blame(entry, walker->err);
 }
 
 static bool add_file(struct walker *walker, const struct file_entry *entry,
 		     const struct key_value *path)
 {
-	struct partition own = { 0 };
-	files_choose_format(walker->source, entry->path, &own);
-	if (!own.format && !sniff_format(walker, entry, &own))
+	size_t stem;
+	enum file_kind kind = files_kind_of(file_name(entry->path), &stem);
+	if (!kind && !sniff_kind(walker, entry, &kind))
 		return false;
-	if (!own.format)
+	if (!kind)
 		return true;
+	struct partition own = files_partition_for(walker->source, kind);
 	int count = walker->files->partitions.count;
 	const struct partition *last = count ? &walker->files->partitions.items[count - 1] : NULL;
 	if (!last || walker->paths.items[count - 1] != path || last->format != own.format ||

@@ -85,20 +85,35 @@ static bool read_timestamps(struct orc_column *column, size_t count, int64_t *ou
 	return true;
 }
 
-static inline bool read_coefficient(struct stream *stream, int128 *out)
+/*
+ * Reads coefficients for as long as they have at most eight bytes and the column's own scale, and
+ * says how many.  Those always fit the narrow form.
+ */
+static size_t read_short_coefficients(struct bytes *input, const int64_t *scales, int scale,
+				      size_t count, int64_t *restrict out)
 {
-	if (!stream_need(stream, MAX_VARINT) || !stream->held.size)
-		return false;
-	const uint8_t *data = stream->held.data;
-	uint64_t word = load_le64(data), ends = ~word & 0x8080808080808080;
-	if (LIKELY(ends)) {
+	const uint8_t *data = input->data;
+	size_t done = 0, used = 0, size = input->size;
+	for (; done < count && scales[done] == scale && size - used >= sizeof(uint64_t); done++) {
+		uint64_t word = load_le64(data + used), ends = ~word & 0x8080808080808080;
+		if (!ends)
+			break;
+		used += (size_t)__builtin_ctzll(ends) / 8 + 1;
 		/* Closes the gaps between the groups of seven bits, two at a time. */
 		word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f;
 		word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
 		word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-		*out = zigzag_decode((word & 0x0fffffff) | (word & 0x0fffffff00000000) >> 4);
-		return bytes_take(&stream->held, (size_t)__builtin_ctzll(ends) / 8 + 1);
+		out[done] = zigzag_decode((word & 0x0fffffff) | (word & 0x0fffffff00000000) >> 4);
 	}
+	bytes_take(input, used);
+	return done;
+}
+
+static bool read_coefficient(struct stream *stream, int128 *out)
+{
+	if (!stream_need(stream, MAX_VARINT) || !stream->held.size)
+		return false;
+	const uint8_t *data = stream->held.data;
 	uint128 value = 0;
 	for (size_t i = 0; i < MAX_VARINT; i++) {
 		value |= (uint128)(data[i] & 0x7f) << 7 * i;
@@ -128,6 +143,10 @@ static bool read_decimals(struct orc_column *column, size_t count, struct vector
 	enum layout layout = out->layout;
 	for (size_t i = 0; i < count; i++) {
 		int128 value;
+		if (layout == LAYOUT_INT &&
+		    (i += read_short_coefficients(&column->data.held, scales + i, out->scale,
+						  count - i, (int64_t *)out->values + i)) == count)
+			break;
 		if (!read_coefficient(&column->data, &value))
 			return file_damaged(err, "decimals");
 		int scale = layout == LAYOUT_NUMERIC

@@ -130,6 +130,8 @@ static inline bool put_field(struct converter *converter, size_t row, struct spa
 	size_t length = span.end - span.start;
 	const struct text_file *text = converter->reader->text;
 	const char *null_text = text->null_text;
+	for (; text->has_spaces && length && *data == ' '; length--)
+		data++;
 	bool is_null = length ? null_text && *data == *null_text && strlen(null_text) == length &&
 					!memcmp(data, null_text, length)
 			      : text->syntax.has_quotes || span.start == SPAN_ABSENT;
@@ -141,9 +143,8 @@ static inline bool put_field(struct converter *converter, size_t row, struct spa
 		return true;
 	if (!text->syntax.delimiter)
 		return put_json(converter, row, data, length, err);
-	bool was_quoted;
 	if (text->syntax.has_quotes)
-		data = field_unquote(converter->cell.arena, data, &length, &was_quoted);
+		data = field_unquote(converter->cell.arena, data, &length);
 	return put_contents(converter, row, data, length, err);
 }
 

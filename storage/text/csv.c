@@ -37,9 +37,8 @@ static struct text cell_at(const struct detector *detector, size_t position)
 		position < detector->count ? detector->fields[position] : (struct span){ 0 };
 	const char *data = detector->splitter.text + span.start;
 	size_t length = span.end - span.start;
-	bool was_quoted;
 	if (detector->splitter.syntax.has_quotes)
-		data = field_unquote(detector->sample->scratch, data, &length, &was_quoted);
+		data = field_unquote(detector->sample->scratch, data, &length);
 	const char *end = data + length;
 	scan_trim(&data, &end);
 	return text_view(data, (size_t)(end - data));
@@ -91,6 +90,42 @@ static char choose_delimiter(struct detector *detector)
 	return best;
 }
 
+/* A copy that can move on while the original stays at its row. */
+static struct detector look_ahead(const struct detector *detector)
+{
+	struct detector ahead = *detector;
+	ahead.fields =
+		arena_alloc(detector->sample->scratch, TEXT_MAX_COLUMNS * sizeof(struct span));
+	return ahead;
+}
+
+static size_t count_cells(const struct detector *detector, int type)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < detector->width; i++)
+		count += type_of_cell(detector, i) == type;
+	return count;
+}
+
+/* True for names of groups of columns: a row with gaps, above a whole header, above values. */
+static bool is_upper_header(const struct detector *detector)
+{
+	size_t width = detector->width, gaps = count_cells(detector, TYPE_UNKNOWN);
+	if (gaps < 2 || gaps + count_cells(detector, TYPE_TEXT) < width)
+		return false;
+	struct detector below = look_ahead(detector);
+	return next_row(&below) && count_cells(&below, TYPE_TEXT) == width && next_row(&below) &&
+	       count_cells(&below, TYPE_TEXT) + count_cells(&below, TYPE_UNKNOWN) < width;
+}
+
+static bool has_spaces(const struct detector *detector)
+{
+	for (size_t i = 1; i < detector->count; i++)
+		if (detector->splitter.text[detector->fields[i].start] != ' ')
+			return false;
+	return detector->count > 1;
+}
+
 /* A spreadsheet pads a title with delimiters; a person does not. */
 static bool is_title(const struct detector *detector)
 {
@@ -98,25 +133,22 @@ static bool is_title(const struct detector *detector)
 	for (size_t i = 0; i < detector->count; i++)
 		if (cell_at(detector, i).length)
 			filled = i + 1;
-	return detector->count < detector->width ||
+	return detector->count < detector->width || is_upper_header(detector) ||
 	       (filled < detector->width && filled <= MAX(detector->width / 3, 1) &&
 		type_of_cell(detector, 0) == TYPE_TEXT);
 }
 
-static void observe_rows(struct detector detector, struct evidence *evidence)
+static void observe_row(const struct detector *detector, struct evidence *evidence)
 {
-	struct text_sample *sample = detector.sample;
-	detector.fields = arena_alloc(sample->scratch, TEXT_MAX_COLUMNS * sizeof(struct span));
-	for (; next_row(&detector); sample->rows++) {
-		struct arena_mark mark = arena_mark(sample->scratch);
-		for (size_t i = 0; i < MIN(detector.count, detector.width); i++) {
-			struct text cell = cell_at(&detector, i);
-			if (!text_equal(&cell, &detector.null_text))
-				evidence_add(&evidence[i], sample->scratch, text_data(&cell),
-					     cell.length);
-		}
-		arena_rewind(sample->scratch, mark);
+	struct arena *scratch = detector->sample->scratch;
+	struct arena_mark mark = arena_mark(scratch);
+	for (size_t i = 0; i < MIN(detector->count, detector->width); i++) {
+		struct text cell = cell_at(detector, i);
+		if (!text_equal(&cell, &detector->null_text))
+			evidence_add(&evidence[i], scratch, text_data(&cell), cell.length);
 	}
+	arena_rewind(scratch, mark);
+	detector->sample->rows++;
 }
 
 /* The current row is one unless it has values like those below it.  Years may be names. */
@@ -232,19 +264,16 @@ bool csv_detect(struct text_sample *sample, struct arena *arena, struct text_fil
 
 	detector.width = MAX(detector.width, detector.count);
 	struct evidence *evidence = ARENA_ARRAY(sample->scratch, struct evidence, detector.width);
-	observe_rows(detector, evidence);
+	for (struct detector below = look_ahead(&detector); next_row(&below);)
+		observe_row(&below, evidence);
 	bool has_header = header ? header == HEADER_PRESENT : is_header(&detector, evidence);
 	sample->splitter.next = detector.start;
 	if (has_title && !has_header)
 		return refuse_start(err);
+	text->has_spaces = has_header && has_spaces(&detector);
 	text->first_row = has_header ? detector.splitter.next : detector.start;
-	if (!has_header) {
-		struct detector first = detector;
-		first.splitter.size = first.splitter.next;
-		first.splitter.next = detector.start;
-		first.splitter.is_last = true;
-		observe_rows(first, evidence);
-	}
+	if (!has_header)
+		observe_row(&detector, evidence);
 	if (!name_columns(&detector, has_header, evidence, arena, columns, err))
 		return false;
 	text->spellings = ARENA_ARRAY(arena, struct spelling, columns->count);

@@ -15,6 +15,7 @@
 struct text_file {
 	const struct text_options *options;
 	struct syntax syntax;
+	bool has_spaces; /* after each delimiter, which are not part of the values */
 	const char *null_text;
 	struct spelling *spellings; /* by column */
 	uint64_t first_row;	    /* its offset in the text */

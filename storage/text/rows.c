@@ -137,13 +137,12 @@ bool row_is_empty(const char *text, const struct span *fields, size_t count)
 }
 
 /* Text after the closing quote is kept, as spreadsheets do, unless it is only spaces. */
-const char *field_unquote(struct arena *arena, const char *data, size_t *length, bool *was_quoted)
+const char *field_unquote(struct arena *arena, const char *data, size_t *length)
 {
 	const char *start = data, *end = data + *length;
 	while (start < end && *start == ' ')
 		start++;
-	*was_quoted = start < end && *start == '"';
-	if (!*was_quoted)
+	if (start == end || *start != '"')
 		return data;
 	while (end[-1] == ' ')
 		end--;

@@ -35,6 +35,6 @@ size_t last_row_end(struct syntax syntax, const char *text, size_t size);
 /* True for a line, or a spreadsheet's row, with nothing in it. */
 bool row_is_empty(const char *text, const struct span *fields, size_t count);
 /* A field's contents.  They borrow from the text unless it has doubled quotes. */
-const char *field_unquote(struct arena *arena, const char *data, size_t *length, bool *was_quoted);
+const char *field_unquote(struct arena *arena, const char *data, size_t *length);
 
 #endif

@@ -67,14 +67,25 @@ static bool fits_integer(const struct spelled *number, int digits)
 		memcmp(number->text + number->length - digits, most, MAX_INTEGER_DIGITS) <= 0);
 }
 
+/* Accounts write a negative amount as (5.00) or 5.00-. */
+static bool read_sign(struct speller *speller, char point)
+{
+	const char *last = speller->end - 1;
+	if (!memchr(speller->next, point, (size_t)(speller->end - speller->next)) ||
+	    !(*last == '-' || (*last == ')' && skip(speller, "("))))
+		return skip(speller, "-") || skip(speller, "\xe2\x88\x92");
+	speller->end = last;
+	return true;
+}
+
 bool spell_number(const char *data, size_t length, char point, struct spelled *out)
 {
 	struct speller speller = { data, data + length, out };
 	out->length = out->needs = 0;
-	if (length >= SPELLED_SIZE)
+	if (!length || length >= SPELLED_SIZE)
 		return false;
 	bool has_plus = skip(&speller, "+");
-	if (!has_plus && (skip(&speller, "-") || skip(&speller, "\xe2\x88\x92")))
+	if (!has_plus && read_sign(&speller, point))
 		put(&speller, '-');
 	int digits = copy_whole_part(&speller, point);
 	if (digits < 0)
