@@ -8,6 +8,8 @@
 /* Fewer rows than this are gathered with those of later windows, and stop holding their pages. */
 #define SPARSE_ROWS (BATCH_ROWS / 8)
 #define GATHERED_ROWS (BATCH_ROWS / 2)
+#define LONG_STRING 128
+#define STRING_STRIDE 61
 /* A smaller table is not worth a second thread. */
 #define PARALLEL_BYTES (1 << 20)
 
@@ -222,6 +224,26 @@ static bool read_window(struct file_cursor *cursor, struct window window, struct
 	return true;
 }
 
+/*
+ * The engine bounds its read-ahead by the size of batches' arenas, so long strings are copied there
+ * rather than borrowed from pages.  A sample of the rows decides.
+ */
+static void own_long_strings(struct arena *arena, struct batch *batch)
+{
+	for (int i = 0; i < batch->width; i++) {
+		struct vector *column = &batch->columns[i];
+		if (column->layout != LAYOUT_TEXT ||
+		    (column->dictionary_size && column->dictionary_size < SPARSE_ROWS))
+			continue;
+		size_t bytes = 0, sampled = 0;
+		for (size_t row = 0; row < batch->count; row += STRING_STRIDE, sampled++)
+			bytes += ((const struct text *)column->values)[vector_slot(column, row)]
+					 .length;
+		if (bytes > sampled * LONG_STRING)
+			*column = vector_clone(arena, column, batch->count);
+	}
+}
+
 /* Stops at a window whose rows can go on as they are, or with no rows once some are gathered. */
 static bool read_unit(struct file_cursor *cursor, struct arena *arena, struct batch *out,
 		      struct error *err)
@@ -240,8 +262,10 @@ static bool read_unit(struct file_cursor *cursor, struct arena *arena, struct ba
 		}
 		if (!read_window(cursor, window, arena, out, err))
 			return false;
-		if (out->count >= SPARSE_ROWS && !gathered->count)
+		if (out->count >= SPARSE_ROWS && !gathered->count) {
+			own_long_strings(arena, out);
 			return true;
+		}
 		if (out->count && !batch_store_append(gathered, out, err))
 			return false;
 		arena_rewind(arena, mark);

@@ -4,10 +4,8 @@ import gzip
 import json
 import math
 import os
-import pickle
 import random
 import shutil
-import subprocess
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -15,8 +13,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from lib.arrow import run_arrow
 from lib.gateway import Gateway
-from lib.lab import ROOT, server_home
+from lib.lab import ROOT
 
 CORPORA = Path(os.environ.get("FILE_CORPORA", ROOT.parent / "shared/corpora"))
 FORMS = ["parquet_plain", "parquet_indexed", "parquet_overflowing", "parquet_second",
@@ -31,12 +30,6 @@ CONDITIONS = [
     "even IN (SELECT even FROM parquet_plain WHERE id % 500 = 1)",
     "code IN (SELECT code FROM parquet_plain WHERE id % 500 = 1)",
 ]
-
-
-def arrow(command, folder):
-    return pickle.loads(subprocess.run(
-        [server_home("arrow") / "bin/python", "-I", ROOT / "t/lib/arrow_files.py", command, folder],
-        stdout=subprocess.PIPE, check=True).stdout)
 
 
 def files(folder, **keys):
@@ -76,7 +69,7 @@ def check_rows(connection, table, count, columns):
 @pytest.fixture(scope="module")
 def written(lab):
     folder = lab.folder("columnar")
-    return folder, arrow("write", folder)
+    return folder, run_arrow("write", folder)
 
 
 @pytest.fixture(scope="module")
@@ -174,7 +167,7 @@ def test_partitions_and_changes(lab, written, start_gateway):
 def check_corpus(start_gateway, kind, exceptions):
     folder = CORPORA / kind
     with start_gateway({"corpus": files(folder)}).connect("corpus") as connection:
-        tables = arrow("read", folder)
+        tables = run_arrow("read", folder)
         assert {name for name, table in tables.items() if isinstance(table, str)} <= set(exceptions)
         for name, table in tables.items():
             if name in exceptions:

@@ -1,7 +1,7 @@
-"""Run by the Python of the `arrow` entry in tools/servers, as an independent reader and writer.
+"""An independent reader and writer of Parquet and ORC, which lib/arrow.py runs.
 
-    arrow_files.py write FOLDER    writes one seeded table in many forms, and prints it as below
-    arrow_files.py read FOLDER     prints a pickle of each file's rows, as to_jsonb gives them
+Each command takes a path, and pickles on standard input and output.  Values that are read come as
+to_json would give them.
 """
 
 import datetime
@@ -66,6 +66,7 @@ def seeded_table():
 
 
 def write(folder):
+    """Writes one seeded table in many forms, and gives its rows."""
     table = seeded_table()
     small = {"row_group_size": 2200, "data_page_size": 600, "write_batch_size": 170}
     parquet = {
@@ -92,6 +93,7 @@ def write(folder):
     }
     for name, options in forms.items():
         orc.write_table(table, folder / f"orc_{name}.orc", **options)
+    return read_file(folder / "parquet_plain.parquet")
 
 
 def iso(value):
@@ -142,19 +144,28 @@ def read_file(path):
 
 
 def read(folder):
+    """Gives each file's rows, or why Arrow cannot read it."""
     tables = {}
     for path in sorted([*folder.glob("*.parquet"), *folder.glob("*.orc")]):
         try:
             tables[path.stem] = read_file(path)
         except (pa.ArrowException, OSError) as error:
             tables[path.stem] = str(error)
-    pickle.dump(tables, sys.stdout.buffer, 4)
+    return tables
 
 
-def write_and_tell(folder):
-    write(folder)
-    pickle.dump(read_file(folder / "parquet_plain.parquet"), sys.stdout.buffer, 4)
+def store(path):
+    """Writes a table of the conformance suite."""
+    columns, rows = pickle.load(sys.stdin.buffer)
+    kinds = {"int": pa.int32(), "bigint": pa.int64(), "text": pa.string(), "bool": pa.bool_(),
+             "decimal": pa.decimal128(12, 2), "double": pa.float64(), "date": pa.date32(),
+             "timestamp": pa.timestamp("us"), "timestamptz": pa.timestamp("us", "UTC"),
+             "binary": pa.binary()}
+    table = pa.table({name: pa.array([row[i] for row in rows], kinds[kind])
+                      for i, (name, kind) in enumerate(columns.items())})
+    pq.write_table(table, path, row_group_size=len(rows) // 4 + 1, write_page_index=True)
 
 
 if __name__ == "__main__":
-    {"write": write_and_tell, "read": read}[sys.argv[1]](Path(sys.argv[2]))
+    command = {"write": write, "read": read, "store": store}[sys.argv[1]]
+    pickle.dump(command(Path(sys.argv[2])), sys.stdout.buffer, 4)
