@@ -65,6 +65,8 @@ SAME_TABLE = {
                + DATA,
     "csv.snappy": hadoop(bytes([len(DATA), 60 << 2, len(DATA) - 1]) + DATA, len(DATA)),
     "csv.lz4": hadoop(bytes([0xf0, len(DATA) - 15]) + DATA, len(DATA)),
+    "framed.csv.lz4": b"\x04\x22\x4d\x18\x60\x40\x82" + struct.pack("<I", len(DATA) | 1 << 31)
+                      + DATA + bytes(4),
     "csv.lzo_deflate": hadoop(lzo(DATA), len(DATA)),
     "csv.lzo": lzop(DATA),
 }
@@ -76,7 +78,7 @@ class Lake:
 
     def add(self, ending, contents, name=None):
         name = name or f"t{next(self.numbers)}"
-        path = self.folder / f"{name}.{ending}"
+        path = self.folder / f"{name}.{re.sub('^[a-z]+[.]csv', 'csv', ending)}"
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return name
 
@@ -94,8 +96,7 @@ def lake(lab):
 
 @pytest.mark.parametrize("ending", SAME_TABLE)
 def test_saved_in_other_ways(lake, ending):
-    assert lake.read("csv" if ending.endswith(".csv") else ending, SAME_TABLE[ending],
-                     "SELECT zip, name, day, fare FROM {}") == ROWS
+    assert lake.read(ending, SAME_TABLE[ending], "SELECT zip, name, day, fare FROM {}") == ROWS
 
 
 @pytest.mark.parametrize("ending, contents, rows", [

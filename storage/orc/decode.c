@@ -105,7 +105,8 @@ static size_t read_short_coefficients(struct bytes *input, const int64_t *scales
 		word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
 		out[done] = zigzag_decode((word & 0x0fffffff) | (word & 0x0fffffff00000000) >> 4);
 	}
-	bytes_take(input, used);
+	if (used)
+		bytes_take(input, used);
 	return done;
 }
 

@@ -1,6 +1,7 @@
 /* storage/text/decompress.c: compressed text, as gzip and its kin or Hadoop's codecs write it. */
 #define ZLIB_CONST
 #include <bzlib.h>
+#include <lz4frame.h>
 #include <strings.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -9,6 +10,7 @@
 #include "storage/text/input.h"
 
 #define MAX_BLOCK (64 << 20)
+#define LZ4_FRAME_MAGIC 0x184d2204
 
 enum lzop_flag {
 	LZOP_ADLER_EXPANDED = 0x1,
@@ -26,6 +28,7 @@ struct compressed_input {
 	z_stream zlib;
 	bz_stream bzip2;
 	ZSTD_DCtx *zstd;
+	LZ4F_dctx *lz4;
 	/* For the formats that are made of blocks: */
 	struct arena blocks;
 	struct bytes block; /* expanded, and not yet handed on */
@@ -96,6 +99,27 @@ static bool step_zstd(struct compressed_input *input, uint8_t *out, size_t *size
 	*size = to.pos;
 	input->in_stream = status;
 	return !ZSTD_isError(status);
+}
+
+static bool step_lz4(struct compressed_input *input, uint8_t *out, size_t *size)
+{
+	size_t used = input->base.held.size;
+	if (!input->lz4 && LZ4F_isError(LZ4F_createDecompressionContext(&input->lz4, LZ4F_VERSION)))
+		return false;
+	size_t status = LZ4F_decompress(input->lz4, out, size, input->base.held.data, &used, NULL);
+	bytes_take(&input->base.held, used);
+	input->in_stream = status;
+	return !LZ4F_isError(status);
+}
+
+/* The lz4 command's own format has the same ending as Hadoop's. */
+static void notice_lz4_frame(struct compressed_input *input)
+{
+	static const struct compression framed = { .step = step_lz4 };
+	struct bytes held = input->base.held;
+	if (input->compression->expand == expand_lz4 && !input->in_stream && !input->block.size &&
+	    held.size >= sizeof(uint32_t) && load_le32(held.data) == LZ4_FRAME_MAGIC)
+		input->compression = &framed;
 }
 
 /* The next `size` bytes of the source, valid until the next block. */
@@ -208,7 +232,6 @@ static bool step_blocks(struct compressed_input *input, uint8_t *out, size_t *si
 static bool read_compressed(struct input *base, uint8_t *out, size_t *size, struct error *err)
 {
 	struct compressed_input *input = (struct compressed_input *)base;
-	const struct compression *compression = input->compression;
 	size_t room = *size;
 	for (*size = 0; !*size;) {
 		bool grew = true;
@@ -216,6 +239,8 @@ static bool read_compressed(struct input *base, uint8_t *out, size_t *size, stru
 			return false;
 		if (!grew && !input->in_stream)
 			return true;
+		notice_lz4_frame(input);
+		const struct compression *compression = input->compression;
 		*size = room;
 		if (compression->step ? !(compression->step(input, out, size) || damaged(err))
 				      : !step_blocks(input, out, size, err))
@@ -259,6 +284,7 @@ static void close_compressed(void *argument)
 	inflateEnd(&input->zlib);
 	BZ2_bzDecompressEnd(&input->bzip2);
 	ZSTD_freeDCtx(input->zstd);
+	LZ4F_freeDecompressionContext(input->lz4);
 	arena_release(&input->blocks);
 }
 
