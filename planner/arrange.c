@@ -42,9 +42,23 @@ static bool only_picks_columns(const struct plan *plan)
 	return true;
 }
 
+/* A connector reads a value by its output's type, which must not lose the scale of the column. */
+static bool drops_scale(const struct plan *plan)
+{
+	for (int i = 0; plan->kind == PLAN_PROJECT && i < plan->columns.count; i++) {
+		const struct expr *expr = plan->project.items[i];
+		if (expr->kind == EXPR_COLUMN && expr->type.id == TYPE_NUMERIC &&
+		    !type_equal(expr->type, plan->columns.items[i]->type))
+			return true;
+	}
+	return false;
+}
+
 static bool may_offer(struct optimizer *optimizer, struct plan *plan)
 {
 	enum rule_id rule = push_rules[plan->kind];
+	if (drops_scale(plan))
+		return false;
 	if (only_picks_columns(plan))
 		return true;
 	if (plan->kind == PLAN_LIMIT && plan->limit.barrier)

@@ -49,7 +49,8 @@ def test_the_first_start_shows_a_password_once(start_gateway):
     assert password not in (first.data / "users").read_text()
 
 
-@pytest.mark.parametrize("password", ["plain", " spaces, and = signs ", "pässwörd Ⅸ\u00ad", "\x07é"])
+@pytest.mark.parametrize("password",
+                         ["plain", " spaces, and = signs ", "pässwörd Ⅸ\u00ad", "\x07é"])
 def test_a_new_user_needs_no_restart(start_gateway, password):
     gateway = start_gateway({}, args=())
     admin_password(gateway)

@@ -32,3 +32,8 @@ WHERE EXISTS (SELECT FROM (SELECT DISTINCT id::float8, abs(p) AS p FROM mysql.te
 SET disabled_rules = 'keep_cheaper_work, partial_aggregate';
 SELECT count(*) FROM scaled WHERE grp < ANY (SELECT 9 FROM mysql.test.kinds GROUP BY id, id);
 SELECT count(*) FROM mysql.test.events WHERE n < ANY (SELECT 999 FROM kinds GROUP BY id, id);
+
+-- A CASE that folds to a column has a type without that column's scale.
+SELECT id, CASE WHEN 'a'::text ILIKE 'a%' THEN price ELSE price + price END FROM each.items;
+SELECT CASE WHEN true THEN price ELSE 1 END FROM each.items UNION ALL SELECT price FROM each.items;
+SELECT CASE WHEN true THEN price ELSE 1 END, count(*) FROM each.items GROUP BY 1;
