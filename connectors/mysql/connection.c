@@ -27,10 +27,11 @@
 	"max_sort_length = greatest(@@max_sort_length, 1024), "
 
 /* Both keep a long list of keys as ranges of an index; by default MariaDB stops at 32,000. */
-static const char mariadb_settings[] = SESSION_SETTINGS
-	"in_predicate_conversion_threshold = 0, optimizer_switch = 'subquery_cache=off', "
-	"tx_isolation = 'REPEATABLE-READ', tx_read_only = 1"
-	"/*M!100509 , optimizer_max_sel_arg_weight = 1100000 */";
+static const char mariadb_settings[] =
+	SESSION_SETTINGS "in_predicate_conversion_threshold = 0, "
+			 "optimizer_switch = 'subquery_cache=off,outer_join_with_cache=off', "
+			 "tx_isolation = 'REPEATABLE-READ', tx_read_only = 1"
+			 "/*M!100509 , optimizer_max_sel_arg_weight = 1100000 */";
 static const char mysql_settings[] =
 	SESSION_SETTINGS "range_optimizer_max_mem_size = 0, "
 			 "transaction_isolation = 'REPEATABLE-READ', transaction_read_only = 1";
