@@ -112,6 +112,19 @@ static bool plain_update(const struct aggregate_call *call, const struct vector 
 	return true;
 }
 
+/* The last of the rows that win, in two loops without branches.  Inverting bits turns the order. */
+VECTORIZED static size_t best_narrow(const struct vector *vector, size_t count,
+				     enum direction direction)
+{
+	const int64_t *values = vector->values;
+	int64_t flip = direction == LEAST ? -1 : 0, best = INT64_MIN, last = 0;
+	for (size_t i = 0; i < count; i++)
+		best = max_int_of(best, values[i] ^ flip);
+	for (int64_t i = 0; i < (int64_t)count; i++)
+		last = max_int_of(last, i & -(int64_t)(values[i] == (best ^ flip)));
+	return (size_t)last;
+}
+
 /* Defines a function that finds the last of the rows that win.  `order` compares *next to *best. */
 #define DEFINE_BEST_ROW(name, type, order)                                                      \
 	static size_t name(const struct vector *vector, size_t count, enum direction direction) \
@@ -122,7 +135,6 @@ static bool plain_update(const struct aggregate_call *call, const struct vector 
 				best = next;                                                    \
 		return (size_t)(best - values);                                                 \
 	}
-DEFINE_BEST_ROW(best_narrow, int64_t, (*next > *best) - (*next < *best))
 DEFINE_BEST_ROW(best_wide, int128, (*next > *best) - (*next < *best))
 DEFINE_BEST_ROW(best_numeric, struct numeric, numeric_compare(next, best))
 DEFINE_BEST_ROW(best_text, struct text, text_compare(next, best))
