@@ -12,10 +12,10 @@ bool search_not_scalar(const struct table *table, const struct table_column *col
 		   "To read the column as jsonb, add {\"_meta\": {\"trino\": {\"%s\": "
 		   "{\"isArray\": true}}}} to the mapping.",
 		   column->name);
-	return store_blame(table, column, err);
+	return nosql_blame(table, column, err);
 }
 
-static void add_tested(struct arena *arena, const struct store_test *test,
+static void add_tested(struct arena *arena, const struct nosql_test *test,
 		       struct table_columns *out)
 {
 	LIST_EACH(part, &test->parts)
@@ -24,7 +24,7 @@ static void add_tested(struct arena *arena, const struct store_test *test,
 		table_columns_add(arena, out, test->column);
 }
 
-static struct table_columns find_suspects(struct arena *arena, const struct store_request *request)
+static struct table_columns find_suspects(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns suspects = { 0 };
 	add_tested(arena, request->filter, &suspects);
@@ -65,11 +65,11 @@ static bool check_column(struct search_call *call, const struct table_column *co
 	if (!search_call_wait(call, err))
 		return false;
 	return !reply_integer(reply_find(call->reply, "count"), 1) ||
-	       store_distrust(call->source, table, column,
+	       nosql_distrust(call->source, table, column,
 			      "the index does not tell all its values from NULL", err);
 }
 
-bool search_check_index(struct store_scan *scan, struct error *err)
+bool search_check_index(struct nosql_scan *scan, struct error *err)
 {
 	struct table_columns suspects = find_suspects(&scan->arena, &scan->request);
 	struct search_call call = { scan->source, scan };

@@ -3,7 +3,7 @@
 #include "expr/time/calendar.h"
 
 struct hit {
-	const struct store_request *request;
+	const struct nosql_request *request;
 	struct arena *arena;
 	struct json *cells;
 	struct json source;
@@ -22,7 +22,7 @@ static const char *plain_name(struct arena *arena, struct json name, struct valu
 /* Members mostly come in one order, so the search for each starts after the last. */
 static void find_cells(struct hit *hit, struct json object, unsigned origin)
 {
-	const struct store_slot *slots = hit->request->slots.items;
+	const struct nosql_slot *slots = hit->request->slots.items;
 	int count = hit->request->slots.count, at = count - 1;
 	struct json name, value;
 	for (struct json_cursor members = { object }; reply_next_member(&members, &name, &value);) {
@@ -98,7 +98,7 @@ static bool read_cell(const struct hit *hit, const struct table_column *column, 
 		if (hit->has_dotted_names)
 			json = with_dotted_members(hit, column->name, json);
 		return value_from_json(hit->arena, column->type, NULL, json, out, err) ||
-		       store_blame(table, column, err);
+		       nosql_blame(table, column, err);
 	}
 	if (json.data && *json.data == '[') {
 		uint32_t count = json_count(json);
@@ -108,13 +108,13 @@ static bool read_cell(const struct hit *hit, const struct table_column *column, 
 	}
 	if (json.data && *json.data == '{')
 		return search_not_scalar(table, column, err);
-	return read_scalar(hit->arena, column, json, out, err) || store_blame(table, column, err);
+	return read_scalar(hit->arena, column, json, out, err) || nosql_blame(table, column, err);
 }
 
-bool search_add_hit(struct search_cursor *cursor, struct json json, struct store_rows *rows,
+bool search_add_hit(struct search_cursor *cursor, struct json json, struct nosql_rows *rows,
 		    struct error *err)
 {
-	const struct store_request *request = &cursor->base.scan->request;
+	const struct nosql_request *request = &cursor->base.scan->request;
 	struct hit hit = { request, rows->arena, cursor->cells };
 	struct json own[FROM_WHOLE_SOURCE + 1] = { 0 }, name, value;
 	memset(hit.cells, 0, sizeof(*hit.cells) * (size_t)request->slots.count);
@@ -136,7 +136,7 @@ bool search_add_hit(struct search_cursor *cursor, struct json json, struct store
 			       column->hidden ? own[search_field(column)->origin] : hit.cells[i],
 			       &cell, err))
 			return false;
-		store_put(rows, i, &cell);
+		nosql_put(rows, i, &cell);
 	}
 	rows->count++;
 	return true;

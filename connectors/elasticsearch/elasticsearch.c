@@ -1,7 +1,7 @@
 /* connectors/elasticsearch/elasticsearch.c: settings and scans, for OpenSearch too. */
 #include "connectors/elasticsearch/elasticsearch.h"
 
-#include "connectors/store/socket.h"
+#include "connectors/nosql/socket.h"
 #include "expr/function.h"
 
 #define MAX_PAGE_SIZE 10000
@@ -28,7 +28,7 @@
 	}
 
 static const struct property_key keys[] = {
-	STORE_KEYS("20"),
+	NOSQL_KEYS("20"),
 	SEARCH_KEYS("elasticsearch"),
 	SEARCH_KEYS("opensearch"),
 	{ 0 },
@@ -36,7 +36,7 @@ static const struct property_key keys[] = {
 
 /* The keys begin with the connector's name, whichever of the two it is. */
 struct settings {
-	struct store_source *source;
+	struct nosql_source *source;
 	const struct properties *properties;
 	const char *prefix;
 };
@@ -48,12 +48,12 @@ static const char *key_of(const struct settings *settings, const char *name)
 
 static const char *text_of_key(const struct settings *settings, const char *name)
 {
-	return store_read_text(settings->source, settings->properties, key_of(settings, name));
+	return nosql_read_text(settings->source, settings->properties, key_of(settings, name));
 }
 
 static int64_t millis_of_key(const struct settings *settings, const char *name)
 {
-	return store_read_time(settings->properties, key_of(settings, name)) / NANOS_PER_MILLI;
+	return nosql_read_time(settings->properties, key_of(settings, name)) / NANOS_PER_MILLI;
 }
 
 static bool check_keys(const struct settings *settings, const char *other_prefix, struct error *err)
@@ -69,7 +69,7 @@ static bool check_keys(const struct settings *settings, const char *other_prefix
 				"the only kind of security is PASSWORD");
 }
 
-static struct http_client *new_client(const struct settings *settings, struct store_hosts hosts)
+static struct http_client *new_client(const struct settings *settings, struct nosql_hosts hosts)
 {
 	struct arena *arena = &settings->source->arena;
 	struct tls_settings tls =
@@ -95,20 +95,20 @@ static struct http_client *new_client(const struct settings *settings, struct st
 	return http_client_new(arena, &http);
 }
 
-static bool configure(struct store_source *base, const struct properties *properties,
+static bool configure(struct nosql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	const char *const *names = elasticsearch_connector.names;
 	bool second = !strcasecmp(properties_text(properties, "connector.name"), names[1]);
 	const struct settings settings = { base, properties, names[second] };
 	struct search_source *source = search_of(base);
-	struct store_hosts hosts = { 0 };
+	struct nosql_hosts hosts = { 0 };
 	int port;
 	if (!check_keys(&settings, names[!second], err) ||
-	    !store_read_count(properties, key_of(&settings, "port"), 1, UINT16_MAX, &port, err) ||
-	    !store_read_count(properties, key_of(&settings, "scroll-size"), 1, MAX_PAGE_SIZE,
+	    !nosql_read_count(properties, key_of(&settings, "port"), 1, UINT16_MAX, &port, err) ||
+	    !nosql_read_count(properties, key_of(&settings, "scroll-size"), 1, MAX_PAGE_SIZE,
 			      &source->page_size, err) ||
-	    !store_read_hosts(&base->arena, properties, key_of(&settings, "host"), port, &hosts,
+	    !nosql_read_hosts(&base->arena, properties, key_of(&settings, "host"), port, &hosts,
 			      err))
 		return false;
 	base->base.default_schema = text_of_key(&settings, "default-schema-name");
@@ -118,8 +118,8 @@ static bool configure(struct store_source *base, const struct properties *proper
 	return true;
 }
 
-static void explain(struct store_source *source, struct arena *arena,
-		    const struct store_request *request, struct buffer *out)
+static void explain(struct nosql_source *source, struct arena *arena,
+		    const struct nosql_request *request, struct buffer *out)
 {
 	buffer_printf(out, "%s/_search {", request->table->name);
 	if (request->grouped)
@@ -132,7 +132,7 @@ static void explain(struct store_source *source, struct arena *arena,
 }
 
 /* More slices than shards would each have to pass over a whole shard. */
-static bool prepare(struct store_scan *scan, struct error *err)
+static bool prepare(struct nosql_scan *scan, struct error *err)
 {
 	const struct search_table *table = scan->request.table->native;
 	int most = MIN(MIN(scan->max_splits, scan->source->base.max_cursors), table->shards);
@@ -140,7 +140,7 @@ static bool prepare(struct store_scan *scan, struct error *err)
 	return search_check_index(scan, err);
 }
 
-static bool fetch(struct store_cursor *base, struct store_rows *rows, struct error *err)
+static bool fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct search_cursor *cursor = CONTAINER_OF(base, struct search_cursor, base);
 	for (int i = 0; i < 2; i++) {
@@ -151,7 +151,7 @@ static bool fetch(struct store_cursor *base, struct store_rows *rows, struct err
 										       err);
 }
 
-static void stop(struct store_cursor *base)
+static void stop(struct nosql_cursor *base)
 {
 	struct search_cursor *cursor = CONTAINER_OF(base, struct search_cursor, base);
 	search_clear_scroll(cursor);
@@ -159,7 +159,7 @@ static void stop(struct store_cursor *base)
 	search_call_release(&cursor->calls[1]);
 }
 
-static const struct store_driver driver = {
+static const struct nosql_driver driver = {
 	.abilities = { search_judge, search_refuse, search_is_too_large, .reads_deciding = true },
 	.source_size = sizeof(struct search_source),
 	.cursor_size = sizeof(struct search_cursor),
@@ -186,7 +186,7 @@ static const struct store_driver driver = {
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	return store_open(&elasticsearch_connector, &driver, properties, err);
+	return nosql_open(&elasticsearch_connector, &driver, properties, err);
 }
 
 static bool refuse_match(struct call *call, struct error *err)
@@ -213,5 +213,5 @@ const struct connector elasticsearch_connector = {
 	.list_tables = search_list_tables,
 	.describe_tables = search_describe_tables,
 	.takes_value = search_takes_value,
-	STORE_CONNECTOR_CALLS,
+	NOSQL_CONNECTOR_CALLS,
 };

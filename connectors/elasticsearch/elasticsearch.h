@@ -4,15 +4,15 @@
 
 #include "catalog/tag.h"
 #include "connectors/http/sql.h"
-#include "connectors/store/decode.h"
-#include "connectors/store/literal.h"
-#include "connectors/store/store.h"
+#include "connectors/nosql/decode.h"
+#include "connectors/nosql/literal.h"
+#include "connectors/nosql/nosql.h"
 
 #define LABEL_HEADER "X-Opaque-Id: "
 #define SEARCH_PATH "_search?allow_partial_search_results=false"
 
 struct search_source {
-	struct store_source base;
+	struct nosql_source base;
 	struct http_client *client;
 	int page_size;
 	const char *keep_alive; /* of a scroll, as the server spells durations */
@@ -28,11 +28,11 @@ struct search_field {
 };
 
 enum search_column_trait {
-	SEARCH_INDEXED = STORE_OWN_TRAIT << 0,	  /* the index has what _source has, but: */
-	SEARCH_NORMALIZED = STORE_OWN_TRAIT << 1, /* ... several values may have become one */
-	SEARCH_SHORT_ONLY = STORE_OWN_TRAIT << 2, /* ... long values are left out, */
-	SEARCH_CHECKABLE = STORE_OWN_TRAIT << 3,  /* and a text field tells whether there are any */
-	SEARCH_MATCHABLE = STORE_OWN_TRAIT << 4,
+	SEARCH_INDEXED = NOSQL_OWN_TRAIT << 0,	  /* the index has what _source has, but: */
+	SEARCH_NORMALIZED = NOSQL_OWN_TRAIT << 1, /* ... several values may have become one */
+	SEARCH_SHORT_ONLY = NOSQL_OWN_TRAIT << 2, /* ... long values are left out, */
+	SEARCH_CHECKABLE = NOSQL_OWN_TRAIT << 3,  /* and a text field tells whether there are any */
+	SEARCH_MATCHABLE = NOSQL_OWN_TRAIT << 4,
 };
 
 /* A table's `native`. */
@@ -42,7 +42,7 @@ struct search_table {
 
 extern const struct connector elasticsearch_connector;
 
-static inline struct search_source *search_of(struct store_source *source)
+static inline struct search_source *search_of(struct nosql_source *source)
 {
 	return CONTAINER_OF(source, struct search_source, base);
 }
@@ -56,8 +56,8 @@ static inline const struct search_field *search_field(const struct table_column 
 
 /* One request and its reply.  Zeroed, with `source` set, it can serve many in turn. */
 struct search_call {
-	struct store_source *source;
-	struct store_scan *scan; /* NULL for metadata */
+	struct nosql_source *source;
+	struct nosql_scan *scan; /* NULL for metadata */
 	struct buffer path;
 	struct buffer body;
 	const char *headers[3];
@@ -104,19 +104,19 @@ bool search_read_mappings(struct arena *arena, struct json reply, struct json se
 /* query.c */
 
 test_judge search_judge;
-bool search_is_too_large(const struct store_test *test);
+bool search_is_too_large(const struct nosql_test *test);
 bool search_takes_value(struct source *source, struct type type, const struct value *value);
-const char *search_refuse(const struct store_request *request);
+const char *search_refuse(const struct nosql_request *request);
 /* Writes the member "query". */
-void search_put_query(struct arena *arena, const struct store_test *filter, bool scored,
+void search_put_query(struct arena *arena, const struct nosql_test *filter, bool scored,
 		      struct buffer *out);
 /* True if the test is only right while the index has left out no long value. */
-bool search_needs_all_values(const struct store_test *test);
+bool search_needs_all_values(const struct nosql_test *test);
 
 /* check.c */
 
 /* Asks whether the index holds a value that would make the request's answer wrong. */
-bool search_check_index(struct store_scan *scan, struct error *err);
+bool search_check_index(struct nosql_scan *scan, struct error *err);
 /* Fails for a column that holds an array or an object. */
 bool search_not_scalar(const struct table *table, const struct table_column *column,
 		       struct error *err);
@@ -124,7 +124,7 @@ bool search_not_scalar(const struct table *table, const struct table_column *col
 /* hits.c and groups.c */
 
 struct search_cursor {
-	struct store_cursor base;
+	struct nosql_cursor base;
 	struct search_call calls[2]; /* the page that is being read, and the next */
 	int pages;
 	bool scrolls;
@@ -136,18 +136,18 @@ struct search_cursor {
 };
 
 /* Writes the members of a search, but for its size and its slice. */
-void search_put_hits_request(struct arena *arena, const struct store_request *request,
+void search_put_hits_request(struct arena *arena, const struct nosql_request *request,
 			     struct buffer *out);
-bool search_fetch_hits(struct search_cursor *cursor, struct store_rows *rows, struct error *err);
+bool search_fetch_hits(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void search_clear_scroll(struct search_cursor *cursor);
 /* `after` is the key of the last group so far, if there is one. */
-void search_put_groups_request(struct arena *arena, const struct store_request *request,
+void search_put_groups_request(struct arena *arena, const struct nosql_request *request,
 			       struct json after, struct buffer *out);
-bool search_fetch_groups(struct search_cursor *cursor, struct store_rows *rows, struct error *err);
+bool search_fetch_groups(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err);
 
 /* decode.c */
 
-bool search_add_hit(struct search_cursor *cursor, struct json hit, struct store_rows *rows,
+bool search_add_hit(struct search_cursor *cursor, struct json hit, struct nosql_rows *rows,
 		    struct error *err);
 
 #endif

@@ -10,7 +10,7 @@
 #define EXACT_INTEGER 0x1p53
 
 /* The columns that aggregates read; a group has the statistics "s0", "s1", ... of these. */
-static struct table_columns measured(struct arena *arena, const struct store_request *request)
+static struct table_columns measured(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns columns = { 0 };
 	LIST_EACH(slot, &request->slots)
@@ -20,7 +20,7 @@ static struct table_columns measured(struct arena *arena, const struct store_req
 }
 
 /* The columns in which an array would count once for each element, or pass a filter unseen. */
-static struct table_columns guarded(struct arena *arena, const struct store_request *request)
+static struct table_columns guarded(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns columns = { 0 };
 	LIST_EACH(slot, &request->slots)
@@ -46,7 +46,7 @@ static void put_aggregation(struct buffer *out, char letter, int number, const c
 	buffer_printf(out, "%s}}", options);
 }
 
-static void put_statistics(struct arena *arena, const struct store_request *request,
+static void put_statistics(struct arena *arena, const struct nosql_request *request,
 			   struct buffer *out)
 {
 	struct table_columns columns = measured(arena, request);
@@ -56,7 +56,7 @@ static void put_statistics(struct arena *arena, const struct store_request *requ
 				columns.items[i], "");
 }
 
-static void put_composite(struct arena *arena, const struct store_request *request,
+static void put_composite(struct arena *arena, const struct nosql_request *request,
 			  struct json after, struct buffer *out)
 {
 	literal_put_key(out, "groups");
@@ -75,7 +75,7 @@ static void put_composite(struct arena *arena, const struct store_request *reque
 	buffer_puts(out, "}}");
 }
 
-void search_put_groups_request(struct arena *arena, const struct store_request *request,
+void search_put_groups_request(struct arena *arena, const struct nosql_request *request,
 			       struct json after, struct buffer *out)
 {
 	search_put_query(arena, request->filter, false, out);
@@ -101,7 +101,7 @@ static struct json find_numbered(struct json object, char letter, int number, co
 
 static bool check_scalars(struct search_cursor *cursor, struct json aggregations, struct error *err)
 {
-	const struct store_request *request = &cursor->base.scan->request;
+	const struct nosql_request *request = &cursor->base.scan->request;
 	struct table_columns columns = guarded(&cursor->base.arena, request);
 	for (int i = 0; i < columns.count; i++)
 		if (reply_integer(find_numbered(aggregations, 'v', i, "value"), 0) +
@@ -117,7 +117,7 @@ static double read_double(struct json statistics, const char *name)
 	return json.data ? strtod(json.data + (*json.data == '"'), NULL) : NAN;
 }
 
-static bool read_aggregate(struct store_scan *scan, const struct store_slot *slot,
+static bool read_aggregate(struct nosql_scan *scan, const struct nosql_slot *slot,
 			   struct json statistics, struct value *out, struct error *err)
 {
 	static const char *const names[] = {
@@ -138,7 +138,7 @@ static bool read_aggregate(struct store_scan *scan, const struct store_slot *slo
 		largest = (double)count * MAX(fabs(read_double(statistics, "min")),
 					      fabs(read_double(statistics, "max")));
 	if (!(largest < EXACT_INTEGER))
-		return store_distrust(scan->source, scan->request.table, slot->column,
+		return nosql_distrust(scan->source, scan->request.table, slot->column,
 				      "its values are too large for the source's doubles", err);
 	if (slot->type.id == TYPE_TIMESTAMPTZ)
 		return value_from_epoch(slot->type, (int128)value * 1000, out, err);
@@ -150,24 +150,24 @@ static bool read_aggregate(struct store_scan *scan, const struct store_slot *slo
 }
 
 static bool add_group(struct search_cursor *cursor, const struct table_columns *columns,
-		      struct json group, int64_t count, struct store_rows *rows, struct error *err)
+		      struct json group, int64_t count, struct nosql_rows *rows, struct error *err)
 {
-	struct store_scan *scan = cursor->base.scan;
+	struct nosql_scan *scan = cursor->base.scan;
 	struct json keys = reply_find(group, "key");
 	for (int i = 0; i < scan->request.slots.count; i++) {
-		const struct store_slot *slot = &scan->request.slots.items[i];
+		const struct nosql_slot *slot = &scan->request.slots.items[i];
 		struct value value = { .integer = count };
 		if (slot->kind == SLOT_COLUMN &&
 		    !value_from_json(rows->arena, slot->type,
 				     slot->type.id == TYPE_TIMESTAMPTZ ? TIME_EPOCH_MILLIS : NULL,
 				     find_numbered(keys, 'k', i, ""), &value, err))
-			return store_blame(scan->request.table, slot->column, err);
+			return nosql_blame(scan->request.table, slot->column, err);
 		for (int number = 0; slot->kind != SLOT_COLUMN && number < columns->count; number++)
 			if (columns->items[number] == slot->column &&
 			    !read_aggregate(scan, slot, find_numbered(group, 's', number, ""),
 					    &value, err))
 				return false;
-		store_put(rows, i, &value);
+		nosql_put(rows, i, &value);
 	}
 	rows->count++;
 	return true;
@@ -176,7 +176,7 @@ static bool add_group(struct search_cursor *cursor, const struct table_columns *
 /* The request is written while the last reply, which has its `after`, is still there. */
 static bool next_page(struct search_cursor *cursor, struct json *aggregations, struct error *err)
 {
-	const struct store_request *request = &cursor->base.scan->request;
+	const struct nosql_request *request = &cursor->base.scan->request;
 	struct search_call *call = cursor->calls;
 	struct json after = reply_find(call->reply, "aggregations.groups.after_key");
 	search_call_begin(call, request->table->name, SEARCH_PATH);
@@ -195,9 +195,9 @@ static bool next_page(struct search_cursor *cursor, struct json *aggregations, s
 	return cursor->pages++ || check_scalars(cursor, *aggregations, err);
 }
 
-bool search_fetch_groups(struct search_cursor *cursor, struct store_rows *rows, struct error *err)
+bool search_fetch_groups(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
-	const struct store_request *request = &cursor->base.scan->request;
+	const struct nosql_request *request = &cursor->base.scan->request;
 	struct table_columns columns = measured(rows->arena, request);
 	struct json group = { 0 };
 	if ((!cursor->pages || cursor->received == GROUPS_PER_PAGE) &&
@@ -207,10 +207,10 @@ bool search_fetch_groups(struct search_cursor *cursor, struct store_rows *rows, 
 		cursor->base.done = true;
 		return add_group(cursor, &columns, group, cursor->total, rows, err);
 	}
-	for (; !store_rows_full(rows) && reply_next(&cursor->items, &group); cursor->received++)
+	for (; !nosql_rows_full(rows) && reply_next(&cursor->items, &group); cursor->received++)
 		if (!add_group(cursor, &columns, group,
 			       reply_integer(reply_find(group, "doc_count"), 0), rows, err))
 			return false;
-	cursor->base.done = !store_rows_full(rows) && cursor->received < GROUPS_PER_PAGE;
+	cursor->base.done = !nosql_rows_full(rows) && cursor->received < GROUPS_PER_PAGE;
 	return true;
 }

@@ -6,7 +6,7 @@
 /* A scroll costs a second request to end it, so a result expected to be this small goes without. */
 #define FEW_ROWS 100
 
-static bool reads(const struct store_request *request, unsigned origin)
+static bool reads(const struct nosql_request *request, unsigned origin)
 {
 	LIST_EACH(slot, &request->slots)
 		if (search_field(slot->column)->origin == origin)
@@ -15,7 +15,7 @@ static bool reads(const struct store_request *request, unsigned origin)
 }
 
 /* Picking fields costs the server more than sending them all, unless most are left out. */
-static void put_fields(const struct store_request *request, struct buffer *out)
+static void put_fields(const struct nosql_request *request, struct buffer *out)
 {
 	const struct table *table = request->table;
 	double all = 0, wanted = 0;
@@ -43,7 +43,7 @@ static void put_fields(const struct store_request *request, struct buffer *out)
 	}
 }
 
-static void put_doc_values(const struct store_request *request, struct buffer *out)
+static void put_doc_values(const struct nosql_request *request, struct buffer *out)
 {
 	buffer_puts(out, ",\"docvalue_fields\":[");
 	LIST_EACH(slot, &request->slots) {
@@ -59,7 +59,7 @@ static void put_doc_values(const struct store_request *request, struct buffer *o
 	buffer_putc(out, ']');
 }
 
-static void put_sort(const struct store_request *request, struct buffer *out)
+static void put_sort(const struct nosql_request *request, struct buffer *out)
 {
 	buffer_puts(out, request->order.count ? ",\"sort\":[" : ",\"sort\":[\"_doc\"");
 	LIST_EACH(key, &request->order) {
@@ -76,7 +76,7 @@ static void put_sort(const struct store_request *request, struct buffer *out)
 	buffer_putc(out, ']');
 }
 
-void search_put_hits_request(struct arena *arena, const struct store_request *request,
+void search_put_hits_request(struct arena *arena, const struct nosql_request *request,
 			     struct buffer *out)
 {
 	bool scored = reads(request, FROM_SCORE);
@@ -91,7 +91,7 @@ void search_put_hits_request(struct arena *arena, const struct store_request *re
 static void begin_search(struct search_cursor *cursor, struct search_call *call, int64_t size,
 			 bool scrolls)
 {
-	const struct store_scan *scan = cursor->base.scan;
+	const struct nosql_scan *scan = cursor->base.scan;
 	search_call_begin(call, scan->request.table->name, SEARCH_PATH);
 	if ((cursor->scrolls = scrolls))
 		buffer_printf(&call->path, "&scroll=%s", search_of(scan->source)->keep_alive);
@@ -170,7 +170,7 @@ static bool take_page(struct search_cursor *cursor, struct search_call *call, st
 /* The server makes the next page while this one is decoded. */
 static bool ask_ahead(struct search_cursor *cursor, struct error *err)
 {
-	const struct store_scan *scan = cursor->base.scan;
+	const struct nosql_scan *scan = cursor->base.scan;
 	const struct search_source *source = search_of(scan->source);
 	struct search_call *call = &cursor->calls[++cursor->pages % 2];
 	cursor->more =
@@ -184,7 +184,7 @@ static bool ask_ahead(struct search_cursor *cursor, struct error *err)
 
 static bool first_page(struct search_cursor *cursor, struct error *err)
 {
-	const struct store_scan *scan = cursor->base.scan;
+	const struct nosql_scan *scan = cursor->base.scan;
 	struct search_call *call = cursor->calls;
 	int64_t limit = scan->request.limit, page = search_of(scan->source)->page_size;
 	cursor->cells = ARENA_ARRAY(&cursor->base.arena, struct json, scan->request.slots.count);
@@ -218,10 +218,10 @@ static bool next_page(struct search_cursor *cursor, struct error *err)
 	return take_page(cursor, &cursor->calls[cursor->pages % 2], err) && ask_ahead(cursor, err);
 }
 
-bool search_fetch_hits(struct search_cursor *cursor, struct store_rows *rows, struct error *err)
+bool search_fetch_hits(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
 	struct json hit;
-	for (size_t bytes = 0; !store_rows_full(rows) && bytes < STORE_BATCH_BYTES &&
+	for (size_t bytes = 0; !nosql_rows_full(rows) && bytes < NOSQL_BATCH_BYTES &&
 			       reply_next(&cursor->items, &hit);
 	     bytes += hit.length, cursor->received++)
 		if (!search_add_hit(cursor, hit, rows, err))

@@ -4,7 +4,7 @@
 bool search_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
 			 struct error *err)
 {
-	struct search_call call = { store_of(source) };
+	struct search_call call = { nosql_of(source) };
 	search_call_begin(&call, NULL, "");
 	bool ok = search_call_wait(&call, err) || error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE);
 	search_call_release(&call);
@@ -27,7 +27,7 @@ bool search_list_tables(struct source *source, struct arena *arena, const char *
 {
 	if (schema && strcmp(schema, source->default_schema) != 0)
 		return true;
-	struct search_call call = { store_of(source) };
+	struct search_call call = { nosql_of(source) };
 	search_call_begin(&call, NULL, "_resolve/index/*");
 	bool ok = search_call_wait(&call, err);
 	struct json kind, list, entry;
@@ -36,7 +36,7 @@ bool search_list_tables(struct source *source, struct arena *arena, const char *
 		for (struct json_cursor entries = { list }; reply_next(&entries, &entry);) {
 			const char *name = reply_string(arena, reply_find(entry, "name"));
 			if (*name && *name != '.' && !is_closed(entry))
-				store_add_table(arena, out, source->default_schema, name);
+				nosql_add_table(arena, out, source->default_schema, name);
 		}
 	}
 	search_call_release(&call);
@@ -67,7 +67,7 @@ static bool read_columns(struct search_call *call, struct arena *arena, struct t
 		  search_read_mappings(arena, call->reply, settings.reply, table, err);
 	search_call_release(&settings);
 	if (ok)
-		store_mark_distrusted(call->source, table);
+		nosql_mark_distrusted(call->source, table);
 	return ok;
 }
 
@@ -89,9 +89,9 @@ bool search_describe_tables(struct source *source, struct arena *arena, const ch
 	struct table_list named = { 0 };
 	if (name && strcmp(schema, source->default_schema) == 0 && *name != '_' &&
 	    name[strspn(name, ".")])
-		store_add_table(arena, &named, schema, name);
+		nosql_add_table(arena, &named, schema, name);
 	bool ok = name || search_list_tables(source, arena, schema, &named, err);
-	struct search_call call = { store_of(source) };
+	struct search_call call = { nosql_of(source) };
 	for (int i = 0; ok && i < named.count; i++) {
 		bool found = false;
 		ok = read_columns(&call, arena, named.items[i], &found, err) ||

@@ -26,10 +26,10 @@ static bool holds_all_values(const struct table_column *column)
 	unsigned traits = column->traits;
 	return traits & SEARCH_INDEXED && !(traits & SEARCH_NORMALIZED) &&
 	       (!(traits & SEARCH_SHORT_ONLY) ||
-		(traits & SEARCH_CHECKABLE && !(traits & STORE_DISTRUSTED)));
+		(traits & SEARCH_CHECKABLE && !(traits & NOSQL_DISTRUSTED)));
 }
 
-static bool has_longer(const struct store_test *test, size_t length)
+static bool has_longer(const struct nosql_test *test, size_t length)
 {
 	LIST_EACH(value, &test->values)
 		if (value->text.length > length)
@@ -37,13 +37,13 @@ static bool has_longer(const struct store_test *test, size_t length)
 	return false;
 }
 
-bool search_needs_all_values(const struct store_test *test)
+bool search_needs_all_values(const struct nosql_test *test)
 {
 	return test->kind != TEST_MATCH && test->column->traits & SEARCH_SHORT_ONLY &&
 	       (test->kind != TEST_IN || test->negated);
 }
 
-static int count_clauses(const struct store_test *test)
+static int count_clauses(const struct nosql_test *test)
 {
 	bool lists_times = test->kind == TEST_IN && test->type.id == TYPE_TIMESTAMPTZ;
 	int count =
@@ -53,12 +53,12 @@ static int count_clauses(const struct store_test *test)
 	return count + test->negated;
 }
 
-bool search_is_too_large(const struct store_test *test)
+bool search_is_too_large(const struct nosql_test *test)
 {
 	return count_clauses(test) > MAX_CLAUSES;
 }
 
-enum pushdown search_judge(const struct store_test *test, const char **reason)
+enum pushdown search_judge(const struct nosql_test *test, const char **reason)
 {
 	const struct table_column *column = test->column;
 	const struct search_field *field = search_field(column);
@@ -85,12 +85,12 @@ enum pushdown search_judge(const struct store_test *test, const char **reason)
 }
 
 /* The index tells -0 from 0, so a float is no key of a group, and only the last of a sort. */
-const char *search_refuse(const struct store_request *request)
+const char *search_refuse(const struct nosql_request *request)
 {
 	LIST_EACH(key, &request->order) {
 		bool is_last = key == request->order.items + request->order.count - 1;
 		if (search_field(key->column)->origin != FROM_SCORE &&
-		    (!holds_all_values(key->column) || key->column->traits & STORE_DISTRUSTED ||
+		    (!holds_all_values(key->column) || key->column->traits & NOSQL_DISTRUSTED ||
 		     (type_is_float(key->column->type) && !is_last)))
 			return not_indexed;
 	}
@@ -101,14 +101,14 @@ const char *search_refuse(const struct store_request *request)
 		    (slot->kind == SLOT_COLUMN && type_is_float(slot->column->type)))
 			return not_indexed;
 		if (slot->kind > SLOT_COUNT &&
-		    (type_is_text(slot->type) || slot->column->traits & STORE_DISTRUSTED))
+		    (type_is_text(slot->type) || slot->column->traits & NOSQL_DISTRUSTED))
 			return "the source computes only in doubles";
 	}
 	return NULL;
 }
 
 /* -1 or 1 for a constant below or above all that the field can hold, which the server refuses. */
-static int side_of(const struct store_test *test, const struct value *value)
+static int side_of(const struct nosql_test *test, const struct value *value)
 {
 	int64_t highest = search_field(test->column)->highest;
 	double limit = test->column->type.id == TYPE_FLOAT4 ? FLT_MAX : DBL_MAX;
@@ -119,13 +119,13 @@ static int side_of(const struct store_test *test, const struct value *value)
 	return !highest ? 0 : value->integer < -highest - 1 ? -1 : value->integer > highest;
 }
 
-static double as_stored(const struct store_test *test, double value)
+static double as_stored(const struct nosql_test *test, double value)
 {
 	return test->column->type.id == TYPE_FLOAT4 ? (float)value : value;
 }
 
 /* A time has all three decimals: without them, "gt" and "lte" would take the second's end. */
-static void put_constant(struct buffer *out, const struct store_test *test, struct value value)
+static void put_constant(struct buffer *out, const struct nosql_test *test, struct value value)
 {
 	static const struct expr_env utc;
 	char text[MAX_PRINTED_TIME];
@@ -167,7 +167,7 @@ static void put_constant_query(struct buffer *out, bool passes)
 	buffer_puts(out, passes ? "{\"match_all\":{}}" : "{\"match_none\":{}}");
 }
 
-static void put_range(struct buffer *out, const struct store_test *test, const char *const *ends,
+static void put_range(struct buffer *out, const struct nosql_test *test, const char *const *ends,
 		      struct value value)
 {
 	open_query(out, "range", search_field(test->column)->indexed_name);
@@ -181,7 +181,7 @@ static void put_range(struct buffer *out, const struct store_test *test, const c
 	buffer_puts(out, "}}}");
 }
 
-static void put_bound(struct buffer *out, const struct store_test *test)
+static void put_bound(struct buffer *out, const struct nosql_test *test)
 {
 	struct value value = test->values.items[0];
 	bool lower = test_is_lower_bound(test), inclusive = test_is_inclusive(test);
@@ -206,7 +206,7 @@ static void put_bound(struct buffer *out, const struct store_test *test)
 }
 
 /* The server refuses some of the others, such as an empty _id. */
-static bool can_hold(const struct store_test *test, const struct value *value)
+static bool can_hold(const struct nosql_test *test, const struct value *value)
 {
 	if (search_field(test->column)->origin == FROM_ID)
 		return value->text.length;
@@ -215,7 +215,7 @@ static bool can_hold(const struct store_test *test, const struct value *value)
 }
 
 /* A list of terms would be read in the field's own format of dates. */
-static void put_in(struct buffer *out, const struct store_test *test)
+static void put_in(struct buffer *out, const struct nosql_test *test)
 {
 	int terms = 0;
 	open_bool(out, "should");
@@ -240,7 +240,7 @@ static void put_in(struct buffer *out, const struct store_test *test)
 	buffer_puts(out, terms ? "]}}]}}" : "]}}");
 }
 
-static void put_like(struct buffer *out, const struct store_test *test)
+static void put_like(struct buffer *out, const struct nosql_test *test)
 {
 	static const struct pattern_syntax syntax = { "*", "?", "\\*?" };
 	const struct text *like = &test->values.items->text;
@@ -263,7 +263,7 @@ static void put_like(struct buffer *out, const struct store_test *test)
 	buffer_release(&prefix);
 }
 
-static void put_positive(struct buffer *out, const struct store_test *test)
+static void put_positive(struct buffer *out, const struct nosql_test *test)
 {
 	if (test->kind == TEST_IN) {
 		put_in(out, test);
@@ -279,7 +279,7 @@ static void put_positive(struct buffer *out, const struct store_test *test)
 }
 
 /* must_not also passes documents without the field. */
-static void put_leaf(struct buffer *out, const struct store_test *test)
+static void put_leaf(struct buffer *out, const struct nosql_test *test)
 {
 	const char *field = test->kind == TEST_MATCH ? test->column->name
 						     : search_field(test->column)->indexed_name;
@@ -299,7 +299,7 @@ static void put_leaf(struct buffer *out, const struct store_test *test)
 	buffer_puts(out, "]}}");
 }
 
-static void put_test(struct arena *arena, const struct store_test *test, struct buffer *out)
+static void put_test(struct arena *arena, const struct nosql_test *test, struct buffer *out)
 {
 	if (test->parts.count) {
 		open_bool(out, test->kind == TEST_ALL ? "must" : "should");
@@ -313,7 +313,7 @@ static void put_test(struct arena *arena, const struct store_test *test, struct 
 	}
 }
 
-void search_put_query(struct arena *arena, const struct store_test *filter, bool scored,
+void search_put_query(struct arena *arena, const struct nosql_test *filter, bool scored,
 		      struct buffer *out)
 {
 	bool wrapped = !scored && filter != &test_true;

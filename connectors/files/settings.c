@@ -3,7 +3,7 @@
 
 #include "connectors/common/settings.h"
 #include "connectors/files/files.h"
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 #include "core/scan.h"
 #include "storage/connector.h"
 

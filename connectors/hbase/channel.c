@@ -16,7 +16,7 @@
 /* In place of a token's length, from a server that has no Kerberos. */
 #define ONLY_BY_NAME ((uint32_t)-88)
 
-static bool read_fully(struct store_socket *socket, uint8_t *data, size_t size, struct error *err)
+static bool read_fully(struct nosql_socket *socket, uint8_t *data, size_t size, struct error *err)
 {
 	for (size_t got; size; data += got, size -= got)
 		if (!(got = socket_read(socket, data, size, err)))
@@ -24,7 +24,7 @@ static bool read_fully(struct store_socket *socket, uint8_t *data, size_t size, 
 	return true;
 }
 
-static bool read_number(struct store_socket *socket, uint32_t *out, struct error *err)
+static bool read_number(struct nosql_socket *socket, uint32_t *out, struct error *err)
 {
 	uint8_t bytes[sizeof(*out)] = { 0 };
 	bool ok = read_fully(socket, bytes, sizeof(bytes), err);
@@ -33,7 +33,7 @@ static bool read_number(struct store_socket *socket, uint32_t *out, struct error
 }
 
 /* `out->len` is set even if it is more than `most`. */
-static bool read_frame(struct store_socket *socket, struct arena *arena, uint32_t most,
+static bool read_frame(struct nosql_socket *socket, struct arena *arena, uint32_t most,
 		       bytes_t *out, struct error *err)
 {
 	uint32_t size;
@@ -45,7 +45,7 @@ static bool read_frame(struct store_socket *socket, struct arena *arena, uint32_
 	       read_fully(socket, out->data, size, err);
 }
 
-static bool write_frame(struct store_socket *socket, const struct buffer *contents,
+static bool write_frame(struct nosql_socket *socket, const struct buffer *contents,
 			struct error *err)
 {
 	struct buffer frame = { 0 };
@@ -98,7 +98,7 @@ bool hbase_login_refused(const char *cause, struct error *err)
 /* A status, and then either a token or the class and the message of an exception. */
 static bool read_token(struct hbase_channel *channel, bytes_t *out, struct error *err)
 {
-	struct store_socket *socket = &channel->socket;
+	struct nosql_socket *socket = &channel->socket;
 	uint32_t failed;
 	if (!read_number(socket, &failed, err) ||
 	    !read_frame(socket, &channel->arena, MAX_TOKEN_SIZE, out, err))
@@ -155,7 +155,7 @@ static void put_greeting(struct hbase_channel *channel, const struct hbase_sourc
 	buffer_append(out, packed.data, packed.len);
 }
 
-bool hbase_channel_open(struct hbase_channel *channel, struct store_link *link, struct buffer *out,
+bool hbase_channel_open(struct hbase_channel *channel, struct nosql_link *link, struct buffer *out,
 			struct error *err)
 {
 	const struct hbase_source *source = hbase_of(link->source);

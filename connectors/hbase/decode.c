@@ -1,5 +1,5 @@
 /* connectors/hbase/decode.c: turns a row's cells into its columns. */
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 
 #include "connectors/common/rows.h"
 #include "connectors/hbase/hbase.h"
@@ -119,10 +119,10 @@ static bool blame(struct arena *arena, const struct table *table, const struct t
 		     text_data(&text));
 	error_hint(err, "Declare the column's type and dataFormat in a table description file. "
 			"Type varbinary holds any value.");
-	return store_blame(table, column, err);
+	return nosql_blame(table, column, err);
 }
 
-bool hbase_add_row(const struct store_request *request, bytes_t *block, struct store_rows *rows,
+bool hbase_add_row(const struct nosql_request *request, bytes_t *block, struct nosql_rows *rows,
 		   struct error *err)
 {
 	struct hbase_cell first, cell;
@@ -137,7 +137,7 @@ bool hbase_add_row(const struct store_request *request, bytes_t *block, struct s
 		struct value value;
 		if (!read_column(rows->arena, column, first.row, cells, &value, err))
 			return blame(rows->arena, request->table, column, first.row, err);
-		store_put(rows, i, &value);
+		nosql_put(rows, i, &value);
 	}
 	rows->count++;
 	return true;

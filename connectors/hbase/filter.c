@@ -62,7 +62,7 @@ static Hb__Object *range_filter(struct arena *arena, const struct hbase_field *f
 }
 
 /* NULL if any row may pass.  Adds the columns that it looks at. */
-static Hb__Object *row_filter(struct arena *arena, const struct store_test *test,
+static Hb__Object *row_filter(struct arena *arena, const struct nosql_test *test,
 			      struct table_columns *columns)
 {
 	const struct hbase_field *field = test->column ? test->column->native : NULL;
@@ -132,7 +132,7 @@ static Hb__Object *cell_filter(struct arena *arena, const struct table_columns *
 	return join(arena, PASS_ONE, parts);
 }
 
-struct selection hbase_select(struct arena *arena, const struct store_request *request)
+struct selection hbase_select(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns columns = { 0 };
 	struct selection selection = { 0 };

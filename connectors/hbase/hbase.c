@@ -1,7 +1,7 @@
 /* connectors/hbase/hbase.c: reads a catalog's settings. */
 #include "connectors/hbase/hbase.h"
 
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 
 #define QUORUM_KEY "hbase.zookeeper.quorum"
 #define PORT_KEY "hbase.zookeeper.property.clientPort"
@@ -11,7 +11,7 @@
 #define MAX_SHOWN_RANGES 4
 
 static const struct property_key keys[] = {
-	STORE_KEYS("20"),
+	NOSQL_KEYS("20"),
 	TLS_KEYS("hbase"),
 	{ QUORUM_KEY, PROPERTY_TEXT },
 	{ PORT_KEY, PROPERTY_INTEGER, "2181" },
@@ -39,17 +39,17 @@ static const struct property_key keys[] = {
 static bool read_login(struct hbase_source *source, const struct properties *properties,
 		       struct error *err)
 {
-	struct store_source *base = &source->base;
+	struct nosql_source *base = &source->base;
 	const char *kind = properties_text(properties, LOGIN_KEY);
-	source->user = store_read_text(base, properties, "hbase.user");
+	source->user = nosql_read_text(base, properties, "hbase.user");
 	source->wants_privacy = properties_bool(properties, PRIVACY_KEY);
 	source->login = (struct kerberos_login){
-		store_read_text(base, properties, "hbase.kerberos.principal"),
-		store_read_path(base, properties, "hbase.kerberos.keytab"), KERBEROS_KEYS
+		nosql_read_text(base, properties, "hbase.kerberos.principal"),
+		nosql_read_path(base, properties, "hbase.kerberos.keytab"), KERBEROS_KEYS
 	};
 	if (!strcasecmp(kind, "KERBEROS")) {
 		source->service =
-			store_read_text(base, properties, "hbase.kerberos.service-principal");
+			nosql_read_text(base, properties, "hbase.kerberos.service-principal");
 		return true;
 	}
 	if (*kind && strcasecmp(kind, "SIMPLE") != 0 && strcasecmp(kind, "NONE") != 0)
@@ -60,24 +60,24 @@ static bool read_login(struct hbase_source *source, const struct properties *pro
 				"a principal, a keytab or protection needs " LOGIN_KEY "=KERBEROS");
 }
 
-static bool configure(struct store_source *base, const struct properties *properties,
+static bool configure(struct nosql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	struct hbase_source *source = hbase_of(base);
-	struct store_hosts hosts = { 0 };
+	struct nosql_hosts hosts = { 0 };
 	int port;
-	if (!store_read_count(properties, PORT_KEY, 1, UINT16_MAX, &port, err) ||
-	    !store_read_hosts(&base->arena, properties, QUORUM_KEY, port, &hosts, err))
+	if (!nosql_read_count(properties, PORT_KEY, 1, UINT16_MAX, &port, err) ||
+	    !nosql_read_hosts(&base->arena, properties, QUORUM_KEY, port, &hosts, err))
 		return false;
 	struct buffer quorum = { 0 };
 	LIST_EACH(host, &hosts)
 		buffer_printf(&quorum, "%s%s:%d", quorum.length ? "," : "", host->name, host->port);
-	source->parent = store_read_text(base, properties, "hbase.zookeeper.znode.parent");
+	source->parent = nosql_read_text(base, properties, "hbase.zookeeper.znode.parent");
 	source->folder = descriptions_folder(base, properties, "hbase.table-description-dir");
 	source->tls = socket_read_settings(base, properties, "hbase");
-	source->retry_time = store_read_time(properties, "hbase.retry-timeout");
-	base->connect_time = store_read_time(properties, "hbase.connect-timeout");
-	base->request_time = store_read_time(properties, "hbase.request-timeout");
+	source->retry_time = nosql_read_time(properties, "hbase.retry-timeout");
+	base->connect_time = nosql_read_time(properties, "hbase.connect-timeout");
+	base->request_time = nosql_read_time(properties, "hbase.request-timeout");
 	source->quorum = (struct quorum){ buffer_finish(&quorum, &base->arena), hosts.count,
 					  (int)(base->connect_time / NANOS_PER_MILLI) };
 	base->base.default_schema = "default";
@@ -90,8 +90,8 @@ static void put_key(struct arena *arena, bytes_t key, struct buffer *out)
 	buffer_put_quoted(out, '\'', text_data(&text), text.length);
 }
 
-static void explain(struct store_source *source, struct arena *arena,
-		    const struct store_request *request, struct buffer *out)
+static void explain(struct nosql_source *source, struct arena *arena,
+		    const struct nosql_request *request, struct buffer *out)
 {
 	struct key_ranges ranges = ranges_of_keys(arena, request->filter);
 	buffer_puts(out, request->table->native);
@@ -111,7 +111,7 @@ static void explain(struct store_source *source, struct arena *arena,
 		buffer_printf(out, ", with a %s", strrchr(filter->name, '.') + 1);
 }
 
-static const struct store_driver driver = {
+static const struct nosql_driver driver = {
 	.abilities = { hbase_judge },
 	.source_size = sizeof(struct hbase_source),
 	.link_size = sizeof(struct hbase_link),
@@ -136,7 +136,7 @@ static const struct store_driver driver = {
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	return store_open(&hbase_connector, &driver, properties, err);
+	return nosql_open(&hbase_connector, &driver, properties, err);
 }
 
 const struct connector hbase_connector = {
@@ -146,5 +146,5 @@ const struct connector hbase_connector = {
 	.list_schemas = hbase_list_schemas,
 	.list_tables = hbase_list_tables,
 	.describe_tables = hbase_describe_tables,
-	STORE_CONNECTOR_CALLS,
+	NOSQL_CONNECTOR_CALLS,
 };

@@ -4,8 +4,8 @@
 
 #include "connectors/hbase/wire.pb-c.h"
 #include "connectors/hbase/zookeeper.h"
-#include "connectors/store/description.h"
-#include "connectors/store/socket.h"
+#include "connectors/nosql/description.h"
+#include "connectors/nosql/socket.h"
 #include "core/net/sasl.h"
 
 #define MAX_HOST_NAME 256
@@ -22,7 +22,7 @@ struct hbase_server {
 enum hbase_role { HBASE_MASTER, HBASE_META };
 
 struct hbase_source {
-	struct store_source base;
+	struct nosql_source base;
 	struct quorum quorum;
 	const char *parent; /* of HBase's nodes there */
 	const char *user;
@@ -36,7 +36,7 @@ struct hbase_source {
 };
 
 struct hbase_channel {
-	struct store_socket socket;
+	struct nosql_socket socket;
 	struct hbase_server server;
 	bool to_master;
 	struct sasl sasl;
@@ -44,7 +44,7 @@ struct hbase_channel {
 };
 
 struct hbase_link {
-	struct store_link base;
+	struct nosql_link base;
 	struct hbase_channel channels[LINK_CHANNELS];
 	unsigned opened; /* channels so far; the oldest makes way */
 	uint32_t calls;
@@ -61,7 +61,7 @@ struct hbase_field {
 
 extern const struct connector hbase_connector;
 
-static inline struct hbase_source *hbase_of(struct store_source *source)
+static inline struct hbase_source *hbase_of(struct nosql_source *source)
 {
 	return CONTAINER_OF(source, struct hbase_source, base);
 }
@@ -91,7 +91,7 @@ static inline int bytes_compare(bytes_t a, bytes_t b)
 
 /* Connects to its `server` and logs in.  The greeting is put in `out`, to go with the first call.
  */
-bool hbase_channel_open(struct hbase_channel *channel, struct store_link *link, struct buffer *out,
+bool hbase_channel_open(struct hbase_channel *channel, struct nosql_link *link, struct buffer *out,
 			struct error *err);
 void hbase_channel_close(struct hbase_channel *channel);
 bool hbase_channel_send(struct hbase_channel *channel, struct buffer *bytes, struct error *err);
@@ -114,13 +114,13 @@ struct hbase_call {
 };
 
 /* A failure that may pass if the region is looked for again is 08001 or 08006. */
-bool hbase_call(struct store_source *source, struct store_scan *scan, struct hbase_call *call,
+bool hbase_call(struct nosql_source *source, struct nosql_scan *scan, struct hbase_call *call,
 		struct error *err);
 /* The same with little patience and no interrupt, for tidying up. */
-void hbase_call_last(struct store_source *source, struct hbase_call *call);
+void hbase_call_last(struct nosql_source *source, struct hbase_call *call);
 bool hbase_exception(const Hb__Exception *exception, struct error *err);
 bool hbase_may_pass(const struct error *err);
-void hbase_disconnect(struct store_link *link);
+void hbase_disconnect(struct nosql_link *link);
 bytes_t message_pack(struct arena *arena, const void *message);
 void *message_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, bytes_t bytes);
 
@@ -136,9 +136,9 @@ struct key_ranges LIST(struct key_range);
 
 test_judge hbase_judge;
 /* The bytes that may pass one test that was not declined. */
-struct key_ranges ranges_of_test(struct arena *arena, const struct store_test *test);
+struct key_ranges ranges_of_test(struct arena *arena, const struct nosql_test *test);
 /* The row keys that may pass a filter. */
-struct key_ranges ranges_of_keys(struct arena *arena, const struct store_test *filter);
+struct key_ranges ranges_of_keys(struct arena *arena, const struct nosql_test *filter);
 bool range_is_point(const struct key_range *range);
 bool key_is_before(bytes_t key, bytes_t stop);
 bytes_t stop_least(bytes_t a, bytes_t b);
@@ -153,7 +153,7 @@ struct selection {
 	Hb__Object *filter;		   /* or NULL */
 };
 
-struct selection hbase_select(struct arena *arena, const struct store_request *request);
+struct selection hbase_select(struct arena *arena, const struct nosql_request *request);
 
 /* scanner.c */
 
@@ -172,8 +172,8 @@ bool cell_take(bytes_t *block, struct hbase_cell *out);
 
 /* Reads a range of one region.  The first five members are the caller's; the rest start zeroed. */
 struct scanner {
-	struct store_source *source;
-	struct store_scan *scan; /* or NULL */
+	struct nosql_source *source;
+	struct nosql_scan *scan; /* or NULL */
 	struct region region;
 	struct key_range keys;
 	const struct selection *selection;
@@ -201,9 +201,9 @@ struct retry {
 };
 
 /* After a failure: true, having paused, if it is worth another try. */
-bool hbase_retry(struct store_scan *scan, struct retry *retry, struct error *err);
+bool hbase_retry(struct nosql_scan *scan, struct retry *retry, struct error *err);
 /* All of a table's regions, in order, with no gap. */
-bool hbase_find_regions(struct store_scan *scan, struct arena *arena, struct retry *retry,
+bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,
 			struct regions *out, struct error *err);
 
 /* metadata.c */
@@ -218,13 +218,13 @@ bool hbase_describe_tables(struct source *source, struct arena *arena, const cha
 /* decode.c */
 
 /* Takes the first row off a block of cells, and adds it. */
-bool hbase_add_row(const struct store_request *request, bytes_t *block, struct store_rows *rows,
+bool hbase_add_row(const struct nosql_request *request, bytes_t *block, struct nosql_rows *rows,
 		   struct error *err);
 
 /* scan.c */
 
 struct hbase_cursor {
-	struct store_cursor base;
+	struct nosql_cursor base;
 	struct regions regions;
 	int region, range;	/* the first that may hold the position */
 	struct buffer position; /* no key before this is still to be asked for */
@@ -235,8 +235,8 @@ struct hbase_cursor {
 	bytes_t cells; /* in `page`, not yet used */
 };
 
-bool hbase_prepare(struct store_scan *scan, struct error *err);
-bool hbase_fetch(struct store_cursor *cursor, struct store_rows *rows, struct error *err);
-void hbase_stop(struct store_cursor *cursor);
+bool hbase_prepare(struct nosql_scan *scan, struct error *err);
+bool hbase_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
+void hbase_stop(struct nosql_cursor *cursor);
 
 #endif

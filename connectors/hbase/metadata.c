@@ -37,7 +37,7 @@ static void add_column(struct arena *arena, struct table *table, struct table_co
 	column.not_null = field.kind == FIELD_KEY;
 	LIST_PUSH(arena, &table->columns, column);
 	if (field.kind == FIELD_KEY)
-		store_add_index(arena, table, table->columns.count - 1,
+		nosql_add_index(arena, table, table->columns.count - 1,
 				type_is_integer(column.type) ||
 					type_layout(column.type) == LAYOUT_TEXT);
 }
@@ -167,7 +167,7 @@ static bool add_file(struct survey *survey, const struct description *file, stru
 		       description_error(
 			       file, NULL,
 			       arena_printf(survey->arena, "HBase has no table \"%s\"", name), err);
-	struct table *table = store_add_table(survey->arena, out, file->schema, file->name);
+	struct table *table = nosql_add_table(survey->arena, out, file->schema, file->name);
 	table->native = name;
 	return !survey->with_columns || add_described(survey->arena, table, stored, file, err);
 }
@@ -176,9 +176,9 @@ static void add_stored(struct survey *survey, const Hb__Table *stored, struct ta
 {
 	const char *space = stored->name->space, *name = stored->name->name;
 	LIST_EACH(file, &survey->files)
-		if (store_is_asked(space, name, file->schema, file->name))
+		if (nosql_is_asked(space, name, file->schema, file->name))
 			return;
-	struct table *table = store_add_table(survey->arena, out, space, name);
+	struct table *table = nosql_add_table(survey->arena, out, space, name);
 	table->native = stored_name(survey->arena, space, name);
 	add_families(survey->arena, table, stored);
 }
@@ -186,16 +186,16 @@ static void add_stored(struct survey *survey, const Hb__Table *stored, struct ta
 static bool find_tables(struct source *base, struct survey survey, struct table_list *out,
 			struct error *err)
 {
-	struct hbase_source *source = hbase_of(store_of(base));
+	struct hbase_source *source = hbase_of(nosql_of(base));
 	bool ok = descriptions_read(survey.arena, source->folder, DEFAULT_SPACE, &survey.files,
 				    err) &&
 		  (survey.stored = ask_master(source, &survey.scratch, err));
 	LIST_EACH(file, &survey.files)
-		if (ok && store_is_asked(survey.schema, survey.name, file->schema, file->name))
+		if (ok && nosql_is_asked(survey.schema, survey.name, file->schema, file->name))
 			ok = add_file(&survey, file, out, err);
 	for (size_t i = 0; ok && i < survey.stored->n_tables; i++) {
 		const Hb__Table *stored = survey.stored->tables[i];
-		if (store_is_asked(survey.schema, survey.name, stored->name->space,
+		if (nosql_is_asked(survey.schema, survey.name, stored->name->space,
 				   stored->name->name))
 			add_stored(&survey, stored, out);
 	}
@@ -222,8 +222,8 @@ bool hbase_list_schemas(struct source *source, struct arena *arena, struct strin
 	struct table_list tables = { 0 };
 	if (!hbase_list_tables(source, arena, NULL, &tables, err))
 		return false;
-	store_add_name(arena, out, DEFAULT_SPACE);
+	nosql_add_name(arena, out, DEFAULT_SPACE);
 	LIST_EACH(table, &tables)
-		store_add_name(arena, out, (*table)->schema);
+		nosql_add_name(arena, out, (*table)->schema);
 	return true;
 }

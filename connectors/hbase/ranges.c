@@ -36,7 +36,7 @@ static bool is_bytes(const struct table_column *column)
 }
 
 /* As text, 10 is before 9; and only a row key has to be spelt in the one plain way. */
-enum pushdown hbase_judge(const struct store_test *test, const char **reason)
+enum pushdown hbase_judge(const struct nosql_test *test, const char **reason)
 {
 	const struct hbase_field *field = test->column->native;
 	bool is_key = field->kind == FIELD_KEY;
@@ -132,7 +132,7 @@ static void add_prefix(struct arena *arena, struct key_ranges *ranges, const str
 	add_range(arena, ranges, start, stop);
 }
 
-static void add_value(struct arena *arena, struct key_ranges *ranges, const struct store_test *test,
+static void add_value(struct arena *arena, struct key_ranges *ranges, const struct nosql_test *test,
 		      const struct value *value)
 {
 	const struct hbase_field *field = test->column->native;
@@ -158,7 +158,7 @@ static void add_value(struct arena *arena, struct key_ranges *ranges, const stru
 				      : at);
 }
 
-struct key_ranges ranges_of_test(struct arena *arena, const struct store_test *test)
+struct key_ranges ranges_of_test(struct arena *arena, const struct nosql_test *test)
 {
 	struct key_ranges ranges = { 0 };
 	if (test->kind == TEST_NULL || test->values_unknown)
@@ -171,7 +171,7 @@ struct key_ranges ranges_of_test(struct arena *arena, const struct store_test *t
 	return merge(ranges);
 }
 
-struct key_ranges ranges_of_keys(struct arena *arena, const struct store_test *filter)
+struct key_ranges ranges_of_keys(struct arena *arena, const struct nosql_test *filter)
 {
 	const struct hbase_field *field = filter->column ? filter->column->native : NULL;
 	struct key_ranges ranges = { 0 };

@@ -60,7 +60,7 @@ bool hbase_find_server(struct hbase_source *source, enum hbase_role role, bool a
 	return true;
 }
 
-bool hbase_retry(struct store_scan *scan, struct retry *retry, struct error *err)
+bool hbase_retry(struct nosql_scan *scan, struct retry *retry, struct error *err)
 {
 	if (!retry->count)
 		retry->since = clock_now();
@@ -121,7 +121,7 @@ static bool check_cover(const char *table, const struct regions *regions, struct
 }
 
 /* The rows of hbase:meta are "TABLE,START,ID", and order by those parts. */
-static bool read_regions(struct store_scan *scan, struct arena *arena, bool afresh,
+static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afresh,
 			 struct regions *out, struct error *err)
 {
 	const char *table = scan->request.table->native;
@@ -147,7 +147,7 @@ static bool read_regions(struct store_scan *scan, struct arena *arena, bool afre
 	return ok && check_cover(table, out, err);
 }
 
-bool hbase_find_regions(struct store_scan *scan, struct arena *arena, struct retry *retry,
+bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,
 			struct regions *out, struct error *err)
 {
 	for (bool afresh = false; !read_regions(scan, arena, afresh, out, err); afresh = true)

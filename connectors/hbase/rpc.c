@@ -84,7 +84,7 @@ bool hbase_exception(const Hb__Exception *exception, struct error *err)
 	return error_set(err, state, "%.*s", (int)strcspn(text, "\n"), text);
 }
 
-void hbase_disconnect(struct store_link *link)
+void hbase_disconnect(struct nosql_link *link)
 {
 	for (int i = 0; i < LINK_CHANNELS; i++)
 		hbase_channel_close(&CONTAINER_OF(link, struct hbase_link, base)->channels[i]);
@@ -132,7 +132,7 @@ static bool read_reply(struct hbase_channel *channel, uint32_t id, struct hbase_
 	return true;
 }
 
-static bool exchange(struct store_link *base, void *context, struct error *err)
+static bool exchange(struct nosql_link *base, void *context, struct error *err)
 {
 	struct hbase_link *link = CONTAINER_OF(base, struct hbase_link, base);
 	struct hbase_call *call = context;
@@ -154,23 +154,23 @@ static bool exchange(struct store_link *base, void *context, struct error *err)
 	return ok && read_reply(channel, header.id, call, err);
 }
 
-bool hbase_call(struct store_source *source, struct store_scan *scan, struct hbase_call *call,
+bool hbase_call(struct nosql_source *source, struct nosql_scan *scan, struct hbase_call *call,
 		struct error *err)
 {
-	if (!store_use(source, scan, exchange, call, err))
+	if (!nosql_use(source, scan, exchange, call, err))
 		return false;
 	if (scan)
 		scan->base.bytes += call->cells.len;
 	return true;
 }
 
-void hbase_call_last(struct store_source *source, struct hbase_call *call)
+void hbase_call_last(struct nosql_source *source, struct hbase_call *call)
 {
 	struct error ignored;
-	struct store_link *link = store_borrow(source, NULL, &ignored);
+	struct nosql_link *link = nosql_borrow(source, NULL, &ignored);
 	if (!link)
 		return;
-	store_hurry(link);
-	store_try(link, exchange, call, &ignored);
-	store_return(link);
+	nosql_hurry(link);
+	nosql_try(link, exchange, call, &ignored);
+	nosql_return(link);
 }

@@ -16,7 +16,7 @@ struct hbase_plan {
 };
 
 /* Regions that hold no wanted key get no split, and the rest share them if they must. */
-bool hbase_prepare(struct store_scan *scan, struct error *err)
+bool hbase_prepare(struct nosql_scan *scan, struct error *err)
 {
 	struct arena *arena = &scan->arena;
 	struct hbase_plan *plan = scan->own = ARENA_NEW(arena, struct hbase_plan);
@@ -155,7 +155,7 @@ static bool get_rows(struct hbase_cursor *cursor, const struct hbase_plan *plan,
 	request.region = &actions;
 	struct hbase_call call = { &region->server, .method = "Multi", &request,
 				   &hb__multi_reply__descriptor, &cursor->page };
-	struct store_scan *scan = cursor->base.scan;
+	struct nosql_scan *scan = cursor->base.scan;
 	return hbase_call(scan->source, scan, &call, err) &&
 	       take_outcomes(cursor, asked, count, &call, err);
 }
@@ -186,7 +186,7 @@ static bool read_page(struct hbase_cursor *cursor, const struct hbase_plan *plan
 
 static bool next_page(struct hbase_cursor *cursor, struct error *err)
 {
-	struct store_scan *scan = cursor->base.scan;
+	struct nosql_scan *scan = cursor->base.scan;
 	arena_reset(&cursor->page);
 	if (read_page(cursor, scan->own, err)) {
 		cursor->retry.count = 0;
@@ -200,7 +200,7 @@ static bool next_page(struct hbase_cursor *cursor, struct error *err)
 	return hbase_find_regions(scan, &cursor->base.arena, &cursor->retry, &cursor->regions, err);
 }
 
-bool hbase_fetch(struct store_cursor *base, struct store_rows *rows, struct error *err)
+bool hbase_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct hbase_cursor *cursor = CONTAINER_OF(base, struct hbase_cursor, base);
 	const struct hbase_plan *plan = base->scan->own;
@@ -211,13 +211,13 @@ bool hbase_fetch(struct store_cursor *base, struct store_rows *rows, struct erro
 	}
 	if (!cursor->cells.len)
 		return next_page(cursor, err);
-	while (cursor->cells.len && !store_rows_full(rows))
+	while (cursor->cells.len && !nosql_rows_full(rows))
 		if (!hbase_add_row(&base->scan->request, &cursor->cells, rows, err))
 			return false;
 	return true;
 }
 
-void hbase_stop(struct store_cursor *base)
+void hbase_stop(struct nosql_cursor *base)
 {
 	struct hbase_cursor *cursor = CONTAINER_OF(base, struct hbase_cursor, base);
 	scanner_close(&cursor->scanner);

@@ -22,7 +22,7 @@
 	"All statements use the catalog's own login; limit users with the gateway's rights."
 
 static const struct property_key keys[] = {
-	STORE_KEYS("10"),
+	NOSQL_KEYS("10"),
 	{ "hive.metastore", PROPERTY_TEXT, "thrift" },
 	{ URI_KEY, PROPERTY_TEXT },
 	{ "hive.metastore.username", PROPERTY_TEXT },
@@ -108,7 +108,7 @@ static bool read_hosts(struct hive_source *source, const struct properties *prop
 		size_t length = strlen(*uri), scheme = strlen(URI_SCHEME);
 		length -= (*uri)[length - 1] == '/';
 		if (length <= scheme || strncasecmp(*uri, URI_SCHEME, scheme) != 0 ||
-		    !store_read_host(arena, arena_strndup(arena, *uri + scheme, length - scheme),
+		    !nosql_read_host(arena, arena_strndup(arena, *uri + scheme, length - scheme),
 				     &host))
 			break;
 		LIST_PUSH(arena, &source->hosts, host);
@@ -124,16 +124,16 @@ static bool read_hosts(struct hive_source *source, const struct properties *prop
 static bool read_login(struct hive_source *source, const struct properties *properties,
 		       struct error *err)
 {
-	struct store_source *base = &source->base;
-	source->user = store_read_text(base, properties, "hive.metastore.username");
+	struct nosql_source *base = &source->base;
+	source->user = nosql_read_text(base, properties, "hive.metastore.username");
 	if (has_value(properties, AUTHENTICATION_KEY, "NONE"))
 		return true;
 	if (!has_value(properties, AUTHENTICATION_KEY, "KERBEROS"))
 		return refuse(properties, AUTHENTICATION_KEY, "Write NONE or KERBEROS.", err);
-	source->login = (struct kerberos_login){ store_read_text(base, properties, PRINCIPAL_KEY),
-						 store_read_path(base, properties, KEYTAB_KEY),
+	source->login = (struct kerberos_login){ nosql_read_text(base, properties, PRINCIPAL_KEY),
+						 nosql_read_path(base, properties, KEYTAB_KEY),
 						 SERVICE_KEY ", " PRINCIPAL_KEY " and .keytab" };
-	if ((source->service = store_read_text(base, properties, SERVICE_KEY)))
+	if ((source->service = nosql_read_text(base, properties, SERVICE_KEY)))
 		return true;
 	properties_error(properties, SERVICE_KEY, err, "key \"" SERVICE_KEY "\" is missing");
 	return error_hint(err, "Write " SERVICE_KEY "=hive/_HOST@REALM.");
@@ -141,7 +141,7 @@ static bool read_login(struct hive_source *source, const struct properties *prop
 
 static int64_t read_timeout(const struct properties *properties, const char *key)
 {
-	return store_read_time(properties, properties_has(properties, key) ? key : TIMEOUT_KEY);
+	return nosql_read_time(properties, properties_has(properties, key) ? key : TIMEOUT_KEY);
 }
 
 static bool read_file_settings(struct hive_source *source, const struct properties *properties,
@@ -155,13 +155,13 @@ static bool read_file_settings(struct hive_source *source, const struct properti
 	source->ignores_absent = properties_bool(properties, ABSENT_KEY);
 	source->orc_by_name = properties_bool(properties, "hive.orc.use-column-names");
 	source->parquet_by_name = properties_bool(properties, "hive.parquet.use-column-names");
-	source->parquet_zone = store_read_text(&source->base, properties, ZONE_KEY);
+	source->parquet_zone = nosql_read_text(&source->base, properties, ZONE_KEY);
 	return values_find_zone(&source->base.arena, source->parquet_zone, &zone, err) ||
 	       properties_error(properties, ZONE_KEY, err, "time zone \"%s\" is not known",
 				source->parquet_zone);
 }
 
-static bool configure(struct store_source *base, const struct properties *properties,
+static bool configure(struct nosql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	struct hive_source *source = hive_of(&base->base);
@@ -171,37 +171,37 @@ static bool configure(struct store_source *base, const struct properties *proper
 	source->tls = (struct tls_settings){
 		properties_bool(properties, CLIENT "ssl.enabled"),
 		true,
-		store_read_path(base, properties, CLIENT "ssl.trust-certificate"),
-		store_read_path(base, properties, CLIENT "ssl.key"),
+		nosql_read_path(base, properties, CLIENT "ssl.trust-certificate"),
+		nosql_read_path(base, properties, CLIENT "ssl.key"),
 	};
 	source->catalog_name =
-		store_read_text(base, properties, "hive.metastore.thrift.catalog-name");
+		nosql_read_text(base, properties, "hive.metastore.thrift.catalog-name");
 	hive_note_own_folders(source, properties);
 	source->opened = clock_now();
 	if (properties_number(properties, "hive.metastore-cache-ttl"))
-		source->reply_lifetime = store_read_time(properties, "hive.metastore-cache-ttl");
+		source->reply_lifetime = nosql_read_time(properties, "hive.metastore-cache-ttl");
 	return check_modes(properties, err) && read_hosts(source, properties, err) &&
 	       read_login(source, properties, err) && read_file_settings(source, properties, err) &&
-	       store_read_count(properties, BATCH_KEY, 1, MAX_BATCH_SIZE, &source->batch_size, err);
+	       nosql_read_count(properties, BATCH_KEY, 1, MAX_BATCH_SIZE, &source->batch_size, err);
 }
 
 static void close_source(struct source *base)
 {
 	file_source_release(&hive_of(base)->store);
 	memory_cache_release(&hive_of(base)->replies);
-	store_close(base);
+	nosql_close(base);
 }
 
 /* To the metastore it is a store, which lends links; its scans are those of files. */
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	static const struct store_driver driver = {
+	static const struct nosql_driver driver = {
 		.source_size = sizeof(struct hive_source),
 		.link_size = sizeof(struct hive_link),
 		.configure = configure,
 		.disconnect = thrift_disconnect,
 	};
-	struct source *base = store_open(&hive_connector, &driver, properties, err);
+	struct source *base = nosql_open(&hive_connector, &driver, properties, err);
 	if (!base)
 		return NULL;
 	memory_cache_init(&hive_of(base)->replies, REPLY_CACHE_SIZE);

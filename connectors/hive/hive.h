@@ -4,7 +4,7 @@
 #define CONNECTORS_HIVE_HIVE_H
 
 #include "connectors/hive/metastore.h"
-#include "connectors/store/socket.h"
+#include "connectors/nosql/socket.h"
 #include "core/net/sasl.h"
 #include "storage/connector.h"
 
@@ -16,10 +16,10 @@ enum subfolder_use { SUBFOLDERS_REFUSED, SUBFOLDERS_READ, SUBFOLDERS_SKIPPED };
 enum own_folder { OWN_ETC, OWN_CATALOG_FILES, OWN_DATA, OWN_INDEXES, OWN_FOLDER_COUNT };
 
 struct hive_source {
-	struct store_source base;
+	struct nosql_source base;
 	struct file_store store;
 
-	struct store_hosts hosts;
+	struct nosql_hosts hosts;
 	atomic_int preferred_host; /* the last that answered */
 	struct tls_settings tls;
 	const char *user;	  /* or NULL */
@@ -39,8 +39,8 @@ struct hive_source {
 };
 
 struct hive_link {
-	struct store_link base;
-	struct store_socket socket;
+	struct nosql_link base;
+	struct nosql_socket socket;
 	int host;
 	struct sasl sasl; /* with no context unless the link uses Kerberos */
 	struct arena arena;
@@ -50,7 +50,7 @@ extern const struct connector hive_connector;
 
 static inline struct hive_source *hive_of(struct source *source)
 {
-	return CONTAINER_OF(store_of(source), struct hive_source, base);
+	return CONTAINER_OF(nosql_of(source), struct hive_source, base);
 }
 
 /* metadata.c: the connector's calls, ... */

@@ -21,7 +21,7 @@ bool hive_list_tables(struct source *source, struct arena *arena, const char *sc
 	if (!metastore_entries(&session, schema, &entries, err))
 		return false;
 	LIST_EACH(entry, &entries) {
-		struct table *table = store_add_table(arena, out, entry->schema, entry->name);
+		struct table *table = nosql_add_table(arena, out, entry->schema, entry->name);
 		table->kind = hive_is_view(entry->kind) ? TABLE_VIEW : TABLE_PLAIN;
 		table->comment = entry->comment;
 	}
@@ -97,7 +97,7 @@ bool hive_browse_tables(struct source *source, struct arena *arena, const char *
 	LIST_EACH(own, &tables) {
 		struct table *table = ARENA_NEW(arena, struct table);
 		struct error ignored;
-		if (store_is_asked(schema, name, own->schema, own->name) &&
+		if (nosql_is_asked(schema, name, own->schema, own->name) &&
 		    describe(arena, own, table, &ignored))
 			LIST_PUSH(arena, out, table);
 	}

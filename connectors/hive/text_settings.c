@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "connectors/hive/text.h"
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 #include "core/split.h"
 
 /* Enough to estimate the number of rows, unless a header has to be passed too. */

@@ -226,7 +226,7 @@ static bool connect_link(struct hive_link *link, const struct hive_source *sourc
 			       : !source->user || name_user(link, source->user, err);
 }
 
-void thrift_disconnect(struct store_link *base)
+void thrift_disconnect(struct nosql_link *base)
 {
 	struct hive_link *link = CONTAINER_OF(base, struct hive_link, base);
 	socket_close(&link->socket);
@@ -246,7 +246,7 @@ static bool ask_any(struct hive_link *link, struct hive_source *source, const st
 			source->preferred_host = host;
 			return true;
 		}
-		store_reset(&link->base);
+		nosql_reset(&link->base);
 		if (!interrupt_check(link->base.patience.interrupt, err))
 			return false;
 		if (is_new || !error_is(err, SQLSTATE_CONNECTION_FAILURE)) {
@@ -264,10 +264,10 @@ static struct bytes *ask(const struct hive_session *session, const struct buffer
 			 struct arena *arena, struct error *err)
 {
 	struct hive_source *source = session->source;
-	struct store_link *link = store_borrow(&source->base, NULL, err);
+	struct nosql_link *link = nosql_borrow(&source->base, NULL, err);
 	if (!link)
 		return NULL;
-	link->patience = (struct store_patience){
+	link->patience = (struct nosql_patience){
 		session->interrupt,
 		session->interrupt ? source->base.request_time
 				   : MIN(source->base.request_time, source->base.metadata_time),
@@ -275,7 +275,7 @@ static struct bytes *ask(const struct hive_session *session, const struct buffer
 	struct buffer received = { 0 };
 	struct bytes *reply = ARENA_NEW(arena, struct bytes);
 	bool ok = ask_any(CONTAINER_OF(link, struct hive_link, base), source, call, &received, err);
-	store_return(link);
+	nosql_return(link);
 	reply->size = received.length;
 	reply->data = (const uint8_t *)buffer_finish(&received, arena);
 	return ok ? reply : NULL;

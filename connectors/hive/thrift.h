@@ -16,6 +16,6 @@ void thrift_put_strings(struct buffer *call, int id, const struct string_list *s
  */
 bool thrift_call(const struct hive_session *session, struct buffer *call,
 		 const struct message_type *type, void *reply, struct error *err);
-void thrift_disconnect(struct store_link *base);
+void thrift_disconnect(struct nosql_link *base);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 #include "storage/values.h"
 
 #define DEFAULT_PRECISION 10

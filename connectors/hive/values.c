@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "connectors/hive/text.h"
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 #include "core/numeric_math.h"
 #include "core/scan.h"
 #include "expr/time/parse.h"

@@ -17,7 +17,7 @@ enum { SERVER_UNAUTHORIZED = 13, SERVER_LOGIN_FAILED = 18 };
 
 struct stream {
 	mongoc_stream_t base;
-	struct store_socket socket;
+	struct nosql_socket socket;
 	struct mongo_link *link;
 	bool would_block;
 };
@@ -226,7 +226,7 @@ static mongoc_ssl_opt_t tls_options(const mongoc_uri_t *uri)
 	};
 }
 
-mongoc_client_t *mongo_client(struct store_link *base, struct error *err)
+mongoc_client_t *mongo_client(struct nosql_link *base, struct error *err)
 {
 	struct mongo_link *link = CONTAINER_OF(base, struct mongo_link, base);
 	link->failure.sqlstate[0] = '\0';
@@ -247,9 +247,9 @@ mongoc_client_t *mongo_client(struct store_link *base, struct error *err)
 	return link->client;
 }
 
-void mongo_disconnect(struct store_link *link)
+void mongo_disconnect(struct nosql_link *link)
 {
-	struct store_patience patience = link->patience;
+	struct nosql_patience patience = link->patience;
 	/* The client says goodbye, which is not worth a wait on a server that has failed. */
 	if (link->base.broken)
 		link->patience.time = 0;
@@ -257,7 +257,7 @@ void mongo_disconnect(struct store_link *link)
 	link->patience = patience;
 }
 
-bool mongo_error(struct store_link *link, const bson_error_t *cause, struct error *err)
+bool mongo_error(struct nosql_link *link, const bson_error_t *cause, struct error *err)
 {
 	const struct error *failure = &CONTAINER_OF(link, struct mongo_link, base)->failure;
 	bool from_server = cause->domain == MONGOC_ERROR_SERVER;
@@ -284,7 +284,7 @@ bool mongo_error(struct store_link *link, const bson_error_t *cause, struct erro
 	return error_hint(err, "Name a user with the read role in mongodb.connection-url.");
 }
 
-bool mongo_finish(struct store_link *link, mongoc_cursor_t *cursor, struct error *err)
+bool mongo_finish(struct nosql_link *link, mongoc_cursor_t *cursor, struct error *err)
 {
 	bson_error_t cause;
 	bool ok = !mongoc_cursor_error(cursor, &cause) || mongo_error(link, &cause, err);

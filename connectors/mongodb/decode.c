@@ -3,7 +3,7 @@
 
 #include "connectors/common/rows.h"
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 #include "expr/codec.h"
 #include "expr/json/jsonb.h"
 #include "expr/json/scan.h"
@@ -34,7 +34,7 @@ static bool misfit(const bson_iter_t *field, struct type type, struct error *err
 			 type_info(type)->sql_name);
 }
 
-bool mongo_misfit(const struct store_scan *scan, const struct table_column *column,
+bool mongo_misfit(const struct nosql_scan *scan, const struct table_column *column,
 		  struct error *err)
 {
 	const struct table *table = scan->request.table;
@@ -42,7 +42,7 @@ bool mongo_misfit(const struct store_scan *scan, const struct table_column *colu
 		   "Declare the table's columns in the collection \"%s\", as in {table: \"%s\", "
 		   "fields: [{name: \"%s\", type: \"json\"}, ...]}. Type json holds any value.",
 		   mongo_of(scan->source)->schema_collection, table->name, column->name);
-	return store_blame(table, column, err);
+	return nosql_blame(table, column, err);
 }
 
 bool mongo_read_decimal(struct arena *arena, bson_decimal128_t decimal, struct numeric *out,

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/literal.h"
+#include "connectors/nosql/literal.h"
 #include "core/numeric_math.h"
 #include "expr/json/jsonb.h"
 
@@ -66,7 +66,7 @@ bool mongo_takes_value(struct source *source, struct type type, const struct val
 	       (type.id != TYPE_NUMERIC || fits_decimal128(&value->numeric));
 }
 
-static enum pushdown judge_json(const struct store_test *test, const char **reason)
+static enum pushdown judge_json(const struct nosql_test *test, const char **reason)
 {
 	*reason = "a path also matches the elements of arrays";
 	if (test->kind == TEST_NULL && test->negated)
@@ -78,7 +78,7 @@ static enum pushdown judge_json(const struct store_test *test, const char **reas
 	return PUSHDOWN_SUPERSET;
 }
 
-enum pushdown mongo_judge(const struct store_test *test, const char **reason)
+enum pushdown mongo_judge(const struct nosql_test *test, const char **reason)
 {
 	unsigned traits = test->column->traits;
 	*reason = "the source compares this column differently";
@@ -115,14 +115,14 @@ static void put_tagged(struct buffer *out, const char *tag, struct type type,
 }
 
 /* False for one that no value of the column can equal.  Times are in milliseconds by now. */
-static bool can_hold(const struct store_test *test, const struct value *value)
+static bool can_hold(const struct nosql_test *test, const struct value *value)
 {
 	if (test->column->traits & MONGO_OBJECT_ID)
 		return is_object_id(&value->text);
 	return test->type.id != TYPE_NUMERIC || fits_decimal128(&value->numeric);
 }
 
-static void put_constant(struct buffer *out, const struct store_test *test,
+static void put_constant(struct buffer *out, const struct nosql_test *test,
 			 const struct value *value)
 {
 	static const char *const tags[TYPE_COUNT] = { [TYPE_FLOAT8] = "$numberDouble",
@@ -163,7 +163,7 @@ static void put_true(struct buffer *out)
 	buffer_puts(out, "{}");
 }
 
-static void put_in(struct buffer *out, const struct store_test *test)
+static void put_in(struct buffer *out, const struct nosql_test *test)
 {
 	open_field(out, test->column->name);
 	buffer_puts(out, test->negated ? "{\"$nin\":[null" : "{\"$in\":[");
@@ -177,7 +177,7 @@ static void put_in(struct buffer *out, const struct store_test *test)
 }
 
 /* For an ObjectId and text that is none. */
-static void put_hex_bound(struct arena *arena, struct buffer *out, const struct store_test *test)
+static void put_hex_bound(struct arena *arena, struct buffer *out, const struct nosql_test *test)
 {
 	open_field(out, test->column->name);
 	buffer_printf(out,
@@ -189,7 +189,7 @@ static void put_hex_bound(struct arena *arena, struct buffer *out, const struct 
 }
 
 /* NaN is above every number in PostgreSQL, and passes no bound in MongoDB. */
-static void put_bound(struct arena *arena, struct buffer *out, const struct store_test *test)
+static void put_bound(struct arena *arena, struct buffer *out, const struct nosql_test *test)
 {
 	bool with_nan = test_is_lower_bound(test) &&
 			(test->type.id == TYPE_FLOAT8 || test->type.id == TYPE_NUMERIC);
@@ -208,7 +208,7 @@ static void put_bound(struct arena *arena, struct buffer *out, const struct stor
 }
 
 /* With a wildcard inside, the test is a superset that any long text passes. */
-static void put_regex(struct buffer *out, const struct store_test *test)
+static void put_regex(struct buffer *out, const struct nosql_test *test)
 {
 	static const struct pattern_syntax syntax = { ANY_TEXT, ".", "\\^$.|?*+()[]{}" };
 	const struct text *like = &test->values.items->text;
@@ -224,7 +224,7 @@ static void put_regex(struct buffer *out, const struct store_test *test)
 		buffer_puts(out, "\\z");
 }
 
-static void put_like(struct buffer *out, const char *path, const struct store_test *test)
+static void put_like(struct buffer *out, const char *path, const struct nosql_test *test)
 {
 	struct buffer pattern = { 0 };
 	put_regex(&pattern, test);
@@ -296,7 +296,7 @@ static void put_number_range(struct buffer *out, const char *path, double low, d
 	buffer_puts(out, "}}");
 }
 
-static void put_number_choices(struct buffer *out, const char *path, const struct store_test *test)
+static void put_number_choices(struct buffer *out, const char *path, const struct nosql_test *test)
 {
 	LIST_EACH(value, &test->values) {
 		double number = type_is_integer(test->type) ? (double)value->integer
@@ -353,13 +353,13 @@ static void put_contained(struct arena *arena, struct buffer *out, const char *p
 }
 
 /* The server does not look into an array that it has reached by a position. */
-static bool may_hide_elements(const struct store_test *test)
+static bool may_hide_elements(const struct nosql_test *test)
 {
 	return test->type.id == TYPE_JSONB && test->path.count &&
 	       isdigit((unsigned char)*test->path.items[test->path.count - 1]);
 }
 
-static void put_json_test(struct arena *arena, struct buffer *out, const struct store_test *test)
+static void put_json_test(struct arena *arena, struct buffer *out, const struct nosql_test *test)
 {
 	const char *path = test->column->name;
 	LIST_EACH(step, &test->path)
@@ -390,7 +390,7 @@ static void put_json_test(struct arena *arena, struct buffer *out, const struct 
 	buffer_puts(out, "]}");
 }
 
-void mongo_put_filter(struct arena *arena, const struct store_test *test, struct buffer *out)
+void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct buffer *out)
 {
 	if (test == &test_true || test->values_unknown) {
 		put_true(out);

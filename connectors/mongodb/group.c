@@ -8,7 +8,7 @@
 #define EXACT_DECIMAL 1e33
 
 struct group {
-	struct store_scan *scan;
+	struct nosql_scan *scan;
 	const bson_t *document; /* or NULL */
 	struct arena *arena;
 	struct error *err;
@@ -81,7 +81,7 @@ static bool sum_is_exact(const struct group *group, struct type type, const bson
 	       (type.modifier < 0 || sum->numeric.scale <= type_scale(type));
 }
 
-static bool read_sum(const struct group *group, const struct store_slot *slot, int number,
+static bool read_sum(const struct group *group, const struct nosql_slot *slot, int number,
 		     const struct extremes *extremes, struct value *out)
 {
 	struct type column_type = slot->column->type;
@@ -93,7 +93,7 @@ static bool read_sum(const struct group *group, const struct store_slot *slot, i
 	}
 	if (!mongo_decode(group->arena, slot->column, slot->type, &field, out, &ignored) ||
 	    !sum_is_exact(group, column_type, &field, extremes, out))
-		return store_distrust(group->scan->source, group->scan->request.table, slot->column,
+		return nosql_distrust(group->scan->source, group->scan->request.table, slot->column,
 				      "the source could not sum it exactly", group->err);
 	if (column_type.id == TYPE_NUMERIC && column_type.modifier >= 0)
 		out->numeric = numeric_round(group->arena, &out->numeric, type_scale(column_type),
@@ -102,7 +102,7 @@ static bool read_sum(const struct group *group, const struct store_slot *slot, i
 }
 
 /* The server's least value is NaN, which is PostgreSQL's greatest. */
-static bool read_aggregate(const struct group *group, const struct store_slot *slot, int number,
+static bool read_aggregate(const struct group *group, const struct nosql_slot *slot, int number,
 			   const struct extremes *extremes, struct value *out)
 {
 	if (slot->kind == SLOT_SUM)
@@ -118,9 +118,9 @@ static bool read_aggregate(const struct group *group, const struct store_slot *s
 	return read_value(group, GROUP_LOW_NUMBER, number, slot->column, out);
 }
 
-static bool add_keys(const struct group *group, struct store_rows *rows)
+static bool add_keys(const struct group *group, struct nosql_rows *rows)
 {
-	const struct store_request *request = &group->scan->request;
+	const struct nosql_request *request = &group->scan->request;
 	bson_iter_t id, key;
 	bool found = find(group, MONGO_ID, -1, &id);
 	bool several = request->key_count > 1;
@@ -130,16 +130,16 @@ static bool add_keys(const struct group *group, struct store_rows *rows)
 		if (found && (!several || bson_iter_next(&key)) &&
 		    !decode(group, request->slots.items[i].column, several ? &key : &id, &value))
 			return false;
-		store_put(rows, i, &value);
+		nosql_put(rows, i, &value);
 	}
 	return true;
 }
 
-bool mongo_add_group(struct store_scan *scan, const struct table_columns *accumulated,
-		     const bson_t *document, struct store_rows *rows, struct error *err)
+bool mongo_add_group(struct nosql_scan *scan, const struct table_columns *accumulated,
+		     const bson_t *document, struct nosql_rows *rows, struct error *err)
 {
 	const struct group group = { scan, document, rows->arena, err };
-	const struct store_request *request = &scan->request;
+	const struct nosql_request *request = &scan->request;
 	for (int number = 0; number < accumulated->count; number++) {
 		const struct table_column *column = accumulated->items[number];
 		struct extremes extremes;
@@ -153,12 +153,12 @@ bool mongo_add_group(struct store_scan *scan, const struct table_columns *accumu
 			if (!read_aggregate(&group, &request->slots.items[i], number, &extremes,
 					    &value))
 				return false;
-			store_put(rows, i, &value);
+			nosql_put(rows, i, &value);
 		}
 	}
 	for (int i = request->key_count; i < request->slots.count; i++)
 		if (!request->slots.items[i].column)
-			store_put(rows, i,
+			nosql_put(rows, i,
 				  &(struct value){ .integer = read_count(&group, GROUP_ROWS, -1) });
 	bool ok = add_keys(&group, rows);
 	rows->count++;

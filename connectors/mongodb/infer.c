@@ -83,7 +83,7 @@ static bool add_document(struct mongo_shape *shape, const bson_t *document)
 }
 
 /* Reads from one end.  `*whole` says whether it reached the other. */
-static bool read_documents(struct store_link *link, mongoc_collection_t *collection, bool backwards,
+static bool read_documents(struct nosql_link *link, mongoc_collection_t *collection, bool backwards,
 			   struct mongo_shape *shape, bool *whole, struct error *err)
 {
 	int limit = mongo_of(link->source)->sample_size / 2, count = 0;
@@ -170,7 +170,7 @@ static bool add_known_columns(struct mongo_source *source, uint64_t identity, st
 	return table->columns.count;
 }
 
-bool mongo_infer_columns(struct store_link *link, mongoc_collection_t *collection,
+bool mongo_infer_columns(struct nosql_link *link, mongoc_collection_t *collection,
 			 uint64_t identity, struct arena *arena, struct table *table,
 			 struct error *err)
 {

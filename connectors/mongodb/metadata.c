@@ -1,6 +1,6 @@
 /* connectors/mongodb/metadata.c: databases are schemas, and collections and views are tables. */
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 #include "core/hash.h"
 
 struct question {
@@ -31,7 +31,7 @@ static bool find_flag(const bson_t *document, const char *path)
 	return find(document, path, &field) && bson_iter_as_bool(&field);
 }
 
-static bool list_databases(struct store_link *link, void *context, struct error *err)
+static bool list_databases(struct nosql_link *link, void *context, struct error *err)
 {
 	struct question *question = context;
 	mongoc_client_t *client = mongo_client(link, err);
@@ -74,7 +74,7 @@ static bool add_declared(struct arena *arena, struct table *table, const bson_t 
 }
 
 /* Adds the columns that the schema collection declares, if it names the table. */
-static bool read_declared(struct store_link *link, mongoc_database_t *database, struct arena *arena,
+static bool read_declared(struct nosql_link *link, mongoc_database_t *database, struct arena *arena,
 			  struct table *table, struct error *err)
 {
 	mongoc_collection_t *declarations =
@@ -118,11 +118,11 @@ static void add_index(struct arena *arena, struct table *table, const bson_t *in
 	int position = table_find_column(table, bson_iter_key(&first));
 	if (position >= 0 &&
 	    (!find_flag(index, "collation") || !type_is_text(table->columns.items[position].type)))
-		store_add_index(arena, table, position, false);
+		nosql_add_index(arena, table, position, false);
 }
 
 /* A user may be allowed to read documents and nothing else, so only a lost link is a failure. */
-static bool read_size_and_indexes(struct store_link *link, mongoc_collection_t *collection,
+static bool read_size_and_indexes(struct nosql_link *link, mongoc_collection_t *collection,
 				  struct arena *arena, struct table *table, struct error *err)
 {
 	bson_error_t cause;
@@ -155,7 +155,7 @@ static uint64_t identity_of(const bson_t *entry)
 	return hash_bytes(bson_get_data(entry), entry->len);
 }
 
-static bool describe(struct store_link *link, mongoc_database_t *database, const bson_t *entry,
+static bool describe(struct nosql_link *link, mongoc_database_t *database, const bson_t *entry,
 		     struct arena *arena, struct table *table, struct error *err)
 {
 	mongoc_collection_t *collection = mongoc_database_get_collection(database, table->name);
@@ -166,11 +166,11 @@ static bool describe(struct store_link *link, mongoc_database_t *database, const
 		   read_size_and_indexes(link, collection, arena, table, err));
 	mongoc_collection_destroy(collection);
 	add_traits(table, *find_text(entry, "options.collation.locale"));
-	store_mark_distrusted(link->source, table);
+	nosql_mark_distrusted(link->source, table);
 	return ok;
 }
 
-static bool list_collections(struct store_link *link, mongoc_client_t *client, const char *schema,
+static bool list_collections(struct nosql_link *link, mongoc_client_t *client, const char *schema,
 			     struct question *question, struct error *err)
 {
 	mongoc_database_t *database = mongoc_client_get_database(client, schema);
@@ -185,7 +185,7 @@ static bool list_collections(struct store_link *link, mongoc_client_t *client, c
 		    !strcmp(name, mongo_of(link->source)->schema_collection))
 			continue;
 		struct table *table =
-			store_add_table(question->arena, &question->tables, schema, name);
+			nosql_add_table(question->arena, &question->tables, schema, name);
 		if (!strcmp(find_text(entry, "type"), "view"))
 			table->kind = TABLE_VIEW;
 		ok = !question->with_columns ||
@@ -196,7 +196,7 @@ static bool list_collections(struct store_link *link, mongoc_client_t *client, c
 	return mongo_finish(link, cursor, err) && ok;
 }
 
-static bool list_tables(struct store_link *link, void *context, struct error *err)
+static bool list_tables(struct nosql_link *link, void *context, struct error *err)
 {
 	struct question *question = context;
 	mongoc_client_t *client = mongo_client(link, err);
@@ -218,7 +218,7 @@ bool mongo_list_schemas(struct source *source, struct arena *arena, struct strin
 			struct error *err)
 {
 	struct question question = { arena };
-	bool ok = store_use(store_of(source), NULL, list_databases, &question, err);
+	bool ok = nosql_use(nosql_of(source), NULL, list_databases, &question, err);
 	*out = question.schemas;
 	return ok;
 }
@@ -226,7 +226,7 @@ bool mongo_list_schemas(struct source *source, struct arena *arena, struct strin
 static bool ask_for_tables(struct source *source, struct question question, struct table_list *out,
 			   struct error *err)
 {
-	bool ok = store_use(store_of(source), NULL, list_tables, &question, err);
+	bool ok = nosql_use(nosql_of(source), NULL, list_tables, &question, err);
 	*out = question.tables;
 	return ok;
 }

@@ -20,7 +20,7 @@ __attribute__((constructor)) static void unlink_counters(void)
 }
 
 static const struct property_key keys[] = {
-	STORE_KEYS("100"),
+	NOSQL_KEYS("100"),
 	{ MONGO_URL_KEY, PROPERTY_SECRET },
 	{ "mongodb.seeds", PROPERTY_TEXT },
 	{ "mongodb.credentials", PROPERTY_SECRET },
@@ -111,30 +111,30 @@ static bool read_mode(struct mongo_source *source, const struct properties *prop
 			       "NEAREST.");
 }
 
-static bool configure(struct store_source *base, const struct properties *properties,
+static bool configure(struct nosql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	struct mongo_source *source = mongo_of(base);
 	arena_defer(&base->arena, mongo_forget_shapes, source);
-	base->connect_time = store_read_time(properties, "mongodb.connection-timeout");
-	base->request_time = store_read_time(properties, "mongodb.socket-timeout");
-	source->schema_collection = store_read_text(base, properties, "mongodb.schema-collection");
-	source->replica_set = store_read_text(base, properties, "mongodb.required-replica-set");
+	base->connect_time = nosql_read_time(properties, "mongodb.connection-timeout");
+	base->request_time = nosql_read_time(properties, "mongodb.socket-timeout");
+	source->schema_collection = nosql_read_text(base, properties, "mongodb.schema-collection");
+	source->replica_set = nosql_read_text(base, properties, "mongodb.required-replica-set");
 	source->tls = socket_read_settings(base, properties, "mongodb");
 	source->tls.enabled |= properties_bool(properties, "mongodb.ssl.enabled");
-	return store_read_count(properties, SAMPLE_KEY, 2, INT32_MAX, &source->sample_size, err) &&
+	return nosql_read_count(properties, SAMPLE_KEY, 2, INT32_MAX, &source->sample_size, err) &&
 	       read_mode(source, properties, err) && read_url(source, properties, err);
 }
 
-static void explain(struct store_source *source, struct arena *arena,
-		    const struct store_request *request, struct buffer *out)
+static void explain(struct nosql_source *source, struct arena *arena,
+		    const struct nosql_request *request, struct buffer *out)
 {
 	buffer_printf(out, "%s.%s.aggregate(", request->table->schema, request->table->name);
 	mongo_put_pipeline(arena, request, NULL, out);
 	buffer_putc(out, ')');
 }
 
-static const struct store_driver driver = {
+static const struct nosql_driver driver = {
 	.abilities = { mongo_judge, mongo_refuse, .reads_deciding = true },
 	.source_size = sizeof(struct mongo_source),
 	.link_size = sizeof(struct mongo_link),
@@ -163,7 +163,7 @@ static const struct store_driver driver = {
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	return store_open(&mongodb_connector, &driver, properties, err);
+	return nosql_open(&mongodb_connector, &driver, properties, err);
 }
 
 const struct connector mongodb_connector = {
@@ -174,5 +174,5 @@ const struct connector mongodb_connector = {
 	.list_tables = mongo_list_tables,
 	.describe_tables = mongo_describe_tables,
 	.takes_value = mongo_takes_value,
-	STORE_CONNECTOR_CALLS,
+	NOSQL_CONNECTOR_CALLS,
 };

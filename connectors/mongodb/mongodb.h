@@ -4,16 +4,16 @@
 
 #include <mongoc/mongoc.h>
 
-#include "connectors/store/socket.h"
+#include "connectors/nosql/socket.h"
 
 #define MONGO_ID "_id"
 #define OBJECT_ID_LENGTH 24
 #define NAN_LITERAL "{\"$numberDouble\":\"NaN\"}"
 
 enum mongo_column_trait {
-	MONGO_OBJECT_ID = STORE_OWN_TRAIT << 0,	 /* its text is the hex of an ObjectId */
-	MONGO_UNNAMEABLE = STORE_OWN_TRAIT << 1, /* a dot or a dollar would be read as syntax */
-	MONGO_UNCOMPARED = STORE_OWN_TRAIT << 2, /* the server's order of its values is not ours */
+	MONGO_OBJECT_ID = NOSQL_OWN_TRAIT << 0,	 /* its text is the hex of an ObjectId */
+	MONGO_UNNAMEABLE = NOSQL_OWN_TRAIT << 1, /* a dot or a dollar would be read as syntax */
+	MONGO_UNCOMPARED = NOSQL_OWN_TRAIT << 2, /* the server's order of its values is not ours */
 };
 
 enum mongo_table_trait {
@@ -22,7 +22,7 @@ enum mongo_table_trait {
 };
 
 struct mongo_source {
-	struct store_source base;
+	struct nosql_source base;
 	const char *url;
 	const char *schema_collection;
 	const char *replica_set;
@@ -33,7 +33,7 @@ struct mongo_source {
 };
 
 struct mongo_link {
-	struct store_link base;
+	struct nosql_link base;
 	mongoc_client_t *client;
 	mongoc_ssl_opt_t tls;
 	struct error failure; /* what the last socket to fail had to say */
@@ -41,7 +41,7 @@ struct mongo_link {
 
 extern const struct connector mongodb_connector;
 
-static inline struct mongo_source *mongo_of(struct store_source *source)
+static inline struct mongo_source *mongo_of(struct nosql_source *source)
 {
 	return CONTAINER_OF(source, struct mongo_source, base);
 }
@@ -49,13 +49,13 @@ static inline struct mongo_source *mongo_of(struct store_source *source)
 /* connection.c */
 
 bool mongo_check_url(const char *url);
-void mongo_disconnect(struct store_link *link);
+void mongo_disconnect(struct nosql_link *link);
 /* The link's client, which reaches the server when it is first used. */
-mongoc_client_t *mongo_client(struct store_link *link, struct error *err);
+mongoc_client_t *mongo_client(struct nosql_link *link, struct error *err);
 /* Words the library's error, and marks the link if it is of no more use.  Returns false. */
-bool mongo_error(struct store_link *link, const bson_error_t *cause, struct error *err);
+bool mongo_error(struct nosql_link *link, const bson_error_t *cause, struct error *err);
 /* Destroys a cursor that has given its last document, and tells whether that was the end. */
-bool mongo_finish(struct store_link *link, mongoc_cursor_t *cursor, struct error *err);
+bool mongo_finish(struct nosql_link *link, mongoc_cursor_t *cursor, struct error *err);
 
 /* metadata.c */
 
@@ -69,7 +69,7 @@ bool mongo_describe_tables(struct source *source, struct arena *arena, const cha
 /* infer.c */
 
 /* Adds the columns that the documents suggest.  `identity` changes if the collection is remade. */
-bool mongo_infer_columns(struct store_link *link, mongoc_collection_t *collection,
+bool mongo_infer_columns(struct nosql_link *link, mongoc_collection_t *collection,
 			 uint64_t identity, struct arena *arena, struct table *table,
 			 struct error *err);
 void mongo_forget_shapes(void *source);
@@ -79,7 +79,7 @@ void mongo_forget_shapes(void *source);
 test_judge mongo_judge;
 bool mongo_takes_value(struct source *source, struct type type, const struct value *value);
 /* Writes a query document, in extended JSON. */
-void mongo_put_filter(struct arena *arena, const struct store_test *test, struct buffer *out);
+void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct buffer *out);
 
 /* pipeline.c */
 
@@ -94,11 +94,11 @@ void mongo_put_filter(struct arena *arena, const struct store_test *test, struct
 #define GROUP_LOW_NUMBER "least" /* the least that is not NaN */
 #define GROUP_ROWS "rows"
 
-const char *mongo_refuse(const struct store_request *request);
+const char *mongo_refuse(const struct nosql_request *request);
 /* The columns that groups have accumulators for. */
-struct table_columns mongo_accumulated(struct arena *arena, const struct store_request *request);
+struct table_columns mongo_accumulated(struct arena *arena, const struct nosql_request *request);
 /* Writes the array of stages.  `range` is one more query document, or NULL. */
-void mongo_put_pipeline(struct arena *arena, const struct store_request *request, const char *range,
+void mongo_put_pipeline(struct arena *arena, const struct nosql_request *request, const char *range,
 			struct buffer *out);
 bool mongo_is_indexed(const struct table *table, const struct table_column *column);
 
@@ -110,20 +110,20 @@ bool mongo_decode(struct arena *arena, const struct table_column *column, struct
 bool mongo_read_decimal(struct arena *arena, bson_decimal128_t decimal, struct numeric *out,
 			struct error *err);
 /* Adds the table, the column and how to declare it to a failure of mongo_decode. */
-bool mongo_misfit(const struct store_scan *scan, const struct table_column *column,
+bool mongo_misfit(const struct nosql_scan *scan, const struct table_column *column,
 		  struct error *err);
 
 /* group.c */
 
 /* Adds the row of one group's document; with NULL, that of no rows at all. */
-bool mongo_add_group(struct store_scan *scan, const struct table_columns *accumulated,
-		     const bson_t *document, struct store_rows *rows, struct error *err);
+bool mongo_add_group(struct nosql_scan *scan, const struct table_columns *accumulated,
+		     const bson_t *document, struct nosql_rows *rows, struct error *err);
 
 /* scan.c */
 
 struct mongo_cursor {
-	struct store_cursor base;
-	struct store_link *link;
+	struct nosql_cursor base;
+	struct nosql_link *link;
 	mongoc_client_session_t *session;
 	mongoc_cursor_t *results;
 	const bson_t *document; /* the next to be used, or NULL */
@@ -131,8 +131,8 @@ struct mongo_cursor {
 	bool *seen; /* for each slot, in the document at hand */
 };
 
-bool mongo_prepare(struct store_scan *scan, struct error *err);
-bool mongo_fetch(struct store_cursor *cursor, struct store_rows *rows, struct error *err);
-void mongo_stop(struct store_cursor *cursor);
+bool mongo_prepare(struct nosql_scan *scan, struct error *err);
+bool mongo_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
+void mongo_stop(struct nosql_cursor *cursor);
 
 #endif

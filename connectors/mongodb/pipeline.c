@@ -1,6 +1,6 @@
 /* connectors/mongodb/pipeline.c: writes a request as the stages of an aggregation. */
 #include "connectors/mongodb/mongodb.h"
-#include "connectors/store/literal.h"
+#include "connectors/nosql/literal.h"
 
 #define RANK "_ferryql_rank"
 /* The server sorts by at most 32 keys, and each of ours may need two. */
@@ -8,7 +8,7 @@
 
 struct stage_writer {
 	struct arena *arena;
-	const struct store_request *request;
+	const struct nosql_request *request;
 	struct buffer *out;
 };
 
@@ -23,7 +23,7 @@ static bool is_compared(const struct table_column *column)
 	       column->type.id != TYPE_JSONB;
 }
 
-const char *mongo_refuse(const struct store_request *request)
+const char *mongo_refuse(const struct nosql_request *request)
 {
 	static const char differs[] = "the source compares this column differently";
 	LIST_EACH(key, &request->order)
@@ -35,7 +35,7 @@ const char *mongo_refuse(const struct store_request *request)
 		if (slot->kind == SLOT_COUNT ? slot->column->traits & MONGO_UNNAMEABLE
 					     : !is_compared(slot->column))
 			return differs;
-		if (slot->kind == SLOT_SUM && slot->column->traits & STORE_DISTRUSTED)
+		if (slot->kind == SLOT_SUM && slot->column->traits & NOSQL_DISTRUSTED)
 			return "the source would round this sum";
 	}
 	return request->order.count > MAX_SORT_KEYS ? "too many keys" : NULL;
@@ -72,7 +72,7 @@ static void put_count_stage(struct buffer *out, const char *name, int64_t count)
 /* `more` is one more query document, or NULL. */
 static void put_match(const struct stage_writer *w, const char *more)
 {
-	const struct store_test *filter = w->request->filter;
+	const struct nosql_test *filter = w->request->filter;
 	if (filter == &test_true && !more)
 		return;
 	open_stage(w->out, "$match");
@@ -82,7 +82,7 @@ static void put_match(const struct stage_writer *w, const char *more)
 	buffer_puts(w->out, more ? "]}}" : "}");
 }
 
-struct table_columns mongo_accumulated(struct arena *arena, const struct store_request *request)
+struct table_columns mongo_accumulated(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns columns = { 0 };
 	LIST_EACH(slot, &request->slots)
@@ -98,7 +98,7 @@ struct table_columns mongo_accumulated(struct arena *arena, const struct store_r
 	return columns;
 }
 
-static bool asks_for(const struct store_request *request, enum slot_kind kind,
+static bool asks_for(const struct nosql_request *request, enum slot_kind kind,
 		     const struct table_column *column)
 {
 	LIST_EACH(slot, &request->slots)
@@ -135,7 +135,7 @@ static void put_accumulators(const struct stage_writer *w, const struct table_co
 /* A lone key is the _id itself, which is quicker and already takes a missing field for null. */
 static void put_group(const struct stage_writer *w)
 {
-	const struct store_request *request = w->request;
+	const struct nosql_request *request = w->request;
 	open_stage(w->out, "$group");
 	buffer_puts(w->out, "{\"_id\":");
 	if (request->key_count < 2)
@@ -154,7 +154,7 @@ static void put_group(const struct stage_writer *w)
 }
 
 /* The server puts null lowest, and NaN below all numbers. */
-static bool needs_rank(const struct store_order *key)
+static bool needs_rank(const struct nosql_order *key)
 {
 	return key->descending == key->nulls_first || may_be_nan(key->column);
 }
@@ -162,7 +162,7 @@ static bool needs_rank(const struct store_order *key)
 static void put_ranks(const struct stage_writer *w)
 {
 	for (int i = 0; i < w->request->order.count; i++) {
-		const struct store_order *key = &w->request->order.items[i];
+		const struct nosql_order *key = &w->request->order.items[i];
 		const char *field = reference(w->arena, key->column);
 		if (!needs_rank(key))
 			continue;
@@ -178,13 +178,13 @@ static void put_ranks(const struct stage_writer *w)
 
 static void put_sort(const struct stage_writer *w, bool ranked)
 {
-	const struct store_request *request = w->request;
+	const struct nosql_request *request = w->request;
 	if (ranked)
 		put_ranks(w);
 	open_stage(w->out, "$sort");
 	buffer_putc(w->out, '{');
 	for (int i = 0; i < request->order.count; i++) {
-		const struct store_order *key = &request->order.items[i];
+		const struct nosql_order *key = &request->order.items[i];
 		if (ranked && needs_rank(key))
 			buffer_printf(w->out, "%s\"" RANK "%d\":1", i ? "," : "", i);
 		literal_put_key(w->out, key->column->name);
@@ -228,7 +228,7 @@ static void put_indexed_top(const struct stage_writer *w, const struct table_col
 /* Whole documents are the quickest to send, if nearly all of each is wanted. */
 static void put_project(const struct stage_writer *w)
 {
-	const struct store_request *request = w->request;
+	const struct nosql_request *request = w->request;
 	bool has_id = false, whole = request->table->traits & MONGO_INFERRED &&
 				     request->slots.count + 1 >= request->table->columns.count;
 	LIST_EACH(column, &request->table->columns) {
@@ -255,8 +255,8 @@ static void put_project(const struct stage_writer *w)
 
 static void put_rows(const struct stage_writer *w, const char *range)
 {
-	const struct store_request *request = w->request;
-	const struct store_order *first = request->order.items;
+	const struct nosql_request *request = w->request;
+	const struct nosql_order *first = request->order.items;
 	if (request->is_sample && request->table->statistics.rows > 20.0 * (double)request->limit)
 		buffer_printf(w->out, "{\"$sample\":{\"size\":%" PRId64 "}}", request->limit);
 	if (request->order.count == 1 && request->limit != NO_LIMIT && needs_rank(first) &&
@@ -270,7 +270,7 @@ static void put_rows(const struct stage_writer *w, const char *range)
 	put_project(w);
 }
 
-void mongo_put_pipeline(struct arena *arena, const struct store_request *request, const char *range,
+void mongo_put_pipeline(struct arena *arena, const struct nosql_request *request, const char *range,
 			struct buffer *out)
 {
 	const struct stage_writer w = { arena, request, out };

@@ -9,12 +9,12 @@
 #define SERVER_NEEDS_DISK 292
 
 struct mongo_plan {
-	struct store_scan *scan;
+	struct nosql_scan *scan;
 	struct table_columns accumulated;
 	struct string_list cuts; /* the values of _id between ranges, in extended JSON */
 };
 
-static bool uses_index(const struct table *table, const struct store_test *test)
+static bool uses_index(const struct table *table, const struct nosql_test *test)
 {
 	LIST_EACH(part, &test->parts)
 		if (uses_index(table, *part))
@@ -22,9 +22,9 @@ static bool uses_index(const struct table *table, const struct store_test *test)
 	return test->column && mongo_is_indexed(table, test->column);
 }
 
-static int count_ranges(const struct store_scan *scan)
+static int count_ranges(const struct nosql_scan *scan)
 {
-	const struct store_request *request = &scan->request;
+	const struct nosql_request *request = &scan->request;
 	int most = MIN(scan->max_splits, scan->source->base.max_cursors);
 	int count = (int)MIN(most, request->table->statistics.rows / MIN_RANGE_ROWS);
 	bool worth_it = count >= MIN_RANGES && request->table->indexes.count &&
@@ -45,7 +45,7 @@ static mongoc_cursor_t *aggregate(mongoc_client_t *client, const struct table *t
 }
 
 /* Bounds only hold values of their own type, so all cuts are of one. */
-static bool find_cuts(struct store_link *link, void *context, struct error *err)
+static bool find_cuts(struct nosql_link *link, void *context, struct error *err)
 {
 	struct mongo_plan *plan = context;
 	struct arena *arena = &plan->scan->arena;
@@ -80,13 +80,13 @@ static bool find_cuts(struct store_link *link, void *context, struct error *err)
 	return mongo_finish(link, cursor, err);
 }
 
-bool mongo_prepare(struct store_scan *scan, struct error *err)
+bool mongo_prepare(struct nosql_scan *scan, struct error *err)
 {
 	struct mongo_plan *plan = scan->own = ARENA_NEW(&scan->arena, struct mongo_plan);
 	plan->scan = scan;
 	if (scan->request.grouped)
 		plan->accumulated = mongo_accumulated(&scan->arena, &scan->request);
-	if (count_ranges(scan) > 1 && !store_use(scan->source, scan, find_cuts, plan, err))
+	if (count_ranges(scan) > 1 && !nosql_use(scan->source, scan, find_cuts, plan, err))
 		return false;
 	scan->base.split_count = plan->cuts.count + 1;
 	return true;
@@ -105,7 +105,7 @@ static const char *range_of(struct arena *arena, const struct string_list *cuts,
 			    cuts->items[split]);
 }
 
-static bson_t *write_pipeline(struct store_cursor *cursor, struct error *err)
+static bson_t *write_pipeline(struct nosql_cursor *cursor, struct error *err)
 {
 	const struct mongo_plan *plan = cursor->scan->own;
 	struct buffer text = { 0 };
@@ -144,7 +144,7 @@ static bool advance(struct mongo_cursor *cursor, struct error *err)
 static bool send_pipeline(struct mongo_cursor *cursor, mongoc_client_t *client,
 			  const bson_t *pipeline, struct error *err)
 {
-	const struct store_scan *scan = cursor->base.scan;
+	const struct nosql_scan *scan = cursor->base.scan;
 	bson_error_t cause;
 	if (!(cursor->session = mongoc_client_start_session(client, NULL, &cause)))
 		return mongo_error(cursor->link, &cause, err);
@@ -169,7 +169,7 @@ static bool needs_disk(struct mongo_cursor *cursor)
 }
 
 /* Groups are tried in memory first: some builds use the disk whenever they may, which is slow. */
-static bool start(struct store_link *link, void *context, struct error *err)
+static bool start(struct nosql_link *link, void *context, struct error *err)
 {
 	struct mongo_cursor *cursor = context;
 	mongoc_client_t *client = mongo_client(link, err);
@@ -188,10 +188,10 @@ static bool start(struct store_link *link, void *context, struct error *err)
 }
 
 /* Fields mostly come in one order, so the search for each starts after the last. */
-static bool add_row(struct mongo_cursor *cursor, struct store_rows *rows, struct error *err)
+static bool add_row(struct mongo_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
-	const struct store_scan *scan = cursor->base.scan;
-	const struct store_slot *slots = scan->request.slots.items;
+	const struct nosql_scan *scan = cursor->base.scan;
+	const struct nosql_slot *slots = scan->request.slots.items;
 	int count = scan->request.slots.count, missing = count, at = count - 1;
 	bson_iter_t field;
 	memset(cursor->seen, 0, (size_t)count);
@@ -207,33 +207,33 @@ static bool add_row(struct mongo_cursor *cursor, struct store_rows *rows, struct
 		if (!mongo_decode(rows->arena, slots[at].column, slots[at].type, &field, &value,
 				  err))
 			return mongo_misfit(scan, slots[at].column, err);
-		store_put(rows, at, &value);
+		nosql_put(rows, at, &value);
 		cursor->seen[at] = true;
 		missing--;
 	}
 	for (int i = 0; missing && i < count; i++)
 		if (!cursor->seen[i])
-			store_put(rows, i, &VALUE_NULL);
+			nosql_put(rows, i, &VALUE_NULL);
 	rows->count++;
 	return true;
 }
 
-bool mongo_fetch(struct store_cursor *base, struct store_rows *rows, struct error *err)
+bool mongo_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct mongo_cursor *cursor = CONTAINER_OF(base, struct mongo_cursor, base);
-	struct store_scan *scan = base->scan;
+	struct nosql_scan *scan = base->scan;
 	const struct table_columns *accumulated = &((struct mongo_plan *)scan->own)->accumulated;
 	if (!cursor->link) {
 		cursor->seen = ARENA_ARRAY(&base->arena, bool, scan->request.slots.count);
-		if (!(cursor->link = store_borrow(scan->source, scan, err)) ||
-		    !store_try(cursor->link, start, cursor, err))
+		if (!(cursor->link = nosql_borrow(scan->source, scan, err)) ||
+		    !nosql_try(cursor->link, start, cursor, err))
 			return false;
 		if (!cursor->document && scan->request.grouped && !scan->request.key_count &&
 		    !mongo_add_group(scan, accumulated, NULL, rows, err))
 			return false;
 	}
 	size_t bytes = 0;
-	while (cursor->document && !store_rows_full(rows) && bytes < STORE_BATCH_BYTES) {
+	while (cursor->document && !nosql_rows_full(rows) && bytes < NOSQL_BATCH_BYTES) {
 		bytes += cursor->document->len;
 		if (!(scan->request.grouped
 			      ? mongo_add_group(scan, accumulated, cursor->document, rows, err)
@@ -247,10 +247,10 @@ bool mongo_fetch(struct store_cursor *base, struct store_rows *rows, struct erro
 }
 
 /* Ends whatever the session has at the server, even a cursor whose number never arrived. */
-static void kill_session(struct store_link *link, const bson_t *session)
+static void kill_session(struct nosql_link *link, const bson_t *session)
 {
 	struct error ignored;
-	store_reset(link);
+	nosql_reset(link);
 	mongoc_client_t *client = mongo_client(link, &ignored);
 	bson_t *command = BCON_NEW("killSessions", "[", BCON_DOCUMENT(session), "]");
 	link->base.broken = !client || !mongoc_client_command_simple(
@@ -259,12 +259,12 @@ static void kill_session(struct store_link *link, const bson_t *session)
 	bson_destroy(command);
 }
 
-void mongo_stop(struct store_cursor *base)
+void mongo_stop(struct nosql_cursor *base)
 {
 	struct mongo_cursor *cursor = CONTAINER_OF(base, struct mongo_cursor, base);
 	if (!cursor->link)
 		return;
-	store_hurry(cursor->link);
+	nosql_hurry(cursor->link);
 	bson_t *session = cursor->session && cursor->link->base.broken
 				  ? bson_copy(mongoc_client_session_get_lsid(cursor->session))
 				  : NULL;
@@ -272,5 +272,5 @@ void mongo_stop(struct store_cursor *base)
 	if (session)
 		kill_session(cursor->link, session);
 	bson_destroy(session);
-	store_return(cursor->link);
+	nosql_return(cursor->link);
 }

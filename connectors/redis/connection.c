@@ -44,7 +44,7 @@ static void close_session(struct redis_session *session)
 	session->reader = NULL;
 }
 
-void redis_disconnect(struct store_link *base)
+void redis_disconnect(struct nosql_link *base)
 {
 	struct redis_link *link = CONTAINER_OF(base, struct redis_link, base);
 	for (int i = 0; link->sessions && i < redis_of(base->source)->nodes.count; i++)
@@ -55,7 +55,7 @@ void redis_disconnect(struct store_link *base)
 static bool exchange(struct redis_session *session, struct redis_pipeline *pipeline,
 		     struct error *err)
 {
-	struct store_socket *socket = &session->socket;
+	struct nosql_socket *socket = &session->socket;
 	pipeline->replies.count = 0;
 	pipeline->run = session->run;
 	session->reader->privdata = pipeline->arena;
@@ -145,7 +145,7 @@ static bool greet(const struct redis_source *source, struct redis_session *sessi
 	return ok;
 }
 
-static bool run(struct store_link *base, void *context, struct error *err)
+static bool run(struct nosql_link *base, void *context, struct error *err)
 {
 	struct redis_link *link = CONTAINER_OF(base, struct redis_link, base);
 	const struct redis_source *source = redis_of(base->source);
@@ -165,11 +165,11 @@ static bool run(struct store_link *base, void *context, struct error *err)
 	return false;
 }
 
-bool redis_run(struct store_source *source, const struct store_scan *scan,
+bool redis_run(struct nosql_source *source, const struct nosql_scan *scan,
 	       struct redis_pipeline *pipeline, struct error *err)
 {
 	pipeline->replies.count = 0;
-	bool ok = !pipeline->count || store_use(source, scan, run, pipeline, err);
+	bool ok = !pipeline->count || nosql_use(source, scan, run, pipeline, err);
 	for (int i = 0; ok && i < pipeline->replies.count; i++)
 		ok = check_reply(pipeline->replies.items[i], err);
 	buffer_release(&pipeline->commands);

@@ -1,9 +1,9 @@
 /* connectors/redis/decode.c: cuts keys and values into their columns. */
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 
 #include "connectors/common/rows.h"
+#include "connectors/nosql/literal.h"
 #include "connectors/redis/redis.h"
-#include "connectors/store/literal.h"
 #include "expr/json/scan.h"
 
 #define MAX_SHOWN_KEY 100
@@ -157,7 +157,7 @@ static bool show_value(struct arena *arena, const struct redis_entry *entry, str
 }
 
 static bool read_column(struct arena *arena, const struct redis_entry *entry, struct part *part,
-			const struct store_slot *slot, struct value *out, struct error *err)
+			const struct nosql_slot *slot, struct value *out, struct error *err)
 {
 	const struct redis_field *field = slot->column->native;
 	*out = VALUE_NULL;
@@ -179,19 +179,19 @@ static bool read_column(struct arena *arena, const struct redis_entry *entry, st
 	return true;
 }
 
-static bool blame(struct arena *arena, const struct store_request *request,
-		  const struct store_slot *slot, const struct redis_entry *entry, struct error *err)
+static bool blame(struct arena *arena, const struct nosql_request *request,
+		  const struct nosql_slot *slot, const struct redis_entry *entry, struct error *err)
 {
 	struct text key = text_from_bytes(arena, entry->key, entry->key_length);
 	error_prefix(err, "key \"%.*s\"",
 		     (int)utf8_skip(text_data(&key), key.length, MAX_SHOWN_KEY), text_data(&key));
 	error_hint(err, "Mend the value or the table's description. With _key_corrupt or "
 			"_value_corrupt in the statement, such a column reads as NULL.");
-	return store_blame(request->table, slot->column, err);
+	return nosql_blame(request->table, slot->column, err);
 }
 
-bool redis_add_row(const struct store_request *request, const struct redis_entry *entry,
-		   struct store_rows *rows, struct error *err)
+bool redis_add_row(const struct nosql_request *request, const struct redis_entry *entry,
+		   struct nosql_rows *rows, struct error *err)
 {
 	const struct redis_table *table = request->table->native;
 	const redisReply *reply = entry->value;
@@ -205,7 +205,7 @@ bool redis_add_row(const struct store_request *request, const struct redis_entry
 		parts[field->of_value].tolerant |= field->role == ROLE_CORRUPT;
 	}
 	for (int i = 0; i < request->slots.count; i++) {
-		const struct store_slot *slot = &request->slots.items[i];
+		const struct nosql_slot *slot = &request->slots.items[i];
 		const struct redis_field *field = slot->column->native;
 		struct part *part = &parts[field->of_value];
 		struct value value;
@@ -216,12 +216,12 @@ bool redis_add_row(const struct store_request *request, const struct redis_entry
 				return blame(rows->arena, request, slot, entry, err);
 			part->corrupt = value.null = true;
 		}
-		store_put(rows, i, &value);
+		nosql_put(rows, i, &value);
 	}
 	for (int i = 0; (parts[0].tolerant || parts[1].tolerant) && i < request->slots.count; i++) {
 		const struct redis_field *field = request->slots.items[i].column->native;
 		if (field->role == ROLE_CORRUPT)
-			store_put(rows, i,
+			nosql_put(rows, i,
 				  &(struct value){ .boolean = parts[field->of_value].corrupt });
 	}
 	rows->count++;

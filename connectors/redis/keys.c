@@ -16,7 +16,7 @@ struct seen_keys {
 };
 
 struct key_feed {
-	struct store_scan *scan;
+	struct nosql_scan *scan;
 	const struct redis_search *search;
 	int node;
 	pthread_mutex_t lock; /* guards the rest */
@@ -28,12 +28,12 @@ struct key_feed {
 	struct seen_keys seen;
 };
 
-static const struct redis_field *field_of(const struct store_test *test)
+static const struct redis_field *field_of(const struct nosql_test *test)
 {
 	return test->column ? test->column->native : NULL;
 }
 
-enum pushdown redis_judge(const struct store_test *test, const char **reason)
+enum pushdown redis_judge(const struct nosql_test *test, const char **reason)
 {
 	const struct redis_field *field = field_of(test);
 	bool useful = field->key_before ? test->kind == TEST_IN || test->kind == TEST_LIKE
@@ -49,7 +49,7 @@ static bool may_be_hex(const struct redis_field *field, const char *data, size_t
 }
 
 /* Adds keys among which are all that pass.  False if the test does not name them. */
-static bool add_lookups(struct arena *arena, const struct store_test *test,
+static bool add_lookups(struct arena *arena, const struct nosql_test *test,
 			struct redis_search *search)
 {
 	const struct redis_field *field = field_of(test);
@@ -77,7 +77,7 @@ static bool add_lookups(struct arena *arena, const struct store_test *test,
 }
 
 /* Narrows a scan by a test that every row must pass. */
-static void narrow(struct arena *arena, const struct store_test *test, const char **prefix,
+static void narrow(struct arena *arena, const struct nosql_test *test, const char **prefix,
 		   struct redis_search *search)
 {
 	static const char *const types[] = { "string", "hash", "list", "set", "zset", "stream" };
@@ -101,7 +101,7 @@ static void narrow(struct arena *arena, const struct store_test *test, const cha
 }
 
 struct redis_search redis_plan_search(struct arena *arena, const struct table *table,
-				      const struct store_test *filter)
+				      const struct nosql_test *filter)
 {
 	const struct redis_table *own = table->native;
 	struct redis_search search = { 0 };
@@ -191,7 +191,7 @@ static void key_feed_release(void *resource)
 	pthread_mutex_destroy(&feed->lock);
 }
 
-struct key_feed *key_feed_new(struct store_scan *scan, const struct redis_search *search, int node)
+struct key_feed *key_feed_new(struct nosql_scan *scan, const struct redis_search *search, int node)
 {
 	struct key_feed *feed = ARENA_NEW(&scan->arena, struct key_feed);
 	*feed = (struct key_feed){ scan, search, node, .position = "0" };
@@ -247,7 +247,7 @@ static bool take_lookups(struct key_feed *feed, struct arena *arena, struct redi
 static bool take_scanned(struct key_feed *feed, struct arena *arena, struct redis_entries *out,
 			 struct error *err)
 {
-	struct store_scan *scan = feed->scan;
+	struct nosql_scan *scan = feed->scan;
 	const struct table *table = scan->request.table;
 	struct redis_pipeline pipeline = { feed->node, arena };
 	redis_add_scan(&pipeline, table, feed->search, feed->position,

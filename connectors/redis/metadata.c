@@ -144,7 +144,7 @@ static void add_column(struct arena *arena, struct table *table, struct table_co
 {
 	LIST_PUSH(arena, &table->columns, column);
 	if (((const struct redis_field *)column.native)->key_before)
-		store_add_index(arena, table, table->columns.count - 1, false);
+		nosql_add_index(arena, table, table->columns.count - 1, false);
 }
 
 static bool add_fields(struct arena *arena, const struct description *description, bool of_value,
@@ -209,7 +209,7 @@ static bool add_columns(const struct redis_source *source, struct arena *arena,
 }
 
 /* From the share of the table's keys in one step of a scan. */
-static bool add_node_rows(struct store_source *source, int node, struct arena *scratch,
+static bool add_node_rows(struct nosql_source *source, int node, struct arena *scratch,
 			  struct table *table, struct error *err)
 {
 	const struct redis_table *own = table->native;
@@ -246,14 +246,14 @@ static bool estimate_rows(struct redis_source *source, struct table *table, stru
 bool redis_describe_tables(struct source *base, struct arena *arena, const char *schema,
 			   const char *name, struct table_list *out, struct error *err)
 {
-	struct redis_source *source = redis_of(store_of(base));
+	struct redis_source *source = redis_of(nosql_of(base));
 	struct descriptions tables = { 0 };
 	if (!find_tables(source, arena, &tables, err))
 		return false;
 	LIST_EACH(each, &tables) {
-		if (!store_is_asked(schema, name, each->schema, each->name))
+		if (!nosql_is_asked(schema, name, each->schema, each->name))
 			continue;
-		struct table *table = store_add_table(arena, out, each->schema, each->name);
+		struct table *table = nosql_add_table(arena, out, each->schema, each->name);
 		if (!add_columns(source, arena, each, table, err) ||
 		    (name && !estimate_rows(source, table, err)))
 			return false;
@@ -271,16 +271,16 @@ bool redis_list_schemas(struct source *source, struct arena *arena, struct strin
 			struct error *err)
 {
 	struct table_list tables = { 0 };
-	for (int node = 0; node < redis_of(store_of(source))->nodes.count; node++) {
+	for (int node = 0; node < redis_of(nosql_of(source))->nodes.count; node++) {
 		struct redis_pipeline pipeline = { node, arena };
 		redis_begin(&pipeline, 1, "PING");
-		if (!redis_run(store_of(source), NULL, &pipeline, err) &&
+		if (!redis_run(nosql_of(source), NULL, &pipeline, err) &&
 		    !error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE))
 			return false;
 	}
 	if (!redis_list_tables(source, arena, NULL, &tables, err))
 		return false;
 	LIST_EACH(table, &tables)
-		store_add_name(arena, out, (*table)->schema);
+		nosql_add_name(arena, out, (*table)->schema);
 	return true;
 }

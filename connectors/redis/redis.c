@@ -4,7 +4,7 @@
 #define DEFAULT_PORT 6379
 
 static const struct property_key keys[] = {
-	STORE_KEYS("20"),
+	NOSQL_KEYS("20"),
 	TLS_KEYS("redis"),
 	{ "redis.nodes", PROPERTY_TEXT },
 	{ "redis.user", PROPERTY_TEXT },
@@ -24,16 +24,16 @@ static const struct property_key keys[] = {
 	{ 0 },
 };
 
-static bool configure(struct store_source *base, const struct properties *properties,
+static bool configure(struct nosql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	struct redis_source *source = redis_of(base);
-	base->base.default_schema = store_read_text(base, properties, "redis.default-schema");
-	base->connect_time = store_read_time(properties, "redis.connect-timeout");
-	base->request_time = store_read_time(properties, "redis.request-timeout");
+	base->base.default_schema = nosql_read_text(base, properties, "redis.default-schema");
+	base->connect_time = nosql_read_time(properties, "redis.connect-timeout");
+	base->request_time = nosql_read_time(properties, "redis.request-timeout");
 	source->tls = socket_read_settings(base, properties, "redis");
-	source->user = store_read_text(base, properties, "redis.user");
-	source->password = store_read_text(base, properties, "redis.password");
+	source->user = nosql_read_text(base, properties, "redis.user");
+	source->password = nosql_read_text(base, properties, "redis.password");
 	/* Without AUTH, the connection would have the default user's rights. */
 	if (source->user && *source->user && !source->password)
 		source->password = "";
@@ -41,17 +41,17 @@ static bool configure(struct store_source *base, const struct properties *proper
 	source->table_names = properties_list(&base->arena, properties, "redis.table-names");
 	source->hide_internal = properties_bool(properties, "redis.hide-internal-columns");
 	if (properties_bool(properties, "redis.key-prefix-schema-table"))
-		source->delimiter = store_read_text(base, properties, "redis.key-delimiter");
-	return store_read_count(properties, "redis.database-index", 0, INT32_MAX, &source->database,
+		source->delimiter = nosql_read_text(base, properties, "redis.key-delimiter");
+	return nosql_read_count(properties, "redis.database-index", 0, INT32_MAX, &source->database,
 				err) &&
-	       store_read_count(properties, "redis.scan-count", 1, 100000, &source->scan_count,
+	       nosql_read_count(properties, "redis.scan-count", 1, 100000, &source->scan_count,
 				err) &&
-	       store_read_hosts(&base->arena, properties, "redis.nodes", DEFAULT_PORT,
+	       nosql_read_hosts(&base->arena, properties, "redis.nodes", DEFAULT_PORT,
 				&source->nodes, err);
 }
 
-static void explain(struct store_source *source, struct arena *arena,
-		    const struct store_request *request, struct buffer *out)
+static void explain(struct nosql_source *source, struct arena *arena,
+		    const struct nosql_request *request, struct buffer *out)
 {
 	const struct redis_table *table = request->table->native;
 	struct redis_search search = redis_plan_search(arena, request->table, request->filter);
@@ -67,7 +67,7 @@ static void explain(struct store_source *source, struct arena *arena,
 		buffer_printf(out, " TYPE %s", search.type);
 }
 
-static const struct store_driver driver = {
+static const struct nosql_driver driver = {
 	.abilities = { redis_judge },
 	.source_size = sizeof(struct redis_source),
 	.link_size = sizeof(struct redis_link),
@@ -92,7 +92,7 @@ static const struct store_driver driver = {
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	return store_open(&redis_connector, &driver, properties, err);
+	return nosql_open(&redis_connector, &driver, properties, err);
 }
 
 const struct connector redis_connector = {
@@ -102,5 +102,5 @@ const struct connector redis_connector = {
 	.list_schemas = redis_list_schemas,
 	.list_tables = redis_list_tables,
 	.describe_tables = redis_describe_tables,
-	STORE_CONNECTOR_CALLS,
+	NOSQL_CONNECTOR_CALLS,
 };

@@ -4,12 +4,12 @@
 
 #include <hiredis/hiredis.h>
 
-#include "connectors/store/description.h"
-#include "connectors/store/socket.h"
+#include "connectors/nosql/description.h"
+#include "connectors/nosql/socket.h"
 
 struct redis_source {
-	struct store_source base;
-	struct store_hosts nodes; /* each has its own share of the keys */
+	struct nosql_source base;
+	struct nosql_hosts nodes; /* each has its own share of the keys */
 	struct tls_settings tls;
 	const char *user, *password; /* or NULL */
 	int database;
@@ -21,13 +21,13 @@ struct redis_source {
 };
 
 struct redis_session {
-	struct store_socket socket;
+	struct nosql_socket socket;
 	redisReader *reader;
 	uint64_t run; /* tells one run of the server from the next; 0 if it will not say */
 };
 
 struct redis_link {
-	struct store_link base;
+	struct nosql_link base;
 	struct redis_session *sessions; /* one for each node */
 };
 
@@ -74,7 +74,7 @@ struct redis_entry {
 
 extern const struct connector redis_connector;
 
-static inline struct redis_source *redis_of(struct store_source *source)
+static inline struct redis_source *redis_of(struct nosql_source *source)
 {
 	return CONTAINER_OF(source, struct redis_source, base);
 }
@@ -100,9 +100,9 @@ void redis_begin(struct redis_pipeline *pipeline, int words, const char *name);
 void redis_add(struct redis_pipeline *pipeline, const char *data, size_t length);
 void redis_add_string(struct redis_pipeline *pipeline, const char *string);
 /* Sends them and empties the pipeline.  Any reply but WRONGTYPE that is an error fails it. */
-bool redis_run(struct store_source *source, const struct store_scan *scan,
+bool redis_run(struct nosql_source *source, const struct nosql_scan *scan,
 	       struct redis_pipeline *pipeline, struct error *err);
-void redis_disconnect(struct store_link *link);
+void redis_disconnect(struct nosql_link *link);
 
 /* metadata.c */
 
@@ -127,13 +127,13 @@ struct redis_entries LIST(struct redis_entry);
 
 test_judge redis_judge;
 struct redis_search redis_plan_search(struct arena *arena, const struct table *table,
-				      const struct store_test *filter);
+				      const struct nosql_test *filter);
 void redis_add_scan(struct redis_pipeline *pipeline, const struct table *table,
 		    const struct redis_search *search, const char *position, int count);
 /* Fails unless the reply has a position and a list. */
 bool redis_check_scan(const redisReply *reply, struct error *err);
 /* One node's keys, which several cursors may take in turn.  It ends with the scan. */
-struct key_feed *key_feed_new(struct store_scan *scan, const struct redis_search *search, int node);
+struct key_feed *key_feed_new(struct nosql_scan *scan, const struct redis_search *search, int node);
 /* Some keys that it has not given before, in `arena`; perhaps none. */
 bool key_feed_next(struct key_feed *feed, struct arena *arena, struct redis_entries *out,
 		   bool *done, struct error *err);
@@ -141,13 +141,13 @@ bool key_feed_next(struct key_feed *feed, struct arena *arena, struct redis_entr
 /* decode.c */
 
 /* Adds an entry's row.  A hash's value has the fields of the slots, in their order. */
-bool redis_add_row(const struct store_request *request, const struct redis_entry *entry,
-		   struct store_rows *rows, struct error *err);
+bool redis_add_row(const struct nosql_request *request, const struct redis_entry *entry,
+		   struct nosql_rows *rows, struct error *err);
 
 /* scan.c */
 
 struct redis_cursor {
-	struct store_cursor base;
+	struct nosql_cursor base;
 	struct arena page; /* holds the entries */
 	struct redis_entries entries;
 	int next;
@@ -156,8 +156,8 @@ struct redis_cursor {
 	bool last_page; /* of this node */
 };
 
-bool redis_prepare(struct store_scan *scan, struct error *err);
-bool redis_fetch(struct store_cursor *cursor, struct store_rows *rows, struct error *err);
-void redis_stop(struct store_cursor *cursor);
+bool redis_prepare(struct nosql_scan *scan, struct error *err);
+bool redis_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
+void redis_stop(struct nosql_cursor *cursor);
 
 #endif

@@ -17,7 +17,7 @@ struct redis_plan {
 
 /* Some of a cursor's entries. */
 struct round {
-	struct store_scan *scan;
+	struct nosql_scan *scan;
 	const struct redis_plan *plan;
 	const struct redis_table *table;
 	struct redis_pipeline pipeline;
@@ -31,7 +31,7 @@ struct question {
 };
 
 /* Whether a key or a value is corrupt depends on all its fields, whichever are asked for. */
-static void add_checked_fields(struct arena *arena, struct store_request *request)
+static void add_checked_fields(struct arena *arena, struct nosql_request *request)
 {
 	bool checked[2] = { false };
 	LIST_EACH(slot, &request->slots) {
@@ -45,9 +45,9 @@ static void add_checked_fields(struct arena *arena, struct store_request *reques
 	}
 }
 
-bool redis_prepare(struct store_scan *scan, struct error *err)
+bool redis_prepare(struct nosql_scan *scan, struct error *err)
 {
-	const struct store_request *request = &scan->request;
+	const struct nosql_request *request = &scan->request;
 	const struct redis_table *table = request->table->native;
 	struct redis_plan *plan = scan->own = ARENA_NEW(&scan->arena, struct redis_plan);
 	plan->search = redis_plan_search(&scan->arena, request->table, request->filter);
@@ -239,10 +239,10 @@ static bool next_page(struct redis_cursor *cursor, const struct redis_plan *plan
 						  &cursor->entries, &cursor->last_page, err);
 }
 
-bool redis_fetch(struct store_cursor *base, struct store_rows *rows, struct error *err)
+bool redis_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct redis_cursor *cursor = CONTAINER_OF(base, struct redis_cursor, base);
-	struct store_scan *scan = base->scan;
+	struct nosql_scan *scan = base->scan;
 	if (!cursor->step) {
 		cursor->step = FIRST_STEP;
 		arena_init(&cursor->page, base->arena.budget);
@@ -262,14 +262,14 @@ bool redis_fetch(struct store_cursor *base, struct store_rows *rows, struct erro
 	for (const struct redis_entry *entry = first; ok && entry < round.end; entry++)
 		ok = !entry->type || redis_add_row(&scan->request, entry, rows, err);
 	arena_rewind(&cursor->page, mark);
-	size_t fitting = STORE_BATCH_BYTES / (round.pipeline.received / (size_t)count + 1) + 1;
+	size_t fitting = NOSQL_BATCH_BYTES / (round.pipeline.received / (size_t)count + 1) + 1;
 	cursor->step = (int)MIN(fitting, (size_t)MIN(4 * cursor->step, BATCH_ROWS));
 	cursor->next += count;
 	scan->base.bytes += round.pipeline.received;
 	return ok;
 }
 
-void redis_stop(struct store_cursor *cursor)
+void redis_stop(struct nosql_cursor *cursor)
 {
 	arena_release(&CONTAINER_OF(cursor, struct redis_cursor, base)->page);
 }

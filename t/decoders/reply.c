@@ -7,8 +7,8 @@
 #include "connectors/http/sql.h"
 #include "connectors/mongodb/mongodb.h"
 #include "connectors/mysql/connection.h"
+#include "connectors/nosql/decode.h"
 #include "connectors/postgresql/connection.h"
-#include "connectors/store/decode.h"
 #include "expr/codec.h"
 #include "expr/json/scan.h"
 #include "t/decoders/harness.h"
@@ -122,12 +122,12 @@ static bool from_hbase(struct trial *trial)
 				     .binary =
 					     trial->variant & 2 && trial->type.id == TYPE_NUMERIC };
 	struct table_column column = { "a", trial->type, .native = &field };
-	struct store_slot slot = { .column = &column, .type = trial->type };
-	struct store_request request = { &(struct table){ .name = "t" }, .slots = { &slot, 1, 1 } };
+	struct nosql_slot slot = { .column = &column, .type = trial->type };
+	struct nosql_request request = { &(struct table){ .name = "t" }, .slots = { &slot, 1, 1 } };
 	bytes_t block = bytes_at(trial->data, trial->size);
 	trial->batch = rows_new_batch(trial->arena, &trial->query, 1);
 	trial->batch.count = 1;
-	struct store_rows rows = { trial->arena, trial->batch.columns, .capacity = 1 };
+	struct nosql_rows rows = { trial->arena, trial->batch.columns, .capacity = 1 };
 	return hbase_add_row(&request, &block, &rows, &trial->err);
 }
 

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 #include "expr/time/calendar.h"
 
 #define ROUNDS 2000

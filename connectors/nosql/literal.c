@@ -1,5 +1,5 @@
-/* connectors/store/literal.c: writes the small parts of JSON requests. */
-#include "connectors/store/literal.h"
+/* connectors/nosql/literal.c: writes the small parts of JSON requests. */
+#include "connectors/nosql/literal.h"
 
 #include "expr/codec.h"
 

@@ -1,5 +1,5 @@
-/* connectors/store/description.c: reads table description files. */
-#include "connectors/store/description.h"
+/* connectors/nosql/description.c: reads table description files. */
+#include "connectors/nosql/description.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,14 +7,14 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-const char *descriptions_folder(struct store_source *source, const struct properties *properties,
+const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
 				const char *key)
 {
-	const char *path = store_read_text(source, properties, key);
+	const char *path = nosql_read_text(source, properties, key);
 	return properties_path(&source->arena, properties,
 			       path + (strncmp(path, "etc/", 4) ? 0 : 4));
 }

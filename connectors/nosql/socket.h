@@ -1,15 +1,15 @@
-/* connectors/store/socket.h: a TCP connection, with or without TLS, whose waits can be ended. */
-#ifndef CONNECTORS_STORE_SOCKET_H
-#define CONNECTORS_STORE_SOCKET_H
+/* connectors/nosql/socket.h: a TCP connection, with or without TLS, whose waits can be ended. */
+#ifndef CONNECTORS_NOSQL_SOCKET_H
+#define CONNECTORS_NOSQL_SOCKET_H
 
 #include <openssl/ssl.h>
 #include <sys/types.h>
 
-#include "connectors/store/store.h"
+#include "connectors/nosql/nosql.h"
 
 /* Zeroed, it is closed.  Any failure marks its link as broken. */
-struct store_socket {
-	struct store_link *link; /* NULL while it is closed */
+struct nosql_socket {
+	struct nosql_link *link; /* NULL while it is closed */
 	int fd;
 	SSL *tls;
 };
@@ -22,7 +22,7 @@ struct tls_settings {
 };
 
 /* Reads the keys PREFIX.tls.enabled, .verify-hostnames, .truststore-path and .keystore-path. */
-struct tls_settings socket_read_settings(struct store_source *source,
+struct tls_settings socket_read_settings(struct nosql_source *source,
 					 const struct properties *properties, const char *prefix);
 #define TLS_KEYS(prefix)                                                                        \
 	{ prefix ".tls.enabled", PROPERTY_BOOL, "false" },                                      \
@@ -34,14 +34,14 @@ struct tls_settings socket_read_settings(struct store_source *source,
 	}
 
 /* `tls` may be NULL.  Fails with 08001. */
-bool socket_open(struct store_socket *socket, struct store_link *link, const struct url_host *host,
+bool socket_open(struct nosql_socket *socket, struct nosql_link *link, const struct url_host *host,
 		 const struct tls_settings *tls, struct error *err);
-void socket_close(struct store_socket *socket);
+void socket_close(struct nosql_socket *socket);
 /* Waits for poll's events, as long as the link's patience lasts, and at most `time` nanoseconds. */
-bool socket_wait(struct store_socket *socket, short events, int64_t time, struct error *err);
-bool socket_write(struct store_socket *socket, const void *data, size_t size, struct error *err);
+bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct error *err);
+bool socket_write(struct nosql_socket *socket, const void *data, size_t size, struct error *err);
 /* Reads at least one byte; 0 is a failure. */
-size_t socket_read(struct store_socket *socket, void *data, size_t size, struct error *err);
+size_t socket_read(struct nosql_socket *socket, void *data, size_t size, struct error *err);
 /* Fails with 08001: "could not connect: ...". */
 bool socket_refused(const char *cause, struct error *err);
 

@@ -1,6 +1,6 @@
-/* connectors/store/declaration.h: the types and time formats that users declare for columns. */
-#ifndef CONNECTORS_STORE_DECLARATION_H
-#define CONNECTORS_STORE_DECLARATION_H
+/* connectors/nosql/declaration.h: the types and time formats that users declare for columns. */
+#ifndef CONNECTORS_NOSQL_DECLARATION_H
+#define CONNECTORS_NOSQL_DECLARATION_H
 
 #include "core/type.h"
 

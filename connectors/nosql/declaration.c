@@ -1,5 +1,5 @@
-/* connectors/store/declaration.c: reads the names of types, and checks time formats. */
-#include "connectors/store/declaration.h"
+/* connectors/nosql/declaration.c: reads the names of types, and checks time formats. */
+#include "connectors/nosql/declaration.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* connectors/store/literal.h: values as the JSON of a request. */
-#ifndef CONNECTORS_STORE_LITERAL_H
-#define CONNECTORS_STORE_LITERAL_H
+/* connectors/nosql/literal.h: values as the JSON of a request. */
+#ifndef CONNECTORS_NOSQL_LITERAL_H
+#define CONNECTORS_NOSQL_LITERAL_H
 
 #include "core/value.h"
 

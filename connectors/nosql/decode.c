@@ -1,5 +1,5 @@
-/* connectors/store/decode.c: reads text, JSON and binary numbers. */
-#include "connectors/store/decode.h"
+/* connectors/nosql/decode.c: reads text, JSON and binary numbers. */
+#include "connectors/nosql/decode.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-/* connectors/store/test.c: reads conditions into tests. */
-#include "connectors/store/test.h"
+/* connectors/nosql/test.c: reads conditions into tests. */
+#include "connectors/nosql/test.h"
 
 #include "expr/array/array.h"
 #include "expr/function.h"
@@ -9,18 +9,18 @@
 #define MAX_KEY_BYTES (12 << 20)
 #define KEY_OVERHEAD 24
 
-const struct store_test test_true = { TEST_ALL }, test_false = { TEST_ANY };
+const struct nosql_test test_true = { TEST_ALL }, test_false = { TEST_ANY };
 
-const struct store_test *test_join(struct arena *arena, enum test_kind kind,
-				   const struct store_test *a, const struct store_test *b)
+const struct nosql_test *test_join(struct arena *arena, enum test_kind kind,
+				   const struct nosql_test *a, const struct nosql_test *b)
 {
-	const struct store_test *neutral = kind == TEST_ALL ? &test_true : &test_false;
-	const struct store_test *deciding = kind == TEST_ALL ? &test_false : &test_true;
+	const struct nosql_test *neutral = kind == TEST_ALL ? &test_true : &test_false;
+	const struct nosql_test *deciding = kind == TEST_ALL ? &test_false : &test_true;
 	if (a == deciding || b == neutral)
 		return a;
 	if (b == deciding || a == neutral)
 		return b;
-	struct store_test *both = ARENA_NEW(arena, struct store_test);
+	struct nosql_test *both = ARENA_NEW(arena, struct nosql_test);
 	both->kind = kind;
 	if (a->kind == kind)
 		both->parts = a->parts;
@@ -108,7 +108,7 @@ static bool read_steps(const struct test_reader *reader, const struct expr *step
 }
 
 static bool read_path(const struct test_reader *reader, const struct expr *expr,
-		      struct store_test *test)
+		      struct nosql_test *test)
 {
 	if ((test->column = test_read_column(reader, expr)))
 		return true;
@@ -128,7 +128,7 @@ static bool reads_number(const struct expr *expr)
 }
 
 static bool read_operand(const struct test_reader *reader, const struct expr *expr,
-			 struct store_test *test)
+			 struct nosql_test *test)
 {
 	expr = without_casts(expr);
 	test->type = expr->type;
@@ -137,14 +137,14 @@ static bool read_operand(const struct test_reader *reader, const struct expr *ex
 	return read_path(reader, expr->args[0], test) && test->path.count;
 }
 
-const struct store_test *test_leave_out(struct test_reader *reader, const char *reason)
+const struct nosql_test *test_leave_out(struct test_reader *reader, const char *reason)
 {
 	reader->fit = PUSHDOWN_SUPERSET;
 	reader->reason = reason;
 	return &test_true;
 }
 
-static const struct store_test *submit(struct test_reader *reader, const struct store_test *test)
+static const struct nosql_test *submit(struct test_reader *reader, const struct nosql_test *test)
 {
 	const char *reason = NULL;
 	enum pushdown answer = reader->judge(test, &reason);
@@ -157,13 +157,13 @@ static const struct store_test *submit(struct test_reader *reader, const struct 
 	return arena_copy(reader->arena, test, sizeof(*test));
 }
 
-static const struct store_test *too_complex(struct test_reader *reader)
+static const struct nosql_test *too_complex(struct test_reader *reader)
 {
 	return test_leave_out(reader, "the source only compares columns with constants");
 }
 
 /* Completes a test of args[0] against the other arguments. */
-static const struct store_test *read_leaf(struct test_reader *reader, struct store_test test,
+static const struct nosql_test *read_leaf(struct test_reader *reader, struct nosql_test test,
 					  struct expr *const *args, int count)
 {
 	if (!read_operand(reader, args[0], &test))
@@ -182,7 +182,7 @@ static const struct store_test *read_leaf(struct test_reader *reader, struct sto
 	return submit(reader, &test);
 }
 
-static const struct store_test *read_comparison(struct test_reader *reader, const struct expr *expr,
+static const struct nosql_test *read_comparison(struct test_reader *reader, const struct expr *expr,
 						bool negated)
 {
 	bool swap = is_value(expr->args[0]);
@@ -190,26 +190,26 @@ static const struct store_test *read_comparison(struct test_reader *reader, cons
 	enum compare_op op = swap ? compare_mirror(expr->op) : expr->op;
 	op = negated ? compare_negate(op) : op;
 	if (op >= COMPARE_LT && op <= COMPARE_GE)
-		return read_leaf(reader, (struct store_test){ TEST_BOUND, .op = op }, args, 2);
+		return read_leaf(reader, (struct nosql_test){ TEST_BOUND, .op = op }, args, 2);
 
 	bool differs = op == COMPARE_NE || op == COMPARE_DISTINCT;
 	const struct value *value = test_read_value(reader, args[1]);
 	if (op >= COMPARE_SAME && value && value->null)
-		return read_leaf(reader, (struct store_test){ TEST_NULL, .negated = differs }, args,
+		return read_leaf(reader, (struct nosql_test){ TEST_NULL, .negated = differs }, args,
 				 1);
-	const struct store_test *test =
-		read_leaf(reader, (struct store_test){ TEST_IN, .negated = differs }, args, 2);
+	const struct nosql_test *test =
+		read_leaf(reader, (struct nosql_test){ TEST_IN, .negated = differs }, args, 2);
 	if (op != COMPARE_DISTINCT)
 		return test;
 	return test_join(reader->arena, TEST_ANY, test,
-			 read_leaf(reader, (struct store_test){ TEST_NULL }, args, 1));
+			 read_leaf(reader, (struct nosql_test){ TEST_NULL }, args, 1));
 }
 
 /* A condition that is a value or a boolean column. */
-static const struct store_test *read_boolean(struct test_reader *reader, const struct expr *expr,
+static const struct nosql_test *read_boolean(struct test_reader *reader, const struct expr *expr,
 					     bool negated)
 {
-	struct store_test test = { TEST_IN };
+	struct nosql_test test = { TEST_IN };
 	if (expr->kind == EXPR_CONST)
 		return !expr->value.null && expr->value.boolean != negated ? &test_true
 									   : &test_false;
@@ -220,11 +220,11 @@ static const struct store_test *read_boolean(struct test_reader *reader, const s
 }
 
 /* = ANY (array), as drivers send lists.  Nothing is promised of an array that is yet to come. */
-static const struct store_test *read_array(struct test_reader *reader, const struct expr *expr)
+static const struct nosql_test *read_array(struct test_reader *reader, const struct expr *expr)
 {
 	const struct value *op = test_read_value(reader, expr->args[2]);
 	const struct value *packed = test_read_value(reader, expr->args[1]);
-	struct store_test test = { TEST_IN, .values_unknown = !packed };
+	struct nosql_test test = { TEST_IN, .values_unknown = !packed };
 	if (!op || op->integer != COMPARE_EQ || !is_value(expr->args[1]) ||
 	    !read_operand(reader, expr->args[0], &test))
 		return too_complex(reader);
@@ -243,7 +243,7 @@ static const struct store_test *read_array(struct test_reader *reader, const str
 	return submit(reader, &test);
 }
 
-static const struct store_test *read_call(struct test_reader *reader, const struct expr *expr,
+static const struct nosql_test *read_call(struct test_reader *reader, const struct expr *expr,
 					  bool negated)
 {
 	static const struct {
@@ -255,7 +255,7 @@ static const struct store_test *read_call(struct test_reader *reader, const stru
 		      { "@>", TEST_CONTAINS },
 		      { "match", TEST_MATCH } };
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-		struct store_test test = { known[i].kind, .negated = negated != known[i].negated };
+		struct nosql_test test = { known[i].kind, .negated = negated != known[i].negated };
 		if (calls(expr, known[i].name))
 			return read_leaf(reader, test, expr->args, 2);
 	}
@@ -263,7 +263,7 @@ static const struct store_test *read_call(struct test_reader *reader, const stru
 	return is_any ? read_array(reader, expr) : too_complex(reader);
 }
 
-static bool list_keys(struct arena *arena, const struct key_set *set, struct store_test *test)
+static bool list_keys(struct arena *arena, const struct key_set *set, struct nosql_test *test)
 {
 	size_t bytes = 0;
 	test->values.items = arena_alloc(arena, set->count * sizeof(struct value));
@@ -275,7 +275,7 @@ static bool list_keys(struct arena *arena, const struct key_set *set, struct sto
 	return bytes <= MAX_KEY_BYTES;
 }
 
-static const struct store_test *read_key_bound(struct test_reader *reader, struct store_test test,
+static const struct nosql_test *read_key_bound(struct test_reader *reader, struct nosql_test test,
 					       enum compare_op op, const struct value *value)
 {
 	test.kind = TEST_BOUND;
@@ -284,18 +284,18 @@ static const struct store_test *read_key_bound(struct test_reader *reader, struc
 	return submit(reader, &test);
 }
 
-static const struct store_test *read_keys(struct test_reader *reader, const struct expr *expr)
+static const struct nosql_test *read_keys(struct test_reader *reader, const struct expr *expr)
 {
 	const struct expr_env *env = reader->env;
 	const struct key_set *set = env && env->key_sets ? env->key_sets[expr->key_test.set] : NULL;
-	struct store_test test = { TEST_IN, .is_keys = true, .values_unknown = !set };
+	struct nosql_test test = { TEST_IN, .is_keys = true, .values_unknown = !set };
 	if (!read_operand(reader, expr->args[0], &test))
 		return too_complex(reader);
 	if (!set)
 		return env ? &test_true : submit(reader, &test);
 
-	struct store_test list = test;
-	const struct store_test *keys = &test_true;
+	struct nosql_test list = test;
+	const struct nosql_test *keys = &test_true;
 	reader->key_use = KEY_USE_LIST;
 	if (set->listed && set->count <= expr->key_test.max_keys &&
 	    list_keys(reader->arena, set, &list))
@@ -314,14 +314,14 @@ static const struct store_test *read_keys(struct test_reader *reader, const stru
 	return keys;
 }
 
-static const struct store_test *read_test(struct test_reader *reader, const struct expr *expr,
+static const struct nosql_test *read_test(struct test_reader *reader, const struct expr *expr,
 					  bool negated)
 {
 	switch (expr->kind) {
 	case EXPR_AND:
 	case EXPR_OR: {
 		enum test_kind kind = (expr->kind == EXPR_AND) != negated ? TEST_ALL : TEST_ANY;
-		const struct store_test *test = read_test(reader, expr->args[0], negated);
+		const struct nosql_test *test = read_test(reader, expr->args[0], negated);
 		for (int i = 1; i < expr->arg_count; i++)
 			test = test_join(reader->arena, kind, test,
 					 read_test(reader, expr->args[i], negated));
@@ -331,7 +331,7 @@ static const struct store_test *read_test(struct test_reader *reader, const stru
 		return read_test(reader, expr->args[0], !negated);
 	case EXPR_IS_NULL:
 	case EXPR_IN: {
-		struct store_test test = { expr->kind == EXPR_IN ? TEST_IN : TEST_NULL,
+		struct nosql_test test = { expr->kind == EXPR_IN ? TEST_IN : TEST_NULL,
 					   .negated = negated };
 		return read_leaf(reader, test, expr->args, expr->arg_count);
 	}
@@ -344,7 +344,7 @@ static const struct store_test *read_test(struct test_reader *reader, const stru
 	}
 }
 
-const struct store_test *test_read(struct test_reader *reader, const struct expr *condition)
+const struct nosql_test *test_read(struct test_reader *reader, const struct expr *condition)
 {
 	reader->key_use = KEY_USE_NONE;
 	if (condition->kind == EXPR_KEY_TEST)
@@ -377,12 +377,12 @@ void like_prefix(const struct text *pattern, struct buffer *out)
 	}
 }
 
-const struct store_test *test_in_milliseconds(struct arena *arena, const struct store_test *test)
+const struct nosql_test *test_in_milliseconds(struct arena *arena, const struct nosql_test *test)
 {
 	int id = test->type.id;
 	if (id != TYPE_DATE && id != TYPE_TIMESTAMP && id != TYPE_TIMESTAMPTZ)
 		return test;
-	struct store_test *copy = arena_copy(arena, test, sizeof(*test));
+	struct nosql_test *copy = arena_copy(arena, test, sizeof(*test));
 	copy->values.items = NULL;
 	copy->values.count = copy->values.capacity = 0;
 	LIST_EACH(value, &test->values) {

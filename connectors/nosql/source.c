@@ -1,9 +1,9 @@
-/* connectors/store/source.c: a store's life, its settings and its links. */
+/* connectors/nosql/source.c: a store's life, its settings and its links. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "catalog/metadata.h"
-#include "connectors/store/store.h"
+#include "connectors/nosql/nosql.h"
 #include "core/scan.h"
 
 #define MAX_POOL_SIZE 1000
@@ -12,27 +12,27 @@
 #define MAX_WAIT_MILLIS INT64_C(86400000)
 #define TIDY_TIME (2000 * NANOS_PER_MILLI)
 
-int64_t store_read_time(const struct properties *properties, const char *key)
+int64_t nosql_read_time(const struct properties *properties, const char *key)
 {
 	int64_t millis = properties_number(properties, key);
 	return (millis > 0 ? MIN(millis, MAX_WAIT_MILLIS) : MAX_WAIT_MILLIS) * NANOS_PER_MILLI;
 }
 
-const char *store_read_text(struct store_source *source, const struct properties *properties,
+const char *nosql_read_text(struct nosql_source *source, const struct properties *properties,
 			    const char *key)
 {
 	const char *text = properties_text(properties, key);
 	return text ? arena_strdup(&source->arena, text) : NULL;
 }
 
-const char *store_read_path(struct store_source *source, const struct properties *properties,
+const char *nosql_read_path(struct nosql_source *source, const struct properties *properties,
 			    const char *key)
 {
 	return properties_path(&source->arena, properties,
-			       store_read_text(source, properties, key));
+			       nosql_read_text(source, properties, key));
 }
 
-bool store_read_count(const struct properties *properties, const char *key, int least, int most,
+bool nosql_read_count(const struct properties *properties, const char *key, int least, int most,
 		      int *out, struct error *err)
 {
 	int64_t count = properties_number(properties, key);
@@ -42,7 +42,7 @@ bool store_read_count(const struct properties *properties, const char *key, int 
 				most);
 }
 
-bool store_read_host(struct arena *arena, const char *text, struct url_host *host)
+bool nosql_read_host(struct arena *arena, const char *text, struct url_host *host)
 {
 	bool bracketed = *text == '[';
 	const char *end = strchrnul(text += bracketed, bracketed ? ']' : ':');
@@ -55,13 +55,13 @@ bool store_read_host(struct arena *arena, const char *text, struct url_host *hos
 	       port <= UINT16_MAX;
 }
 
-bool store_read_hosts(struct arena *arena, const struct properties *properties, const char *key,
-		      int default_port, struct store_hosts *out, struct error *err)
+bool nosql_read_hosts(struct arena *arena, const struct properties *properties, const char *key,
+		      int default_port, struct nosql_hosts *out, struct error *err)
 {
 	struct string_list items = properties_list(arena, properties, key);
 	LIST_EACH(item, &items) {
 		struct url_host host = { .port = default_port };
-		if (!store_read_host(arena, *item, &host))
+		if (!nosql_read_host(arena, *item, &host))
 			break;
 		LIST_PUSH(arena, out, host);
 	}
@@ -74,8 +74,8 @@ bool store_read_hosts(struct arena *arena, const struct properties *properties, 
 
 static struct connection *new_link(struct pool *pool, struct error *err)
 {
-	struct store_source *source = CONTAINER_OF(pool, struct store_source, pool);
-	struct store_link *link = budget_alloc(NULL, source->driver->link_size, err);
+	struct nosql_source *source = CONTAINER_OF(pool, struct nosql_source, pool);
+	struct nosql_link *link = budget_alloc(NULL, source->driver->link_size, err);
 	if (!link)
 		return NULL;
 	memset(link, 0, source->driver->link_size);
@@ -85,107 +85,107 @@ static struct connection *new_link(struct pool *pool, struct error *err)
 
 static void free_link(struct pool *pool, struct connection *connection)
 {
-	struct store_link *link = CONTAINER_OF(connection, struct store_link, base);
+	struct nosql_link *link = CONTAINER_OF(connection, struct nosql_link, base);
 	link->source->driver->disconnect(link);
 	budget_free(NULL, link, link->source->driver->link_size);
 }
 
-struct source *store_open(const struct connector *connector, const struct store_driver *driver,
+struct source *nosql_open(const struct connector *connector, const struct nosql_driver *driver,
 			  const struct properties *properties, struct error *err)
 {
 	int limit, cursors = (int)MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 2), DEFAULT_CURSORS);
 	if (properties_has(properties, SPLITS_KEY) &&
-	    !store_read_count(properties, SPLITS_KEY, 1, MAX_POOL_SIZE, &cursors, err))
+	    !nosql_read_count(properties, SPLITS_KEY, 1, MAX_POOL_SIZE, &cursors, err))
 		return NULL;
-	if (!store_read_count(properties, "connection-pool.max-size", 2, MAX_POOL_SIZE, &limit,
+	if (!nosql_read_count(properties, "connection-pool.max-size", 2, MAX_POOL_SIZE, &limit,
 			      err))
 		return NULL;
 	struct arena arena = { 0 };
-	struct store_source *source = arena_zalloc(&arena, driver->source_size);
+	struct nosql_source *source = arena_zalloc(&arena, driver->source_size);
 	source->arena = arena;
 	source->base.connector = connector;
 	source->base.costs = driver->costs;
 	source->base.max_cursors = MIN(cursors, limit / 2);
 	source->driver = driver;
-	source->metadata_time = store_read_time(properties, "metadata.timeout");
+	source->metadata_time = nosql_read_time(properties, "metadata.timeout");
 	source->pool.connect = new_link;
 	source->pool.disconnect = free_link;
 	source->pool.limit = limit;
-	source->pool.wait_time = store_read_time(properties, "connection-pool.wait-timeout");
+	source->pool.wait_time = nosql_read_time(properties, "connection-pool.wait-timeout");
 	pool_init(&source->pool);
 	source->base.pool = &source->pool;
 	pthread_mutex_init(&source->lock, NULL);
 	if (driver->configure(source, properties, err))
 		return &source->base;
-	store_close(&source->base);
+	nosql_close(&source->base);
 	return NULL;
 }
 
-void store_close(struct source *base)
+void nosql_close(struct source *base)
 {
-	struct store_source *source = store_of(base);
+	struct nosql_source *source = nosql_of(base);
 	pool_release(&source->pool);
 	pthread_mutex_destroy(&source->lock);
 	struct arena arena = source->arena;
 	arena_release(&arena);
 }
 
-struct store_link *store_borrow(struct store_source *source, const struct store_scan *scan,
+struct nosql_link *nosql_borrow(struct nosql_source *source, const struct nosql_scan *scan,
 				struct error *err)
 {
-	struct store_patience patience =
+	struct nosql_patience patience =
 		scan ? scan->patience
-		     : (struct store_patience){ metadata_interrupt, source->metadata_time };
+		     : (struct nosql_patience){ metadata_interrupt, source->metadata_time };
 	bool for_statement = scan && !scan->request.is_sample;
 	struct connection *connection =
 		pool_take(&source->pool, for_statement ? POOL_STATEMENT : POOL_METADATA,
 			  patience.interrupt, err);
 	if (!connection)
 		return NULL;
-	struct store_link *link = CONTAINER_OF(connection, struct store_link, base);
+	struct nosql_link *link = CONTAINER_OF(connection, struct nosql_link, base);
 	link->patience = patience;
 	return link;
 }
 
-void store_return(struct store_link *link)
+void nosql_return(struct nosql_link *link)
 {
 	link->patience.interrupt = NULL;
-	store_hurry(link);
+	nosql_hurry(link);
 	pool_put(&link->source->pool, &link->base);
 }
 
-void store_reset(struct store_link *link)
+void nosql_reset(struct nosql_link *link)
 {
-	const struct store_driver *driver = link->source->driver;
+	const struct nosql_driver *driver = link->source->driver;
 	driver->disconnect(link);
 	memset(link + 1, 0, driver->link_size - sizeof(*link));
 	link->base.broken = false;
 	link->base.idle_since = 0;
 }
 
-void store_hurry(struct store_link *link)
+void nosql_hurry(struct nosql_link *link)
 {
-	link->patience = (struct store_patience){ NULL, TIDY_TIME };
+	link->patience = (struct nosql_patience){ NULL, TIDY_TIME };
 }
 
-bool store_try(struct store_link *link, store_work *work, void *context, struct error *err)
+bool nosql_try(struct nosql_link *link, nosql_work *work, void *context, struct error *err)
 {
 	if (work(link, context, err))
 		return true;
 	if (!pool_is_stale(&link->base) || !error_is(err, SQLSTATE_CONNECTION_FAILURE))
 		return false;
-	store_reset(link);
+	nosql_reset(link);
 	return work(link, context, err);
 }
 
-bool store_use(struct store_source *source, const struct store_scan *scan, store_work *work,
+bool nosql_use(struct nosql_source *source, const struct nosql_scan *scan, nosql_work *work,
 	       void *context, struct error *err)
 {
-	struct store_link *link = store_borrow(source, scan, err);
+	struct nosql_link *link = nosql_borrow(source, scan, err);
 	if (!link)
 		return false;
-	bool ok = store_try(link, work, context, err);
-	store_return(link);
+	bool ok = nosql_try(link, work, context, err);
+	nosql_return(link);
 	return ok;
 }
 
@@ -195,7 +195,7 @@ static const char *full_name(struct arena *arena, const struct table *table,
 	return arena_printf(arena, "%s\n%s\n%s", table->schema, table->name, column->name);
 }
 
-bool store_distrust(struct store_source *source, const struct table *table,
+bool nosql_distrust(struct nosql_source *source, const struct table *table,
 		    const struct table_column *column, const char *why, struct error *err)
 {
 	pthread_mutex_lock(&source->lock);
@@ -203,10 +203,10 @@ bool store_distrust(struct store_source *source, const struct table *table,
 	pthread_mutex_unlock(&source->lock);
 	error_set(err, SQLSTATE_SOURCE_TABLE_CHANGED, "%s", why);
 	error_hint(err, "Run the statement again: the gateway will now do that work itself.");
-	return store_blame(table, column, err);
+	return nosql_blame(table, column, err);
 }
 
-void store_mark_distrusted(struct store_source *source, struct table *table)
+void nosql_mark_distrusted(struct nosql_source *source, struct table *table)
 {
 	struct arena scratch = { 0 };
 	pthread_mutex_lock(&source->lock);
@@ -215,13 +215,13 @@ void store_mark_distrusted(struct store_source *source, struct table *table)
 		const char *name = full_name(&scratch, table, column);
 		LIST_EACH(other, &source->distrusted)
 			if (!strcmp(name, *other))
-				column->traits |= STORE_DISTRUSTED;
+				column->traits |= NOSQL_DISTRUSTED;
 	}
 	pthread_mutex_unlock(&source->lock);
 	arena_release(&scratch);
 }
 
-struct table *store_add_table(struct arena *arena, struct table_list *list, const char *schema,
+struct table *nosql_add_table(struct arena *arena, struct table_list *list, const char *schema,
 			      const char *name)
 {
 	struct table *table = ARENA_NEW(arena, struct table);
@@ -232,7 +232,7 @@ struct table *store_add_table(struct arena *arena, struct table_list *list, cons
 	return table;
 }
 
-void store_add_name(struct arena *arena, struct string_list *names, const char *name)
+void nosql_add_name(struct arena *arena, struct string_list *names, const char *name)
 {
 	LIST_EACH(other, names)
 		if (!strcmp(*other, name))
@@ -240,7 +240,7 @@ void store_add_name(struct arena *arena, struct string_list *names, const char *
 	LIST_PUSH(arena, names, arena_strdup(arena, name));
 }
 
-void store_add_index(struct arena *arena, struct table *table, int position, bool unique)
+void nosql_add_index(struct arena *arena, struct table *table, int position, bool unique)
 {
 	LIST_EACH(index, &table->indexes)
 		if (index->columns.items[0] == position)
@@ -256,7 +256,7 @@ void store_add_index(struct arena *arena, struct table *table, int position, boo
 	LIST_PUSH(arena, &table->indexes, index);
 }
 
-bool store_blame(const struct table *table, const struct table_column *column, struct error *err)
+bool nosql_blame(const struct table *table, const struct table_column *column, struct error *err)
 {
 	return error_prefix(err, "column \"%s\" of table \"%s\"", column->name, table->name);
 }

@@ -1,24 +1,24 @@
 /*
- * connectors/store/request.h: all that a store can be asked: the rows of one table that pass a
+ * connectors/nosql/request.h: all that a store can be asked: the rows of one table that pass a
  * filter, either grouped, or sorted and cut short.
  */
-#ifndef CONNECTORS_STORE_REQUEST_H
-#define CONNECTORS_STORE_REQUEST_H
+#ifndef CONNECTORS_NOSQL_REQUEST_H
+#define CONNECTORS_NOSQL_REQUEST_H
 
-#include "connectors/store/test.h"
+#include "connectors/nosql/test.h"
 
 #define NO_LIMIT INT64_MAX
 
 enum slot_kind { SLOT_COLUMN, SLOT_COUNT, SLOT_SUM, SLOT_MIN, SLOT_MAX };
 
 /* One value of each row that the store gives: a column, a group's key, or an aggregate. */
-struct store_slot {
+struct nosql_slot {
 	enum slot_kind kind;
 	const struct table_column *column; /* NULL for count(*) */
 	struct type type;
 };
 
-struct store_order {
+struct nosql_order {
 	const struct table_column *column;
 	bool descending;
 	bool nulls_first;
@@ -26,18 +26,18 @@ struct store_order {
 
 struct table_columns LIST(const struct table_column *);
 
-struct store_request {
+struct nosql_request {
 	const struct table *table;
-	const struct store_test *filter;
+	const struct nosql_test *filter;
 	/*
 	 * The columns that decide, exactly, which rows count and in what order.  A store that
 	 * holds any value in any column reads them too, to find those that do not fit.
 	 */
 	struct table_columns deciding;
 	bool grouped;
-	struct LIST(struct store_slot) slots; /* if grouped, the keys come first */
+	struct LIST(struct nosql_slot) slots; /* if grouped, the keys come first */
 	int key_count;
-	struct LIST(struct store_order) order;
+	struct LIST(struct nosql_order) order;
 	int64_t limit; /* counts the rows of the offset too */
 	int64_t offset;
 	bool is_sample;		 /* any rows will do, and best from all over the table */
@@ -46,23 +46,23 @@ struct store_request {
 };
 
 /* What one kind of store can do.  None of it blocks. */
-struct store_abilities {
+struct nosql_abilities {
 	test_judge *judge;
 	/* Optional.  Why it cannot group or sort as asked; NULL if it can. */
-	const char *(*refuse)(const struct store_request *request);
+	const char *(*refuse)(const struct nosql_request *request);
 	/* Optional.  Whether one condition has more parts than it takes. */
-	bool (*is_too_large)(const struct store_test *test);
+	bool (*is_too_large)(const struct nosql_test *test);
 	bool reads_deciding;
 };
 
 /* As a connector's `offer`. */
-enum pushdown request_offer(const struct store_abilities *abilities, struct arena *arena,
+enum pushdown request_offer(const struct nosql_abilities *abilities, struct arena *arena,
 			    const struct plan *plan, const char **reason);
 /* Reads a scan whose every node was accepted. */
-bool request_read(const struct store_abilities *abilities, struct arena *arena,
-		  const struct scan_request *scan, struct store_request *out, struct error *err);
+bool request_read(const struct nosql_abilities *abilities, struct arena *arena,
+		  const struct scan_request *scan, struct nosql_request *out, struct error *err);
 /* The position of the slot that holds the column, which is added if need be. */
-int request_add_column(struct arena *arena, struct store_request *request,
+int request_add_column(struct arena *arena, struct nosql_request *request,
 		       const struct table_column *column);
 /* Adds a column unless the list has it.  Returns its position. */
 int table_columns_add(struct arena *arena, struct table_columns *list,

@@ -1,10 +1,10 @@
 /*
- * connectors/store/test.h: a request's conditions in a form that a store without SQL can follow:
+ * connectors/nosql/test.h: a request's conditions in a form that a store without SQL can follow:
  * ANDs and ORs of tests on one column each, with NOT moved into the tests.  A row passes or it
  * does not; NULL passes nothing but TEST_NULL, whether the test is negated or not.
  */
-#ifndef CONNECTORS_STORE_TEST_H
-#define CONNECTORS_STORE_TEST_H
+#ifndef CONNECTORS_NOSQL_TEST_H
+#define CONNECTORS_NOSQL_TEST_H
 
 #include "catalog/connector.h"
 
@@ -19,9 +19,9 @@ enum test_kind {
 	TEST_MATCH,    /* the full-text predicate */
 };
 
-struct store_test {
+struct nosql_test {
 	enum test_kind kind;
-	struct LIST(const struct store_test *) parts;
+	struct LIST(const struct nosql_test *) parts;
 	bool negated;
 	enum compare_op op;
 	const struct table_column *column;
@@ -34,7 +34,7 @@ struct store_test {
 };
 
 /* How well a store can do one test.  An answer must not get worse once the values are known. */
-typedef enum pushdown test_judge(const struct store_test *test, const char **reason);
+typedef enum pushdown test_judge(const struct nosql_test *test, const char **reason);
 
 struct test_reader {
 	struct arena *arena;
@@ -51,31 +51,31 @@ struct test_reader {
 };
 
 /* What the store cannot test becomes true. */
-const struct store_test *test_read(struct test_reader *reader, const struct expr *condition);
+const struct nosql_test *test_read(struct test_reader *reader, const struct expr *condition);
 /* Notes that a test is not the store's to do, and returns true in its place. */
-const struct store_test *test_leave_out(struct test_reader *reader, const char *reason);
+const struct nosql_test *test_leave_out(struct test_reader *reader, const char *reason);
 /* The table column that an expression is, under casts that change no value; or NULL. */
 const struct table_column *test_read_column(const struct test_reader *reader,
 					    const struct expr *expr);
 /* A constant, or a parameter whose value is there; or NULL. */
 const struct value *test_read_value(const struct test_reader *reader, const struct expr *expr);
 /* TEST_ALL or TEST_ANY of the two, made as flat and as short as it can be. */
-const struct store_test *test_join(struct arena *arena, enum test_kind kind,
-				   const struct store_test *a, const struct store_test *b);
+const struct nosql_test *test_join(struct arena *arena, enum test_kind kind,
+				   const struct nosql_test *a, const struct nosql_test *b);
 
-extern const struct store_test test_true, test_false;
+extern const struct nosql_test test_true, test_false;
 
-static inline bool test_is_junction(const struct store_test *test)
+static inline bool test_is_junction(const struct nosql_test *test)
 {
 	return test->kind == TEST_ALL || test->kind == TEST_ANY;
 }
 
-static inline bool test_is_lower_bound(const struct store_test *test)
+static inline bool test_is_lower_bound(const struct nosql_test *test)
 {
 	return test->op == COMPARE_GT || test->op == COMPARE_GE;
 }
 
-static inline bool test_is_inclusive(const struct store_test *test)
+static inline bool test_is_inclusive(const struct nosql_test *test)
 {
 	return test->op == COMPARE_LE || test->op == COMPARE_GE;
 }
@@ -96,6 +96,6 @@ void like_prefix(const struct text *pattern, struct buffer *out);
  * Turns a test on a date or timestamp into one on milliseconds since 1970, as `integer` values.
  * The infinities become far-off numbers.  Any other test is returned as it is.
  */
-const struct store_test *test_in_milliseconds(struct arena *arena, const struct store_test *test);
+const struct nosql_test *test_in_milliseconds(struct arena *arena, const struct nosql_test *test);
 
 #endif

@@ -1,7 +1,7 @@
-/* connectors/store/decode_time.c: reads times by the patterns of Java and Joda. */
+/* connectors/nosql/decode_time.c: reads times by the patterns of Java and Joda. */
 #include <ctype.h>
 
-#include "connectors/store/decode.h"
+#include "connectors/nosql/decode.h"
 #include "core/scan.h"
 #include "expr/time/parse.h"
 

@@ -1,8 +1,8 @@
-/* connectors/store/decode.h: values from the text and JSON that stores hold. */
-#ifndef CONNECTORS_STORE_DECODE_H
-#define CONNECTORS_STORE_DECODE_H
+/* connectors/nosql/decode.h: values from the text and JSON that stores hold. */
+#ifndef CONNECTORS_NOSQL_DECODE_H
+#define CONNECTORS_NOSQL_DECODE_H
 
-#include "connectors/store/declaration.h"
+#include "connectors/nosql/declaration.h"
 #include "expr/json/json.h"
 
 /*

@@ -1,5 +1,5 @@
-/* connectors/store/socket.c: non-blocking sockets.  An interrupt shuts down the one waited for. */
-#include "connectors/store/socket.h"
+/* connectors/nosql/socket.c: non-blocking sockets.  An interrupt shuts down the one waited for. */
+#include "connectors/nosql/socket.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,16 +15,16 @@ struct waiter {
 	int fd;
 };
 
-struct tls_settings socket_read_settings(struct store_source *source,
+struct tls_settings socket_read_settings(struct nosql_source *source,
 					 const struct properties *properties, const char *prefix)
 {
 	struct arena *arena = &source->arena;
 	return (struct tls_settings){
 		properties_bool(properties, arena_printf(arena, "%s.tls.enabled", prefix)),
 		properties_bool(properties, arena_printf(arena, "%s.tls.verify-hostnames", prefix)),
-		store_read_path(source, properties,
+		nosql_read_path(source, properties,
 				arena_printf(arena, "%s.tls.truststore-path", prefix)),
-		store_read_path(source, properties,
+		nosql_read_path(source, properties,
 				arena_printf(arena, "%s.tls.keystore-path", prefix)),
 	};
 }
@@ -34,9 +34,9 @@ static void end_wait(struct interrupt_hook *hook)
 	shutdown(CONTAINER_OF(hook, struct waiter, hook)->fd, SHUT_RDWR);
 }
 
-bool socket_wait(struct store_socket *socket, short events, int64_t time, struct error *err)
+bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct error *err)
 {
-	const struct store_patience *patience = &socket->link->patience;
+	const struct nosql_patience *patience = &socket->link->patience;
 	struct waiter waiter = { .hook.wake = end_wait, .fd = socket->fd };
 	struct pollfd wanted = { socket->fd, events };
 	int millis = (int)(MIN(time, patience->time) / NANOS_PER_MILLI), ready = -1;
@@ -65,23 +65,23 @@ bool socket_refused(const char *cause, struct error *err)
 			       "in the catalog file.");
 }
 
-void socket_close(struct store_socket *socket)
+void socket_close(struct nosql_socket *socket)
 {
 	if (socket->link) {
 		SSL_free(socket->tls);
 		close(socket->fd);
 	}
-	*socket = (struct store_socket){ 0 };
+	*socket = (struct nosql_socket){ 0 };
 }
 
 /* Returns an errno, or 0. */
-static int connect_to(struct store_socket *out, struct store_link *link,
+static int connect_to(struct nosql_socket *out, struct nosql_link *link,
 		      const struct addrinfo *address)
 {
 	int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (fd < 0)
 		return errno;
-	*out = (struct store_socket){ link, fd };
+	*out = (struct nosql_socket){ link, fd };
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int));
 	struct error ignored;
@@ -104,7 +104,7 @@ static const char *tls_failure(const SSL *tls)
 }
 
 /* After a call that moved nothing: waits until it is worth repeating, or fails. */
-static bool await_retry(struct store_socket *socket, ssize_t result, short events,
+static bool await_retry(struct nosql_socket *socket, ssize_t result, short events,
 			struct error *err)
 {
 	const char *cause = result ? strerror(errno) : "it was closed";
@@ -143,7 +143,7 @@ static SSL *tls_new(const struct tls_settings *settings, const char *host)
 	return NULL;
 }
 
-static bool start_tls(struct store_socket *socket, const struct tls_settings *settings,
+static bool start_tls(struct nosql_socket *socket, const struct tls_settings *settings,
 		      const char *host, struct error *err)
 {
 	ERR_clear_error();
@@ -161,7 +161,7 @@ static bool start_tls(struct store_socket *socket, const struct tls_settings *se
 	return true;
 }
 
-bool socket_open(struct store_socket *socket, struct store_link *link, const struct url_host *host,
+bool socket_open(struct nosql_socket *socket, struct nosql_link *link, const struct url_host *host,
 		 const struct tls_settings *tls, struct error *err)
 {
 	char port[8];
@@ -187,7 +187,7 @@ bool socket_open(struct store_socket *socket, struct store_link *link, const str
 	return interrupt_check(link->patience.interrupt, err) && socket_refused(err->message, err);
 }
 
-bool socket_write(struct store_socket *socket, const void *data, size_t size, struct error *err)
+bool socket_write(struct nosql_socket *socket, const void *data, size_t size, struct error *err)
 {
 	for (const char *next = data, *end = next + size; next < end;) {
 		size_t part = MIN((size_t)(end - next), INT_MAX);
@@ -201,7 +201,7 @@ bool socket_write(struct store_socket *socket, const void *data, size_t size, st
 	return true;
 }
 
-size_t socket_read(struct store_socket *socket, void *data, size_t size, struct error *err)
+size_t socket_read(struct nosql_socket *socket, void *data, size_t size, struct error *err)
 {
 	for (;;) {
 		ssize_t got = socket->tls ? SSL_read(socket->tls, data, (int)MIN(size, INT_MAX))

@@ -1,12 +1,12 @@
-/* connectors/store/request.c: reads a plan, from its table up, into a store's request. */
-#include "connectors/store/request.h"
+/* connectors/nosql/request.c: reads a plan, from its table up, into a store's request. */
+#include "connectors/nosql/request.h"
 
 #include "expr/function.h"
 
 struct request_reader {
-	const struct store_abilities *abilities;
+	const struct nosql_abilities *abilities;
 	struct test_reader tests;
-	struct store_request *request;
+	struct nosql_request *request;
 	const struct plan *scan;    /* NULL while planning */
 	struct column_list grouped; /* if grouped: the plan's column for each slot */
 	bool limited;
@@ -23,13 +23,13 @@ int table_columns_add(struct arena *arena, struct table_columns *list,
 	return list->count - 1;
 }
 
-int request_add_column(struct arena *arena, struct store_request *request,
+int request_add_column(struct arena *arena, struct nosql_request *request,
 		       const struct table_column *column)
 {
 	for (int i = 0; i < request->slots.count; i++)
 		if (request->slots.items[i].column == column)
 			return i;
-	LIST_PUSH(arena, &request->slots, (struct store_slot){ SLOT_COLUMN, column, column->type });
+	LIST_PUSH(arena, &request->slots, (struct nosql_slot){ SLOT_COLUMN, column, column->type });
 	return request->slots.count - 1;
 }
 
@@ -47,7 +47,7 @@ static const char *read_table(struct request_reader *reader, const struct plan *
 	return NULL;
 }
 
-static void note_deciding(struct request_reader *reader, const struct store_test *test)
+static void note_deciding(struct request_reader *reader, const struct nosql_test *test)
 {
 	LIST_EACH(part, &test->parts)
 		note_deciding(reader, *part);
@@ -62,11 +62,11 @@ static void note_key_use(struct request_reader *reader, int set)
 			reader->request->key_uses[i] = reader->tests.key_use;
 }
 
-static const struct store_test *read_condition(struct request_reader *reader,
+static const struct nosql_test *read_condition(struct request_reader *reader,
 					       const struct expr *condition)
 {
 	reader->tests.fit = PUSHDOWN_EXACT;
-	const struct store_test *test = test_read(&reader->tests, condition);
+	const struct nosql_test *test = test_read(&reader->tests, condition);
 	if (condition->kind == EXPR_KEY_TEST || !reader->abilities->is_too_large ||
 	    !reader->abilities->is_too_large(test))
 		return test;
@@ -75,10 +75,10 @@ static const struct store_test *read_condition(struct request_reader *reader,
 
 static const char *read_filter(struct request_reader *reader, const struct plan *plan)
 {
-	struct store_request *request = reader->request;
+	struct nosql_request *request = reader->request;
 	const char *refusal = NULL;
 	LIST_EACH(condition, &plan->filter.conditions) {
-		const struct store_test *test = read_condition(reader, *condition);
+		const struct nosql_test *test = read_condition(reader, *condition);
 		request->filter = test_join(reader->tests.arena, TEST_ALL, request->filter, test);
 		bool is_keys = (*condition)->kind == EXPR_KEY_TEST;
 		bool too_loose =
@@ -97,7 +97,7 @@ static const char *read_filter(struct request_reader *reader, const struct plan 
 
 static const char *read_project(struct request_reader *reader, const struct plan *plan)
 {
-	struct store_request *request = reader->request;
+	struct nosql_request *request = reader->request;
 	for (int i = 0; i < plan->project.count; i++) {
 		const struct expr *expr = plan->project.items[i];
 		if (expr->kind != EXPR_COLUMN)
@@ -113,12 +113,12 @@ static const char *read_project(struct request_reader *reader, const struct plan
 }
 
 static bool read_call(const struct test_reader *tests, const struct plan_call *call,
-		      struct store_slot *slot)
+		      struct nosql_slot *slot)
 {
 	static const char *const names[] = {
 		[SLOT_COUNT] = "count", [SLOT_SUM] = "sum", [SLOT_MIN] = "min", [SLOT_MAX] = "max"
 	};
-	*slot = (struct store_slot){ .type = call->results.items[0]->type };
+	*slot = (struct nosql_slot){ .type = call->results.items[0]->type };
 	for (enum slot_kind kind = SLOT_COUNT; kind <= SLOT_MAX; kind++)
 		if (!strcmp(call->function->name, names[kind]))
 			slot->kind = kind;
@@ -130,7 +130,7 @@ static bool read_call(const struct test_reader *tests, const struct plan_call *c
 
 static const char *read_aggregate(struct request_reader *reader, const struct plan *plan)
 {
-	struct store_request *request = reader->request;
+	struct nosql_request *request = reader->request;
 	struct arena *arena = reader->tests.arena;
 	const struct plan_aggregate *aggregate = &plan->aggregate;
 	if (aggregate->sets.count)
@@ -140,11 +140,11 @@ static const char *read_aggregate(struct request_reader *reader, const struct pl
 		if (!column)
 			return "the source groups only by plain columns";
 		LIST_PUSH(arena, &request->slots,
-			  (struct store_slot){ SLOT_COLUMN, column, (*key)->type });
+			  (struct nosql_slot){ SLOT_COLUMN, column, (*key)->type });
 	}
 	LIST_APPEND(arena, &reader->grouped, &aggregate->key_columns);
 	LIST_EACH(call, &aggregate->calls) {
-		struct store_slot slot;
+		struct nosql_slot slot;
 		if (!read_call(&reader->tests, call, &slot))
 			return "the source has only count, sum, min and max of plain columns";
 		LIST_PUSH(arena, &request->slots, slot);
@@ -157,7 +157,7 @@ static const char *read_aggregate(struct request_reader *reader, const struct pl
 
 static const char *read_sort(struct request_reader *reader, const struct plan *plan)
 {
-	struct store_request *request = reader->request;
+	struct nosql_request *request = reader->request;
 	LIST_EACH(key, &plan->sort) {
 		const struct table_column *column = test_read_column(&reader->tests, key->expr);
 		if (!column)
@@ -168,7 +168,7 @@ static const char *read_sort(struct request_reader *reader, const struct plan *p
 		if (!repeated)
 			LIST_PUSH(
 				reader->tests.arena, &request->order,
-				(struct store_order){ column, key->descending, key->nulls_first });
+				(struct nosql_order){ column, key->descending, key->nulls_first });
 		table_columns_add(reader->tests.arena, &request->deciding, column);
 	}
 	return NULL;
@@ -199,7 +199,7 @@ static const char *read_node(struct request_reader *reader, const struct plan *p
 		[PLAN_PROJECT] = read_project, [PLAN_AGGREGATE] = read_aggregate,
 		[PLAN_SORT] = read_sort,       [PLAN_LIMIT] = read_limit,
 	};
-	const struct store_request *request = reader->request;
+	const struct nosql_request *request = reader->request;
 	if (!steps[plan->kind])
 		return "the source only reads one table at a time";
 	const char *refusal = plan->inputs.count ? read_node(reader, plan->inputs.items[0]) : NULL;
@@ -213,19 +213,19 @@ static const char *read_node(struct request_reader *reader, const struct plan *p
 	return steps[plan->kind](reader, plan);
 }
 
-static struct request_reader reader_new(const struct store_abilities *abilities,
-					struct arena *arena, struct store_request *request)
+static struct request_reader reader_new(const struct nosql_abilities *abilities,
+					struct arena *arena, struct nosql_request *request)
 {
-	*request = (struct store_request){ .filter = &test_true };
+	*request = (struct nosql_request){ .filter = &test_true };
 	return (struct request_reader){
 		abilities, { arena, abilities->judge }, request, .count = NO_LIMIT
 	};
 }
 
-enum pushdown request_offer(const struct store_abilities *abilities, struct arena *arena,
+enum pushdown request_offer(const struct nosql_abilities *abilities, struct arena *arena,
 			    const struct plan *plan, const char **reason)
 {
-	struct store_request request;
+	struct nosql_request request;
 	struct request_reader reader = reader_new(abilities, arena, &request);
 	*reason = read_node(&reader, plan);
 	if (!*reason && (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_SORT))
@@ -239,7 +239,7 @@ enum pushdown request_offer(const struct store_abilities *abilities, struct aren
 
 static void read_outputs(struct request_reader *reader, const struct column_list *columns)
 {
-	struct store_request *request = reader->request;
+	struct nosql_request *request = reader->request;
 	struct arena *arena = reader->tests.arena;
 	LIST_EACH(column, columns) {
 		const struct table_column *own =
@@ -253,8 +253,8 @@ static void read_outputs(struct request_reader *reader, const struct column_list
 			request_add_column(arena, request, *column);
 }
 
-bool request_read(const struct store_abilities *abilities, struct arena *arena,
-		  const struct scan_request *scan, struct store_request *out, struct error *err)
+bool request_read(const struct nosql_abilities *abilities, struct arena *arena,
+		  const struct scan_request *scan, struct nosql_request *out, struct error *err)
 {
 	static const struct expr_env no_values;
 	struct request_reader reader = reader_new(abilities, arena, out);

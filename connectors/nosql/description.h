@@ -1,11 +1,11 @@
 /*
- * connectors/store/description.h: Trino's table description files, which give columns to a store
+ * connectors/nosql/description.h: Trino's table description files, which give columns to a store
  * that holds only bytes.  What a format or a mapping means is up to the connector.
  */
-#ifndef CONNECTORS_STORE_DESCRIPTION_H
-#define CONNECTORS_STORE_DESCRIPTION_H
+#ifndef CONNECTORS_NOSQL_DESCRIPTION_H
+#define CONNECTORS_NOSQL_DESCRIPTION_H
 
-#include "connectors/store/store.h"
+#include "connectors/nosql/nosql.h"
 
 /* Strings that the file leaves out are empty. */
 struct described_field {
@@ -32,7 +32,7 @@ struct description {
 struct descriptions LIST(struct description);
 
 /* Where a key says the files are.  Trino's paths begin with the etc folder's own name. */
-const char *descriptions_folder(struct store_source *source, const struct properties *properties,
+const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
 				const char *key);
 /* Reads every *.json of a folder, which need not exist. */
 bool descriptions_read(struct arena *arena, const char *folder, const char *default_schema,

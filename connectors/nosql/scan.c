@@ -1,27 +1,27 @@
-/* connectors/store/scan.c: runs a store's requests, and applies their limits. */
+/* connectors/nosql/scan.c: runs a store's requests, and applies their limits. */
 #include "catalog/metadata.h"
 #include "connectors/common/sample.h"
-#include "connectors/store/store.h"
+#include "connectors/nosql/nosql.h"
 
 #define SAMPLE_ROWS 1000
 /* The guess for a table that fills its sample, in a store that does not know its size. */
 #define UNKNOWN_ROWS 1000000
 
-struct store_reader {
+struct nosql_reader {
 	struct reader base;
 	struct read_options options;
 };
 
-enum pushdown store_offer(struct source *source, struct arena *arena, const struct plan *plan,
+enum pushdown nosql_offer(struct source *source, struct arena *arena, const struct plan *plan,
 			  const char **reason)
 {
-	return request_offer(&store_of(source)->driver->abilities, arena, plan, reason);
+	return request_offer(&nosql_of(source)->driver->abilities, arena, plan, reason);
 }
 
-const char *store_explain(struct source *base, struct arena *arena, const struct scan_request *scan)
+const char *nosql_explain(struct source *base, struct arena *arena, const struct scan_request *scan)
 {
-	struct store_source *source = store_of(base);
-	struct store_request request;
+	struct nosql_source *source = nosql_of(base);
+	struct nosql_request request;
 	struct buffer text = { 0 };
 	struct error err;
 	if (!request_read(&source->driver->abilities, arena, scan, &request, &err))
@@ -31,26 +31,26 @@ const char *store_explain(struct source *base, struct arena *arena, const struct
 }
 
 /* A store has no snapshots, so a statement holds nothing between its requests. */
-struct reader *store_begin(struct source *source, const struct read_options *options,
+struct reader *nosql_begin(struct source *source, const struct read_options *options,
 			   struct error *err)
 {
-	struct store_reader *reader = budget_alloc(NULL, sizeof(*reader), err);
+	struct nosql_reader *reader = budget_alloc(NULL, sizeof(*reader), err);
 	if (!reader)
 		return NULL;
-	*reader = (struct store_reader){ { source }, *options };
+	*reader = (struct nosql_reader){ { source }, *options };
 	return &reader->base;
 }
 
-void store_end(struct reader *reader)
+void nosql_end(struct reader *reader)
 {
-	budget_free(NULL, reader, sizeof(struct store_reader));
+	budget_free(NULL, reader, sizeof(struct nosql_reader));
 }
 
-static struct store_scan *scan_new(struct store_source *source, struct budget *budget)
+static struct nosql_scan *scan_new(struct nosql_source *source, struct budget *budget)
 {
 	struct arena arena;
 	arena_init(&arena, budget);
-	struct store_scan *scan = ARENA_NEW(&arena, struct store_scan);
+	struct nosql_scan *scan = ARENA_NEW(&arena, struct nosql_scan);
 	scan->arena = arena;
 	scan->source = source;
 	scan->base.split_count = scan->max_splits = 1;
@@ -58,22 +58,22 @@ static struct store_scan *scan_new(struct store_source *source, struct budget *b
 }
 
 /* Not so for an aggregate without keys, which has its one row whatever passes. */
-static bool is_empty(const struct store_request *request)
+static bool is_empty(const struct nosql_request *request)
 {
 	return request->limit == request->offset ||
 	       (request->filter == &test_false && (!request->grouped || request->key_count));
 }
 
-struct scan *store_scan_open(struct reader *base, const struct scan_request *asked,
+struct scan *nosql_scan_open(struct reader *base, const struct scan_request *asked,
 			     struct error *err)
 {
 	const struct read_options *options =
-		&CONTAINER_OF(base, struct store_reader, base)->options;
-	struct store_source *source = store_of(base->source);
-	struct store_scan *scan = scan_new(source, options->budget);
-	struct store_request *request = &scan->request;
+		&CONTAINER_OF(base, struct nosql_reader, base)->options;
+	struct nosql_source *source = nosql_of(base->source);
+	struct nosql_scan *scan = scan_new(source, options->budget);
+	struct nosql_request *request = &scan->request;
 	scan->base.reader = base;
-	scan->patience = (struct store_patience){ options->interrupt, source->request_time };
+	scan->patience = (struct nosql_patience){ options->interrupt, source->request_time };
 	scan->tag = options->tag;
 	scan->expected_rows = asked->plan->rows;
 	bool ok = request_read(&source->driver->abilities, &scan->arena, asked, request, err);
@@ -83,36 +83,36 @@ struct scan *store_scan_open(struct reader *base, const struct scan_request *ask
 	scan->base.key_uses = request->key_uses;
 	if (ok && (is_empty(request) || source->driver->prepare(scan, err)))
 		return &scan->base;
-	store_scan_close(&scan->base);
+	nosql_scan_close(&scan->base);
 	return NULL;
 }
 
-void store_scan_close(struct scan *scan)
+void nosql_scan_close(struct scan *scan)
 {
-	struct arena arena = CONTAINER_OF(scan, struct store_scan, base)->arena;
+	struct arena arena = CONTAINER_OF(scan, struct nosql_scan, base)->arena;
 	arena_release(&arena);
 }
 
-struct cursor *store_cursor_open(struct scan *base, int split, struct error *err)
+struct cursor *nosql_cursor_open(struct scan *base, int split, struct error *err)
 {
-	struct store_scan *scan = CONTAINER_OF(base, struct store_scan, base);
+	struct nosql_scan *scan = CONTAINER_OF(base, struct nosql_scan, base);
 	struct arena arena;
 	arena_init(&arena, scan->arena.budget);
-	struct store_cursor *cursor = arena_zalloc(&arena, scan->source->driver->cursor_size);
-	*cursor = (struct store_cursor){
+	struct nosql_cursor *cursor = arena_zalloc(&arena, scan->source->driver->cursor_size);
+	*cursor = (struct nosql_cursor){
 		{ base }, scan, split, .done = is_empty(&scan->request), .arena = arena
 	};
 	return &cursor->base;
 }
 
 /* Fetches until there are rows, or none are left. */
-static bool fetch_rows(struct store_cursor *cursor, struct arena *arena, struct store_rows *rows,
+static bool fetch_rows(struct nosql_cursor *cursor, struct arena *arena, struct nosql_rows *rows,
 		       struct error *err)
 {
-	const struct store_scan *scan = cursor->scan;
-	const struct store_request *request = &scan->request;
+	const struct nosql_scan *scan = cursor->scan;
+	const struct nosql_request *request = &scan->request;
 	int64_t wanted = (cursor->rows < request->offset ? request->offset : request->limit);
-	*rows = (struct store_rows){ arena, ARENA_ARRAY(arena, struct vector, request->slots.count),
+	*rows = (struct nosql_rows){ arena, ARENA_ARRAY(arena, struct vector, request->slots.count),
 				     .capacity = (size_t)MIN(BATCH_ROWS, wanted - cursor->rows) };
 	for (int i = 0; i < request->slots.count; i++)
 		rows->slots[i] = vector_new(arena, request->slots.items[i].type, rows->capacity);
@@ -125,13 +125,13 @@ static bool fetch_rows(struct store_cursor *cursor, struct arena *arena, struct 
 	return true;
 }
 
-bool store_cursor_next(struct cursor *base, struct arena *arena, struct batch *out,
+bool nosql_cursor_next(struct cursor *base, struct arena *arena, struct batch *out,
 		       struct error *err)
 {
-	struct store_cursor *cursor = CONTAINER_OF(base, struct store_cursor, base);
-	const struct store_request *request = &cursor->scan->request;
+	struct nosql_cursor *cursor = CONTAINER_OF(base, struct nosql_cursor, base);
+	const struct nosql_request *request = &cursor->scan->request;
 	struct arena_mark start = arena_mark(arena);
-	struct store_rows rows;
+	struct nosql_rows rows;
 	*out = (struct batch){ .width = request->outputs.count };
 	do {
 		arena_rewind(arena, start);
@@ -147,39 +147,39 @@ bool store_cursor_next(struct cursor *base, struct arena *arena, struct batch *o
 	return true;
 }
 
-void store_cursor_close(struct cursor *base)
+void nosql_cursor_close(struct cursor *base)
 {
-	struct store_cursor *cursor = CONTAINER_OF(base, struct store_cursor, base);
+	struct nosql_cursor *cursor = CONTAINER_OF(base, struct nosql_cursor, base);
 	cursor->scan->source->driver->stop(cursor);
 	struct arena arena = cursor->arena;
 	arena_release(&arena);
 }
 
-static bool read_sample(struct store_scan *scan, struct sampled_rows *sample, struct error *err)
+static bool read_sample(struct nosql_scan *scan, struct sampled_rows *sample, struct error *err)
 {
 	if (!scan->source->driver->prepare(scan, err))
 		return false;
-	struct cursor *cursor = store_cursor_open(&scan->base, 0, err);
+	struct cursor *cursor = nosql_cursor_open(&scan->base, 0, err);
 	struct batch batch;
 	bool ok;
-	while ((ok = store_cursor_next(cursor, &scan->arena, &batch, err)) && batch.count) {
+	while ((ok = nosql_cursor_next(cursor, &scan->arena, &batch, err)) && batch.count) {
 		LIST_PUSH(&scan->arena, &sample->batches, batch);
 		sample->count += (int)batch.count;
 	}
-	store_cursor_close(cursor);
+	nosql_cursor_close(cursor);
 	return ok;
 }
 
-bool store_read_statistics(struct source *source, struct arena *arena, struct table *table,
+bool nosql_read_statistics(struct source *source, struct arena *arena, struct table *table,
 			   struct error *err)
 {
 	if (table->kind == TABLE_VIEW)
 		return true;
-	struct store_scan *scan = scan_new(store_of(source), NULL);
-	struct store_request *request = &scan->request;
+	struct nosql_scan *scan = scan_new(nosql_of(source), NULL);
+	struct nosql_request *request = &scan->request;
 	struct sampled_rows sample = { 0 };
-	scan->patience = (struct store_patience){ metadata_interrupt, scan->source->metadata_time };
-	*request = (struct store_request){ table, &test_true, .limit = SAMPLE_ROWS,
+	scan->patience = (struct nosql_patience){ metadata_interrupt, scan->source->metadata_time };
+	*request = (struct nosql_request){ table, &test_true, .limit = SAMPLE_ROWS,
 					   .is_sample = true };
 	for (int i = 0; i < table->columns.count; i++) {
 		const struct table_column *column = &table->columns.items[i];
@@ -194,6 +194,6 @@ bool store_read_statistics(struct source *source, struct arena *arena, struct ta
 		table->statistics.rows = sample.count < SAMPLE_ROWS ? sample.count : UNKNOWN_ROWS;
 	if (ok)
 		sample_summarize(&sample, arena, table);
-	store_scan_close(&scan->base);
+	nosql_scan_close(&scan->base);
 	return ok;
 }
