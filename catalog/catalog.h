@@ -30,6 +30,7 @@ struct catalog {
 	uint64_t blacklist; /* rules that are skipped above its tables (planner/rule.h) */
 	int64_t max_rows;   /* that one statement may take from the source; 0 for any number */
 	int64_t max_time;   /* milliseconds for which it may hold the source; 0 for no limit */
+	bool allows_writes;
 	struct metadata_cache *metadata;
 	struct catalog_totals totals;
 	atomic_int holders;
@@ -41,6 +42,8 @@ struct catalog_set {
 	struct LIST(struct catalog *) catalogs; /* by name */
 	struct catalog *system;			/* not among those; or NULL */
 	struct catalog *views;			/* likewise: DEFAULT_DATABASE (catalog/views.h) */
+	struct catalog *temporary;		/* likewise: one session's own tables; or NULL */
+	struct catalog_set *base; /* the shared set, if this is one session's version of it */
 	int version;
 	struct LIST(struct error) refusals; /* of bad files whose catalogs stay as they were */
 	atomic_int holders;

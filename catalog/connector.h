@@ -111,15 +111,6 @@ struct cursor {
 	struct scan *scan;
 };
 
-struct write_request {
-	const struct table *table; /* the columns that batches have */
-	bool create;
-};
-
-struct writer {
-	struct source *source;
-};
-
 struct connector {
 	const char *names[4];		      /* values of connector.name */
 	const struct property_key *keys;      /* besides those of every catalog */
@@ -209,11 +200,8 @@ struct connector {
 	struct table *(*describe_native)(struct source *source, struct arena *arena,
 					 const char *statement, struct error *err);
 
-	/* Optional.  All rows arrive, when write_end commits, or none. */
-	struct writer *(*write_begin)(struct source *source, const struct write_request *request,
-				      struct error *err);
-	bool (*write_batch)(struct writer *writer, const struct batch *batch, struct error *err);
-	bool (*write_end)(struct writer *writer, bool commit, struct error *err);
+	const struct write_calls *writes;   /* catalog/write.h; NULL if it only reads */
+	const struct stream_calls *streams; /* catalog/stream.h; NULL if no table can follow it */
 };
 
 #endif

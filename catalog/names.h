@@ -13,6 +13,7 @@ struct name_scope {
 	const char *user;
 	const struct policy *policy; /* catalog/rights.h; NULL if no rights are checked */
 	struct string_list search_path;
+	struct routines *routines; /* the functions that administrators have defined; or NULL */
 };
 
 /* As the parser gives it: folded to lower case unless it was quoted. */

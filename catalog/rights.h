@@ -10,7 +10,8 @@
 enum right {
 	RIGHT_SELECT,
 	RIGHT_NATIVE, /* native_query, on a catalog */
-	RIGHT_CREATE, /* views */
+	RIGHT_CREATE, /* views, indexes and tables */
+	RIGHT_WRITE,  /* adding and removing rows */
 };
 
 /* A catalog, or something in one.  The parts after the last that is given are NULL. */

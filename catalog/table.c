@@ -5,6 +5,14 @@
 
 #include "catalog/views.h"
 
+const char *table_options_find(const struct table_options *options, const char *name)
+{
+	LIST_EACH(option, options)
+		if (!strcmp(option->name, name))
+			return option->value;
+	return NULL;
+}
+
 int table_find_column(const struct table *table, const char *name)
 {
 	for (int i = 0; i < table->columns.count; i++)

@@ -5,7 +5,7 @@
 #include "core/list.h"
 #include "core/value.h"
 
-enum table_kind { TABLE_PLAIN, TABLE_VIEW };
+enum table_kind { TABLE_PLAIN, TABLE_VIEW, TABLE_MATERIALIZED_VIEW };
 
 struct table_column {
 	const char *name; /* in the source's spelling */
@@ -44,6 +44,14 @@ struct table_statistics {
 	struct column_statistics *columns; /* one for each column, or NULL */
 };
 
+/* As in WITH (name = value).  The gateway's own notes on a table have a dot in their names. */
+struct table_option {
+	const char *name;
+	const char *value;
+};
+
+struct table_options LIST(struct table_option);
+
 struct table {
 	struct catalog *catalog;
 	const char *schema;
@@ -53,6 +61,8 @@ struct table {
 	const char *comment; /* or NULL */
 	struct LIST(struct table_column) columns;
 	struct LIST(struct table_index) indexes;
+	struct table_options options;	      /* only where the gateway keeps the data itself */
+	struct LIST(struct rollup *) rollups; /* catalog/rollup.h */
 	struct table_statistics statistics;
 	struct declarations *declarations; /* catalog/declarations.h; only when browsing */
 	struct view *view;		   /* catalog/views.h; only for the gateway's own views */
@@ -65,6 +75,8 @@ struct table_list LIST(struct table *);
 
 /* The position of the column that is spelt exactly so, or -1. */
 int table_find_column(const struct table *table, const char *name);
+/* NULL if it is not set. */
+const char *table_options_find(const struct table_options *options, const char *name);
 /* True if only statistics tell the two apart. */
 bool table_same_definition(const struct table *a, const struct table *b);
 

@@ -13,6 +13,7 @@ struct planner_settings {
 	uint64_t disabled_rules;  /* from rule_set_parse */
 	struct plan_cache *cache; /* may be NULL */
 	struct offload_settings offload;
+	int64_t max_staleness; /* milliseconds by which an answer may be out of date */
 };
 
 /* The values of $1, $2, ..., all with known types. */
