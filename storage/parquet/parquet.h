@@ -43,7 +43,7 @@ bool parquet_read_schema(struct arena *arena, struct parquet_file *parquet,
 /* For the repeated field under a LIST: the field that is the list's element. */
 const struct node *parquet_list_element(const struct node *list);
 
-/* writer.c: sets the leaves' calendars and zones. */
+/* calendar.c: sets the leaves' calendars and zones. */
 bool parquet_note_writer(struct arena *arena, struct parquet_file *parquet,
 			 const struct format_options *options, struct error *err);
 

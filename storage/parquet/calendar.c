@@ -1,4 +1,4 @@
-/* storage/parquet/writer.c: what a file's writer meant by its dates and timestamps. */
+/* storage/parquet/calendar.c: what a file's writer meant by its dates and timestamps. */
 #include "storage/parquet/parquet.h"
 
 /* NULL if the footer has no such note. */
