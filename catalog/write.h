@@ -25,7 +25,7 @@ struct write_request {
 	const struct table *table;
 	/* The positions of the columns that batches have, at their types.  Others take defaults. */
 	struct int_list columns;
-	/* Of a new table.  Otherwise they are set along with the rows, as by CHANGE_OPTIONS. */
+	/* Of a new table.  Otherwise they are set along with the rows, as they are by `end`. */
 	struct table_options options;
 	/* The write fails with 40001 unless the table's options still have these values. */
 	struct table_options expected;
@@ -47,6 +47,7 @@ enum change_kind {
 	CHANGE_OPTIONS, /* a NULL value removes one */
 	CHANGE_CREATE_SCHEMA,
 	CHANGE_DROP_SCHEMA, /* which must be empty */
+	CHANGE_COMPACT,	    /* VACUUM: writes the rows anew, in few files with today's columns */
 };
 
 struct table_change {
@@ -79,6 +80,11 @@ struct write_calls {
 	 * Closing it takes back whatever was not merged.  It is closed before its trunk.
 	 */
 	struct source *(*branch)(struct source *trunk, struct error *err);
+	/*
+	 * A branch shows what others commit meanwhile, unless it is told, before its first change,
+	 * to stay at the snapshot of one of the trunk's readers.  That reader may then end.
+	 */
+	void (*freeze)(struct source *branch, struct reader *snapshot);
 	/* Fails with 40001 if others have made changes that these cannot follow. */
 	bool (*merge)(struct source *branch, struct error *err);
 	/* For savepoints: how far the branch has come, and going back there. */
@@ -87,6 +93,8 @@ struct write_calls {
 
 	/* Optional.  A new, empty source for temporary tables, whose files end with it. */
 	struct source *(*open_private)(const char *folder, struct error *err);
+	/* Removes what processes that were killed have left of those. */
+	void (*sweep_private)(const char *folder);
 };
 
 #endif

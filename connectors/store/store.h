@@ -1,0 +1,253 @@
+/*
+ * connectors/store/store.h: tables that the gateway keeps itself, as segments in Parquet.
+ * docs/connectors/store.md has the stored format, and the locks by which processes share it.
+ */
+#ifndef CONNECTORS_STORE_STORE_H
+#define CONNECTORS_STORE_STORE_H
+
+#include <sqlite3.h>
+
+#include "connectors/store/state.h"
+#include "storage/connector.h"
+#include "storage/index/set.h"
+
+#define STORE_LOCATION_KEY "store.location"
+
+/* The store itself, or a branch of it. */
+struct store_source {
+	struct source base;
+	struct index_keeper keeper;
+	struct store *store;
+	struct branch *branch; /* NULL for the trunk */
+};
+
+/* A segment's files, to be removed once nobody reads a generation from `born` to before `died`. */
+struct garbage {
+	char *folder; /* on the heap */
+	int64_t id, born, died;
+};
+
+struct store {
+	struct store_source trunk;
+	struct arena arena;
+	const char *location;
+	bool is_private; /* it has no manifest, syncs nothing, and is removed when it closes */
+	int claim;	 /* a private store's folder, locked; or -1 */
+	struct file_store files;
+	struct upkeep *upkeep;
+
+	pthread_mutex_t writing; /* taken before `lock`; guards these two */
+	int folder;		 /* locked while this process writes; or -1 */
+	int64_t next_id, end_id; /* these two also change under `lock` alone */
+
+	pthread_mutex_t lock; /* guards the rest */
+	struct store_state *current;
+	sqlite3 *manifest;
+	bool is_writing; /* so no other process commits, and the writer has `manifest` to itself */
+	int pins, probe; /* the file of locks, open twice so that one sees the other's; or -1 */
+	struct buffer garbage; /* of struct garbage */
+};
+
+extern const struct connector store_connector;
+extern const struct write_calls store_writes;
+
+static inline struct store_source *store_source_of(struct source *source)
+{
+	return CONTAINER_OF(source, struct store_source, base);
+}
+
+/* store.c */
+
+/* For a store with no catalog file.  `settings` is the text that one would have. */
+struct source *store_open_at(const char *location, const char *settings, struct error *err);
+
+/* describe.c */
+
+/* As the planner sees it, with ROW_ID_COLUMN last.  It borrows nothing. */
+struct table *store_describe(struct arena *arena, const struct stored_table *table);
+/* The place in the stored table's `columns` of a column of such a description; -1 for the row id.
+ */
+int described_column(const struct table_column *column);
+/* The table that was so described, if `state` has it under that name; or NULL. */
+const struct stored_table *described_table(const struct store_state *state,
+					   const struct table *table);
+/* Has the statement planned again.  Returns false. */
+bool store_table_changed(const struct table *table, struct error *err);
+bool store_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
+			struct error *err);
+bool store_describe_tables(struct source *source, struct arena *arena, const char *schema,
+			   const char *name, struct table_list *out, struct error *err);
+bool store_read_statistics(struct source *source, struct arena *arena, struct table *table,
+			   struct error *err);
+
+/* commit.c */
+
+/* The latest committed state.  It and its files stay for as long as what `arena` now holds. */
+const struct store_state *store_latest(struct store *store, struct arena *arena, struct error *err);
+/* Keeps a state that somebody else is still keeping, in the same way. */
+void store_keep(struct store *store, const struct store_state *state, struct arena *arena);
+/* Keeps all other writers out, in any process, and brings `current` up to date. */
+bool store_lock(struct store *store, struct interrupt *interrupt, struct error *err);
+void store_unlock(struct store *store);
+/* For a table or a segment.  It is never used again; 0 on failure. */
+int64_t store_new_id(struct store *store, struct interrupt *interrupt, struct error *err);
+/* Applies all of the edits or none.  The segments that they add are discarded if it fails. */
+bool store_commit(struct store *store, const struct edit *edits, int count,
+		  struct interrupt *interrupt, struct error *err);
+
+/* locks.c */
+
+bool locks_open(struct store *store, struct error *err);
+/* These take or free a generation, and all of them, for this process.  Under the store's lock. */
+void locks_pin(struct store *store, int64_t generation, bool pins);
+void locks_guard(struct store *store, bool guards);
+bool locks_are_pinned(struct store *store, int64_t first, int64_t end);
+/* Says that files with these ids may be committed yet, for as long as the store is open. */
+void locks_own(struct store *store, int64_t first, int64_t end);
+bool locks_is_owned(struct store *store, int64_t id);
+/*
+ * Waits until nobody else removes the table's segments, and keeps it so for as long as what `arena`
+ * now holds.  Fails with 40P01 after `patience` nanoseconds, unless that is negative.
+ */
+bool locks_claim_table(struct store *store, int64_t table, int64_t patience, struct arena *arena,
+		       struct interrupt *interrupt, struct error *err);
+
+/* manifest.c */
+
+/* Leaves `*out` NULL if `current` is the latest; else the caller holds it. */
+bool manifest_load(struct store *store, struct store_state **out, struct error *err);
+bool manifest_save(struct store *store, const struct draft *draft, struct error *err);
+/* Sets so many ids aside, and gives the first; 0 on failure. */
+int64_t manifest_take_ids(struct store *store, int count, struct error *err);
+
+/* folder.c.  Names start at the store's location. */
+
+/* Opens files by such names, and finds a segment whether it is published or hidden. */
+extern const struct file_system segment_file_system;
+
+const char *store_path(struct arena *arena, const struct store *store, const char *name);
+/* Says what errno holds; a full disk is 53100.  Returns false. */
+bool store_failed(const char *action, const char *path, struct error *err);
+/*
+ * The name of a segment, or with a tag that of one of its companions: a hidden file that is made
+ * from the segment, may be missing, and is removed with it.  A tag has only letters, digits and -.
+ */
+const char *segment_name(struct arena *arena, const char *folder, int64_t id, const char *tag);
+/* What a scan needs to read that file.  For a companion, false if it is not there. */
+bool segment_entry(struct arena *arena, const struct store *store, const struct stored_table *table,
+		   const struct segment *segment, const char *tag, struct file_entry *out);
+/* A new file that nobody sees yet.  It is closed with the arena, and removed unless it is kept. */
+struct new_file *new_file_open(struct arena *arena, struct store *store, const char *folder,
+			       int64_t id, const char *tag, struct error *err);
+int new_file_descriptor(const struct new_file *file);
+/* Syncs it and gives it its name.  That of a segment stays hidden until it is committed. */
+bool new_file_keep(struct new_file *file, struct error *err);
+/* Makes the names in a table's folder survive a crash; if it `is_new`, also the folder itself. */
+bool folder_sync(struct store *store, const char *folder, bool is_new, struct error *err);
+/* Shows a segment to other programs, or hides it.  Under store_lock. */
+void segment_publish(struct store *store, const char *folder, int64_t id, bool shows);
+
+/* garbage.c */
+
+void garbage_add(struct store *store, const char *folder, int64_t id, int64_t born, int64_t died);
+/* Removes the segments that edits would have added. */
+void garbage_discard(struct store *store, const struct edit *edits, int count);
+/* These two work under store_lock.  The first removes what nobody reads any more. */
+void garbage_collect(struct store *store);
+/* Finds what crashed processes have left, and finishes their publishing. */
+void garbage_sweep(struct store *store);
+bool garbage_is_waiting(struct store *store);
+
+/* read.c */
+
+/* Adds a segment to what a scan of `files->table`, a description of `table`, will read. */
+void store_add_file(struct arena *arena, struct store *store, const struct stored_table *table,
+		    const struct segment *segment, struct file_table *files);
+/* The same for each of some segments. */
+struct file_table store_files(struct arena *arena, struct store *store,
+			      const struct stored_table *table, const struct table *described,
+			      const struct segment_list *segments, struct interrupt *interrupt);
+
+typedef bool batch_taker(void *context, const struct batch *batch, struct error *err);
+/* Passes on all rows of a segment in their order, with the columns that the table has now. */
+bool segment_read(struct store *store, const struct stored_table *table,
+		  const struct segment *segment, const struct read_options *work, batch_taker *take,
+		  void *context, struct error *err);
+
+struct store_reader {
+	struct reader base;
+	struct arena arena;
+	struct read_options options;
+	const struct store_state *state;
+};
+
+struct reader *store_begin(struct source *source, const struct read_options *options,
+			   struct error *err);
+void store_end(struct reader *reader);
+struct scan *store_scan_open(struct reader *reader, const struct scan_request *request,
+			     struct error *err);
+
+/* segment.c: cuts rows into sorted segments, each with its companions. */
+
+/* It lives in `arena`.  `out` gets each segment as soon as it has a file, to commit or discard. */
+struct segment_writer *segment_writer_new(struct arena *arena, struct store *store,
+					  const struct stored_table *table, int64_t generation,
+					  const struct read_options *work,
+					  struct segment_list *out);
+/* Batches have the columns that the table has now.  It is a batch_taker. */
+bool segment_writer_add(void *context, const struct batch *batch, struct error *err);
+bool segment_writer_finish(struct segment_writer *writer, struct error *err);
+/* Makes the companions that a segment lacks. */
+bool segment_complete(struct store *store, const struct stored_table *table,
+		      const struct segment *segment, const struct read_options *work,
+		      struct error *err);
+
+/* branch.c: these work on the trunk too. */
+
+/* What the source shows now.  It and its files stay for as long as what `arena` now holds. */
+const struct store_state *source_snapshot(struct store_source *source, struct arena *arena,
+					  struct error *err);
+/* As locks_claim_table.  A branch keeps the claim until it is merged or closed. */
+bool source_claim_table(struct store_source *source, int64_t table, struct arena *arena,
+			struct interrupt *interrupt, struct error *err);
+/* Commits it, or adds it to the branch.  Its segments are discarded if that fails. */
+bool source_edit(struct store_source *source, const struct edit *edit, struct interrupt *interrupt,
+		 struct error *err);
+
+struct source *branch_open(struct source *trunk, struct error *err);
+void branch_freeze(struct source *source, struct reader *snapshot);
+bool branch_merge(struct source *source, struct error *err);
+int branch_mark(struct source *source);
+void branch_rewind(struct source *source, int mark);
+void branch_close(struct branch *branch);
+
+/* upkeep.c: the thread that merges and tidies up, which runs only while there is work. */
+
+struct upkeep *upkeep_new(struct store *store);
+/* Has it look at the store soon. */
+void upkeep_wake(struct upkeep *upkeep);
+/* Stops the work that is under way. */
+void upkeep_close(struct upkeep *upkeep);
+/* Writes these neighbouring segments anew, as few as can be, into `edit`. */
+bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edit,
+		      int64_t generation, const struct read_options *work, struct error *err);
+
+/* indexes.c */
+
+extern const struct index_keeper store_keeper;
+/* The indexes that a scan of `described` can use. */
+struct index_columns store_index_columns(struct arena *arena, struct store *store,
+					 const struct stored_table *table,
+					 const struct table *described);
+/* Gives a segment the summaries that it lacks. */
+bool segment_index(struct store *store, const struct stored_table *table,
+		   const struct segment *segment, const struct read_options *work,
+		   struct error *err);
+
+/* private.c */
+
+struct source *private_open(const char *folder, struct error *err);
+void private_sweep(const char *folder);
+void private_remove(struct store *store);
+
+#endif
