@@ -9,6 +9,7 @@ from lib import sqlfile, tables
 from lib.conformance import SUBJECTS, Stage, find_subjects
 from lib.gateway import Gateway
 from lib.hdfs import Hdfs
+from lib.kafka import Kafka
 from lib.kerberos import Kdc
 from lib.lab import ROOT, Lab
 from lib.metastore import Metastore
@@ -87,6 +88,11 @@ def s3(lab):
 @pytest.fixture(scope="session")
 def hdfs(lab):
     return Hdfs(lab)
+
+
+@pytest.fixture(scope="session")
+def kafka(lab):
+    return Kafka(lab)
 
 
 @pytest.fixture(scope="session")
