@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "catalog/declarations.h"
+#include "catalog/rollup.h"
 
 #define BUCKETS 1024
 #define LIFETIME 1000000000
@@ -182,6 +183,8 @@ static struct metadata_item *item_load(struct catalog *catalog, const struct ite
 	LIST_EACH(table, &item->tables) {
 		(*table)->catalog = catalog;
 		(*table)->cached = item;
+		LIST_EACH(rollup, &(*table)->rollups)
+			(*rollup)->child.catalog = catalog;
 		item->described = (*table)->statistics;
 		if (key->kind == ITEM_DEFINITIONS && !(*table)->declarations)
 			(*table)->declarations = declarations_derive(&item->arena, *table);

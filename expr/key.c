@@ -96,3 +96,9 @@ bool type_has_key(struct type type)
 			return false;
 	return type.id != TYPE_JSON && type.id != TYPE_JSONPATH && type.id != TYPE_VOID;
 }
+
+bool type_equal_means_same(struct type type)
+{
+	return type_compares_plainly(type) && type.id != TYPE_INTERVAL && type.id != TYPE_JSON &&
+	       !type_is_float(type) && (type.id != TYPE_NUMERIC || type.modifier >= 0);
+}

@@ -15,5 +15,7 @@ bool key_vector(struct arena *arena, const struct vector *vector, size_t count, 
 		struct error *err);
 /* False for json and the like, which have no equality and no order. */
 bool type_has_key(struct type type);
+/* False where equal values can still be told apart, as 1.0 and 1.00 can, or have no equality. */
+bool type_equal_means_same(struct type type);
 
 #endif

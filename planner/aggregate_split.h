@@ -6,7 +6,8 @@
 
 struct aggregate_split {
 	struct plan_call_list first; /* over the original input */
-	/* With `merges`: over any number of rows of the first stage for each group. */
+	/* With `merges`: over any number of rows of the first stage for each group, call by call.
+	 */
 	bool merges;
 	struct plan_call_list second;
 	/* The original's outputs, from those of the last stage. */

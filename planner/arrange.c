@@ -136,6 +136,10 @@ struct plan *arrange(struct optimizer *optimizer, struct plan *plan)
 		*input = arrange(optimizer, *input);
 
 	struct plan *best = arrange_node(optimizer, plan);
+	/* A rollup gives way only to a table whose order or indexes suit the filter much better. */
+	struct plan *rolled_up = plan->kind == PLAN_AGGREGATE ? use_rollup(optimizer, plan) : NULL;
+	if (rolled_up)
+		return cheaper(optimizer, rolled_up, best);
 	if (plan->kind == PLAN_AGGREGATE)
 		best = cheaper(optimizer, best, partial_aggregate(optimizer, plan, best != plan));
 	if (plan->kind == PLAN_AGGREGATE || plan->kind == PLAN_LIMIT)

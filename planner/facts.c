@@ -4,6 +4,7 @@
 #include "catalog/table.h"
 #include "expr/eval.h"
 #include "expr/function.h"
+#include "expr/key.h"
 #include "planner/parameters.h"
 
 bool expr_is_volatile(const struct expr *expr)
@@ -427,12 +428,8 @@ bool plan_is_ordered(const struct plan *plan)
 
 bool equal_means_same(const struct column_list *columns)
 {
-	LIST_EACH(column, columns) {
-		struct type type = (*column)->type;
-		if (!type_compares_plainly(type) || type.id == TYPE_INTERVAL ||
-		    type.id == TYPE_JSON || type_is_float(type) ||
-		    (type.id == TYPE_NUMERIC && type.modifier < 0))
+	LIST_EACH(column, columns)
+		if (!type_equal_means_same((*column)->type))
 			return false;
-	}
 	return true;
 }

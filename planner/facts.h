@@ -74,7 +74,7 @@ bool plan_is_ordered(const struct plan *plan);
 /* The first node from this one down that does not just pass on the order of its input. */
 const struct plan *plan_order_source(const struct plan *plan);
 
-/* False where equal values can still be told apart, as 1.0 and 1.00 can, or have no equality. */
+/* True if type_equal_means_same holds for each. */
 bool equal_means_same(const struct column_list *columns);
 
 #endif

@@ -74,6 +74,8 @@ static const struct rule {
 				"PushTopNThroughOuterJoin", "PushTopNThroughProject" } },
 	[RULE_KEEP_CHEAPER_WORK] = { "keep_cheaper_work",
 				     "Keeps work here that a source could do, where that costs less" },
+	[RULE_USE_ROLLUP] = { "use_rollup",
+			      "Answers an aggregate from the smallest rollup of its table that suffices" },
 	[RULE_PARTIAL_AGGREGATE] = { "partial_aggregate",
 				     "Has a source aggregate its rows below a join or union that runs here, by cost",
 				     true,

@@ -22,9 +22,16 @@
 const struct system_host *system_host;
 
 static const struct system_tables *const own_tables[] = {
-	&described_tables, &absent_tables,  &information_schema_tables,
-	&type_tables,	   &routine_tables, &server_tables,
-	&index_tables,	   &advice_tables,  NULL,
+	&described_tables,
+	&absent_tables,
+	&information_schema_tables,
+	&type_tables,
+	&routine_tables,
+	&server_tables,
+	&index_tables,
+	&advice_tables,
+	&rollup_tables,
+	NULL,
 };
 
 static struct arena arena;

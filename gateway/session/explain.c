@@ -1,5 +1,6 @@
 /* gateway/session/explain.c: the EXPLAIN statement.  The planner does the printing. */
 #include "planner/explain.h"
+#include "catalog/rollup.h"
 #include "gateway/session/command.h"
 
 struct explain_request {
@@ -84,9 +85,10 @@ static bool may_read(const struct rights *rights, const struct plan *read)
 {
 	const struct table *table = read->table.table;
 	bool allowed = rights_show_table(rights, table);
-	for (int i = 0; allowed && i < read->columns.count; i++)
-		allowed = rights_cover_table(
-			rights, table, table->columns.items[read->table.positions.items[i]].name);
+	for (int i = 0; allowed && i < read->columns.count; i++) {
+		const char *column = table_column_origin(table, read->table.positions.items[i]);
+		allowed = !column || rights_cover_table(rights, table, column);
+	}
 	return allowed;
 }
 

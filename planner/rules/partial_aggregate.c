@@ -44,6 +44,10 @@ static struct plan *first_stage(struct search *search, struct plan *input,
 	stage->aggregate.calls = search->split.first;
 	plan_reset_columns(optimizer->arena, stage);
 	stage = arrange_node(optimizer, stage);
+	struct plan *rolled_up =
+		stage->kind == PLAN_AGGREGATE ? use_rollup(optimizer, stage) : NULL;
+	if (rolled_up)
+		return rolled_up;
 	return stage->site && stage->rows <= MAX_KEPT * input->rows ? stage : NULL;
 }
 

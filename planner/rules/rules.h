@@ -19,8 +19,8 @@ plan_rewriter simplify_joins, split_disjunctions, infer_filters;
  */
 plan_rewriter inline_single_uses, inline_all_uses, share_subtrees;
 
-/* These take and give arranged nodes (planner/arrange.h); the last two, a variant or NULL. */
-plan_rewriter push_filter, push_aggregate, try_first_rows, ship_table;
+/* These take and give arranged nodes (planner/arrange.h); the last three, a variant or NULL. */
+plan_rewriter push_filter, push_aggregate, try_first_rows, ship_table, use_rollup;
 /* `split` says that push_aggregate already has the source do it, as sums and counts. */
 struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggregate, bool split);
 /* Takes a join whose inputs are not arranged yet.  With the rule off, keeps the written order. */
