@@ -1,25 +1,11 @@
 /* storage/message.c: the three wire formats. */
 #include "storage/message.h"
 
+#include "storage/compact.h"
 #include "storage/values.h"
 
 #define MAX_DEPTH 32
 #define MAX_ITEMS (1 << 24)
-
-enum thrift_type {
-	THRIFT_TRUE = 1,
-	THRIFT_FALSE,
-	THRIFT_BYTE,
-	THRIFT_I16,
-	THRIFT_I32,
-	THRIFT_I64,
-	THRIFT_DOUBLE,
-	THRIFT_BINARY,
-	THRIFT_LIST,
-	THRIFT_SET,
-	THRIFT_MAP,
-	THRIFT_STRUCT,
-};
 
 enum wire_type { WIRE_VARINT, WIRE_FIXED64, WIRE_SIZED, WIRE_FIXED32 = 5 };
 

@@ -59,7 +59,7 @@ bool values_check_integers(const int64_t *values, size_t count, struct type type
 		return values_check_range(values, count, -most, most, type, err);
 	}
 	int64_t most = type.id == TYPE_INT2 ? INT16_MAX : INT32_MAX;
-	return type.id == TYPE_INT8 ||
+	return (type.id != TYPE_INT2 && type.id != TYPE_INT4) ||
 	       values_check_range(values, count, -most - 1, most, type, err);
 }
 

@@ -1,15 +1,6 @@
 /* storage/parquet/calendar.c: what a file's writer meant by its dates and timestamps. */
 #include "storage/parquet/parquet.h"
 
-/* NULL if the footer has no such note. */
-static const char *note_of(const struct parquet_footer *footer, const char *key)
-{
-	LIST_EACH(note, &footer->notes)
-		if (note->key && !strcmp(note->key, key))
-			return note->value ? note->value : "";
-	return NULL;
-}
-
 /* Trino's and Presto's older writers name their schema as Hive does. */
 static bool is_from_hive(const struct parquet_file *parquet)
 {
@@ -21,21 +12,21 @@ static bool is_from_hive(const struct parquet_file *parquet)
 static bool is_julian(const struct parquet_file *parquet, const struct leaf *leaf)
 {
 	const struct parquet_footer *footer = &parquet->footer;
-	const char *spark = note_of(footer, "org.apache.spark.version");
-	const char *proleptic = note_of(footer, "writer.date.proleptic");
+	const char *spark = parquet_find_note(footer, "org.apache.spark.version");
+	const char *proleptic = parquet_find_note(footer, "writer.date.proleptic");
 	int type = leaf->form.type.id;
 	/* Spark's first versions did not name themselves. */
-	if (!spark && note_of(footer, "org.apache.spark.sql.parquet.row.metadata"))
+	if (!spark && parquet_find_note(footer, "org.apache.spark.sql.parquet.row.metadata"))
 		spark = "2";
 	if (leaf->physical == PHYSICAL_INT96)
 		return spark ? strverscmp(spark, "3.1") < 0 ||
-				       note_of(footer, "org.apache.spark.legacyINT96")
+				       parquet_find_note(footer, "org.apache.spark.legacyINT96")
 			     : is_from_hive(parquet);
 	if (type != TYPE_DATE && type != TYPE_TIMESTAMPTZ)
 		return false;
 	if (spark)
 		return strverscmp(spark, "3") < 0 ||
-		       note_of(footer, "org.apache.spark.legacyDateTime");
+		       parquet_find_note(footer, "org.apache.spark.legacyDateTime");
 	return type == TYPE_DATE &&
 	       (proleptic ? !strcmp(proleptic, "false") : is_from_hive(parquet));
 }
@@ -43,7 +34,7 @@ static bool is_julian(const struct parquet_file *parquet, const struct leaf *lea
 bool parquet_note_writer(struct arena *arena, struct parquet_file *parquet,
 			 const struct format_options *options, struct error *err)
 {
-	const char *zone = note_of(&parquet->footer, "writer.time.zone");
+	const char *zone = parquet_find_note(&parquet->footer, "writer.time.zone");
 	if (!zone && options)
 		zone = options->writer_zone;
 	LIST_EACH(leaf, &parquet->leaves) {

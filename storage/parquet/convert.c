@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "expr/codec.h"
 #include "expr/json/scan.h"
 #include "expr/time/calendar.h"
 #include "storage/parquet/parquet.h"
@@ -220,11 +221,34 @@ static bool read_strings(struct arena *arena, const struct leaf *leaf,
 	return true;
 }
 
+static bool read_spelled(struct arena *arena, const struct leaf *leaf,
+			 const struct plain_values *values, const struct window *window, void *out,
+			 struct error *err)
+{
+	static const struct expr_env defaults;
+	struct codec_context context = { leaf->form.type, &defaults, arena };
+	context.type.modifier = -1;
+	codec_reader *parse = codec_of(context.type)->parse;
+	size_t size = layout_size(leaf->form.layout);
+	for (size_t i = 0; i < window->count; i++) {
+		struct bytes bytes = bytes_at(leaf, values, window->first + window_row(window, i));
+		struct text text = text_view((const char *)bytes.data, bytes.size);
+		struct value value = { 0 };
+		if ((!values->is_ascii && !values_check_text(&text, 1, err)) ||
+		    !parse(&context, (const char *)bytes.data, bytes.size, &value, err))
+			return false;
+		memcpy((char *)out + i * size, &value, size);
+	}
+	return true;
+}
+
 bool plain_values_read(struct arena *arena, const struct leaf *leaf,
 		       const struct plain_values *values, const struct window *window, void *out,
 		       struct error *err)
 {
 	enum layout layout = leaf->form.layout;
+	if (leaf->is_spelled)
+		return read_spelled(arena, leaf, values, window, out, err);
 	if (leaf->physical == PHYSICAL_INT96)
 		return read_int96(leaf, values, window, out, err);
 	if (layout == LAYOUT_INT && leaf->physical <= PHYSICAL_INT64) {

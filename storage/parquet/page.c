@@ -1,5 +1,5 @@
 /* storage/parquet/page.c: finds, expands and opens the pages of a column chunk. */
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "storage/compression.h"
 #include "storage/parquet/parquet.h"
@@ -104,7 +104,7 @@ static bool read_body(struct chunk_reader *reader, const struct page_header *hea
 	struct bytes stored = { reader->ahead.data, (size_t)header->size };
 	move_on(reader, stored.size);
 	if (MESSAGE_HAS(header, PAGE_CHECKSUM) &&
-	    crc32_z(0, stored.data, stored.size) != (uint32_t)header->checksum)
+	    libdeflate_crc32(0, stored.data, stored.size) != (uint32_t)header->checksum)
 		return file_damaged(err, "page: its checksum does not match");
 
 	const struct page_details *details = &header->details;

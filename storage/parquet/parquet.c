@@ -29,7 +29,7 @@ static bool read_footer(struct file *file, struct arena *arena, struct parquet_f
 		return false;
 	if (!memcmp(tail + 4, "PARE", MAGIC_SIZE))
 		return refuse_encrypted(err);
-	if (memcmp(tail + 4, "PAR1", MAGIC_SIZE) != 0)
+	if (memcmp(tail + 4, PARQUET_MAGIC, MAGIC_SIZE) != 0)
 		return file_damaged(err, "or cut short: it does not end as a Parquet file does");
 	struct bytes input = { NULL, load_le32(tail) };
 	if (!(input.data = file_load(file, arena, size - TAIL_SIZE - input.size, input.size, err)))
@@ -65,6 +65,7 @@ static bool read_layout(struct file *file, const struct format_options *options,
 	struct parquet_file *parquet = out->native = ARENA_NEW(arena, struct parquet_file);
 	if (!read_footer(file, arena, &parquet->footer, err) ||
 	    !parquet_read_schema(arena, parquet, &out->columns, err) ||
+	    !parquet_read_types(parquet, &out->columns, err) ||
 	    !parquet_note_writer(arena, parquet, options, err))
 		return false;
 	LIST_EACH(group, &parquet->footer.row_groups)

@@ -8,6 +8,8 @@
 #include "storage/shared.h"
 #include "storage/values.h"
 
+#define PARQUET_MAGIC "PAR1"
+
 /* A column of plain values, as the file stores it. */
 struct leaf {
 	enum physical_type physical;
@@ -16,6 +18,7 @@ struct leaf {
 	int64_t per_second;	      /* of a time or timestamp */
 	bool is_julian;		      /* its days before GREGORIAN_START are */
 	const struct time_zone *zone; /* whose clocks showed an INT96 that is stored in UTC */
+	bool is_spelled;	      /* its values are the text of the form's type */
 	int scale;
 	struct vector form;
 	int max_definition, max_repetition;
@@ -46,6 +49,23 @@ const struct node *parquet_list_element(const struct node *list);
 /* calendar.c: sets the leaves' calendars and zones. */
 bool parquet_note_writer(struct arena *arena, struct parquet_file *parquet,
 			 const struct format_options *options, struct error *err);
+
+/* declared.c: the footer's note in which our own files list their columns' SQL types. */
+#define PARQUET_CREATOR "FerryQL"
+#define TYPES_NOTE "ferryql.types"
+void parquet_note_type(struct buffer *note, struct type type);
+/* Gives the columns of such a file those types. */
+bool parquet_read_types(struct parquet_file *parquet, struct file_columns *columns,
+			struct error *err);
+/* NULL if the footer has no such note. */
+const char *parquet_find_note(const struct parquet_footer *footer, const char *key);
+
+/* True if the value in memory is the very string that a file holds. */
+static inline bool type_is_string(struct type type)
+{
+	return type_is_text(type) || type.id == TYPE_BPCHAR || type.id == TYPE_JSON ||
+	       type.id == TYPE_UNKNOWN;
+}
 
 static inline bool node_is_flat(const struct node *node)
 {

@@ -39,7 +39,7 @@ static void set_bounds(struct arena *arena, const struct leaf *leaf, struct byte
 		       struct bytes max, struct zone *zone)
 {
 	if (leaf->physical == PHYSICAL_INT96 || leaf->form.type.id == TYPE_INTERVAL ||
-	    !type_compares_plainly(leaf->form.type))
+	    leaf->is_spelled || !type_compares_plainly(leaf->form.type))
 		return;
 	zone->has_min = read_bound(arena, leaf, min, &zone->min);
 	zone->has_max = read_bound(arena, leaf, max, &zone->max);

@@ -1,0 +1,29 @@
+/* storage/output.c: writes, and says why it could not. */
+#include "storage/output.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool output_failed(const char *action, struct error *err)
+{
+	bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+	error_set(err, is_full ? SQLSTATE_DISK_FULL : SQLSTATE_IO_ERROR, "could not %s: %m",
+		  action);
+	return is_full && error_hint(err, "Free some disk space, and try again.");
+}
+
+bool output_flush(struct output *output, struct buffer *bytes, struct error *err)
+{
+	if (!buffer_check(bytes, err))
+		return false;
+	for (size_t done = 0; done < bytes->length;) {
+		ssize_t written = pwrite(output->fd, bytes->data + done, bytes->length - done,
+					 (off_t)(output->size + done));
+		if (written < 0 && errno != EINTR)
+			return output_failed("write to a file", err);
+		done += (size_t)MAX(written, 0);
+	}
+	output->size += bytes->length;
+	bytes->length = 0;
+	return true;
+}
