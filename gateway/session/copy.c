@@ -17,6 +17,15 @@ struct given {
 	const char *texts[OPTIONS];
 };
 
+void copy_put_header(struct buffer *out, const struct copy_writer *writer,
+		     const struct result_column_list *columns)
+{
+	for (int i = 0; i < columns->count; i++)
+		copy_put_name(out, writer, columns->items[i].name, i + 1 == columns->count);
+	if (!columns->count)
+		buffer_putc(out, '\n');
+}
+
 static bool gather_options(struct arena *arena, const PgQuery__CopyStmt *node, struct given *out,
 			   struct error *err)
 {

@@ -1,5 +1,5 @@
-/* gateway/session/copy_format.c: writes the lines of COPY's text and CSV forms. */
-#include "gateway/session/copy.h"
+/* expr/copy_format.c: writes the lines of COPY's text and CSV forms. */
+#include "expr/copy_format.h"
 
 const struct copy_format plain_csv = { COPY_CSV, true, ',', '"', '"', "" };
 
@@ -67,14 +67,13 @@ static void end_line(struct buffer *out, int width)
 	buffer_putc(out, '\n');
 }
 
-void copy_put_header(struct buffer *out, const struct copy_writer *writer,
-		     const struct result_column_list *columns)
+void copy_put_name(struct buffer *out, const struct copy_writer *writer, const char *name,
+		   bool is_last)
 {
-	LIST_EACH(column, columns) {
-		struct text name = text_of(column->name);
-		put_field(out, writer, &name, false);
-	}
-	end_line(out, columns->count);
+	struct text field = text_of(name);
+	put_field(out, writer, &field, false);
+	if (is_last)
+		end_line(out, 1);
 }
 
 void copy_put_row(struct buffer *out, const struct copy_writer *writer, const struct batch *encoded,
