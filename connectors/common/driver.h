@@ -25,7 +25,8 @@ struct sql_source {
 	struct pool pool;
 	struct vigil vigil;
 	int64_t metadata_time; /* nanoseconds that a question about metadata may take */
-	struct arena arena;    /* holds this struct too */
+	bool allows_writes;
+	struct arena arena; /* holds this struct too */
 };
 
 /* One statement for a connection.  It stays as it is until the result has been read. */
@@ -81,6 +82,8 @@ struct sql_driver {
 	/* With `share`: the condition for one of `count` ranges that cover the table. */
 	const char *(*range)(struct arena *arena, const struct table *table, int position,
 			     int count);
+
+	const struct load_calls *loads; /* connectors/common/load.h; NULL if it only reads */
 
 	bool lacks_snapshots; /* so a statement may use any connections side by side */
 	bool is_remote;	      /* connecting may block, and `stop` may open a second connection */
@@ -148,6 +151,8 @@ bool sql_table_changed(const char *cause, struct error *err);
 /* Puts the column, and its table if it has one, in front of the message. */
 bool sql_blame_column(const struct sql_query *query, int position, struct error *err);
 
+/* The tag, which may be NULL, as a comment.  For a reused statement, only the part that lasts. */
+const char *sql_tag_comment(struct arena *arena, const char *tag, bool is_reused);
 /* The query's text after its comment. */
 const char *sql_tagged_text(struct arena *arena, const struct sql_query *query);
 

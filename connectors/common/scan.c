@@ -9,7 +9,7 @@
 #define MIN_RANGE_SHARE 0.02
 
 /* The part of the tag that changes from run to run would keep a statement from staying prepared. */
-static const char *tag_comment(struct arena *arena, const char *tag, bool is_reused)
+const char *sql_tag_comment(struct arena *arena, const char *tag, bool is_reused)
 {
 	if (!tag)
 		return "";
@@ -110,8 +110,8 @@ static bool write_queries(struct sql_reader *reader, struct sql_scan *scan,
 		if (!sql_write(dialect, &scan->arena, &request, query->is_part ? &part : NULL,
 			       &query->statement, err))
 			return false;
-		query->comment =
-			tag_comment(&scan->arena, reader->options.tag, query->statement.reusable);
+		query->comment = sql_tag_comment(&scan->arena, reader->options.tag,
+						 query->statement.reusable);
 	}
 	scan->base.key_uses = scan->queries[0].statement.key_uses;
 	return true;
@@ -124,7 +124,7 @@ static void take_native_query(struct sql_scan *scan, const struct sql_query *mod
 	*query = (struct sql_query){
 		.statement = { .text = table->native, .length = strlen(table->native) },
 		.env = model->env,
-		.comment = tag_comment(&scan->arena, tag, false),
+		.comment = sql_tag_comment(&scan->arena, tag, false),
 		.is_native = true,
 		.in_transaction = true,
 	};

@@ -74,6 +74,7 @@ struct sql_source *sql_source_new(size_t size, const struct connector *connector
 	source->base.max_cursors = 1;
 	source->driver = driver;
 	source->metadata_time = read_time(properties, "metadata.timeout");
+	source->allows_writes = properties_bool(properties, "allow-writes");
 	source->pool.connect = open_connection;
 	source->pool.disconnect = close_connection;
 	source->pool.connects_aside = source->pool.cancels_aside = driver->is_remote;

@@ -15,8 +15,10 @@
 
 #define KILL_SECONDS 1
 #define MAX_PACKET (1UL << 30)
-/* MySQL's number for what MariaDB calls ER_STATEMENT_TIMEOUT. */
+/* MySQL's numbers for errors that MariaDB numbers otherwise. */
 #define MYSQL_QUERY_TIMEOUT 3024
+#define MYSQL_TABLE_IS_REFERENCED 3730
+#define MYSQL_CHECK_FAILED 3819
 
 /* The write time-out would drop a result whose reader is held up by a slow client. */
 #define SESSION_SETTINGS                                                                 \
@@ -53,6 +55,29 @@ static const struct {
 	{ ER_QUERY_INTERRUPTED, SQLSTATE_QUERY_CANCELED },
 	{ ER_STATEMENT_TIMEOUT, SQLSTATE_QUERY_CANCELED },
 	{ MYSQL_QUERY_TIMEOUT, SQLSTATE_QUERY_CANCELED },
+	{ ER_LOCK_WAIT_TIMEOUT, SQLSTATE_LOCK_NOT_AVAILABLE },
+	{ ER_LOCK_DEADLOCK, SQLSTATE_DEADLOCK_DETECTED },
+	{ ER_OPTION_PREVENTS_STATEMENT, SQLSTATE_READ_ONLY_TRANSACTION },
+	{ ER_RECORD_FILE_FULL, SQLSTATE_DISK_FULL },
+	{ ER_TABLE_EXISTS_ERROR, SQLSTATE_DUPLICATE_TABLE },
+	{ ER_DUP_FIELDNAME, SQLSTATE_DUPLICATE_COLUMN },
+	{ ER_BAD_TABLE_ERROR, SQLSTATE_UNDEFINED_TABLE },
+	{ ER_BAD_DB_ERROR, SQLSTATE_INVALID_SCHEMA_NAME },
+	{ ER_ROW_IS_REFERENCED, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST },
+	{ ER_ROW_IS_REFERENCED_2, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST },
+	{ MYSQL_TABLE_IS_REFERENCED, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST },
+	{ ER_DUP_ENTRY, SQLSTATE_UNIQUE_VIOLATION },
+	{ ER_BAD_NULL_ERROR, SQLSTATE_NOT_NULL_VIOLATION },
+	{ ER_NO_DEFAULT_FOR_FIELD, SQLSTATE_NOT_NULL_VIOLATION },
+	{ ER_NO_REFERENCED_ROW, SQLSTATE_FOREIGN_KEY_VIOLATION },
+	{ ER_NO_REFERENCED_ROW_2, SQLSTATE_FOREIGN_KEY_VIOLATION },
+	{ ER_CONSTRAINT_FAILED, SQLSTATE_CHECK_VIOLATION },
+	{ MYSQL_CHECK_FAILED, SQLSTATE_CHECK_VIOLATION },
+	{ ER_WARNING_NON_DEFAULT_VALUE_FOR_GENERATED_COLUMN, SQLSTATE_GENERATED_ALWAYS },
+	{ ER_DATA_TOO_LONG, SQLSTATE_STRING_DATA_RIGHT_TRUNCATION },
+	{ ER_WARN_DATA_OUT_OF_RANGE, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE },
+	{ ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, SQLSTATE_UNTRANSLATABLE_CHARACTER },
+	{ ER_TRUNCATED_WRONG_VALUE, SQLSTATE_INVALID_TEXT_REPRESENTATION },
 };
 
 bool my_error(struct my_connection *my, MYSQL_STMT *statement, struct error *err)
@@ -109,10 +134,37 @@ static void start_library(void)
 	mysql_library_init(0, NULL, NULL);
 }
 
-/* With `brief`, every step has a short time-out. */
-static MYSQL *log_in(const struct my_source *source, const struct url_host *host, bool brief,
-		     struct error *err)
+static int open_file(void **handle, const char *name, void *connection)
 {
+	*handle = connection;
+	return !((struct my_connection *)connection)->file;
+}
+
+static int read_file(void *connection, char *out, unsigned size)
+{
+	struct my_connection *my = connection;
+	size = (unsigned)MIN(size, my->file_left);
+	memcpy(out, my->file, size);
+	my->file += size;
+	my->file_left -= size;
+	return (int)size;
+}
+
+static void close_file(void *connection)
+{
+}
+
+static int explain_refusal(void *connection, char *message, unsigned size)
+{
+	snprintf(message, size, "the server asked for a file");
+	return CR_UNKNOWN_ERROR;
+}
+
+/* With `brief`, every step has a short time-out. */
+static MYSQL *log_in(struct my_connection *my, bool brief, struct error *err)
+{
+	const struct my_source *source = my->source;
+	const struct url_host *host = my->host;
 	static pthread_once_t started = PTHREAD_ONCE_INIT;
 	pthread_once(&started, start_library);
 	MYSQL *mysql = mysql_init(NULL);
@@ -126,7 +178,10 @@ static MYSQL *log_in(const struct my_source *source, const struct url_host *host
 	mysql_options(mysql, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
 	mysql_options(mysql, MYSQL_OPT_READ_TIMEOUT, brief ? &seconds : &(unsigned){ 0 });
 	mysql_options(mysql, MYSQL_OPT_PROTOCOL, &protocol);
-	mysql_options(mysql, MYSQL_OPT_LOCAL_INFILE, &(unsigned){ 0 });
+	mysql_options(mysql, MYSQL_OPT_LOCAL_INFILE,
+		      &(unsigned){ source->base.allows_writes && !brief });
+	mysql_set_local_infile_handler(mysql, open_file, read_file, close_file, explain_refusal,
+				       my);
 	mysql_options(mysql, MYSQL_OPT_MAX_ALLOWED_PACKET, &(size_t){ MAX_PACKET });
 	mysql_options(mysql, MYSQL_SET_CHARSET_NAME, "utf8mb4");
 	mysql_options4(mysql, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "ferryql");
@@ -172,6 +227,15 @@ static bool run(struct my_connection *my, const char *sql, int64_t deadline, str
 	if (mysql_send_query(my->mysql, sql, strlen(sql)))
 		return my_error(my, NULL, err);
 	return await_reply(my, deadline, err);
+}
+
+bool my_command(struct my_connection *my, const char *sql, size_t length, struct error *err)
+{
+	my->running = true;
+	if (mysql_real_query(my->mysql, sql, length))
+		return my_error(my, NULL, err);
+	my->running = false;
+	return true;
 }
 
 bool my_get_ready(struct my_connection *my, struct error *err)
@@ -225,7 +289,7 @@ struct connection *my_connect(struct sql_source *source, struct error *err)
 	my->source = CONTAINER_OF(source, struct my_source, base);
 	for (int i = 0; !my->mysql && i < my->source->address.hosts.count; i++) {
 		my->host = &my->source->address.hosts.items[i];
-		my->mysql = log_in(my->source, my->host, false, err);
+		my->mysql = log_in(my, false, err);
 	}
 	if (my->mysql && set_up_session(my, err))
 		return &my->base;
@@ -262,7 +326,7 @@ void my_wake(struct connection *connection)
 static bool log_in_and_kill(struct my_connection *my, const char *what)
 {
 	struct error ignored;
-	MYSQL *other = log_in(my->source, my->host, true, &ignored);
+	MYSQL *other = log_in(my, true, &ignored);
 	if (!other)
 		return false;
 	char sql[64];

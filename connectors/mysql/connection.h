@@ -9,6 +9,11 @@
 #include "core/alarm.h"
 
 #define BINARY_CHARSET 63
+/* Declared so.  A column that may hold zero dates still reads as NULL. */
+#define MY_COLUMN_NOT_NULL COLUMN_PRIVATE
+/* A new table has such a name until all its rows are there. */
+#define MY_DRAFT_PREFIX "#ferryql-draft-"
+#define MY_IS_DRAFT "LEFT(table_name, 15) = '" MY_DRAFT_PREFIX "'"
 
 enum tls_mode { TLS_DISABLED, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFY_CA, TLS_VERIFY_IDENTITY };
 
@@ -47,6 +52,9 @@ struct my_connection {
 	struct buffer fields; /* struct my_field for each column of the open result */
 	struct statement_cache prepared;
 	struct row_block rows;
+	const char
+		*file; /* all that LOAD DATA LOCAL can get, whatever the server asks for; or NULL */
+	size_t file_left;
 };
 
 static inline struct my_connection *my_connection_of(struct connection *connection)
@@ -65,10 +73,15 @@ bool my_ask(struct connection *connection, struct arena *arena, const char *sql,
 	    struct error *err);
 /* Before each statement. */
 bool my_get_ready(struct my_connection *my, struct error *err);
+/* Runs a statement that gives no rows, for as long as it takes. */
+bool my_command(struct my_connection *my, const char *sql, size_t length, struct error *err);
 /* Between transactions: says whether those to come last until my_finish, or for one query. */
 bool my_hold_snapshots(struct my_connection *my, bool hold, struct error *err);
 /* The error of the statement, or with NULL of the connection. */
 bool my_error(struct my_connection *my, MYSQL_STMT *statement, struct error *err);
+
+/* load.c */
+extern const struct load_calls my_load_calls;
 
 /* query.c */
 bool my_start(struct connection *connection, const struct sql_query *query, struct error *err);

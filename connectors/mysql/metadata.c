@@ -20,7 +20,7 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 	NAMES "0, CONVERT(''" UTF8 ", 0, table_type = 'VIEW', "              \
 	      "CONVERT(IF(table_type = 'VIEW', '', table_comment)" UTF8 ", " \
 	      "CONVERT(" rows UTF8 ", CONVERT(" bytes UTF8 ", 0, 0, 0 "      \
-	      "FROM information_schema.tables WHERE %1$s"
+	      "FROM information_schema.tables WHERE %1$s AND NOT " MY_IS_DRAFT
 
 #define COLUMN_ROWS                                                                         \
 	" UNION ALL " NAMES "1, CONVERT(column_name" UTF8 ", ordinal_position, "            \
@@ -134,6 +134,7 @@ void my_map_column(struct table_column *column, const char *const *row)
 		column->traits |= COLUMN_LONG;
 	else if (type_is_float(column->type) && strchr(column->native_type, ','))
 		column->traits |= COLUMN_READ_ONLY;
+	column->traits |= column->not_null ? MY_COLUMN_NOT_NULL : 0;
 	column->not_null &= !(column->traits & COLUMN_ZERO_DATES);
 }
 

@@ -1,6 +1,7 @@
 /* connectors/mysql/mysql.c: reads a catalog's settings as either JDBC driver would. */
 #include "connectors/mysql/mysql.h"
 
+#include "connectors/common/load.h"
 #include "connectors/mysql/connection.h"
 #include "connectors/mysql/dialect.h"
 
@@ -33,6 +34,7 @@ static const struct sql_driver driver = {
 	.fetch = my_fetch,
 	.stop = my_stop,
 	.finish = my_finish,
+	.loads = &my_load_calls,
 	.is_remote = true,
 	.identify = "SELECT concat(connection_id(), ' ', @@hostname, ':', @@port)",
 	.list_stuck = "SELECT concat(id, ' ', @@hostname, ':', @@port) "
@@ -144,5 +146,6 @@ const struct connector mysql_connector = {
 	.names = { "mysql", "mariadb", "maria" },
 	.open = open_source,
 	.read_statistics = my_read_statistics,
+	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };

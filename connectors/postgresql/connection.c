@@ -1,6 +1,6 @@
 /*
  * connectors/postgresql/connection.c: opens, waits on and cancels a connection.  Only connecting
- * blocks inside libpq; all other waits are in pg_receive, where they can be broken.
+ * blocks inside libpq; all other waits are in await_socket, where they can be broken.
  */
 #include "connectors/postgresql/connection.h"
 
@@ -52,9 +52,10 @@ bool pg_lost(struct pg_connection *pg, struct error *err)
 	return sql_connection_lost(&pg->base, PQerrorMessage(pg->conn), err);
 }
 
-bool pg_receive(struct pg_connection *pg, int64_t deadline, struct error *err)
+static bool await_socket(struct pg_connection *pg, short events, int64_t deadline,
+			 struct error *err)
 {
-	struct pollfd waits[] = { { PQsocket(pg->conn), POLLIN }, { pg->wake_fd, POLLIN } };
+	struct pollfd waits[] = { { PQsocket(pg->conn), events }, { pg->wake_fd, POLLIN } };
 	if (waits[0].fd < 0)
 		return pg_lost(pg, err);
 	while (!pg->base.woken) {
@@ -71,6 +72,20 @@ bool pg_receive(struct pg_connection *pg, int64_t deadline, struct error *err)
 			eventfd_read(pg->wake_fd, &(eventfd_t){ 0 });
 	}
 	return error_set(err, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+}
+
+bool pg_receive(struct pg_connection *pg, int64_t deadline, struct error *err)
+{
+	return await_socket(pg, POLLIN, deadline, err);
+}
+
+bool pg_flush(struct pg_connection *pg, int64_t deadline, struct error *err)
+{
+	int unsent;
+	while ((unsent = PQflush(pg->conn)) > 0)
+		if (!await_socket(pg, POLLIN | POLLOUT, deadline, err))
+			return false;
+	return !unsent || pg_lost(pg, err);
 }
 
 void pg_wake(struct connection *connection)
@@ -103,6 +118,8 @@ static bool translate_error(struct pg_connection *pg, const PGresult *result, st
 
 static bool await_result(struct pg_connection *pg, int64_t deadline, struct error *err)
 {
+	if (PQisnonblocking(pg->conn) && !pg_flush(pg, deadline, err))
+		return false;
 	while (PQisBusy(pg->conn))
 		if (!pg_receive(pg, deadline, err))
 			return false;
@@ -161,6 +178,8 @@ bool pg_settle(struct pg_connection *pg, int64_t deadline, struct error *err)
 		ExecStatusType status = PQresultStatus(result);
 		if (status == PGRES_COPY_OUT)
 			pg->request = PG_COPY;
+		else if (status == PGRES_COPY_IN)
+			PQputCopyEnd(pg->conn, "the statement has failed");
 		else if (pg->request == PG_PIPELINE ? status == PGRES_PIPELINE_SYNC : !result)
 			pg->request = PG_IDLE;
 		PQclear(result);

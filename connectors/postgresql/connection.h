@@ -58,6 +58,8 @@ void pg_stop(struct connection *connection);
 void pg_finish(struct connection *connection);
 /* Waits until more input has come.  Fails with sql_timed_out at the deadline. */
 bool pg_receive(struct pg_connection *pg, int64_t deadline, struct error *err);
+/* Likewise, until all output has gone.  Only a load leaves any unsent. */
+bool pg_flush(struct pg_connection *pg, int64_t deadline, struct error *err);
 /* The next result, which may be NULL.  One that tells of an error becomes that error. */
 bool pg_next_result(struct pg_connection *pg, int64_t deadline, PGresult **out, struct error *err);
 /* Reads the results of one command, and fails if it did. */
@@ -73,9 +75,12 @@ bool pg_ask(struct connection *connection, struct arena *arena, const char *sql,
 	    struct error *err);
 bool pg_share(struct connection *connection, char snapshot[SNAPSHOT_SIZE], struct error *err);
 bool pg_start(struct connection *connection, const struct sql_query *query, struct error *err);
-/* The columns that a statement would give.  Nothing is run. */
+/* The parameters and columns that a statement has.  Nothing is run. */
 bool pg_describe_statement(struct pg_connection *pg, struct arena *arena, const char *sql,
-			   PGresult **out, struct error *err);
+			   int64_t deadline, PGresult **out, struct error *err);
+
+/* load.c */
+extern const struct load_calls pg_load_calls;
 
 /* decode.c */
 bool pg_decode_rows(struct row_block *rows, const struct sql_query *query, struct arena *arena,

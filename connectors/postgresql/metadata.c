@@ -145,15 +145,15 @@ static void wrap_native(struct arena *arena, const PGresult *description, struct
 bool pg_describe_native(struct connection *connection, struct arena *arena, struct table *table,
 			struct error *err)
 {
+	struct pg_connection *pg = pg_connection_of(connection);
+	int64_t deadline = clock_now() + pg->source->base.metadata_time;
 	PGresult *description;
-	if (!pg_describe_statement(pg_connection_of(connection), arena, table->native, &description,
-				   err))
+	if (!pg_describe_statement(pg, arena, table->native, deadline, &description, err))
 		return false;
 	wrap_native(arena, description, table);
 	PQclear(description);
 	/* A valid statement that cannot be a subquery writes. */
-	if (pg_describe_statement(pg_connection_of(connection), arena, table->native, &description,
-				  err)) {
+	if (pg_describe_statement(pg, arena, table->native, deadline, &description, err)) {
 		PQclear(description);
 		return true;
 	}

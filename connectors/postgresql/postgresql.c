@@ -1,6 +1,7 @@
 /* connectors/postgresql/postgresql.c: turns a catalog's settings into libpq's. */
 #include "connectors/postgresql/postgresql.h"
 
+#include "connectors/common/load.h"
 #include "connectors/postgresql/connection.h"
 #include "connectors/postgresql/dialect.h"
 
@@ -46,6 +47,7 @@ static const struct sql_driver driver = {
 	.fetch = pg_fetch,
 	.stop = pg_stop,
 	.finish = pg_finish,
+	.loads = &pg_load_calls,
 	.share = pg_share,
 	.range = page_range,
 	.is_remote = true,
@@ -192,5 +194,6 @@ const struct connector postgresql_connector = {
 	.names = { "postgresql" },
 	.open = open_source,
 	.read_statistics = pg_read_statistics,
+	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };

@@ -13,7 +13,6 @@
 #define SAVEPOINT "SAVEPOINT reading"
 #define RECOVER "ROLLBACK TO reading"
 #define EXPORT "SELECT pg_export_snapshot(); " SAVEPOINT
-#define SQLSTATE_LOCK_NOT_AVAILABLE "55P03"
 
 /* A statement for the extended protocol, after those that prepare the ground for it. */
 struct pipeline {
@@ -335,9 +334,8 @@ bool pg_start(struct connection *connection, const struct sql_query *query, stru
 }
 
 bool pg_describe_statement(struct pg_connection *pg, struct arena *arena, const char *sql,
-			   PGresult **out, struct error *err)
+			   int64_t deadline, PGresult **out, struct error *err)
 {
-	int64_t deadline = clock_now() + pg->source->base.metadata_time;
 	if (!pg_settle(pg, deadline, err))
 		return false;
 	pg->request = PG_PIPELINE;

@@ -1,4 +1,4 @@
-/* connectors/sqlite/connection.c: opens a file read-only, and runs statements on it. */
+/* connectors/sqlite/connection.c: opens a file for reading, and runs statements on it. */
 #include "connectors/sqlite/connection.h"
 
 #include <stdlib.h>
@@ -23,7 +23,31 @@ static int wait_for_lock(void *context, int attempts)
 	return true;
 }
 
-static bool lite_error(struct lite_connection *lite, struct error *err)
+static const char *sqlstate_of(sqlite3 *db)
+{
+	static const struct {
+		int code; /* an extended one comes before its plain one */
+		const char *sqlstate;
+	} known[] = {
+		{ SQLITE_CONSTRAINT_NOTNULL, SQLSTATE_NOT_NULL_VIOLATION },
+		{ SQLITE_CONSTRAINT_FOREIGNKEY, SQLSTATE_FOREIGN_KEY_VIOLATION },
+		{ SQLITE_CONSTRAINT_PRIMARYKEY, SQLSTATE_UNIQUE_VIOLATION },
+		{ SQLITE_CONSTRAINT_UNIQUE, SQLSTATE_UNIQUE_VIOLATION },
+		{ SQLITE_CONSTRAINT_CHECK, SQLSTATE_CHECK_VIOLATION },
+		{ SQLITE_CONSTRAINT, SQLSTATE_INTEGRITY_CONSTRAINT_VIOLATION },
+		{ SQLITE_READONLY, SQLSTATE_READ_ONLY_TRANSACTION },
+		{ SQLITE_FULL, SQLSTATE_DISK_FULL },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (known[i].code == sqlite3_extended_errcode(db) ||
+		    known[i].code == sqlite3_errcode(db))
+			return known[i].sqlstate;
+	if (strstr(sqlite3_errmsg(db), "already exists"))
+		return SQLSTATE_DUPLICATE_TABLE;
+	return SQLSTATE_SOURCE_ERROR;
+}
+
+bool lite_error(struct lite_connection *lite, struct error *err)
 {
 	const char *message = sqlite3_errmsg(lite->db);
 	int code = sqlite3_errcode(lite->db);
@@ -36,7 +60,7 @@ static bool lite_error(struct lite_connection *lite, struct error *err)
 		return sql_table_changed(message, err);
 	if (strstr(message, "integer overflow"))
 		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "bigint out of range");
-	return error_set(err, SQLSTATE_SOURCE_ERROR, "%s", message);
+	return error_set(err, sqlstate_of(lite->db), "%s", message);
 }
 
 /* The file may come from anywhere, so its views and triggers get no special powers. */
@@ -68,7 +92,10 @@ struct connection *lite_connect(struct sql_source *source, struct error *err)
 	}
 	lite->source = CONTAINER_OF(source, struct lite_source, base);
 	const char *path = lite->source->path;
-	if (!sqlite3_open_v2(path, &lite->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL)) {
+	/* Only a connection that could write can take back a write that a crash has cut short. */
+	int mode = source->allows_writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+	if (!sqlite3_open_v2(path, &lite->db, mode | SQLITE_OPEN_NOMUTEX, NULL) &&
+	    !sqlite3_exec(lite->db, "PRAGMA query_only = 1", NULL, NULL, NULL)) {
 		set_up(lite);
 		return &lite->base;
 	}
@@ -109,8 +136,7 @@ void lite_finish(struct connection *connection)
 		connection->broken = true;
 }
 
-/* A connection would go on reading a file that has been replaced or removed. */
-static bool check_file(struct lite_connection *lite, struct error *err)
+bool lite_check_file(struct lite_connection *lite, struct error *err)
 {
 	int moved = 0;
 	if (sqlite3_get_autocommit(lite->db))
@@ -134,7 +160,7 @@ static bool compile(struct lite_connection *lite, const char *sql, sqlite3_stmt 
 
 bool lite_prepare(struct lite_connection *lite, const char *sql, bool keep, struct error *err)
 {
-	if (!check_file(lite, err))
+	if (!lite_check_file(lite, err))
 		return false;
 	lite->open_is_kept = keep;
 	if (!keep)

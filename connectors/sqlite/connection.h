@@ -36,12 +36,21 @@ bool lite_ask(struct connection *connection, struct arena *arena, const char *sq
 bool lite_start(struct connection *connection, const struct sql_query *query, struct error *err);
 void lite_stop(struct connection *connection);
 void lite_finish(struct connection *connection);
+/* The connection's last error. */
+bool lite_error(struct lite_connection *lite, struct error *err);
+/* Between transactions, fails as a lost connection if the file was replaced or removed. */
+bool lite_check_file(struct lite_connection *lite, struct error *err);
 /* Makes it the open statement.  Refuses all but one statement that only reads. */
 bool lite_prepare(struct lite_connection *lite, const char *sql, bool keep, struct error *err);
 /* Moves the open statement to its next row, and sets `has_row`. */
 bool lite_step(struct lite_connection *lite, struct error *err);
 
+/* load.c */
+extern const struct load_calls lite_load_calls;
+
 /* decode.c */
+/* The shortest decimal, from 15 digits on, that is stored as this float. */
+struct numeric lite_decimal_of(struct arena *arena, double real);
 bool lite_fetch(struct connection *connection, const struct sql_query *query, struct arena *arena,
 		struct batch *out, bool *done, struct error *err);
 

@@ -112,6 +112,15 @@ static bool read_plain_decimal(struct slot *slot, double real)
 	return true;
 }
 
+struct numeric lite_decimal_of(struct arena *arena, double real)
+{
+	for (int digits = DBL_DIG;; digits++) {
+		struct numeric decimal = numeric_from_double(arena, real, digits);
+		if (digits == DBL_DECIMAL_DIG || numeric_to_double(&decimal) == real)
+			return decimal;
+	}
+}
+
 /* A decimal is stored as a float, which is rounded to the declared scale as an INSERT would. */
 static bool read_numeric(struct slot *slot, sqlite3_value *value, int kind)
 {
@@ -121,13 +130,10 @@ static bool read_numeric(struct slot *slot, sqlite3_value *value, int kind)
 	if (read_plain_decimal(slot, real))
 		return true;
 	struct type type = slot->vector->type;
-	struct value number = { .numeric = numeric_make(sqlite3_value_int64(value), 0) };
+	struct value number = { .numeric = kind == SQLITE_FLOAT
+						   ? lite_decimal_of(slot->arena, real)
+						   : numeric_make(sqlite3_value_int64(value), 0) };
 	struct error ignored;
-	for (int digits = DBL_DIG; kind == SQLITE_FLOAT && digits <= DBL_DECIMAL_DIG; digits++) {
-		number.numeric = numeric_from_double(slot->arena, real, digits);
-		if (numeric_to_double(&number.numeric) == real)
-			break;
-	}
 	if (type.modifier >= 0 && !numeric_fit(slot->arena, &number.numeric, type_precision(type),
 					       type_scale(type), &ignored))
 		return false;

@@ -112,6 +112,9 @@ static const struct declared_type {
 } declared_types[] = {
 	{ "interval*", TYPE_TEXT },
 	{ "*point*", TYPE_TEXT },
+	{ "decimal text*", TYPE_NUMERIC },
+	{ "json text", TYPE_JSON },
+	{ "jsonb text", TYPE_JSONB },
 	{ "*int*", TYPE_INT8, true },
 	{ "*char*", TYPE_TEXT, true },
 	{ "*clob*", TYPE_TEXT, true },

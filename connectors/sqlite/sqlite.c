@@ -1,6 +1,7 @@
 /* connectors/sqlite/sqlite.c: reads a catalog's settings. */
 #include "connectors/sqlite/sqlite.h"
 
+#include "connectors/common/load.h"
 #include "connectors/sqlite/connection.h"
 #include "connectors/sqlite/dialect.h"
 
@@ -32,6 +33,7 @@ static const struct sql_driver driver = {
 	.fetch = lite_fetch,
 	.stop = lite_stop,
 	.finish = lite_finish,
+	.loads = &lite_load_calls,
 	.list_schemas = "SELECT 'main', (SELECT 1 FROM sqlite_schema)",
 	.describe = lite_describe,
 	.declare = lite_declare,
@@ -80,5 +82,6 @@ const struct connector sqlite_connector = {
 	.names = { "sqlite" },
 	.open = open_source,
 	.read_statistics = lite_read_statistics,
+	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };
