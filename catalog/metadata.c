@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "catalog/declarations.h"
+#include "catalog/materialized.h"
 #include "catalog/rollup.h"
 
 #define BUCKETS 1024
@@ -43,7 +44,7 @@ struct metadata_item {
 struct metadata_cache {
 	pthread_mutex_t lock; /* guards the chains, `confirmed` and `renewing` */
 	struct metadata_item *buckets[BUCKETS];
-	_Atomic uint64_t hits, misses;
+	_Atomic uint64_t hits, misses, era;
 	struct arena arena;
 };
 
@@ -110,6 +111,12 @@ struct cache_report metadata_report(struct catalog *catalog)
 void metadata_forget(struct catalog *catalog)
 {
 	cache_clear(catalog->metadata);
+	catalog->metadata->era++;
+}
+
+uint64_t metadata_era(const struct catalog *catalog)
+{
+	return catalog->metadata->era;
 }
 
 static uint64_t hash_name(const char *name, uint64_t seed)
@@ -188,6 +195,7 @@ static struct metadata_item *item_load(struct catalog *catalog, const struct ite
 		item->described = (*table)->statistics;
 		if (key->kind == ITEM_DEFINITIONS && !(*table)->declarations)
 			(*table)->declarations = declarations_derive(&item->arena, *table);
+		materialized_recognize(&item->arena, *table);
 	}
 	table_list_sort(&item->tables);
 	return item;

@@ -30,6 +30,8 @@ bool metadata_table(struct catalog *catalog, struct arena *arena, const char *sc
 bool metadata_is_current(const struct table *table);
 /* Drops all that is known of the catalog, after a result that did not fit a definition. */
 void metadata_forget(struct catalog *catalog);
+/* How often that has been done, as it is after each write. */
+uint64_t metadata_era(const struct catalog *catalog);
 
 /* The connector's list_tables, browse_tables and list_referred.  The last two need a schema. */
 enum browsed { BROWSE_LISTED, BROWSE_WHOLE, BROWSE_REFERRED, BROWSE_KINDS };

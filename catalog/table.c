@@ -53,7 +53,7 @@ static bool same_rollup(const struct rollup *a, const struct rollup *b)
 
 bool table_same_definition(const struct table *a, const struct table *b)
 {
-	if (a->view && b->view)
+	if (table_is_plain_view(a) && table_is_plain_view(b))
 		return a->view->id == b->view->id;
 	if (a->kind != b->kind || a->traits != b->traits || !same_string(a->comment, b->comment) ||
 	    a->has_row_order != b->has_row_order || a->columns.count != b->columns.count ||

@@ -173,11 +173,16 @@ bool views_change(struct catalog *views, const struct table_list *dropped,
 	return changed;
 }
 
+bool table_is_named(const struct table *table, const struct object_name *name)
+{
+	return !strcmp(name->table, table->name) && !strcmp(name->schema, table->schema) &&
+	       !strcmp(name->catalog, table->catalog->name);
+}
+
 bool view_reads(const struct table *view, const struct table *other)
 {
 	LIST_EACH(used, &view->view->references)
-		if (!strcmp(used->table.catalog, DEFAULT_DATABASE) &&
-		    !strcmp(used->table.table, other->name))
+		if (table_is_named(other, &used->table))
 			return true;
 	return false;
 }

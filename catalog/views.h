@@ -21,7 +21,18 @@ struct view {
 	const char *query;
 	struct string_list origins; /* what the query called each of the view's columns */
 	struct LIST(struct view_reference) references;
+	struct materialized *materialized; /* catalog/materialized.h; NULL for a plain view */
 };
+
+static inline bool table_is_materialized(const struct table *table)
+{
+	return table->view && table->view->materialized;
+}
+
+static inline bool table_is_plain_view(const struct table *table)
+{
+	return table->view && !table->view->materialized;
+}
 
 /* Adds the catalog, whose file in the data folder is not read before it is needed. */
 void views_register(struct catalog_set *set, const char *data_folder);
@@ -33,6 +44,8 @@ bool views_read(struct catalog *views, struct arena *arena, struct table_list *o
 /* Drops the one list and then stores the other, wholly or not at all.  The folder must exist. */
 bool views_change(struct catalog *views, const struct table_list *dropped,
 		  const struct table_list *added, struct error *err);
+/* True if the name, whose column does not count, is the table's. */
+bool table_is_named(const struct table *table, const struct object_name *name);
 /* True if the view names the other in its own query. */
 bool view_reads(const struct table *view, const struct table *other);
 

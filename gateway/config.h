@@ -34,6 +34,8 @@ struct config {
 	int64_t statement_timeout;
 	int64_t idle_timeout;
 	int64_t stall_timeout;
+	int64_t max_staleness;
+	size_t result_cache;
 	struct admission_limits admission;
 	size_t server_memory;
 	size_t statement_memory;

@@ -12,6 +12,7 @@
 #include "engine/execution.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/functions.h"
+#include "gateway/session/result_cache.h"
 #include "gateway/session/settings.h"
 #include "gateway/session/system_tables.h"
 #include "planner/rule.h"
@@ -79,7 +80,7 @@ static bool load(struct gateway *gateway, const struct config_options *options, 
 		return false;
 	log_use_json(config->json_log);
 	memory_set_limit(config->server_memory);
-	gateway->defaults = settings_new(config->statement_timeout, config->idle_timeout, err);
+	gateway->defaults = settings_new(config, err);
 	if (!gateway->defaults || !audit_open(gateway, err))
 		return false;
 	gateway->loader = (struct catalog_loader){ connectors, rule_read_blacklist, config->etc,
@@ -122,6 +123,7 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 	access_init(&gateway->access, &gateway->arena, &gateway->config);
 	engine_init(gateway->config.workers);
 	gateway->plans = plan_cache_new();
+	gateway->results = result_cache_new(&gateway->arena, gateway->config.result_cache);
 	return true;
 }
 
@@ -131,6 +133,7 @@ void gateway_close(struct gateway *gateway)
 	access_release(&gateway->access);
 	engine_shutdown();
 	plan_cache_free(gateway->plans);
+	result_cache_release(gateway->results);
 	catalog_set_drop(gateway->catalogs);
 	unload(gateway);
 }

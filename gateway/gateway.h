@@ -22,6 +22,7 @@ struct gateway {
 	int64_t started;
 	atomic_bool draining;
 	struct plan_cache *plans;
+	struct result_cache *results;
 	struct budget budget;
 	struct settings *defaults;
 	struct roster roster;

@@ -7,6 +7,7 @@
 
 #include "catalog/metadata.h"
 #include "connectors/system/probe.h"
+#include "gateway/session/result_cache.h"
 #include "gateway/session/session.h"
 #include "planner/rule.h"
 
@@ -99,6 +100,7 @@ struct cache_reports runtime_caches(struct gateway *gateway, const struct catalo
 {
 	struct cache_reports parts = { 0 }, sums = { 0 };
 	LIST_PUSH(arena, &parts, plan_cache_report(gateway->plans));
+	LIST_PUSH(arena, &parts, result_cache_report(gateway->results));
 	LIST_EACH(catalog, &set->catalogs) {
 		struct source *source = (*catalog)->source;
 		LIST_PUSH(arena, &parts, metadata_report(*catalog));

@@ -153,15 +153,21 @@ bool aggregate_split(struct optimizer *optimizer, const struct plan *aggregate,
 	return true;
 }
 
-struct plan *aggregate_split_finish(struct optimizer *optimizer, const struct plan *aggregate,
-				    const struct aggregate_split *split, struct plan *input)
+struct plan *aggregate_split_plan(struct optimizer *optimizer, const struct plan *aggregate,
+				  const struct aggregate_split *split, struct plan *input)
 {
 	struct plan *last = plan_clone(optimizer->arena, aggregate);
 	last->inputs.items[0] = input;
 	last->aggregate.calls = split->merges ? split->second : split->first;
 	last->notes = (struct string_list){ 0 };
 	plan_reset_columns(optimizer->arena, last);
-	last = arrange_node(optimizer, last);
-	return arrange_node(optimizer,
-			    plan_project(optimizer->builder, last, split->columns, split->results));
+	return plan_project(optimizer->builder, last, split->columns, split->results);
+}
+
+struct plan *aggregate_split_finish(struct optimizer *optimizer, const struct plan *aggregate,
+				    const struct aggregate_split *split, struct plan *input)
+{
+	struct plan *project = aggregate_split_plan(optimizer, aggregate, split, input);
+	project->inputs.items[0] = arrange_node(optimizer, project->inputs.items[0]);
+	return arrange_node(optimizer, project);
 }

@@ -20,7 +20,10 @@ bool call_sums_choice(const struct plan_call *call);
 /* Fills in a split of which only `merges` is set.  False if some call cannot be split. */
 bool aggregate_split(struct optimizer *optimizer, const struct plan *aggregate,
 		     struct aggregate_split *split);
-/* The last stage over an arranged input, with the original's keys, and the project above it. */
+/* The last stage over `input`, with the original's keys, and the project above it. */
+struct plan *aggregate_split_plan(struct optimizer *optimizer, const struct plan *aggregate,
+				  const struct aggregate_split *split, struct plan *input);
+/* The same, arranged, over an arranged input. */
 struct plan *aggregate_split_finish(struct optimizer *optimizer, const struct plan *aggregate,
 				    const struct aggregate_split *split, struct plan *input);
 

@@ -60,6 +60,43 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 	return true;
 }
 
+static bool describe_stored(struct block *block, const struct table *view, const struct plan *plan)
+{
+	for (int i = 0; i < plan->columns.count; i++) {
+		const struct table_column *stored = &view->columns.items[i];
+		struct type type = plan->columns.items[i]->type;
+		if (!type_equal(type, stored->type)) {
+			error_set(
+				block->err, SQLSTATE_DATATYPE_MISMATCH,
+				"column \"%s\" of materialized view \"%s\" is of type %s, but its "
+				"query now gives %s",
+				stored->name, view->name, type_format(block->arena, stored->type),
+				type_format(block->arena, type));
+			return error_hint(block->err, "Drop the view and create it again.");
+		}
+		LIST_PUSH(block->arena, &block->binder->out->columns,
+			  (struct result_column){ arena_strdup(block->arena, stored->name), type });
+	}
+	return true;
+}
+
+bool bind_view_query(struct plan_builder *builder, const struct name_scope *scope,
+		     const struct expr_env *env, const struct table *view, struct bound_query *out,
+		     struct error *err)
+{
+	*out = (struct bound_query){ .cacheable = true };
+	struct binder binder = {
+		{ builder->arena, env }, out, scope->policy, __builtin_frame_address(0)
+	};
+	struct block top = { &binder, builder, builder->arena, &binder.resolver, err, NULL, scope };
+	out->plan = bind_view(&top, view);
+	if (!out->plan || !settle_plan(&top, out->plan) || !describe_stored(&top, view, out->plan))
+		return false;
+	out->cacheable &= !binder.resolver.env_dependent;
+	barriers_lift(&top, out->plan);
+	return true;
+}
+
 static struct expr *unmark(struct expr *expr, void *context)
 {
 	return collation_unmark(expr);

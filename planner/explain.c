@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "catalog/materialized.h"
+#include "expr/time/calendar.h"
 #include "planner/explain_node.h"
 #include "planner/shared.h"
 
@@ -15,6 +17,7 @@ struct explainer {
 	struct expr_env env;
 	const struct explain_options *options;
 	const char *execution;
+	struct string_list rewrites;
 	struct string_list lines;
 };
 
@@ -104,6 +107,8 @@ static void explain_as_text(struct explainer *explainer, const struct shared_use
 		ADD_LINE(explainer, "Shared %s", use->shared->name);
 		write_lines(explainer, use->shared->plan, 1);
 	}
+	LIST_EACH(rewrite, &explainer->rewrites)
+		ADD_LINE(explainer, "Rewritten: %s", *rewrite);
 	if (explainer->execution)
 		ADD_LINE(explainer, "Execution: %s", explainer->execution);
 	if (!options->profile)
@@ -185,6 +190,8 @@ static void explain_as_json(struct explainer *explainer, const struct shared_use
 		append_to(object, "Shared Plans",
 			  json_pack("{ssso}", "Name", use->shared->name, "Plan",
 				    node_as_json(explainer, use->shared->plan)));
+	LIST_EACH(rewrite, &explainer->rewrites)
+		append_to(object, "Rewritten", json_string(*rewrite));
 	if (explainer->execution)
 		json_object_set_new(object, "Execution", json_string(explainer->execution));
 	if (options->profile)
@@ -200,11 +207,21 @@ static void explain_as_json(struct explainer *explainer, const struct shared_use
 	json_decref(document);
 }
 
+static const char *describe_stand_in(struct arena *arena, const struct table *view)
+{
+	int64_t age = timestamp_now() - view->view->materialized->refresh.began;
+	return arena_printf(arena, "rule %s reads %s.%s.%s, which is %.1f s old",
+			    rule_name(RULE_USE_MATERIALIZED_VIEW), view->catalog->name,
+			    view->schema, view->name, (double)age / MICROS_PER_SECOND);
+}
+
 struct string_list explain_query(struct arena *arena, const struct query *query,
 				 const struct expr_env *env, const struct explain_options *options)
 {
 	struct explainer explainer = { arena, &query->program, *env, options, query->execution };
 	explainer.env.params = query->program.params;
+	LIST_EACH(view, &query->stand_ins)
+		LIST_PUSH(arena, &explainer.rewrites, describe_stand_in(arena, *view));
 	struct shared_use_list uses = shared_uses(arena, (struct plan *)query->program.root);
 	(options->json ? explain_as_json : explain_as_text)(&explainer, &uses);
 	return explainer.lines;

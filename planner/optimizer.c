@@ -114,6 +114,12 @@ static struct plan *fix_positions(struct optimizer *optimizer, struct plan *plan
 	return fix_columns(optimizer, rewrite_upwards(optimizer, plan, fix_inputs));
 }
 
+struct plan *unnest_bound(struct optimizer *optimizer, struct plan *bound)
+{
+	struct plan *root = rewrite_trees(optimizer, bound, fix_positions);
+	return unnest(optimizer, inline_single_uses(optimizer, root));
+}
+
 static struct plan *simplify(struct optimizer *optimizer, struct plan *plan)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(simplifying_steps); i++) {
@@ -176,8 +182,7 @@ bool optimize(struct optimizer *optimizer, struct plan *bound, struct program *o
 		optimizer->blacklisted |= (*catalog)->blacklist;
 
 	double cost;
-	struct plan *root = rewrite_trees(optimizer, bound, fix_positions);
-	root = unnest(optimizer, inline_single_uses(optimizer, root));
+	struct plan *root = use_materialized_view(optimizer, unnest_bound(optimizer, bound));
 	if (optimizer->offload && !offload_tables(optimizer, root, err))
 		return false;
 	root = cheapest_variant(optimizer, root, &cost);

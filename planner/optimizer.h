@@ -19,7 +19,8 @@ struct optimizer {
 	uint64_t blacklisted; /* rules that some catalog of the statement blacklists */
 	bool pushdown;
 	int key_set_count;
-	struct offload *offload; /* NULL unless the statement is to run on a cluster */
+	struct offload *offload;	 /* NULL unless the statement is to run on a cluster */
+	struct stand_in_list *stand_ins; /* planner/stand_in.h; or NULL */
 };
 
 typedef struct plan *plan_rewriter(struct optimizer *optimizer, struct plan *plan);
@@ -27,6 +28,9 @@ typedef struct plan *plan_rewriter(struct optimizer *optimizer, struct plan *pla
 /* The bound plan as one that the engine can run. */
 bool optimize(struct optimizer *optimizer, struct plan *bound, struct program *out,
 	      struct error *err);
+
+/* The first steps of that, after which the plan is as it was written, without its subqueries. */
+plan_rewriter unnest_bound;
 
 /* Rewrites each node after its inputs; shared plans are trees of their own. */
 struct plan *rewrite_upwards(struct optimizer *optimizer, struct plan *plan,

@@ -5,16 +5,44 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "catalog/materialized.h"
+#include "catalog/metadata.h"
+#include "expr/time/calendar.h"
+#include "planner/dependence.h"
 #include "planner/estimate.h"
 #include "planner/facts.h"
 #include "planner/plan_cache.h"
 #include "planner/shared.h"
+#include "planner/stand_in.h"
 
 /* A plan is used for other values while they select within this factor of the rows. */
 #define ESTIMATE_TOLERANCE 5
 #define FEW_ROWS 50
 
 static const struct arguments no_arguments;
+
+bool planner_tolerates(int64_t max_staleness, int64_t as_of)
+{
+	int64_t age = timestamp_now() - as_of;
+	return age >= 0 && age <= max_staleness * (MICROS_PER_SECOND / 1000);
+}
+
+int64_t planner_as_of(const struct query *query, int64_t now)
+{
+	LIST_EACH(view, &query->stand_ins)
+		now = MIN(now, (*view)->view->materialized->refresh.began);
+	return now;
+}
+
+uint64_t planner_version(const struct query *query)
+{
+	uint64_t version = (uint64_t)bound_query_basis(query->bound);
+	LIST_EACH(used, &query->bound->tables)
+		version += metadata_era(used->table->catalog);
+	LIST_EACH(view, &query->stand_ins)
+		version += (uint64_t)(*view)->view->materialized->refresh.began;
+	return version;
+}
 
 static double filtered_rows(const struct value *params, const struct plan *filter)
 {
@@ -79,6 +107,8 @@ static const struct query *recall(const struct planner_settings *settings, struc
 			plan_cache_remove(settings->cache, stored);
 			return NULL;
 		}
+		if (stand_in_candidates(settings, arena, &stored->bound).count)
+			return NULL;
 		struct query *query = arena_copy(arena, &stored->query, sizeof(*query));
 		query->program.params = values;
 		plan_cache_count_hit(settings->cache);
@@ -132,27 +162,73 @@ static uint32_t query_id(const struct request *request)
 	return (uint32_t)(hash % UINT32_MAX) + 1;
 }
 
-/* With an offload, for the cluster; such a plan is not reused. */
+static bool check_populated(const struct bound_query *bound, struct error *err)
+{
+	LIST_EACH(used, &bound->tables) {
+		const struct table *table = used->table;
+		if (!table_is_materialized(table) || table->view->materialized->refresh.began)
+			continue;
+		error_set(err, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+			  "materialized view \"%s\" has not been populated", table->name);
+		return error_hint(err, "Use the REFRESH MATERIALIZED VIEW command.");
+	}
+	return true;
+}
+
+static bool bind_request(const struct request *request, struct plan_builder *builder,
+			 struct bound_query *out)
+{
+	const struct planner_settings *settings = request->settings;
+	const struct param_types *types = request->arguments ? &request->arguments->types : NULL;
+	struct error *err = request->err;
+	if (settings->view ? !bind_view_query(builder, &settings->names, settings->env,
+					      settings->view, out, err)
+			   : !bind_query(builder, &settings->names, settings->env,
+					 request->statement, request->node, types, out, err))
+		return false;
+	if (out->params.count > (types ? types->count : 0))
+		return error_set(err, SQLSTATE_UNDEFINED_PARAMETER, "there is no parameter $%d",
+				 out->params.count);
+	return check_populated(out, err);
+}
+
+/* Also notes whether the result cache may keep the answer. */
+static struct stand_in_list find_stand_ins(const struct request *request,
+					   struct plan_builder *builder, struct stored_plan *stored,
+					   const struct table_list *candidates)
+{
+	const struct planner_settings *settings = request->settings;
+	stored->query.is_repeatable =
+		settings->max_staleness &&
+		bound_query_dependence(request->arena, settings->names.catalogs, &stored->bound) <
+			DEPENDS_ON_OCCASION;
+	struct stand_in_list stand_ins = stand_ins_bind(settings, builder, candidates);
+	LIST_EACH(stand_in, &stand_ins)
+		LIST_PUSH(&stored->arena, &stored->parameters.catalogs, stand_in->view->catalog);
+	return stand_ins;
+}
+
+/*
+ * With an offload, for the cluster.  Such a plan is not reused, and neither is one that a
+ * materialized view might serve, as that depends on its literals and on the time.
+ */
 static struct stored_plan *make_plan(struct request *request, struct offload *offload)
 {
 	const struct planner_settings *settings = request->settings;
 	const struct statement *statement = request->statement;
-	const struct arguments *arguments = request->arguments;
+	const struct arguments *arguments = request->arguments ? request->arguments : &no_arguments;
 	struct stored_plan *stored = stored_plan_new(request->arena);
 	struct plan_builder builder = { &stored->arena };
-	if (!bind_query(&builder, &settings->names, settings->env, statement, request->node,
-			arguments ? &arguments->types : NULL, &stored->bound, request->err))
+	if (!bind_request(request, &builder, &stored->bound))
 		return NULL;
-	arguments = arguments ? arguments : &no_arguments;
-	if (stored->bound.params.count > arguments->types.count) {
-		error_set(request->err, SQLSTATE_UNDEFINED_PARAMETER, "there is no parameter $%d",
-			  stored->bound.params.count);
-		return NULL;
-	}
+	struct table_list candidates = { 0 };
+	if (!offload)
+		candidates = stand_in_candidates(settings, request->arena, &stored->bound);
+	struct stand_in_list stand_ins = find_stand_ins(request, &builder, stored, &candidates);
 
 	request->reusable =
-		settings->cache && !offload && request->node == statement->node &&
-		stored->bound.cacheable &&
+		settings->cache && !offload && !candidates.count &&
+		request->node == statement->node && stored->bound.cacheable &&
 		shape_of(request->arena, settings, statement->text, statement->start,
 			 statement->start + statement->length, arguments, &request->shape);
 	stored->parameters.env = *settings->env;
@@ -168,12 +244,18 @@ static struct stored_plan *make_plan(struct request *request, struct offload *of
 				       &stored->parameters,
 				       settings->disabled_rules,
 				       .pushdown = settings->pushdown,
-				       .offload = offload };
+				       .offload = offload,
+				       .stand_ins = &stand_ins };
 	stored->query.columns = stored->bound.columns;
 	stored->query.id = query_id(request);
-	return optimize(&optimizer, stored->bound.plan, &stored->query.program, request->err)
-		       ? stored
-		       : NULL;
+	stored->query.bound = &stored->bound;
+	if (!optimize(&optimizer, stored->bound.plan, &stored->query.program, request->err))
+		return NULL;
+	LIST_EACH(stand_in, &stand_ins)
+		if (stand_in->is_used)
+			LIST_PUSH(&stored->arena, &stored->query.stand_ins,
+				  (struct table *)stand_in->view);
+	return stored;
 }
 
 static void keep_plan(const struct request *request, struct stored_plan *stored)

@@ -13,7 +13,8 @@ struct planner_settings {
 	uint64_t disabled_rules;  /* from rule_set_parse */
 	struct plan_cache *cache; /* may be NULL */
 	struct offload_settings offload;
-	int64_t max_staleness; /* milliseconds by which an answer may be out of date */
+	int64_t max_staleness;	  /* milliseconds by which an answer may be out of date */
+	const struct table *view; /* if set, the statement is this materialized view's query */
 };
 
 /* The values of $1, $2, ..., all with known types. */
@@ -28,7 +29,17 @@ struct query {
 	struct result_column_list columns;
 	const char *execution; /* where it runs and why; NULL if there is no cluster to choose */
 	uint32_t id; /* never 0; the same for statements that differ only in their literals */
+	const struct bound_query *bound;
+	struct table_list stand_ins; /* the materialized views that answer for parts of it */
+	bool is_repeatable; /* with max_staleness: an earlier answer may stand for a new one */
 };
+
+/* True if what was read at that timestamp is at most this many milliseconds out of date. */
+bool planner_tolerates(int64_t max_staleness, int64_t as_of);
+/* The earliest time at which the rows were read that the query gives if it starts `now`. */
+int64_t planner_as_of(const struct query *query, int64_t now);
+/* Changes when the gateway writes to a catalog that the query reads, or a name's meaning does. */
+uint64_t planner_version(const struct query *query);
 
 struct plan_cache *plan_cache_new(void);
 void plan_cache_free(struct plan_cache *cache);

@@ -22,6 +22,8 @@ static const struct rule {
 				  .classes = { "SimplifyExpressions" } },
 	[RULE_INLINE_WITH] = { "inline_with",
 			       "Plans a WITH query as part of the query that uses it, where that is cheaper" },
+	[RULE_USE_MATERIALIZED_VIEW] = { "use_materialized_view",
+					 "Reads a materialized view that is within max_staleness in place of its query" },
 	[RULE_FLATTEN_PROJECTS] = { "flatten_projects",
 				    "Merges subqueries in FROM into the query around them",
 				    .classes = { "InlineProjections" } },

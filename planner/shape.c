@@ -13,13 +13,14 @@ static void put_name(struct buffer *key, const char *name)
 	buffer_putc(key, '\0');
 }
 
-static void put_settings(struct buffer *key, const struct planner_settings *settings,
-			 const struct arguments *arguments)
+void shape_put_settings(struct buffer *key, const struct planner_settings *settings,
+			const struct arguments *arguments)
 {
 	const struct expr_env *env = settings->env;
 	const int64_t numbers[] = {
 		settings->pushdown,
 		settings->offload.place,
+		settings->max_staleness > 0,
 		(int64_t)settings->disabled_rules,
 		env->date_style,
 		env->date_order,
@@ -70,7 +71,7 @@ bool shape_of(struct arena *arena, const struct planner_settings *settings, cons
 		return false;
 	*out = (struct shape){ .text = text };
 	struct buffer key = { 0 };
-	put_settings(&key, settings, arguments);
+	shape_put_settings(&key, settings, arguments);
 	for (struct token token = token_next(text, end, start); token.kind != TOKEN_END;
 	     token = token_next(text, end, token.start + token.length)) {
 		char class = literal_class(text, token);

@@ -6,6 +6,7 @@
 #ifndef PLANNER_SHAPE_H
 #define PLANNER_SHAPE_H
 
+#include "core/buffer.h"
 #include "planner/parameters.h"
 #include "planner/planner.h"
 #include "planner/token.h"
@@ -29,6 +30,9 @@ struct plan_input {
 /* Literals first, then arguments. */
 struct plan_input_list LIST(struct plan_input);
 
+/* Adds all that a plan depends on besides its text and the values of its arguments. */
+void shape_put_settings(struct buffer *key, const struct planner_settings *settings,
+			const struct arguments *arguments);
 /* Of the statement between two offsets of `text`.  False if it is too long to have one. */
 bool shape_of(struct arena *arena, const struct planner_settings *settings, const char *text,
 	      int start, int end, const struct arguments *arguments, struct shape *out);

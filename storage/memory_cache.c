@@ -43,17 +43,19 @@ static void link_item(struct memory_cache *cache, struct cache_item *item)
 	cache->newest = item;
 }
 
+static void drop_item(struct memory_cache *cache, struct cache_item *item)
+{
+	unlink_item(cache, item);
+	tdelete(item, tree_of(cache, item), compare_items);
+	cache->size -= item->home->arena.size;
+	cache->count--;
+	shared_drop(item->home);
+}
+
 static void shrink(struct memory_cache *cache, size_t size)
 {
-	while (cache->oldest && cache->size > size) {
-		struct cache_item *item = cache->oldest;
-		unlink_item(cache, item);
-		tdelete(item, tree_of(cache, item), compare_items);
-		cache->size -= item->home->arena.size;
-		cache->count--;
-		cache->evictions++;
-		shared_drop(item->home);
-	}
+	for (; cache->oldest && cache->size > size; cache->evictions++)
+		drop_item(cache, cache->oldest);
 }
 
 void memory_cache_init(struct memory_cache *cache, size_t limit)
@@ -103,6 +105,16 @@ void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
 		cache->count++;
 		shrink(cache, cache->limit);
 	}
+	pthread_mutex_unlock(&cache->lock);
+}
+
+void memory_cache_remove(struct memory_cache *cache, const char *name)
+{
+	struct cache_item key = { hash_bytes(name, strlen(name)), name };
+	pthread_mutex_lock(&cache->lock);
+	struct cache_item **found = tfind(&key, tree_of(cache, &key), compare_items);
+	if (found)
+		drop_item(cache, *found);
 	pthread_mutex_unlock(&cache->lock);
 }
 

@@ -29,6 +29,7 @@ void *memory_cache_get(struct memory_cache *cache, const char *name, struct aren
 /* `thing` lies in `home`, which has no budget and must not change from now on. */
 void memory_cache_put(struct memory_cache *cache, const char *name, void *thing,
 		      struct shared_arena *home);
+void memory_cache_remove(struct memory_cache *cache, const char *name);
 /* Remembers for a while that a thing was needed and was not there. */
 void memory_cache_note_miss(struct memory_cache *cache, const char *name);
 /* True, once, if that was noted. */

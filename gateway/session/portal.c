@@ -6,6 +6,7 @@
 #include "expr/codec.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/command.h"
+#include "gateway/session/result_cache.h"
 #include "planner/shared.h"
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
@@ -50,6 +51,7 @@ static void stop_execution(struct portal *portal)
 	if (portal->execution)
 		execution_close(portal->execution);
 	portal->execution = NULL;
+	result_cache_abandon(portal);
 }
 
 void portal_close(struct portal *portal)
@@ -87,6 +89,11 @@ static struct planner_settings planner_settings(struct portal *portal)
 	struct planner_settings settings =
 		session_planner_settings(portal->session, portal->settings, &portal->env);
 	settings.offload.holds_snapshot = transaction_shares_readers(portal);
+	settings.view = portal->view;
+	if (portal->view)
+		settings.cache = NULL;
+	else if (transaction_tolerates_staleness(portal))
+		settings.max_staleness = settings_number(portal->settings, SETTING_MAX_STALENESS);
 	return settings;
 }
 
@@ -260,16 +267,11 @@ static bool refill_from_plan(struct portal *portal, size_t limit, struct error *
 	if (!pull(portal, err) &&
 	    !(first && error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED) && pull_again(portal, err)))
 		return false;
+	result_cache_record(portal, &portal->batch.batch);
 	if (!portal->batch.batch.count) {
 		stop_execution(portal);
 		portal->refill = NULL;
 	}
-	return true;
-}
-
-bool portal_stream(struct portal *portal, struct error *err)
-{
-	portal->refill = refill_from_plan;
 	return true;
 }
 
@@ -294,6 +296,21 @@ static bool refill_from_store(struct portal *portal, size_t limit, struct error 
 			high = middle - 1;
 	}
 	portal->batch = portal->stored.items[low];
+	return true;
+}
+
+static bool refill_first(struct portal *portal, size_t limit, struct error *err)
+{
+	struct planner_settings settings = planner_settings(portal);
+	portal->session->query_id = portal->query->id;
+	portal->refill =
+		result_cache_answer(portal, &settings) ? refill_from_store : refill_from_plan;
+	return portal->refill(portal, limit, err);
+}
+
+bool portal_stream(struct portal *portal, struct error *err)
+{
+	portal->refill = refill_first;
 	return true;
 }
 

@@ -49,8 +49,10 @@ struct portal {
 
 	struct request planned; /* the query to run, which may come from another text */
 	const struct query *query;
+	const struct table *view; /* the materialized view whose query that is; or NULL */
 	struct execution *execution;
-	uint64_t catalogs; /* as in struct ticket */
+	struct cached_result *recording; /* of its rows, for the result cache; or NULL */
+	uint64_t catalogs;		 /* as in struct ticket */
 	enum { PORTAL_READY, PORTAL_RUNNING, PORTAL_FAILED } state;
 	/* Sets `batch` to the rows from `position` on; NULL if there are none. */
 	bool (*refill)(struct portal *portal, size_t limit, struct error *err);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "catalog/materialized.h"
 #include "core/buffer.h"
 #include "expr/time/zone.h"
 #include "gateway/gateway.h"
@@ -124,6 +125,21 @@ READER(read_duration)
 						       1 },
 				     "us, ms, s, min, h and d" };
 	return read_quantity(setting, settings, &units, value, err);
+}
+
+/* Also "off", and an interval as refresh_every takes it, such as '5 minutes'. */
+READER(read_staleness)
+{
+	int64_t micros;
+	struct error ignored;
+	if (!strcasecmp(value->text, "off"))
+		value->text = "0";
+	if (read_duration(setting, settings, old, value, err))
+		return true;
+	if (!materialized_parse_period(&settings->arena, value->text, &micros, &ignored))
+		return false;
+	value->text = arena_printf(&settings->arena, "%lldms", (long long)micros / 1000);
+	return read_duration(setting, settings, old, value, err);
 }
 
 READER(read_size)
@@ -267,6 +283,9 @@ const struct setting setting_table[] = {
 					  "Whether the user is an administrator."),
 	[SETTING_ISOLATION] = { "transaction_isolation", NULL, read_isolation, SETTING_TRANSACTION,
 				"The isolation of this transaction.", isolations },
+	[SETTING_MAX_STALENESS] = { "max_staleness", "0", read_staleness, 0,
+				    "How old an answer from a materialized view or the result cache may be.",
+				    NULL, 0, INT_MAX },
 	[SETTING_MEMORY_LIMIT] = { "memory_limit", "0", read_size, 0,
 				   "The most memory for a statement; 0 for all that the server allows.",
 				   NULL, 0, INT_MAX },

@@ -176,11 +176,12 @@ static struct settings *finish(struct settings *settings, bool valid, struct err
 	return settings;
 }
 
-struct settings *settings_new(int64_t statement_timeout, int64_t idle_timeout, struct error *err)
+struct settings *settings_new(const struct config *config, struct error *err)
 {
 	struct settings *settings = allocate();
-	const int64_t configured[] = { [SETTING_IDLE_SESSION_TIMEOUT] = idle_timeout,
-				       [SETTING_STATEMENT_TIMEOUT] = statement_timeout };
+	const int64_t configured[] = { [SETTING_IDLE_SESSION_TIMEOUT] = config->idle_timeout,
+				       [SETTING_MAX_STALENESS] = config->max_staleness,
+				       [SETTING_STATEMENT_TIMEOUT] = config->statement_timeout };
 	bool valid = true;
 	for (int i = 0; valid && i < setting_count; i++) {
 		const char *text = setting_table[i].fallback;

@@ -6,6 +6,7 @@
 #define GATEWAY_SESSION_SETTINGS_H
 
 #include "expr/env.h"
+#include "gateway/config.h"
 
 /* The settings that code reads.  The table has more. */
 enum setting_id {
@@ -24,6 +25,7 @@ enum setting_id {
 	SETTING_INTERVAL_STYLE,
 	SETTING_IS_SUPERUSER,
 	SETTING_ISOLATION,
+	SETTING_MAX_STALENESS,
 	SETTING_MEMORY_LIMIT,
 	SETTING_PUSHDOWN,
 	SETTING_READ_ONLY,
@@ -89,7 +91,7 @@ extern const int setting_count;
 const struct setting *setting_find(const char *name);
 
 /* The defaults.  This and settings_change give one reference. */
-struct settings *settings_new(int64_t statement_timeout, int64_t idle_timeout, struct error *err);
+struct settings *settings_new(const struct config *config, struct error *err);
 /* A copy with one setting changed, even an internal one. */
 struct settings *settings_change(const struct settings *settings, const char *name,
 				 const char *text, struct error *err);

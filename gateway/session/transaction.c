@@ -142,6 +142,12 @@ bool transaction_shares_readers(const struct portal *portal)
 	       portal->number >= transaction->base.portals_opened;
 }
 
+bool transaction_tolerates_staleness(const struct portal *portal)
+{
+	return !transaction_shares_readers(portal) &&
+	       !portal->session->transaction.undo.steps.count;
+}
+
 struct reader_set *transaction_readers(const struct portal *portal)
 {
 	struct transaction *transaction = &portal->session->transaction;

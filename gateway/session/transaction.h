@@ -58,6 +58,8 @@ bool transaction_check(const struct session *session, struct error *err);
 bool transaction_is_block(const struct portal *portal);
 /* Whether the portal reads at the transaction's snapshots. */
 bool transaction_shares_readers(const struct portal *portal);
+/* Whether max_staleness counts for the portal: not if it must see a snapshot, or own writes. */
+bool transaction_tolerates_staleness(const struct portal *portal);
 /* For a query that is about to start: those snapshots, or NULL if it takes its own. */
 struct reader_set *transaction_readers(const struct portal *portal);
 

@@ -1,4 +1,5 @@
 /* planner/bind/from.c: binds the FROM clause, and the tables and subqueries in it. */
+#include "catalog/views.h"
 #include "planner/bind/binder.h"
 
 bool fields_rename(struct block *block, struct field_list *fields, struct nodes names,
@@ -60,17 +61,17 @@ bool ranges_check_names(struct block *block, const struct range_list *a, const s
 	return true;
 }
 
-static struct plan *plan_table(struct block *block, const struct table *table,
-			       const PgQuery__Alias *alias)
+struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
+			     const char *alias)
 {
-	struct plan *plan = plan_new(block->builder, PLAN_TABLE, NULL, NULL);
+	struct plan *plan = plan_new(builder, PLAN_TABLE, NULL, NULL);
 	plan->table.table = table;
-	plan->table.alias = alias ? arena_strdup(block->arena, alias->aliasname) : table->name;
+	plan->table.alias = arena_strdup(builder->arena, alias);
 	for (int i = 0; i < table->columns.count; i++) {
 		const struct table_column *column = &table->columns.items[i];
-		LIST_PUSH(block->arena, &plan->columns,
-			  column_new(block->builder, column->type, column->name));
-		LIST_PUSH(block->arena, &plan->table.positions, i);
+		LIST_PUSH(builder->arena, &plan->columns,
+			  column_new(builder, column->type, column->name));
+		LIST_PUSH(builder->arena, &plan->table.positions, i);
 	}
 	return plan;
 }
@@ -79,7 +80,10 @@ bool bind_table(struct block *block, const struct table *table, const struct rig
 		const PgQuery__Alias *alias, struct from_item *out)
 {
 	struct range range = { table->name, .table = table };
-	out->plan = table->view ? bind_view(block, table) : plan_table(block, table, alias);
+	out->plan = table_is_plain_view(table)
+			    ? bind_view(block, table)
+			    : plan_read_table(block->builder, table,
+					      alias ? alias->aliasname : table->name);
 	if (!out->plan)
 		return false;
 	for (int i = 0; i < table->columns.count; i++) {

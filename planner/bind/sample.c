@@ -1,4 +1,5 @@
 /* planner/bind/sample.c: binds TABLESAMPLE, as a filter that keeps each row with one chance. */
+#include "catalog/views.h"
 #include "planner/bind/binder.h"
 
 static struct expr *bind_argument(struct block *block, const PgQuery__Node *node, enum type_id type,
@@ -43,7 +44,7 @@ bool bind_table_sample(struct block *block, const PgQuery__Node *node, struct fr
 	const char *method = nodes_last_name(NODES(syntax, method));
 	if (!bind_from_item(block, syntax->relation, out))
 		return false;
-	if (!out->ranges.items[0]->table || out->ranges.items[0]->table->view)
+	if (!out->ranges.items[0]->table || table_is_plain_view(out->ranges.items[0]->table))
 		return error_at(block->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				node_location(syntax->relation),
 				"TABLESAMPLE clause can only be applied to tables");

@@ -112,7 +112,7 @@ struct plan *bind_view(struct block *block, const struct table *table)
 		return NULL;
 	}
 	struct field_list fields = { 0 };
-	for (int i = 0; i < table->columns.count; i++) {
+	for (int i = 0; i < table->view->origins.count; i++) {
 		const struct column *column = find_origin(table->view, &body, i);
 		if (!column) {
 			error_set(block->err, SQLSTATE_UNDEFINED_COLUMN,

@@ -17,7 +17,7 @@ plan_rewriter simplify_joins, split_disjunctions, infer_filters;
 
 /* These take the root.  The last two make a variant to compare by cost, or NULL if there is none.
  */
-plan_rewriter inline_single_uses, inline_all_uses, share_subtrees;
+plan_rewriter use_materialized_view, inline_single_uses, inline_all_uses, share_subtrees;
 
 /* These take and give arranged nodes (planner/arrange.h); the last three, a variant or NULL. */
 plan_rewriter push_filter, push_aggregate, try_first_rows, ship_table, use_rollup;
