@@ -8,7 +8,6 @@ import pytest
 
 from lib.answers import ask
 from lib.conformance import SAMPLE_COLUMNS, SUBJECTS, eventually, find_subjects, on
-from lib.relay import Relay
 
 NAMES = find_subjects()
 # Well into the reply to a scan of `many`.
@@ -181,10 +180,11 @@ def test_cancel_stops_the_source(trial):
     trial.check("SELECT count(*) FROM samples", gateway=gateway)
 
 
-@on("opensearch", "redis")
+@on("kafka", "opensearch", "redis")
 def test_a_source_that_falls_silent_times_out(trial):
-    with Relay(trial.subject.port) as relay:
+    with trial.subject.relay() as relay:
         gateway = trial.start_gateway(relay.port, {f"{trial.name}.request-timeout": "1s"})
+        assert not trial.ask(f"EXPLAIN {SCAN}", gateway).sqlstate  # takes the statistics' sample
         relay.stall_after(MID_RESULT)
         assert "did not answer" in trial.ask(SCAN, gateway).message
     trial.subject.drop_cursors()

@@ -14,9 +14,8 @@
 const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
 				const char *key)
 {
-	const char *path = nosql_read_text(source, properties, key);
-	return properties_path(&source->arena, properties,
-			       path + (strncmp(path, "etc/", 4) ? 0 : 4));
+	return nosql_trino_path(&source->arena, properties,
+				nosql_read_text(source, properties, key));
 }
 
 bool description_error(const struct description *description, const struct described_field *field,
@@ -136,14 +135,17 @@ static bool read_file(struct arena *arena, const char *path, const char *default
 	description.name = read_text(arena, root, "tableName");
 	description.schema = read_text(arena, root, "schemaName");
 	description.stored_name = read_text(arena, root, "storedName");
+	if (!*description.stored_name)
+		description.stored_name = read_text(arena, root, "topicName");
+	const json_t *message = json_object_get(root, "message");
 	if (!*description.schema)
 		description.schema = default_schema;
 	bool ok = (*description.name ||
 		   description_error(&description, NULL, "\"tableName\" is missing", err)) &&
 		  read_part(arena, &description, &description.key, json_object_get(root, "key"),
 			    err) &&
-		  read_part(arena, &description, &description.value, json_object_get(root, "value"),
-			    err);
+		  read_part(arena, &description, &description.value,
+			    message ? message : json_object_get(root, "value"), err);
 	json_decref(root);
 	LIST_EACH(other, out)
 		if (ok && !strcmp(other->name, description.name) &&
@@ -178,4 +180,27 @@ bool descriptions_read(struct arena *arena, const char *folder, const char *defa
 	}
 	free(entries);
 	return ok;
+}
+
+struct description description_plain(const char *schema, const char *name)
+{
+	return (struct description){ "", schema, name, "", { "", "" }, { "", "" } };
+}
+
+struct descriptions descriptions_choose(struct arena *arena, const struct descriptions *files,
+					const struct string_list *names, const char *default_schema)
+{
+	struct descriptions chosen = { 0 };
+	LIST_EACH(name, names) {
+		const char *dot = strchr(*name, '.');
+		struct description table = description_plain(
+			dot ? arena_strndup(arena, *name, (size_t)(dot - *name)) : default_schema,
+			dot ? dot + 1 : *name);
+		LIST_EACH(file, files)
+			if (!strcasecmp(file->schema, table.schema) &&
+			    !strcasecmp(file->name, table.name))
+				table = *file;
+		LIST_PUSH(arena, &chosen, table);
+	}
+	return chosen;
 }

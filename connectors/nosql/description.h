@@ -25,18 +25,24 @@ struct description {
 	const char *path;
 	const char *schema;
 	const char *name;
-	const char *stored_name; /* the table's name in the store */
+	const char *stored_name; /* the table's name in the store: storedName, or topicName */
 	struct described_part key, value;
 };
 
 struct descriptions LIST(struct description);
 
-/* Where a key says the files are.  Trino's paths begin with the etc folder's own name. */
+/* Where a key says the files are. */
 const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
 				const char *key);
 /* Reads every *.json of a folder, which need not exist. */
 bool descriptions_read(struct arena *arena, const char *folder, const char *default_schema,
 		       struct descriptions *out, struct error *err);
+/* A table without fields, stored under its own name. */
+struct description description_plain(const char *schema, const char *name);
+/* The tables of a list of [schema.]name, each with its file's description if there is one. */
+struct descriptions descriptions_choose(struct arena *arena, const struct descriptions *files,
+					const struct string_list *names,
+					const char *default_schema);
 /* Blames the file, and the field unless that is NULL.  Returns false. */
 bool description_error(const struct description *description, const struct described_field *field,
 		       const char *problem, struct error *err);

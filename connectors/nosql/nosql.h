@@ -51,6 +51,14 @@ struct nosql_link {
 	struct nosql_patience patience; /* of whoever has borrowed it */
 };
 
+struct nosql_reader {
+	struct reader base;
+	struct read_options options;
+	pthread_mutex_t lock; /* guards the rest */
+	void *own;	      /* what the connector keeps for all of the statement's scans */
+	struct arena arena;
+};
+
 struct nosql_scan {
 	struct scan base;
 	struct nosql_source *source;
@@ -116,6 +124,9 @@ const char *nosql_read_text(struct nosql_source *source, const struct properties
 			    const char *key);
 const char *nosql_read_path(struct nosql_source *source, const struct properties *properties,
 			    const char *key);
+/* As properties_path, but Trino's paths begin with the etc folder's own name. */
+const char *nosql_trino_path(struct arena *arena, const struct properties *properties,
+			     const char *path);
 bool nosql_read_count(const struct properties *properties, const char *key, int least, int most,
 		      int *out, struct error *err);
 /* Reads host[:port] into a host that has the default port. */

@@ -7,11 +7,6 @@
 /* The guess for a table that fills its sample, in a store that does not know its size. */
 #define UNKNOWN_ROWS 1000000
 
-struct nosql_reader {
-	struct reader base;
-	struct read_options options;
-};
-
 enum pushdown nosql_offer(struct source *source, struct arena *arena, const struct plan *plan,
 			  const char **reason)
 {
@@ -30,19 +25,20 @@ const char *nosql_explain(struct source *base, struct arena *arena, const struct
 	return buffer_finish(&text, arena);
 }
 
-/* A store has no snapshots, so a statement holds nothing between its requests. */
+/* A store has no snapshots, so a statement holds no link between its requests. */
 struct reader *nosql_begin(struct source *source, const struct read_options *options,
 			   struct error *err)
 {
 	struct nosql_reader *reader = budget_alloc(NULL, sizeof(*reader), err);
 	if (!reader)
 		return NULL;
-	*reader = (struct nosql_reader){ { source }, *options };
+	*reader = (struct nosql_reader){ { source }, *options, PTHREAD_MUTEX_INITIALIZER };
 	return &reader->base;
 }
 
 void nosql_end(struct reader *reader)
 {
+	arena_release(&CONTAINER_OF(reader, struct nosql_reader, base)->arena);
 	budget_free(NULL, reader, sizeof(struct nosql_reader));
 }
 

@@ -28,14 +28,14 @@ struct key_feed {
 	struct seen_keys seen;
 };
 
-static const struct redis_field *field_of(const struct nosql_test *test)
+static const struct record_field *field_of(const struct nosql_test *test)
 {
 	return test->column ? test->column->native : NULL;
 }
 
 enum pushdown redis_judge(const struct nosql_test *test, const char **reason)
 {
-	const struct redis_field *field = field_of(test);
+	const struct record_field *field = field_of(test);
 	bool useful = field->key_before ? test->kind == TEST_IN || test->kind == TEST_LIKE
 					: field->role == ROLE_TYPE && test->kind == TEST_IN;
 	*reason = "the source only finds keys, by name, prefix or type";
@@ -43,7 +43,7 @@ enum pushdown redis_judge(const struct nosql_test *test, const char **reason)
 }
 
 /* In the table of all keys, text that begins so may stand for a key that is not UTF-8. */
-static bool may_be_hex(const struct redis_field *field, const char *data, size_t length)
+static bool may_be_hex(const struct record_field *field, const char *data, size_t length)
 {
 	return field->role == ROLE_SHOWN && length && *data == '\\';
 }
@@ -52,7 +52,7 @@ static bool may_be_hex(const struct redis_field *field, const char *data, size_t
 static bool add_lookups(struct arena *arena, const struct nosql_test *test,
 			struct redis_search *search)
 {
-	const struct redis_field *field = field_of(test);
+	const struct record_field *field = field_of(test);
 	int before = search->keys.count;
 	LIST_EACH(part, &test->parts) {
 		bool named = add_lookups(arena, *part, search);
@@ -81,7 +81,7 @@ static void narrow(struct arena *arena, const struct nosql_test *test, const cha
 		   struct redis_search *search)
 {
 	static const char *const types[] = { "string", "hash", "list", "set", "zset", "stream" };
-	const struct redis_field *field = field_of(test);
+	const struct record_field *field = field_of(test);
 	for (int i = 0; test->kind == TEST_ALL && i < test->parts.count; i++)
 		narrow(arena, test->parts.items[i], prefix, search);
 	if (!field || test->values.count != 1 || test->values_unknown)

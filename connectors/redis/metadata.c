@@ -1,6 +1,4 @@
 /* connectors/redis/metadata.c: the tables that files describe, or else the table of all keys. */
-#include <stdlib.h>
-
 #include "connectors/redis/redis.h"
 
 #define ALL_KEYS "keys"
@@ -9,7 +7,7 @@
 struct fixed_column {
 	const char *name;
 	uint8_t type;
-	struct redis_field field;
+	struct record_field field;
 };
 
 static const struct fixed_column all_keys_columns[] = {
@@ -30,35 +28,17 @@ static const struct fixed_column internal_columns[] = {
 	{ 0 },
 };
 
-static struct description plain_table(const char *schema, const char *name, const char *format)
-{
-	return (struct description){ "redis.table-names", schema,	 name, "",
-				     { "", "" },	  { format, "" } };
-}
-
-/* redis.table-names, if it is set, says which tables there are. */
 static bool find_tables(const struct redis_source *source, struct arena *arena,
 			struct descriptions *out, struct error *err)
 {
 	const char *default_schema = source->base.base.default_schema;
-	struct descriptions files = { 0 };
-	if (!descriptions_read(arena, source->folder, default_schema, &files, err))
+	if (!descriptions_read(arena, source->folder, default_schema, out, err))
 		return false;
-	if (!source->table_names.count)
-		*out = files;
-	LIST_EACH(name, &source->table_names) {
-		const char *dot = strchr(*name, '.');
-		struct description table = plain_table(
-			dot ? arena_strndup(arena, *name, (size_t)(dot - *name)) : default_schema,
-			dot ? dot + 1 : *name, "");
-		LIST_EACH(file, &files)
-			if (!strcasecmp(file->schema, table.schema) &&
-			    !strcasecmp(file->name, table.name))
-				table = *file;
-		LIST_PUSH(arena, out, table);
-	}
+	if (source->table_names.count)
+		*out = descriptions_choose(arena, out, &source->table_names, default_schema);
 	if (!out->count)
-		LIST_PUSH(arena, out, plain_table(default_schema, ALL_KEYS, NULL));
+		LIST_PUSH(arena, out,
+			  (struct description){ .schema = default_schema, .name = ALL_KEYS });
 	return true;
 }
 
@@ -66,18 +46,14 @@ static bool read_format(const struct description *description, bool of_value,
 			struct redis_table *table, struct error *err)
 {
 	const struct described_part *part = of_value ? &description->value : &description->key;
-	const char *const names[] = { "raw", "csv", "json", of_value ? "hash" : "zset" };
-	size_t format = 0;
-	while (*part->format && format < ARRAY_SIZE(names) &&
-	       strcasecmp(part->format, names[format]))
-		format++;
-	if (format == ARRAY_SIZE(names)) {
+	int format = record_format_named(part->format);
+	if (format == FORMAT_OWN && strcasecmp(part->format, of_value ? "hash" : "zset") != 0) {
 		description_error(description, NULL, "unknown dataFormat", err);
 		return error_hint(err, "A key is raw, csv, json or zset, and a value is raw, csv, "
 				       "json or hash.");
 	}
 	bool is_set = !of_value && format == FORMAT_HASH;
-	table->formats[of_value] = is_set ? FORMAT_RAW : (enum redis_format)format;
+	table->formats[of_value] = is_set ? FORMAT_RAW : format;
 	if (is_set)
 		table->sorted_set = part->name;
 	return !is_set || *part->name ||
@@ -85,65 +61,10 @@ static bool read_format(const struct description *description, bool of_value,
 				 err);
 }
 
-/* start[:end] */
-static bool read_range(struct redis_field *field, bool with_end)
-{
-	char *rest;
-	field->start = strtoul(field->mapping, &rest, 10);
-	field->end = with_end && *rest == ':' ? strtoul(rest + 1, &rest, 10) : SIZE_MAX;
-	return !*rest && field->start <= MIN(field->end, INT32_MAX);
-}
-
-static const char *map_raw(const struct described_field *described, struct redis_field *field)
-{
-	static const struct {
-		const char *name;
-		size_t size;
-		bool is_float;
-	} binary[] = { { "byte", 1 }, { "short", 2 },	    { "int", 4 },
-		       { "long", 8 }, { "float", 4, true }, { "double", 8, true } };
-	struct type type = described->column.type;
-	if (!read_range(field, true))
-		return "mapping must be a range of bytes, such as 4 or 4:12";
-	if (type_layout(type) == LAYOUT_TEXT)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(binary); i++) {
-		if (strcasecmp(described->format, binary[i].name) != 0)
-			continue;
-		if (binary[i].is_float ? !type_is_float(type)
-				       : !type_is_integer(type) && type.id != TYPE_BOOL)
-			return "dataFormat FLOAT and DOUBLE are for real and double, and BYTE to "
-			       "LONG for integers and boolean";
-		field->binary = true;
-		field->end = field->start + binary[i].size;
-	}
-	return NULL;
-}
-
-/* Returns what is wrong with the field, or NULL. */
-static const char *map_field(struct arena *arena, enum redis_format format,
-			     const struct described_field *described, struct redis_field *field)
-{
-	field->mapping = described->mapping;
-	field->time_format = described->time_format;
-	if (format == FORMAT_RAW)
-		return map_raw(described, field);
-	if (format == FORMAT_CSV)
-		return *field->mapping && read_range(field, false)
-			       ? NULL
-			       : "mapping must be a position, counted from 0";
-	if (!*field->mapping)
-		field->mapping = described->column.name;
-	for (const char *step = field->mapping, *end; *step; step = end + !!*end)
-		if ((end = strchrnul(step, '/')) > step)
-			LIST_PUSH(arena, &field->steps, text_view(step, (size_t)(end - step)));
-	return NULL;
-}
-
 static void add_column(struct arena *arena, struct table *table, struct table_column column)
 {
 	LIST_PUSH(arena, &table->columns, column);
-	if (((const struct redis_field *)column.native)->key_before)
+	if (((const struct record_field *)column.native)->key_before)
 		nosql_add_index(arena, table, table->columns.count - 1, false);
 }
 
@@ -152,11 +73,11 @@ static bool add_fields(struct arena *arena, const struct description *descriptio
 {
 	const struct redis_table *own = table->native;
 	LIST_EACH(described, of_value ? &description->value.fields : &description->key.fields) {
-		struct redis_field *field = ARENA_NEW(arena, struct redis_field);
 		struct table_column column = described->column;
-		const char *problem = map_field(arena, own->formats[of_value], described, field);
-		if (problem)
-			return description_error(description, described, problem, err);
+		struct record_field *field = record_map_field(arena, description, described,
+							      own->formats[of_value], err);
+		if (!field)
+			return false;
 		field->of_value = of_value;
 		if (!of_value && own->formats[0] == FORMAT_RAW && column.type.id == TYPE_TEXT &&
 		    field->end == SIZE_MAX && field->start <= strlen(own->prefix))

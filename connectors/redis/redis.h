@@ -4,7 +4,7 @@
 
 #include <hiredis/hiredis.h>
 
-#include "connectors/nosql/description.h"
+#include "connectors/nosql/record.h"
 #include "connectors/nosql/socket.h"
 
 struct redis_source {
@@ -31,36 +31,19 @@ struct redis_link {
 	struct redis_session *sessions; /* one for each node */
 };
 
-enum redis_format { FORMAT_RAW, FORMAT_CSV, FORMAT_JSON, FORMAT_HASH, FORMAT_ANY };
+enum redis_format { FORMAT_HASH = FORMAT_OWN, FORMAT_ANY };
 
 /* A table's `native`. */
 struct redis_table {
-	const char *prefix;	      /* of all its keys */
-	const char *sorted_set;	      /* that lists its keys; or NULL */
-	enum redis_format formats[2]; /* of the key, and of the value */
+	const char *prefix;	/* of all its keys */
+	const char *sorted_set; /* that lists its keys; or NULL */
+	int formats[2];		/* of the key, and of the value */
 };
 
 enum redis_role {
-	ROLE_FIELD,
-	ROLE_WHOLE,
-	ROLE_LENGTH,
-	ROLE_CORRUPT,
-	ROLE_SHOWN, /* in the table of all keys: anything, as text */
+	ROLE_SHOWN = ROLE_OWN, /* in the table of all keys: anything, as text */
 	ROLE_TYPE,
 	ROLE_TTL,
-};
-
-/* A column's `native`. */
-struct redis_field {
-	enum redis_role role;
-	bool of_value;
-	const char *mapping;
-	const char *time_format;
-	struct LIST(struct text) steps; /* JSON */
-	size_t start, end;		/* raw: the bytes; CSV: `start` is the position */
-	bool binary;
-	/* If not NULL, the column is text, and a row's key is this followed by its value. */
-	const char *key_before;
 };
 
 /* One key, with what is known of it. */

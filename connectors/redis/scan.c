@@ -30,30 +30,15 @@ struct question {
 	void (*note)(const struct round *round, struct redis_entry *entry, const redisReply *reply);
 };
 
-/* Whether a key or a value is corrupt depends on all its fields, whichever are asked for. */
-static void add_checked_fields(struct arena *arena, struct nosql_request *request)
-{
-	bool checked[2] = { false };
-	LIST_EACH(slot, &request->slots) {
-		const struct redis_field *field = slot->column->native;
-		checked[field->of_value] |= field->role == ROLE_CORRUPT;
-	}
-	LIST_EACH(column, &request->table->columns) {
-		const struct redis_field *field = column->native;
-		if (field->role == ROLE_FIELD && checked[field->of_value])
-			request_add_column(arena, request, column);
-	}
-}
-
 bool redis_prepare(struct nosql_scan *scan, struct error *err)
 {
 	const struct nosql_request *request = &scan->request;
 	const struct redis_table *table = request->table->native;
 	struct redis_plan *plan = scan->own = ARENA_NEW(&scan->arena, struct redis_plan);
 	plan->search = redis_plan_search(&scan->arena, request->table, request->filter);
-	add_checked_fields(&scan->arena, &scan->request);
+	record_add_checked_fields(&scan->arena, &scan->request);
 	LIST_EACH(slot, &request->slots) {
-		const struct redis_field *field = slot->column->native;
+		const struct record_field *field = slot->column->native;
 		bool is_hash = table->formats[1] == FORMAT_HASH;
 		plan->wants_ttl |= field->role == ROLE_TTL;
 		plan->wants_value |= field->of_value && (!is_hash || field->role == ROLE_FIELD);
@@ -100,7 +85,7 @@ static bool ask_type(struct round *round, const struct redis_entry *entry)
 
 static void note_type(const struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
-	enum redis_format format = round->table->formats[1];
+	int format = round->table->formats[1];
 	const char *type = reply->str ? reply->str : "none";
 	bool belongs = format == FORMAT_ANY
 			       ? strcmp(type, "none") != 0
@@ -211,7 +196,7 @@ static bool get_strings(struct round *round, struct error *err)
 static bool complete_entries(struct round *round, struct error *err)
 {
 	const struct redis_plan *plan = round->plan;
-	enum redis_format format = round->table->formats[1];
+	int format = round->table->formats[1];
 	if (plan->search.is_lookup && round->table->sorted_set &&
 	    !put_question(round, (struct question){ ask_membership, note_membership }, err))
 		return false;

@@ -96,6 +96,9 @@ class Subject:
         """Makes a table.  `columns` maps names to kinds."""
         raise NotImplementedError
 
+    def relay(self):
+        return Relay(self.port)
+
     def is_busy(self):
         """Whether the source still runs a query, or holds a cursor."""
         return False
@@ -174,7 +177,7 @@ class Trial(ExitStack):
     @cached_property
     def relayed(self):
         """A relay, and a gateway that reaches the subject through it."""
-        relay = self.enter_context(Relay(self.subject.port))
+        relay = self.enter_context(self.subject.relay())
         return relay, self.start_gateway(relay.port)
 
     def connect(self, gateway=None):
