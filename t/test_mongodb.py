@@ -1,6 +1,7 @@
 """What is particular to MongoDB.  test_conformance.py has the rest."""
 
 import json
+import re
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -98,6 +99,22 @@ def test_a_misfit_is_an_error_even_in_a_pushed_aggregate(trial, odd):
         assert answer.sqlstate == "42804", sql
         assert f'column "n" of table "{table}"' in answer.message and "_schema" in answer.message
     assert trial.ask(f"SELECT sum(g) FROM {table}", gateway).rows == [("500",)]
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_no_pushed_work_passes_over_a_value_of_another_type(trial, indexed):
+    table = f"passed_over_{indexed}".lower()
+    collection = trial.subject.database[table]
+    collection.insert_many({"_id": i, "n": "7" if i == 500 else i, "s": 7 if i == 600 else "x",
+                            "sound": i} for i in range(1000))
+    for field in ("n", "s", "sound") if indexed else ():
+        collection.create_index(field)
+    gateway = trial.start_gateway(changes={"mongodb.schema-sample-size": 100})
+    for rest in ("WHERE n = 7", "WHERE n < 9 AND sound > 1", "WHERE s LIKE '7%'",
+                 "ORDER BY n LIMIT 3", "ORDER BY n NULLS FIRST, sound LIMIT 3",
+                 "ORDER BY s DESC LIMIT 1 OFFSET 2", "JOIN (VALUES (7), (8)) v (n) USING (n)"):
+        assert trial.ask(f"SELECT _id FROM {table} {rest}", gateway).sqlstate == "42804", rest
+    assert trial.ask(f"SELECT n FROM {table} WHERE sound = 7", gateway).rows == [("7",)]
 
 
 @pytest.mark.parametrize("declared, low, odd, high, sqlstate", [
@@ -292,3 +309,21 @@ def test_one_query_joins_five_kinds_of_source(trial, pg, mysql, sqlite):
             ("pg", "mysql", "sqlite", "one", "tag 1"), (None, None, None, "two", "tag 2")]
     for source in pg, mysql, sqlite:
         source.run("DROP TABLE five")
+
+
+@pytest.mark.parametrize("rest", ["WHERE a = 5", "WHERE _id IN (1, 2)", "WHERE a BETWEEN 5 AND 9",
+                                  "WHERE g = 1 AND b = 7", "ORDER BY a DESC LIMIT 5",
+                                  "WHERE a > 50 ORDER BY a LIMIT 5"])
+def test_the_search_for_misfits_leaves_indexes_in_use(trial, rest):
+    database = trial.subject.database
+    if "sought" not in database.list_collection_names():
+        database.sought.insert_many({"_id": i, "a": i, "g": i % 2, "b": i} for i in range(2000))
+        database.sought.create_index("a")
+        database.sought.create_index([("g", 1), ("b", 1)])
+    plan = [row[0] for row in trial.ask(f"EXPLAIN SELECT * FROM sought {rest}").rows]
+    request = next(line for line in plan if "Request:" in line)
+    pipeline = json_util.loads(request[request.index("["):request.rindex("]") + 1])
+    report = json_util.dumps(database.command(
+        "explain", {"aggregate": "sought", "pipeline": pipeline, "cursor": {}},
+        verbosity="executionStats"))
+    assert max(map(int, re.findall(r'"total(?:Docs|Keys)Examined": (\d+)', report))) < 30

@@ -297,3 +297,30 @@ bool mongo_decode(struct arena *arena, const struct table_column *column, struct
 		bytes.length == UUID_SIZE) ||
 	       misfit(field, type, err);
 }
+
+/* The server's names for the types that mongo_decode may take for a column. */
+static const char *own_types(const struct table_column *column)
+{
+	char category = type_info(column->type)->category;
+	if (column->traits & MONGO_OBJECT_ID)
+		return "objectId";
+	return category == 'N'	 ? "int long double decimal"
+	       : category == 'S' ? "string"
+	       : category == 'B' ? "bool"
+	       : category == 'D' ? "date"
+				 : "binData";
+}
+
+/* Not "array": no index can find those, and the server tests their elements anyway. */
+void mongo_put_other_types(const struct table_column *column, struct buffer *out)
+{
+	static const char *const names[] = { "int",	  "long",      "double",   "decimal",
+					     "string",	  "symbol",    "objectId", "bool",
+					     "date",	  "timestamp", "binData",  "regex",
+					     "javascript" };
+	buffer_puts(out, "[\"object\"");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strstr(own_types(column), names[i]))
+			buffer_printf(out, ",\"%s\"", names[i]);
+	buffer_putc(out, ']');
+}

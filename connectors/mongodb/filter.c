@@ -390,6 +390,29 @@ static void put_json_test(struct arena *arena, struct buffer *out, const struct 
 	buffer_puts(out, "]}");
 }
 
+void mongo_put_misfit(const struct table_column *column, struct buffer *out)
+{
+	open_field(out, column->name);
+	buffer_puts(out, "{\"$exists\":true,\"$type\":");
+	mongo_put_other_types(column, out);
+	buffer_puts(out, "}}");
+}
+
+/* The server compares only within a type.  Other values pass too, so that reading them fails. */
+static void put_comparison(struct arena *arena, struct buffer *out, const struct nosql_test *test)
+{
+	open_list(out, "$or");
+	if (test->kind == TEST_LIKE)
+		put_like(out, test->column->name, test);
+	else if (test->kind == TEST_IN)
+		put_in(out, test_in_milliseconds(arena, test));
+	else
+		put_bound(arena, out, test_in_milliseconds(arena, test));
+	if (!(test->column->traits & MONGO_IN_SPECIAL_INDEX))
+		mongo_put_misfit(test->column, out);
+	buffer_puts(out, "]}");
+}
+
 void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct buffer *out)
 {
 	if (test == &test_true || test->values_unknown) {
@@ -405,11 +428,7 @@ void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct
 		put_json_test(arena, out, test);
 	} else if (test->kind == TEST_NULL) {
 		put_field(out, test->column->name, test->negated ? "{\"$ne\":null}" : "null");
-	} else if (test->kind == TEST_LIKE) {
-		put_like(out, test->column->name, test);
-	} else if (test->kind == TEST_IN) {
-		put_in(out, test_in_milliseconds(arena, test));
 	} else {
-		put_bound(arena, out, test_in_milliseconds(arena, test));
+		put_comparison(arena, out, test);
 	}
 }

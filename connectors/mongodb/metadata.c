@@ -121,6 +121,32 @@ static void add_index(struct arena *arena, struct table *table, const bson_t *in
 		nosql_add_index(arena, table, position, false);
 }
 
+static void mark_fields(struct table *table, const bson_iter_t *document)
+{
+	bson_iter_t field;
+	for (bool ok = bson_iter_recurse(document, &field); ok && bson_iter_next(&field);) {
+		int position = table_find_column(table, bson_iter_key(&field));
+		if (position >= 0)
+			table->columns.items[position].traits |= MONGO_IN_SPECIAL_INDEX;
+	}
+}
+
+/* One that is compound, hashed or partial. */
+static void mark_special_index(struct table *table, const bson_t *index)
+{
+	bson_iter_t keys, key;
+	if (!find(index, "key", &keys) || !bson_iter_recurse(&keys, &key))
+		return;
+	bson_iter_t condition;
+	bool is_special = find(index, "partialFilterExpression", &condition);
+	if (is_special)
+		mark_fields(table, &condition);
+	for (int i = 0; bson_iter_next(&key); i++)
+		is_special |= i || !BSON_ITER_HOLDS_NUMBER(&key);
+	if (is_special)
+		mark_fields(table, &keys);
+}
+
 /* A user may be allowed to read documents and nothing else, so only a lost link is a failure. */
 static bool read_size_and_indexes(struct nosql_link *link, mongoc_collection_t *collection,
 				  struct arena *arena, struct table *table, struct error *err)
@@ -129,8 +155,10 @@ static bool read_size_and_indexes(struct nosql_link *link, mongoc_collection_t *
 	table->statistics.rows = (double)mongoc_collection_estimated_document_count(
 		collection, NULL, NULL, NULL, &cause);
 	mongoc_cursor_t *cursor = mongoc_collection_find_indexes_with_opts(collection, NULL);
-	for (const bson_t *index; mongoc_cursor_next(cursor, &index);)
+	for (const bson_t *index; mongoc_cursor_next(cursor, &index);) {
 		add_index(arena, table, index);
+		mark_special_index(table, index);
+	}
 	return mongo_finish(link, cursor, err) || !link->base.broken;
 }
 

@@ -14,6 +14,8 @@ enum mongo_column_trait {
 	MONGO_OBJECT_ID = NOSQL_OWN_TRAIT << 0,	 /* its text is the hex of an ObjectId */
 	MONGO_UNNAMEABLE = NOSQL_OWN_TRAIT << 1, /* a dot or a dollar would be read as syntax */
 	MONGO_UNCOMPARED = NOSQL_OWN_TRAIT << 2, /* the server's order of its values is not ours */
+	MONGO_IN_SPECIAL_INDEX = NOSQL_OWN_TRAIT
+				 << 3, /* which a search for misfits would not use */
 };
 
 enum mongo_table_trait {
@@ -80,6 +82,8 @@ test_judge mongo_judge;
 bool mongo_takes_value(struct source *source, struct type type, const struct value *value);
 /* Writes a query document, in extended JSON. */
 void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct buffer *out);
+/* One that finds the values of types that the column cannot hold. */
+void mongo_put_misfit(const struct table_column *column, struct buffer *out);
 
 /* pipeline.c */
 
@@ -109,6 +113,8 @@ bool mongo_decode(struct arena *arena, const struct table_column *column, struct
 		  const bson_iter_t *field, struct value *out, struct error *err);
 bool mongo_read_decimal(struct arena *arena, bson_decimal128_t decimal, struct numeric *out,
 			struct error *err);
+/* Writes an array of the names of the server's types that the column cannot hold. */
+void mongo_put_other_types(const struct table_column *column, struct buffer *out);
 /* Adds the table, the column and how to declare it to a failure of mongo_decode. */
 bool mongo_misfit(const struct nosql_scan *scan, const struct table_column *column,
 		  struct error *err);

@@ -153,26 +153,41 @@ static void put_group(const struct stage_writer *w)
 	buffer_puts(w->out, "}}");
 }
 
-/* The server puts null lowest, and NaN below all numbers. */
-static bool needs_rank(const struct nosql_order *key)
+/*
+ * The server puts null lowest, and NaN below all numbers.  Under a limit, values of other types
+ * must come first, so that reading them fails.
+ */
+static bool needs_rank(const struct stage_writer *w, const struct nosql_order *key)
 {
-	return key->descending == key->nulls_first || may_be_nan(key->column);
+	return key->descending == key->nulls_first || may_be_nan(key->column) ||
+	       w->request->limit != NO_LIMIT;
+}
+
+static void put_rank(const struct stage_writer *w, const struct nosql_order *key)
+{
+	const char *field = reference(w->arena, key->column);
+	buffer_printf(w->out,
+		      "{\"$switch\":{\"default\":0,\"branches\":["
+		      "{\"case\":{\"$lte\":[%s,null]},\"then\":%d},",
+		      field, key->nulls_first ? -2 : 2);
+	if (may_be_nan(key->column))
+		buffer_printf(w->out, "{\"case\":{\"$eq\":[%s," NAN_LITERAL "]},\"then\":%d},",
+			      field, key->descending ? -1 : 1);
+	buffer_printf(w->out, "{\"case\":{\"$in\":[{\"$type\":%s},", field);
+	mongo_put_other_types(key->column, w->out);
+	buffer_puts(w->out, "]},\"then\":-3}]}}");
 }
 
 static void put_ranks(const struct stage_writer *w)
 {
 	for (int i = 0; i < w->request->order.count; i++) {
 		const struct nosql_order *key = &w->request->order.items[i];
-		const char *field = reference(w->arena, key->column);
-		if (!needs_rank(key))
+		if (!needs_rank(w, key))
 			continue;
 		open_stage(w->out, "$addFields");
-		buffer_printf(w->out, "{\"" RANK "%d\":{\"$cond\":[{\"$lte\":[%s,null]},%d,", i,
-			      field, key->nulls_first ? -2 : 2);
-		if (may_be_nan(key->column))
-			buffer_printf(w->out, "{\"$cond\":[{\"$eq\":[%s," NAN_LITERAL "]},%d,0]}",
-				      field, key->descending ? -1 : 1);
-		buffer_puts(w->out, may_be_nan(key->column) ? "]}}}" : "0]}}}");
+		buffer_printf(w->out, "{\"" RANK "%d\":", i);
+		put_rank(w, key);
+		buffer_puts(w->out, "}}");
 	}
 }
 
@@ -185,7 +200,7 @@ static void put_sort(const struct stage_writer *w, bool ranked)
 	buffer_putc(w->out, '{');
 	for (int i = 0; i < request->order.count; i++) {
 		const struct nosql_order *key = &request->order.items[i];
-		if (ranked && needs_rank(key))
+		if (ranked && needs_rank(w, key))
 			buffer_printf(w->out, "%s\"" RANK "%d\":1", i ? "," : "", i);
 		literal_put_key(w->out, key->column->name);
 		buffer_puts(w->out, key->descending ? "-1" : "1");
@@ -212,6 +227,10 @@ static const char *by_rank(const struct stage_writer *w, const struct table_colu
 /* A rank would keep the index from serving, so the first rows of each rank are found apart. */
 static void put_indexed_top(const struct stage_writer *w, const struct table_column *column)
 {
+	struct buffer ranked = { 0 };
+	buffer_printf(&ranked, "{\"$or\":[%s", by_rank(w, column, "$in"));
+	mongo_put_misfit(column, &ranked);
+	buffer_puts(&ranked, "]}");
 	put_match(w, by_rank(w, column, "$nin"));
 	put_sort(w, false);
 	put_limit(w);
@@ -219,7 +238,7 @@ static void put_indexed_top(const struct stage_writer *w, const struct table_col
 	buffer_puts(w->out, "{\"coll\":");
 	literal_put_string(w->out, w->request->table->name);
 	buffer_puts(w->out, ",\"pipeline\":[");
-	put_match(w, by_rank(w, column, "$in"));
+	put_match(w, buffer_finish(&ranked, w->arena));
 	put_sort(w, true);
 	put_limit(w);
 	buffer_puts(w->out, "]}}");
@@ -259,7 +278,7 @@ static void put_rows(const struct stage_writer *w, const char *range)
 	const struct nosql_order *first = request->order.items;
 	if (request->is_sample && request->table->statistics.rows > 20.0 * (double)request->limit)
 		buffer_printf(w->out, "{\"$sample\":{\"size\":%" PRId64 "}}", request->limit);
-	if (request->order.count == 1 && request->limit != NO_LIMIT && needs_rank(first) &&
+	if (request->order.count == 1 && request->limit != NO_LIMIT &&
 	    mongo_is_indexed(request->table, first->column))
 		put_indexed_top(w, first->column);
 	else
