@@ -205,6 +205,14 @@ def test_a_source_that_dies_in_mid_result_is_an_error(trial):
     trial.check("SELECT count(*) FROM samples", gateway=gateway)
 
 
+@on("postgresql", "mysql", "mongodb", "redis", "opensearch", "kylin", "ferryql", "virtuoso")
+def test_a_request_says_who_is_asking(trial):
+    relay, gateway = trial.relayed
+    relay.heard = b""
+    trial.check("SELECT name FROM samples WHERE id > 3", gateway=gateway, settings=["on"])
+    assert re.search(rb"ferryql[ ,]user=\w+[ ,]query_id=\d+", relay.heard)
+
+
 @subjects_with("port")
 def test_a_source_that_is_down_is_named(trial):
     answer = trial.ask(SCAN, trial.start_gateway(trial.lab.free_port()))

@@ -131,10 +131,11 @@ def test_an_estimate_must_be_asked_for(trial, cube, sql, measure, estimate):
 
 
 @pytest.mark.parametrize("version", [4])
-def test_a_hybrid_is_not_taken_to_count_exactly(trial, cube):
+def test_the_cubes_of_a_hybrid_are_checked(trial, cube):
     answer = trial.ask("SELECT count(DISTINCT visitor) FROM sales WHERE region <> 'hybrid'", cube)
-    assert answer.sqlstate == "0A000" and "a hybrid" in answer.message
-    assert trial.ask("SELECT count(*) FROM sales WHERE region <> 'hybrid'", cube).rows == [("450",)]
+    assert answer.sqlstate == "0A000" and "hllc(10)" in answer.message
+    trial.check("SELECT count(DISTINCT buyer) FROM sales WHERE region <> 'hybrid'",
+                gateway=cube, settings=["on"])
 
 
 def test_version_5_is_told_to_stop(trial):

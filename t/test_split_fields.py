@@ -14,7 +14,7 @@ def with_fields(trial, fields):
                                         "jdbc.table-split-fields": json.dumps(fields)})
 
 
-@on("trino", "ferryql", "virtuoso", "odbc_postgresql")
+@on("trino", "kylin", "ferryql", "virtuoso", "odbc_postgresql")
 @pytest.mark.parametrize("field", [
     {"splitField": "grp", "schemaName": None},
     {"splitField": "ID", "fieldMinValue": "500", "fieldMaxValue": "501"}], ids=["nulls", "stale"])

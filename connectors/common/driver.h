@@ -86,6 +86,7 @@ struct sql_driver {
 	const struct load_calls *loads; /* connectors/common/load.h; NULL if it only reads */
 
 	bool lacks_snapshots; /* so a statement may use any connections side by side */
+	bool caches_answers;  /* by their statement's text, so its tag must not vary */
 	bool is_remote;	      /* connecting may block, and `stop` may open a second connection */
 
 	/* With `watched` connections: statements that give the session's number and its server, ...

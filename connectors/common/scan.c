@@ -111,7 +111,8 @@ static bool write_queries(struct sql_reader *reader, struct sql_scan *scan,
 			       &query->statement, err))
 			return false;
 		query->comment = sql_tag_comment(&scan->arena, reader->options.tag,
-						 query->statement.reusable);
+						 query->statement.reusable ||
+							 reader->source->driver->caches_answers);
 	}
 	scan->base.key_uses = scan->queries[0].statement.key_uses;
 	return true;

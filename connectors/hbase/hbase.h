@@ -151,6 +151,7 @@ bytes_t key_after(struct arena *arena, bytes_t key);
 struct selection {
 	struct LIST(Hb__Column *) columns; /* none means all */
 	Hb__Object *filter;		   /* or NULL */
+	Hb__Attribute *id; /* who is asking, for the log of slow requests; or NULL */
 };
 
 struct selection hbase_select(struct arena *arena, const struct nosql_request *request);

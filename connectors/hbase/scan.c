@@ -22,6 +22,12 @@ bool hbase_prepare(struct nosql_scan *scan, struct error *err)
 	struct hbase_plan *plan = scan->own = ARENA_NEW(arena, struct hbase_plan);
 	plan->ranges = ranges_of_keys(arena, scan->request.filter);
 	plan->selection = hbase_select(arena, &scan->request);
+	if (scan->tag) {
+		Hb__Attribute *id = plan->selection.id = ARENA_NEW(arena, Hb__Attribute);
+		hb__attribute__init(id);
+		id->name = "_operation.attributes.id";
+		id->value = arena_strdup(arena, scan->tag);
+	}
 	if (!hbase_find_regions(scan, arena, &(struct retry){ 0 }, &plan->regions, err))
 		return false;
 	struct LIST(bytes_t) starts = { 0 };
@@ -107,6 +113,7 @@ static Hb__Action *new_get(struct arena *arena, const struct selection *selectio
 	get->columns = selection->columns.items;
 	get->n_columns = (size_t)selection->columns.count;
 	get->filter = selection->filter;
+	get->id = selection->id;
 	action->index = (uint32_t)index;
 	action->get = get;
 	return action;

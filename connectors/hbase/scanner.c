@@ -81,6 +81,7 @@ bool scanner_next(struct scanner *scanner, struct arena *arena, int64_t most_row
 	scan.columns = scanner->selection->columns.items;
 	scan.n_columns = (size_t)scanner->selection->columns.count;
 	scan.filter = scanner->selection->filter;
+	scan.id = scanner->selection->id;
 	scan.start = scanner->keys.start;
 	scan.stop = scanner->keys.stop;
 	scan.cache_blocks = scan.start.len && scan.stop.len;

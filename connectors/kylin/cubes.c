@@ -2,8 +2,6 @@
 #include "connectors/kylin/kylin.h"
 #include "expr/function.h"
 
-#define ACCEPT_HINT "accept estimates with kylin.allow-approximate=true in the catalog file."
-
 /*
  * A cubed table that no aggregate covers.  Only its joins, filters and projections may lie between
  * the two: Kylin answers a query there that stands by itself, such as one with a LIMIT.
@@ -119,27 +117,35 @@ static bool check_cube(struct search *search, struct json cube, struct error *er
 			continue;
 		error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 			  "Kylin's measure on \"%s\" is %s, which only estimates", name, type);
-		return error_hint(err, "Use an exact measure, such as a bitmap, or " ACCEPT_HINT);
+		return error_hint(err,
+				  "Use an exact measure, such as a bitmap, or accept estimates "
+				  "with kylin.allow-approximate=true in the catalog file.");
 	}
 	return true;
+}
+
+static bool describe(struct search *search, const char *path, const char *name,
+		     struct http_response *response, struct json *out, struct error *err)
+{
+	const struct http_request request = {
+		.path = path, .deadline = clock_now() + search->kylin->source->base.metadata_time
+	};
+	return kylin_call(search->kylin, request, response, out, err) ||
+	       error_prefix(err, "could not learn whether the measures of \"%s\" are exact", name);
 }
 
 static bool check_named_cube(struct search *search, const char *name, struct error *err)
 {
 	const struct kylin_source *source = search->kylin->source;
 	struct arena *arena = search->arena;
-	struct http_request request = { .deadline = clock_now() + source->base.metadata_time };
-	if (source->version == 5)
-		request.path = arena_printf(arena, "/models?project=%s&model_name=%s",
-					    kylin_escape(arena, source->project),
-					    kylin_escape(arena, name));
-	else
-		request.path = arena_printf(arena, "/cube_desc/%s", kylin_escape(arena, name));
+	const char *escaped = kylin_escape(arena, name);
+	const char *path = source->version == 5
+				   ? arena_printf(arena, "/models?project=%s&model_name=%s",
+						  kylin_escape(arena, source->project), escaped)
+				   : arena_printf(arena, "/cube_desc/%s", escaped);
 	struct http_response response = { 0 };
 	struct json cubes = { 0 }, cube;
-	bool ok =
-		kylin_call(search->kylin, request, &response, &cubes, err) ||
-		error_prefix(err, "could not learn whether the measures of \"%s\" are exact", name);
+	bool ok = describe(search, path, name, &response, &cubes, err);
 	struct json_cursor cursor = { source->version == 5 ? reply_member(cubes, "value") : cubes };
 	while (ok && reply_next(&cursor, &cube))
 		ok = check_cube(search, cube, err);
@@ -147,34 +153,48 @@ static bool check_named_cube(struct search *search, const char *name, struct err
 	return ok;
 }
 
-/* Version 5 lists its models; the others write "CUBE[name=a],CUBE[name=b]". */
-static struct string_list name_cubes(struct arena *arena, struct json answer)
+/* A hybrid stands for several cubes, any of which may have answered. */
+static bool check_hybrid(struct search *search, const char *name, struct error *err)
 {
-	static const char sign[] = "CUBE[name=";
-	struct string_list names = { 0 };
-	struct json_cursor cursor = { reply_member(answer, "realizations") };
-	for (struct json each; reply_next(&cursor, &each);) {
-		const char *name = reply_text(arena, reply_member(each, "modelAlias"));
-		if (name)
-			LIST_PUSH(arena, &names, name);
+	struct arena *arena = search->arena;
+	struct http_response response = { 0 };
+	struct json hybrid = { 0 };
+	bool ok = describe(search, arena_printf(arena, "/hybrids/%s", kylin_escape(arena, name)),
+			   name, &response, &hybrid, err);
+	struct json_cursor cursor = { reply_member(reply_member(hybrid, "hybridInstance"),
+						   "realizations") };
+	if (ok && !cursor.container.data)
+		ok = error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "hybrid \"%s\" lists no cubes",
+			       name);
+	for (struct json each; ok && reply_next(&cursor, &each);) {
+		const char *cube = reply_text(arena, reply_member(each, "realization"));
+		ok = !cube || check_named_cube(search, cube, err);
 	}
-	const char *text = reply_text(arena, reply_member(answer, "cube"));
-	while (text && (text = strstr(text, sign))) {
-		text += strlen(sign);
-		LIST_PUSH(arena, &names, arena_strndup(arena, text, strcspn(text, "]")));
-	}
-	return names;
+	buffer_release(&response.body);
+	return ok;
 }
 
-/* A hybrid stands for several cubes, which the answer does not name. */
-static bool check_hybrid(struct search *search, struct json answer, struct error *err)
+/* Version 5 lists its models; the others write "CUBE[name=a],HYBRID[name=b]". */
+static bool check_answerers(struct search *search, struct json answer, struct error *err)
 {
-	const char *text = reply_text(search->arena, reply_member(answer, "cube"));
-	if (!search->counted.count || !text || !strstr(text, "HYBRID["))
-		return true;
-	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-		  "a hybrid of cubes answered, whose count(DISTINCT) may be an estimate");
-	return error_hint(err, "If its measures are bitmaps, " ACCEPT_HINT);
+	static const char sign[] = "[name=";
+	struct arena *arena = search->arena;
+	struct json_cursor cursor = { reply_member(answer, "realizations") };
+	bool ok = true;
+	for (struct json each; ok && reply_next(&cursor, &each);) {
+		const char *name = reply_text(arena, reply_member(each, "modelAlias"));
+		ok = !name || check_named_cube(search, name, err);
+	}
+	const char *text = reply_text(arena, reply_member(answer, "cube"));
+	for (const char *found; ok && text && (found = strstr(text, sign));) {
+		bool is_hybrid = memmem(text, (size_t)(found - text), "HYBRID", strlen("HYBRID"));
+		found += strlen(sign);
+		text = strchrnul(found, ']');
+		const char *name = arena_strndup(arena, found, (size_t)(text - found));
+		ok = is_hybrid ? check_hybrid(search, name, err)
+			       : check_named_cube(search, name, err);
+	}
+	return ok;
 }
 
 bool kylin_check_measures(struct kylin_connection *kylin, const struct plan *plan,
@@ -186,11 +206,6 @@ bool kylin_check_measures(struct kylin_connection *kylin, const struct plan *pla
 	    (by_source.data && json_kind(by_source) == JSON_TRUE))
 		return true;
 	find_calls(&search, plan);
-	if (!search.counted.count && !search.grouped.count)
-		return true;
-	struct string_list cubes = name_cubes(search.arena, answer);
-	LIST_EACH(name, &cubes)
-		if (!check_named_cube(&search, *name, err))
-			return false;
-	return check_hybrid(&search, answer, err);
+	return (!search.counted.count && !search.grouped.count) ||
+	       check_answerers(&search, answer, err);
 }

@@ -1,6 +1,8 @@
 /* connectors/kylin/kylin.c: Apache Kylin's cubes as a source; reads the catalog's settings. */
 #include "connectors/kylin/kylin.h"
 
+#include "connectors/common/split_fields.h"
+
 #define VERSION_KEY "kylin.version"
 #define MAX_ROWS_KEY "kylin.max-rows"
 #define ESTIMATES_KEY "kylin.allow-approximate"
@@ -10,6 +12,7 @@ static const struct property_key keys[] = {
 	{ VERSION_KEY, PROPERTY_INTEGER },
 	{ MAX_ROWS_KEY, PROPERTY_INTEGER, "1000000" },
 	{ ESTIMATES_KEY, PROPERTY_BOOL, "false" },
+	SPLIT_FIELD_KEYS,
 	{ 0 },
 };
 
@@ -35,6 +38,7 @@ static const struct sql_driver driver = {
 	.stop = kylin_stop,
 	.finish = kylin_finish,
 	.lacks_snapshots = true,
+	.caches_answers = true,
 	.inspect = kylin_inspect,
 	.map_column = kylin_map_column,
 };
@@ -63,6 +67,7 @@ static bool configure(struct kylin_source *source, const struct properties *prop
 	struct server_address address = { 0 };
 	struct http_settings settings;
 	if (!read_own_keys(source, properties, err) ||
+	    !split_fields_read(&source->base, properties, err) ||
 	    !settings_read_address(arena, properties, &form, &address, err) ||
 	    !http_settings_from_url(arena, properties, &address, &settings, err))
 		return false;

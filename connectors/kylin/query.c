@@ -10,7 +10,7 @@ static void write_request(struct kylin_connection *kylin, const struct sql_query
 			  struct buffer *out)
 {
 	const struct kylin_source *source = kylin->source;
-	const char *sql = query->statement.text;
+	const char *sql = sql_tagged_text(&kylin->base.scratch, query);
 	if (!query->statement.has_limit)
 		sql = arena_printf(&kylin->base.scratch, "%s LIMIT %" PRId64, sql,
 				   source->max_rows + 1);
@@ -70,7 +70,7 @@ bool kylin_start(struct connection *connection, const struct sql_query *query, s
 {
 	struct kylin_connection *kylin = kylin_connection_of(connection);
 	struct json answer;
-	if (!kylin_check_plan(query->plan, err))
+	if (query->plan && !kylin_check_plan(query->plan, err))
 		return false;
 	arena_reset(&kylin->base.scratch);
 	kylin_spool_release(&kylin->spool);
@@ -78,7 +78,7 @@ bool kylin_start(struct connection *connection, const struct sql_query *query, s
 	write_request(kylin, query, &kylin->request);
 	return receive(kylin, err) && kylin_open_reply(kylin, &kylin->response, &answer, err) &&
 	       take_answer(kylin, answer, err) &&
-	       kylin_check_measures(kylin, query->plan, answer, err);
+	       (!query->plan || kylin_check_measures(kylin, query->plan, answer, err));
 }
 
 static bool turn_page(struct kylin_connection *kylin, struct error *err)

@@ -326,7 +326,7 @@ static const struct odbc_product products[] = {
 	{ "MariaDB", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .prints_doubles = true,
 	  .ignores_lengths = true },
-	{ "*", &ansi },
+	{ "*", &ansi, .may_lack_comments = true },
 };
 
 const struct odbc_product *odbc_find_product(const char *name)

@@ -30,6 +30,7 @@ struct odbc_product {
 	bool speaks_utf8;		     /* its wide characters are not UTF-16 */
 	bool prints_doubles;		     /* it would turn other values in their column into 0 */
 	bool ignores_lengths;		     /* a value may be longer than its column's type */
+	bool may_lack_comments;
 };
 
 enum odbc_text_form { TEXT_BY_PRODUCT, TEXT_UTF8, TEXT_UTF16 };

@@ -12,7 +12,12 @@ bool odbc_start(struct connection *connection, const struct sql_query *query, st
 	struct odbc_connection *odbc = odbc_connection_of(connection);
 	struct packet *request = odbc_request(odbc, REQUEST_START);
 	odbc->in_transaction |= query->in_transaction && odbc->product->snapshot_level;
-	packet_put_text(request, query->statement.text);
+	/* The tag comes last, since drivers tell a query by its first word. */
+	struct arena scratch = { 0 };
+	packet_put_text(request,
+			arena_printf(&scratch, "%s %s", query->statement.text,
+				     odbc->product->may_lack_comments ? "" : query->comment));
+	arena_release(&scratch);
 	packet_put_number(request, odbc->in_transaction);
 	packet_put_number(request, (uint32_t)query->columns.count);
 	LIST_EACH(column, &query->columns)

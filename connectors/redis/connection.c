@@ -42,6 +42,8 @@ static void close_session(struct redis_session *session)
 	if (session->reader)
 		redisReaderFree(session->reader);
 	session->reader = NULL;
+	session->name = 0;
+	session->unwanted = 0;
 }
 
 void redis_disconnect(struct nosql_link *base)
@@ -52,6 +54,35 @@ void redis_disconnect(struct nosql_link *base)
 	free(link->sessions);
 }
 
+static bool send_commands(struct redis_session *session, const struct redis_pipeline *pipeline,
+			  struct error *err)
+{
+	const struct buffer *commands = &pipeline->commands;
+	return buffer_check(commands, err) &&
+	       socket_write(&session->socket, commands->data, commands->length, err);
+}
+
+/* For CLIENT LIST and SLOWLOG.  A name has no spaces, and the server is free to refuse it. */
+static bool take_name(struct redis_session *session, const struct redis_pipeline *pipeline,
+		      struct error *err)
+{
+	uint64_t hash = pipeline->tag ? hash_bytes(pipeline->tag, strlen(pipeline->tag)) : 0;
+	if (!hash || hash == session->name)
+		return true;
+	char *name = arena_strdup(pipeline->arena, pipeline->tag);
+	for (char *space = name; (space = strchr(space, ' '));)
+		*space = ',';
+	struct redis_pipeline naming = { 0 };
+	redis_begin(&naming, 3, "CLIENT");
+	redis_add_string(&naming, "SETNAME");
+	redis_add_string(&naming, name);
+	session->name = hash;
+	session->unwanted++;
+	bool ok = send_commands(session, &naming, err);
+	buffer_release(&naming.commands);
+	return ok;
+}
+
 static bool exchange(struct redis_session *session, struct redis_pipeline *pipeline,
 		     struct error *err)
 {
@@ -59,8 +90,7 @@ static bool exchange(struct redis_session *session, struct redis_pipeline *pipel
 	pipeline->replies.count = 0;
 	pipeline->run = session->run;
 	session->reader->privdata = pipeline->arena;
-	if (!buffer_check(&pipeline->commands, err) ||
-	    !socket_write(socket, pipeline->commands.data, pipeline->commands.length, err))
+	if (!take_name(session, pipeline, err) || !send_commands(session, pipeline, err))
 		return false;
 	while (pipeline->replies.count < pipeline->count) {
 		void *reply = NULL;
@@ -71,7 +101,10 @@ static bool exchange(struct redis_session *session, struct redis_pipeline *pipel
 					 session->reader->errstr);
 		}
 		if (reply) {
-			LIST_PUSH(pipeline->arena, &pipeline->replies, reply);
+			if (session->unwanted)
+				session->unwanted--;
+			else
+				LIST_PUSH(pipeline->arena, &pipeline->replies, reply);
 			continue;
 		}
 		char data[READ_SIZE];
@@ -169,6 +202,7 @@ bool redis_run(struct nosql_source *source, const struct nosql_scan *scan,
 	       struct redis_pipeline *pipeline, struct error *err)
 {
 	pipeline->replies.count = 0;
+	pipeline->tag = scan ? scan->tag : NULL;
 	bool ok = !pipeline->count || nosql_use(source, scan, run, pipeline, err);
 	for (int i = 0; ok && i < pipeline->replies.count; i++)
 		ok = check_reply(pipeline->replies.items[i], err);

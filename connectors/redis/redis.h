@@ -23,7 +23,9 @@ struct redis_source {
 struct redis_session {
 	struct nosql_socket socket;
 	redisReader *reader;
-	uint64_t run; /* tells one run of the server from the next; 0 if it will not say */
+	uint64_t run;  /* tells one run of the server from the next; 0 if it will not say */
+	uint64_t name; /* a hash of the one that it was last given */
+	int unwanted;  /* replies to come that nobody waits for */
 };
 
 struct redis_link {
@@ -75,7 +77,8 @@ struct redis_pipeline {
 	struct LIST(const redisReply *) replies;
 	int count;
 	size_t received;
-	uint64_t run; /* of the session that answered */
+	uint64_t run;	 /* of the session that answered */
+	const char *tag; /* or NULL */
 };
 
 /* Begins a command that has this many words, its name included. */

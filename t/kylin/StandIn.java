@@ -91,6 +91,9 @@ public class StandIn {
                                        : engine.describeModels());
         if (path.startsWith("/kylin/api/cube_desc/") && !five)
             return new Reply(200, engine.describeCubes(false));
+        if (path.equals("/kylin/api/hybrids/both") && !five)
+            return new Reply(200, Map.of("hybridInstance", Map.of("realizations",
+                List.of(Map.of("type", "CUBE", "realization", "SALES")))));
         if (path.equals("/kylin/api/tables"))
             return new Reply(200, five ? Map.of("value", engine.measureTables(true))
                                        : engine.measureTables(false));

@@ -14,6 +14,7 @@ class Relay:
         self.port = self.listener.getsockname()[1]
         self.sockets = []
         self.requests = 0  # how often a client spoke after its server had
+        self.heard = b""  # the last 64 KiB from clients
         self.waiting, self.muted = set(), set()
         self.lock = threading.Lock()
         self.tripped = threading.Event()
@@ -65,6 +66,7 @@ class Relay:
                 else:
                     self.requests += origin not in self.waiting
                     self.waiting.add(origin)
+                    self.heard = (self.heard + data)[-1 << 16:]
                     target.sendall(data)
         with suppress(OSError):
             target.shutdown(socket.SHUT_RDWR)
