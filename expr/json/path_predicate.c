@@ -43,6 +43,7 @@ static enum truth test_pair(struct path_run *run, const struct path_node *node, 
 	if (node->kind == PATH_STARTS_WITH)
 		return truth_of(a.length >= b.length && !memcmp(a.data, b.data, b.length - 1));
 	bool found = false;
+	regex_watch(node->regex, run->query->interrupt);
 	if (!regex_test(node->regex, string_span(a), &found, run->err))
 		run->outcome = PATH_FAILED;
 	return truth_of(found);

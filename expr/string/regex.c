@@ -10,7 +10,9 @@
 #include "expr/memo.h"
 #include "expr/string/regex_syntax.h"
 
-#define MATCH_LIMIT 10000000
+#define MATCH_LIMIT 4000000
+#define UNWATCHED_BITS 31 /* a search that may read more bytes than this counts is watched */
+#define AUTOMATIC_CALLOUT 255
 #define SEAM_MATCH_LIMIT 100000
 #define STEPS_BEFORE_JIT 100000
 #define HEAP_LIMIT_KIB (64 * 1024)
@@ -33,7 +35,10 @@ struct regex {
 	enum regex_preference preference;
 	bool first_is_preferred;
 	bool fits_automaton;
+	bool is_anchored;
+	struct interrupt *interrupt;
 	struct program plain;
+	struct program watched; /* made on first use */
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	uint32_t step_limit;
@@ -56,10 +61,16 @@ static void release_regex(void *resource)
 {
 	struct regex *regex = resource;
 	pcre2_code_free(regex->plain.code);
+	pcre2_code_free(regex->watched.code);
 	pcre2_code_free(regex->exact.code);
 	pcre2_match_data_free(regex->match);
 	pcre2_match_data_free(regex->extent);
 	pcre2_match_context_free(regex->context);
+}
+
+static bool is_interrupted(const struct regex *regex)
+{
+	return regex->interrupt && regex->interrupt->raised;
 }
 
 /* Nonzero makes PCRE2 backtrack.  Callout 0 is the end, and callout n the seam before n. */
@@ -68,7 +79,9 @@ static int check_place(pcre2_callout_block *block, void *data)
 	struct regex *regex = data;
 	size_t place = block->current_position;
 	int seam = (int)block->callout_number - 1;
-	if (regex->wanted_end == SIZE_MAX)
+	if (is_interrupted(regex))
+		return PCRE2_ERROR_CALLOUT;
+	if (regex->wanted_end == SIZE_MAX || block->callout_number == AUTOMATIC_CALLOUT)
 		return 0;
 	if (seam < 0)
 		return place != regex->wanted_end;
@@ -86,8 +99,10 @@ static bool library_failed(int code, const char *sqlstate, const char *what, str
 	return error_set(err, sqlstate, "regular expression %s: %s", what, message);
 }
 
-static bool match_failed(int code, struct error *err)
+static bool match_failed(const struct regex *regex, int code, struct error *err)
 {
+	if (!interrupt_check(regex->interrupt, err))
+		return false;
 	library_failed(code, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "failed", err);
 	return error_hint(err, "Rewrite the pattern so that it cannot match a text in many ways.");
 }
@@ -139,6 +154,9 @@ struct regex *regex_compile(struct arena *arena, struct span pattern, struct reg
 		library_failed(failure, SQLSTATE_FEATURE_NOT_SUPPORTED, "is not supported", err);
 		return NULL;
 	}
+	uint32_t all_options;
+	pcre2_pattern_info(regex->plain.code, PCRE2_INFO_ALLOPTIONS, &all_options);
+	regex->is_anchored = all_options & PCRE2_ANCHORED;
 	limit_steps(regex, MATCH_LIMIT);
 	pcre2_set_heap_limit(regex->context, HEAP_LIMIT_KIB);
 	pcre2_set_callout(regex->context, check_place, regex);
@@ -157,7 +175,15 @@ struct regex *regex_of(struct call *call, const struct text *pattern, struct reg
 	}
 	if (!memo->meaning)
 		memo->meaning = regex_compile(&memo->arena, span_of(pattern), options, err);
-	return (struct regex *)memo->meaning;
+	struct regex *regex = (struct regex *)memo->meaning;
+	if (regex)
+		regex_watch(regex, call->env->interrupt);
+	return regex;
+}
+
+void regex_watch(struct regex *regex, struct interrupt *interrupt)
+{
+	regex->interrupt = interrupt;
 }
 
 int regex_group_count(const struct regex *regex)
@@ -196,6 +222,33 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 	return interpret(regex, program, subject, from, MATCH_LIMIT);
 }
 
+/* With a callout before each item, which is slow but can be interrupted. */
+static int search_watched(struct regex *regex, struct span subject, size_t from)
+{
+	int failure;
+	if (!regex->watched.code)
+		regex->watched.code =
+			compile_source(regex->source, regex->flags | PCRE2_AUTO_CALLOUT, &failure);
+	return backtrack(regex, regex->watched.code ? &regex->watched : &regex->plain, subject,
+			 from);
+}
+
+/*
+ * PCRE2 counts steps anew at each place where a match may begin, and one step may pass over all
+ * of the subject.  So the quick way gets the fewer steps, the longer that is.
+ */
+static inline int search(struct regex *regex, struct span subject, size_t from)
+{
+	int bits = (64 - __builtin_clzll((subject.length - from) | 0xff)) *
+		   (regex->is_anchored ? 1 : 2);
+	if (UNLIKELY(bits >= UNWATCHED_BITS || is_interrupted(regex)))
+		return search_watched(regex, subject, from);
+	limit_steps(regex, 1U << (UNWATCHED_BITS - bits));
+	int outcome = backtrack(regex, &regex->plain, subject, from);
+	limit_steps(regex, MATCH_LIMIT);
+	return outcome == PCRE2_ERROR_MATCHLIMIT ? search_watched(regex, subject, from) : outcome;
+}
+
 static bool prepare_exact(struct regex *regex)
 {
 	if (regex->exact.code)
@@ -224,7 +277,9 @@ static int run_automaton(struct regex *regex, struct span subject, size_t from, 
 	int outcome = prepare_exact(regex) ? PCRE2_ERROR_NOMATCH : PCRE2_ERROR_NOMEMORY;
 	regex->wanted_end = SIZE_MAX;
 	for (; outcome == PCRE2_ERROR_NOMATCH && from <= subject.length; from++)
-		if (from == subject.length || !utf8_continues(subject.data[from]))
+		if (is_interrupted(regex))
+			outcome = PCRE2_ERROR_CALLOUT;
+		else if (from == subject.length || !utf8_continues(subject.data[from]))
 			outcome = pcre2_dfa_match(
 				regex->exact.code, (PCRE2_SPTR)subject.data, subject.length, from,
 				PCRE2_NO_UTF_CHECK | (shortest ? PCRE2_DFA_SHORTEST : 0),
@@ -240,18 +295,18 @@ static bool needs_automaton(const struct regex *regex, struct span subject, int 
 	       subject.length <= AUTOMATON_SEARCH_LIMIT;
 }
 
-static bool conclude(int outcome, bool *found, struct error *err)
+static bool conclude(const struct regex *regex, int outcome, bool *found, struct error *err)
 {
 	*found = outcome >= 0;
-	return outcome >= PCRE2_ERROR_NOMATCH || match_failed(outcome, err);
+	return outcome >= PCRE2_ERROR_NOMATCH || match_failed(regex, outcome, err);
 }
 
 bool regex_test(struct regex *regex, struct span subject, bool *found, struct error *err)
 {
-	int outcome = backtrack(regex, &regex->plain, subject, 0);
+	int outcome = search(regex, subject, 0);
 	if (needs_automaton(regex, subject, outcome))
 		outcome = run_automaton(regex, subject, 0, true);
-	return conclude(outcome, found, err);
+	return conclude(regex, outcome, found, err);
 }
 
 /* Matches just the bytes from `start` to `end`.  A failure leaves the last match as it was. */
@@ -298,10 +353,10 @@ bool regex_find(struct regex *regex, struct span subject, size_t from, bool *fou
 		struct error *err)
 {
 	regex->subject = subject.data;
-	int outcome = backtrack(regex, &regex->plain, subject, from);
+	int outcome = search(regex, subject, from);
 	if (outcome >= 0 ? !regex->first_is_preferred : needs_automaton(regex, subject, outcome))
 		outcome = find_preferred(regex, subject, from, outcome >= 0);
-	return conclude(outcome, found, err);
+	return conclude(regex, outcome, found, err);
 }
 
 struct span regex_group(const struct regex *regex, int64_t group)

@@ -24,6 +24,8 @@ struct regex *regex_compile(struct arena *arena, struct span pattern, struct reg
 /* The same for a kernel, which keeps it for as long as the pattern and the options repeat. */
 struct regex *regex_of(struct call *call, const struct text *pattern, struct regex_options options,
 		       struct error *err);
+/* Has long searches end when it is raised, as those of regex_of do. */
+void regex_watch(struct regex *regex, struct interrupt *interrupt);
 int regex_group_count(const struct regex *regex);
 
 /* Whether it matches anywhere. */
