@@ -4,6 +4,7 @@
 #include "expr/json/scan.h"
 #include "expr/json/to_json.h"
 #include "expr/time/calendar.h"
+#include "storage/file.h"
 
 struct vector values_form(struct type type)
 {
@@ -223,4 +224,12 @@ bool values_finish_json(struct arena *arena, struct buffer *json, struct value *
 	*out = (struct value){ .null = length == 4 && !memcmp(json->data, "null", 4) };
 	return buffer_check(json, err) &&
 	       (out->null || jsonb_parse(arena, json->data, length, &out->text, err));
+}
+
+bool values_bad_schema(int depth, struct error *err)
+{
+	if (depth <= MAX_NESTING)
+		return file_damaged(err, "schema");
+	return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+			 "a column is nested more than %d deep", MAX_NESTING);
 }

@@ -8,6 +8,9 @@
 
 /* How deep lists, maps and structs may lie in each other. */
 #define MAX_NESTING 100
+
+/* For a schema that could not be read past this depth.  Returns false. */
+bool values_bad_schema(int depth, struct error *err);
 /* October 15, 1582.  Java's old classes, in Hive 2 and Spark 2, count earlier days as Julian. */
 #define GREGORIAN_START (-152384)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from lib.arrow import run_arrow
 from lib.gateway import is_sanitized, run_ferryql, write_etc
 from lib.wire import SYNC, Wire, bind, error_of, kinds, message, parse, query
 
@@ -28,6 +29,8 @@ PAST = {
     "parts": lambda: (f"SELECT concat(ARRAY[{listed('sum({})', 20_001)}])", "54001", "20000"),
     "keys": lambda: (f"SELECT 1 FROM (SELECT 1 a) t ORDER BY {listed('a + {}', 20_001)}",
                      "54001", "20000"),
+    "sort keys": lambda: (f"SELECT rank() OVER (ORDER BY {listed('{} + 1', 1665)})",
+                          "54011", "1664"),
     "queries": lambda: (f"WITH {listed('w{} AS (SELECT)', 20_001)} SELECT", "54001", "20000"),
     "joined": lambda: (f"SELECT 1 FROM {listed('(SELECT 1) t{}', 1001)}", "54001", "1000"),
     "repeats": lambda: ("SELECT " + nested("(", "true", " BETWEEN false AND true)", 40),
@@ -83,10 +86,22 @@ def test_a_statement_past_a_limit(gateway, name):
         assert kinds(wire.exchange(query("ROLLBACK; SELECT 1")))[-4:] == "TDCZ"
 
 
+def test_a_row_past_the_limit(gateway):
+    with pytest.raises(psycopg.errors.ProgramLimitExceeded, match="512"):
+        gateway.run(f"SELECT {listed('t', 600)} FROM repeat('a', 1000000) t")
+
+
 def test_aggregates_just_within_the_limit(gateway):
     sql = f"SELECT (ARRAY[{listed('max(a + {})', 19_000)}])[19000] FROM generate_series(1, 3) a"
     with quickly(gateway, seconds=5):
         assert gateway.run(sql) == [(19_002,)]
+
+
+@pytest.mark.parametrize("sql", ["SELECT repeat('a', 300000) || 'bc' ~ 'a*a*[cd]'",
+                                 "SELECT regexp_replace(repeat('ab', 900000), '(a|b)*[cd]', '')"])
+def test_a_slow_pattern_can_be_stopped(gateway, sql):
+    with quickly(gateway), pytest.raises(psycopg.errors.QueryCanceled):
+        gateway.run("SET statement_timeout = 100", sql)
 
 
 @pytest.mark.parametrize(("name", "password", "words"), [
@@ -111,6 +126,14 @@ def test_connections_past_the_limit(start_gateway):
     gateway = start_gateway({}, {"max-connections": 1})
     with gateway.connect(), pytest.raises(psycopg.OperationalError, match="too many clients"):
         gateway.connect()
+
+
+def test_columns_nested_past_the_limit(lab, start_gateway):
+    run_arrow("deep", folder := lab.folder("files"))
+    gateway = start_gateway({"lake": {"connector.name": "files", "files.location": folder}})
+    for form in "parquet", "orc":
+        with quickly(gateway), pytest.raises(psycopg.Error, match="more than 100 deep"):
+            gateway.run(f"TABLE lake.public.deep_{form}")
 
 
 def test_a_settings_file_past_the_limit(lab):

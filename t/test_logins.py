@@ -7,6 +7,7 @@ import stat
 import subprocess
 import struct
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import psycopg
 import pytest
@@ -70,6 +71,20 @@ def test_failures_are_slow_and_do_not_tell_which_names_exist(start_gateway):
     real, unknown, again = (challenge(gateway, user) for user in ("admin", "nobody", "nobody"))
     assert unknown["s"] == again["s"] != real["s"]
     assert (unknown["i"], len(base64.b64decode(unknown["s"]))) == (real["i"], 16)
+
+
+def test_a_crowd_of_failures_is_turned_away(start_gateway):
+    gateway = start_gateway({}, args=())
+
+    def attempt():
+        with pytest.raises(psycopg.OperationalError) as failure:
+            gateway.connect(user="admin", password="wrong")
+        return str(failure.value)
+
+    with ThreadPoolExecutor(40) as pool:
+        done = as_completed([pool.submit(attempt) for _ in range(40)])
+        assert any("too many failed logins" in each.result() for each in done)
+        gateway.stop()
 
 
 @pytest.mark.parametrize("sent", [

@@ -5,6 +5,8 @@
 
 #define MAX_REPEATED_NODES 2000000
 #define MAX_PARTS 20000
+/* As in PostgreSQL.  Keys are compared with each other, which takes quadratic time. */
+#define MAX_KEYS 1664
 #define MAX_JOINED 1000
 #define MAX_PLAN_BYTES ((size_t)512 << 20)
 
@@ -72,25 +74,41 @@ static bool is_aggregate_or_window(const PgQuery__FuncCall *call)
 	return call->over || (count && overloads[0]->aggregate);
 }
 
+struct written {
+	size_t parts;
+	size_t keys; /* the most in one list */
+};
+
 static void add_written_parts(const ProtobufCMessage *message, void *context)
 {
-	size_t *count = context;
+	struct written *written = context;
+	size_t keys = 0;
 	if (message->descriptor == &pg_query__select_stmt__descriptor) {
 		const PgQuery__SelectStmt *select = (const void *)message;
-		*count += 1 + select->n_group_clause + select->n_sort_clause;
+		written->parts += 1 + select->n_group_clause + select->n_sort_clause;
+		keys = MAX(select->n_group_clause, select->n_sort_clause);
+		keys = MAX(keys, select->n_distinct_clause);
+	} else if (message->descriptor == &pg_query__window_def__descriptor) {
+		const PgQuery__WindowDef *window = (const void *)message;
+		keys = MAX(window->n_partition_clause, window->n_order_clause);
 	} else if (message->descriptor == &pg_query__func_call__descriptor) {
-		*count += is_aggregate_or_window((const void *)message);
+		written->parts += is_aggregate_or_window((const void *)message);
+		keys = ((const PgQuery__FuncCall *)message)->n_agg_order;
 	} else {
-		*count += message->descriptor == &pg_query__common_table_expr__descriptor;
+		written->parts += message->descriptor == &pg_query__common_table_expr__descriptor;
 	}
+	written->keys = MAX(written->keys, keys);
 }
 
 bool bind_foresee_parts(struct block *top, const PgQuery__Node *query)
 {
-	size_t count = 0;
-	if (top->statement->length > MAX_PARTS)
-		tree_each_message(&query->base, add_written_parts, &count);
-	return check_parts(count, top->err);
+	struct written written = { 0 };
+	if (top->statement->length > MAX_KEYS)
+		tree_each_message(&query->base, add_written_parts, &written);
+	return check_parts(written.parts, top->err) &&
+	       (written.keys <= MAX_KEYS ||
+		error_set(top->err, SQLSTATE_TOO_MANY_COLUMNS,
+			  "rows can be sorted or grouped by at most %d keys", MAX_KEYS));
 }
 
 bool bind_count_part(struct block *block)

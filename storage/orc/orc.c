@@ -23,9 +23,9 @@ struct type orc_sql_type(const struct orc_file *orc, int64_t id)
 }
 
 /* Types are listed in pre-order, so `next` is the id that must come now. */
-static bool check_type(const struct orc_footer *footer, int64_t *next, int depth)
+static bool check_type(const struct orc_footer *footer, int64_t *next, int *depth)
 {
-	if (*next >= footer->types.count || depth > MAX_NESTING)
+	if (*next >= footer->types.count || *depth > MAX_NESTING)
 		return false;
 	const struct orc_type *type = &footer->types.items[(*next)++];
 	int count = type->kind == ORC_LIST     ? 1
@@ -38,9 +38,11 @@ static bool check_type(const struct orc_footer *footer, int64_t *next, int depth
 	     ((uint64_t)type->precision > NUMERIC_WIDE_DIGITS ||
 	      (uint64_t)type->scale > (uint64_t)type->precision)))
 		return false;
+	++*depth;
 	LIST_EACH(child, &type->children)
-		if (*child != *next || !check_type(footer, next, depth + 1))
+		if (*child != *next || !check_type(footer, next, depth))
 			return false;
+	--*depth;
 	return true;
 }
 
@@ -111,8 +113,9 @@ static bool read_columns(struct arena *arena, struct orc_file *orc, struct file_
 			 struct error *err)
 {
 	int64_t next = 0;
-	if (!check_type(&orc->footer, &next, 0))
-		return file_damaged(err, "schema");
+	int depth = 0;
+	if (!check_type(&orc->footer, &next, &depth))
+		return values_bad_schema(depth, err);
 	const struct orc_type *root = orc->footer.types.items;
 	if (root->kind == ORC_STRUCT)
 		orc->columns = root->children;

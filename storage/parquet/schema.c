@@ -138,12 +138,14 @@ struct schema_reader {
 	struct arena *arena;
 	struct parquet_file *parquet;
 	int next;
+	int depth; /* of the last node */
 };
 
 static const struct node *read_node(struct schema_reader *reader, const struct node *parent,
 				    int depth)
 {
 	struct parquet_file *parquet = reader->parquet;
+	reader->depth = depth;
 	if (reader->next == parquet->footer.schema.count || depth > MAX_NESTING)
 		return NULL;
 	const struct schema_element *element = &parquet->footer.schema.items[reader->next++];
@@ -204,9 +206,10 @@ static struct type column_type(const struct parquet_file *parquet, const struct 
 bool parquet_read_schema(struct arena *arena, struct parquet_file *parquet,
 			 struct file_columns *columns, struct error *err)
 {
-	parquet->root = read_node(&(struct schema_reader){ arena, parquet }, NULL, 0);
+	struct schema_reader reader = { arena, parquet };
+	parquet->root = read_node(&reader, NULL, 0);
 	if (!parquet->root)
-		return file_damaged(err, "schema");
+		return values_bad_schema(reader.depth, err);
 	LIST_EACH(node, &parquet->root->children)
 		LIST_PUSH(arena, columns,
 			  (struct file_column){ (*node)->name, column_type(parquet, *node) });

@@ -180,6 +180,16 @@ def store(path):
     pq.write_table(table, path, row_group_size=len(rows) // 4 + 1, write_page_index=True)
 
 
+def write_deep(folder):
+    kind = pa.int32()
+    for _ in range(101):
+        kind = pa.struct({"a": kind})
+    table = pa.table({"deep": pa.array([None], kind)})
+    pq.write_table(table, folder / "deep_parquet.parquet", store_schema=False)
+    orc.write_table(table, folder / "deep_orc.orc")
+
+
 if __name__ == "__main__":
-    command = {"write": write, "read": read, "store": store, "ages": write_ages}[sys.argv[1]]
+    command = {"write": write, "read": read, "store": store, "ages": write_ages,
+               "deep": write_deep}[sys.argv[1]]
     pickle.dump(command(Path(sys.argv[2])), sys.stdout.buffer, 4)
