@@ -9,10 +9,12 @@
 #include <stdlib.h>
 
 #include "catalog/metadata.h"
+#include "catalog/write.h"
 #include "core/suggest.h"
 
 const struct property_key catalog_keys[] = {
 	{ CONNECTOR_KEY, PROPERTY_TEXT },
+	{ "allow-writes", PROPERTY_BOOL },
 	{ "blacklist", PROPERTY_TEXT },
 	{ "offload.mounted-as", PROPERTY_TEXT },
 	{ "connector-planoptimizer-rule-blacklist", PROPERTY_TEXT },
@@ -92,13 +94,14 @@ static bool check_name(const char *name, const char *path, struct error *err)
 {
 	size_t length = strlen(name);
 	if (length <= CATALOG_NAME_MAX_BYTES && !strstr(name, "__") && name[length - 1] != '_' &&
-	    strcmp(name, DEFAULT_DATABASE) != 0 && strcmp(name, SYSTEM_CATALOG) != 0)
+	    strcmp(name, DEFAULT_DATABASE) != 0 && strcmp(name, SYSTEM_CATALOG) != 0 &&
+	    strcmp(name, TEMPORARY_CATALOG) != 0)
 		return true;
 	error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "%s: \"%s\" cannot name a catalog", path, name);
 	return error_hint(err,
 			  "Rename the file. A name has at most %d bytes, holds no \"__\", does "
 			  "not end in \"_\" and is not \"" DEFAULT_DATABASE
-			  "\" or \"" SYSTEM_CATALOG "\".",
+			  "\", \"" TEMPORARY_CATALOG "\" or \"" SYSTEM_CATALOG "\".",
 			  CATALOG_NAME_MAX_BYTES);
 }
 
@@ -135,6 +138,28 @@ struct catalog *catalog_new(const char *name, struct source *source)
 	return catalog;
 }
 
+struct catalog *catalog_branch(struct catalog *trunk, struct error *err)
+{
+	struct source *source = trunk->source->connector->writes->branch(trunk->source, err);
+	if (!source) {
+		catalog_error(trunk, err);
+		return NULL;
+	}
+	struct catalog *branch = catalog_new(trunk->name, source);
+	branch->trunk = catalog_hold(trunk);
+	branch->position = trunk->position;
+	branch->blacklist = trunk->blacklist;
+	branch->max_rows = trunk->max_rows;
+	branch->max_time = trunk->max_time;
+	branch->allows_writes = trunk->allows_writes;
+	return branch;
+}
+
+bool catalog_is_private(const struct catalog *catalog)
+{
+	return catalog->trunk || !strcmp(catalog->name, TEMPORARY_CATALOG);
+}
+
 struct catalog *catalog_hold(struct catalog *catalog)
 {
 	catalog->holders++;
@@ -147,6 +172,7 @@ void catalog_drop(struct catalog *catalog)
 		return;
 	metadata_cache_free(catalog->metadata);
 	close_source(catalog);
+	catalog_drop(catalog->trunk);
 	struct arena arena = catalog->arena;
 	arena_release(&arena);
 }
@@ -169,6 +195,10 @@ static void open_catalog(struct catalog *catalog, const struct catalog_loader *l
 		arena_printf(arena, "%s/catalogs/%s", loader->data, catalog->name);
 	catalog->max_rows = properties_number(properties, "statement.max-rows");
 	catalog->max_time = properties_number(properties, "statement.max-time");
+	catalog->allows_writes =
+		connector->writes && (properties_has(properties, "allow-writes")
+					      ? properties_bool(properties, "allow-writes")
+					      : connector->writes->is_own);
 	catalog->source = connector->open(properties, fault);
 	if (catalog->source && loader->read_blacklist &&
 	    !loader->read_blacklist(catalog, arena, fault))
@@ -256,13 +286,19 @@ static int compare_names(const void *a, const void *b)
 	return strcmp((*(struct catalog *const *)a)->name, (*(struct catalog *const *)b)->name);
 }
 
-struct catalog_set *catalog_set_load(const struct catalog_loader *loader,
-				     const struct catalog_set *previous, struct error *err)
+static struct catalog_set *set_new(void)
 {
 	struct arena arena = { 0 };
 	struct catalog_set *set = ARENA_NEW(&arena, struct catalog_set);
 	set->arena = arena;
 	set->holders = 1;
+	return set;
+}
+
+struct catalog_set *catalog_set_load(const struct catalog_loader *loader,
+				     const struct catalog_set *previous, struct error *err)
+{
+	struct catalog_set *set = set_new();
 	if (previous) {
 		set->version = previous->version + 1;
 		set->system = catalog_hold(previous->system);
@@ -294,10 +330,40 @@ void catalog_set_add_system(struct catalog_set *set, struct source *source)
 	set->system->position = INT_MAX;
 }
 
+struct catalog_set *catalog_set_with(struct catalog_set *set, struct catalog *catalog)
+{
+	struct catalog_set *own = set_new();
+	own->base = catalog_set_hold(set->base ? set->base : set);
+	own->version = set->version;
+	own->system = catalog_hold(set->system);
+	own->views =
+		catalog_hold(strcmp(catalog->name, DEFAULT_DATABASE) != 0 ? set->views : catalog);
+	LIST_EACH(each, &set->catalogs)
+		LIST_PUSH(
+			&own->arena, &own->catalogs,
+			catalog_hold(strcmp((*each)->name, catalog->name) != 0 ? *each : catalog));
+	if (!strcmp(catalog->name, TEMPORARY_CATALOG))
+		own->temporary = catalog_hold(catalog);
+	else if (set->temporary)
+		own->temporary = catalog_hold(set->temporary);
+	return own;
+}
+
 struct catalog_set *catalog_set_hold(struct catalog_set *set)
 {
 	set->holders++;
 	return set;
+}
+
+static void drop_set(void *set)
+{
+	catalog_set_drop(set);
+}
+
+struct catalog_set *catalog_set_keep(struct catalog_set *set, struct arena *holder)
+{
+	arena_defer(holder, drop_set, set);
+	return catalog_set_hold(set);
 }
 
 void catalog_set_drop(struct catalog_set *set)
@@ -308,6 +374,8 @@ void catalog_set_drop(struct catalog_set *set)
 		catalog_drop(*catalog);
 	catalog_drop(set->system);
 	catalog_drop(set->views);
+	catalog_drop(set->temporary);
+	catalog_set_drop(set->base);
 	struct arena arena = set->arena;
 	arena_release(&arena);
 }
@@ -319,6 +387,8 @@ struct catalog *catalog_set_find(const struct catalog_set *set, const char *name
 			return *catalog;
 	if (strcmp(name, DEFAULT_DATABASE) == 0)
 		return set->views;
+	if (strcmp(name, TEMPORARY_CATALOG) == 0)
+		return set->temporary;
 	return strcmp(name, SYSTEM_CATALOG) == 0 ? set->system : NULL;
 }
 

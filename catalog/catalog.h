@@ -10,6 +10,8 @@
 #define DEFAULT_SCHEMA "public"
 /* The gateway's own tables.  Two of its schemas are in every database. */
 #define SYSTEM_CATALOG "system"
+/* Holds a session's own tables, in DEFAULT_SCHEMA.  Users know it as a schema of this name. */
+#define TEMPORARY_CATALOG "pg_temp"
 
 /* Leaves room for a schema within the 63 bytes of a flattened name. */
 #define CATALOG_NAME_MAX_BYTES 48
@@ -31,6 +33,7 @@ struct catalog {
 	int64_t max_rows;   /* that one statement may take from the source; 0 for any number */
 	int64_t max_time;   /* milliseconds for which it may hold the source; 0 for no limit */
 	bool allows_writes;
+	struct catalog *trunk; /* if this is a transaction's branch of that one (catalog/write.h) */
 	struct metadata_cache *metadata;
 	struct catalog_totals totals;
 	atomic_int holders;
@@ -68,6 +71,10 @@ struct catalog *catalog_new(const char *name, struct source *source);
 /* What the file would give if it held `text`.  It may be broken. */
 struct catalog *catalog_from_text(const struct catalog_loader *loader, const char *name,
 				  const char *path, const char *text);
+/* The trunk's source must have branches. */
+struct catalog *catalog_branch(struct catalog *trunk, struct error *err);
+/* True if only one session sees it, so that no shared cache may keep what comes of it. */
+bool catalog_is_private(const struct catalog *catalog);
 struct catalog *catalog_hold(struct catalog *catalog);
 void catalog_drop(struct catalog *catalog);
 
@@ -79,7 +86,11 @@ struct catalog_set *catalog_set_load(const struct catalog_loader *loader,
 				     const struct catalog_set *previous, struct error *err);
 /* Only before the set is in use.  It takes over the source. */
 void catalog_set_add_system(struct catalog_set *set, struct source *source);
+/* A session's version of the set, with this catalog in the place of the one of its name. */
+struct catalog_set *catalog_set_with(struct catalog_set *set, struct catalog *catalog);
 struct catalog_set *catalog_set_hold(struct catalog_set *set);
+/* Holds it until `holder` is released. */
+struct catalog_set *catalog_set_keep(struct catalog_set *set, struct arena *holder);
 void catalog_set_drop(struct catalog_set *set);
 /* NULL if there is none. */
 struct catalog *catalog_set_find(const struct catalog_set *set, const char *name);

@@ -42,9 +42,10 @@ struct metadata_item {
 };
 
 struct metadata_cache {
-	pthread_mutex_t lock; /* guards the chains, `confirmed` and `renewing` */
+	pthread_mutex_t lock; /* guards the chains, `cleared`, `confirmed` and `renewing` */
 	struct metadata_item *buckets[BUCKETS];
 	_Atomic uint64_t hits, misses, era;
+	int64_t cleared; /* answers to earlier questions are not kept */
 	struct arena arena;
 };
 
@@ -70,6 +71,7 @@ static void unlink_item(struct metadata_item **place)
 static void cache_clear(struct metadata_cache *cache)
 {
 	pthread_mutex_lock(&cache->lock);
+	cache->cleared = clock_now();
 	for (size_t i = 0; i < BUCKETS; i++)
 		while (cache->buckets[i])
 			unlink_item(&cache->buckets[i]);
@@ -230,6 +232,10 @@ static struct metadata_item *install(struct metadata_cache *cache, struct metada
 				     int64_t asked)
 {
 	pthread_mutex_lock(&cache->lock);
+	if (asked <= cache->cleared) {
+		pthread_mutex_unlock(&cache->lock);
+		return item;
+	}
 	struct metadata_item **place = find_place(cache, &item->key, asked);
 	if (same_table(*place, item)) {
 		item_drop(item);
@@ -313,6 +319,12 @@ bool metadata_table(struct catalog *catalog, struct arena *arena, const char *sc
 		get_item(catalog, arena, (struct item_key){ ITEM_TABLE, schema, name }, err);
 	*out = item && is_table(item) ? item->tables.items[0] : NULL;
 	return item;
+}
+
+void metadata_hold(const struct table *table, struct arena *arena)
+{
+	table->cached->holders++;
+	arena_defer(arena, item_drop, table->cached);
 }
 
 bool metadata_is_current(const struct table *table)

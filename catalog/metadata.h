@@ -28,7 +28,9 @@ bool metadata_table(struct catalog *catalog, struct arena *arena, const char *sc
 		    const char *name, const struct table **out, struct error *err);
 /* True if metadata_table would still give this very table, which the caller holds. */
 bool metadata_is_current(const struct table *table);
-/* Drops all that is known of the catalog, after a result that did not fit a definition. */
+/* Keeps a table that the cache gave until this arena is released too. */
+void metadata_hold(const struct table *table, struct arena *arena);
+/* Drops all that is known of the catalog: it was changed, or a result did not fit a definition. */
 void metadata_forget(struct catalog *catalog);
 /* How often that has been done, as it is after each write. */
 uint64_t metadata_era(const struct catalog *catalog);

@@ -70,6 +70,8 @@ static bool hint_nearest(const struct suggestion *suggestion, struct error *err)
 const char *names_spell_schema(const struct name_scope *scope, struct arena *arena,
 			       const char *catalog, const char *schema)
 {
+	if (!strcmp(catalog, TEMPORARY_CATALOG))
+		return TEMPORARY_CATALOG;
 	if (!strcmp(catalog, scope->database) ||
 	    (!strcmp(catalog, SYSTEM_CATALOG) && schema_is_standard(schema)))
 		return schema;
@@ -111,6 +113,8 @@ static struct place locate(const struct name_scope *scope, struct arena *arena,
 {
 	if (schema_is_standard(schema.text))
 		return (struct place){ scope->catalogs->system, schema };
+	if (!strcmp(schema.text, TEMPORARY_CATALOG))
+		return (struct place){ scope->catalogs->temporary, { DEFAULT_SCHEMA } };
 	const char *separator = strstr(schema.text, SEPARATOR);
 	if (separator) {
 		const char *name = arena_strndup(arena, schema.text, separator - schema.text);
@@ -128,6 +132,18 @@ struct catalog *names_catalog_of(const struct name_scope *scope, struct arena *a
 				 const char *schema)
 {
 	return locate(scope, arena, scope->database, (struct identifier){ schema }).catalog;
+}
+
+bool names_place_schema(const struct name_scope *scope, struct arena *arena, const char *schema,
+			struct schema_name *out, struct error *err)
+{
+	struct place place = locate(scope, arena, scope->database, (struct identifier){ schema });
+	*out = (struct schema_name){ place.catalog, place.schema.text };
+	if (place.catalog && *out->schema && !schema_is_standard(out->schema) &&
+	    strcmp(schema, TEMPORARY_CATALOG) != 0 && strncmp(out->schema, "pg_", 3) != 0)
+		return true;
+	error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "unacceptable schema name \"%s\"", schema);
+	return error_hint(err, "Name it as catalog__schema. The prefix \"pg_\" is reserved.");
 }
 
 static struct place locate_path_entry(const struct name_scope *scope, struct arena *arena,
@@ -270,15 +286,29 @@ static bool search_place(struct search *search, const struct place *place, struc
 	if (!match_schema(search->arena, search->rights, place, &search->nearest_schema, &schema,
 			  err))
 		return false;
-	search->saw_schema |= schema && strcmp(name.catalog, DEFAULT_DATABASE) != 0;
+	search->saw_schema |= schema && strcmp(name.catalog, DEFAULT_DATABASE) != 0 &&
+			      strcmp(name.catalog, TEMPORARY_CATALOG) != 0;
 	return !schema || search_listing(search, place->catalog, schema, err);
+}
+
+static bool path_has(const struct name_scope *scope, const char *schema)
+{
+	LIST_EACH(entry, &scope->search_path)
+		if (!strcmp(*entry, schema))
+			return true;
+	return false;
 }
 
 static bool search_along_path(struct search *search, const struct name_scope *scope,
 			      struct error *err)
 {
-	struct place place = { scope->catalogs->system, { "pg_catalog" } };
-	if (!strncmp(search->name.text, "pg_", 3) && !search_place(search, &place, err))
+	struct place place = { scope->catalogs->temporary, { DEFAULT_SCHEMA } };
+	if (place.catalog && !path_has(scope, TEMPORARY_CATALOG) &&
+	    !search_place(search, &place, err))
+		return false;
+	place = (struct place){ scope->catalogs->system, { "pg_catalog" } };
+	if (!search->found && !strncmp(search->name.text, "pg_", 3) &&
+	    !search_place(search, &place, err))
 		return false;
 	for (int i = 0; !search->found && i < scope->search_path.count; i++) {
 		place = locate_path_entry(scope, search->arena, scope->search_path.items[i]);

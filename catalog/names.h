@@ -46,6 +46,9 @@ struct schema_name {
 bool names_find_schema(const struct name_scope *scope, struct arena *arena,
 		       struct identifier catalog, struct identifier schema, struct schema_name *out,
 		       struct error *err);
+/* Where a new schema of this name would lie.  Fails with 3F000 if that is in no catalog. */
+bool names_place_schema(const struct name_scope *scope, struct arena *arena, const char *schema,
+			struct schema_name *out, struct error *err);
 /* Fails with 3D000 and suggests the nearest name.  The catalog may be broken. */
 struct catalog *names_find_catalog(const struct name_scope *scope, const char *name,
 				   struct error *err);

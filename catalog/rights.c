@@ -37,7 +37,7 @@ static bool is_open_to_all(enum right right, const struct object_name *object)
 
 bool rights_cover(const struct rights *rights, enum right right, struct object_name object)
 {
-	if (!rights || is_open_to_all(right, &object))
+	if (!rights || is_open_to_all(right, &object) || !strcmp(object.catalog, TEMPORARY_CATALOG))
 		return true;
 	LIST_EACH(grant, &rights->grants)
 		if (grant->right == right && within(&object, &grant->object))
@@ -48,6 +48,8 @@ bool rights_cover(const struct rights *rights, enum right right, struct object_n
 bool rights_show(const struct rights *rights, struct object_name object)
 {
 	if (rights_cover(rights, RIGHT_SELECT, object) ||
+	    rights_cover(rights, RIGHT_INSERT, object) ||
+	    rights_cover(rights, RIGHT_DELETE, object) ||
 	    (!object.table && strcmp(object.catalog, DEFAULT_DATABASE) == 0))
 		return true;
 	LIST_EACH(grant, &rights->grants)
@@ -56,7 +58,7 @@ bool rights_show(const struct rights *rights, struct object_name object)
 	return false;
 }
 
-static struct object_name name_of(const struct table *table, const char *column)
+struct object_name table_object_name(const struct table *table, const char *column)
 {
 	return (struct object_name){ table->catalog->name, table->schema, table->name, column };
 }
@@ -70,12 +72,20 @@ bool rights_own(const struct rights *rights, const struct table *table)
 bool rights_cover_table(const struct rights *rights, const struct table *table, const char *column)
 {
 	return rights_own(rights, table) ||
-	       rights_cover(rights, RIGHT_SELECT, name_of(table, column));
+	       rights_cover(rights, RIGHT_SELECT, table_object_name(table, column));
 }
 
 bool rights_show_table(const struct rights *rights, const struct table *table)
 {
-	return rights_own(rights, table) || rights_show(rights, name_of(table, NULL));
+	return rights_own(rights, table) || rights_show(rights, table_object_name(table, NULL));
+}
+
+bool rights_read_some(const struct rights *rights, const struct table *table)
+{
+	bool some = rights_cover_table(rights, table, NULL);
+	for (int i = 0; !some && i < table->columns.count; i++)
+		some = rights_cover_table(rights, table, table->columns.items[i].name);
+	return some;
 }
 
 bool rights_deny(const char *kind, const char *name, struct error *err)

@@ -19,6 +19,11 @@ static struct {
 } space = { PTHREAD_MUTEX_INITIALIZER, "/var/tmp", SIZE_MAX };
 
 /* The default is not /tmp, which is often kept in memory. */
+const char *spill_folder(void)
+{
+	return space.folder;
+}
+
 void spill_configure(const char *folder, size_t limit)
 {
 	struct statvfs disk;

@@ -20,6 +20,7 @@ struct spill {
 
 /* Where files are made, and how many bytes all may hold; NULL and 0 choose the defaults. */
 void spill_configure(const char *folder, size_t limit);
+const char *spill_folder(void);
 /* What all files hold now. */
 size_t spill_space_used(void);
 

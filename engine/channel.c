@@ -50,8 +50,8 @@ void reader_set_free(struct reader_set *set)
 	arena_release(&arena);
 }
 
-static struct reader *borrow_reader(struct reader_set *set, struct source *source,
-				    const struct execution_options *statement, struct error *err)
+struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
+				 const struct execution_options *statement, struct error *err)
 {
 	struct reader *found = NULL;
 	pthread_mutex_lock(&set->lock);
@@ -79,8 +79,8 @@ static struct reader *begin_reader(struct channel *channel, struct error *err)
 	const struct execution *execution = channel->execution;
 	const struct execution_options *statement = &execution->options;
 	struct source *source = channel->catalog->source;
-	if (statement->readers)
-		return borrow_reader(statement->readers, source, statement, err);
+	if (statement->readers && !catalog_is_private(channel->catalog))
+		return reader_set_borrow(statement->readers, source, statement, err);
 	struct read_options options = { channel->scans.count, statement->budget,
 					&channel->interrupt, statement->tag };
 	struct reader *reader = source->connector->begin(source, &options, err);

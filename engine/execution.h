@@ -48,6 +48,9 @@ void engine_shutdown(void);
 
 struct reader_set *reader_set_new(void);
 void reader_set_free(struct reader_set *readers);
+/* The set's reader of the source, which is begun if there is none yet. */
+struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
+				 const struct execution_options *statement, struct error *err);
 
 /* The program and what the options point to outlive the execution. */
 struct execution *execution_open(const struct program *program,

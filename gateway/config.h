@@ -41,6 +41,7 @@ struct config {
 	size_t statement_memory;
 	const char *spill_folder; /* NULL: the system's for large temporary files */
 	size_t spill_space;	  /* 0: half of what is free there */
+	size_t temporary_space;	  /* for one session's temporary tables */
 	int workers;
 	int64_t drain_timeout; /* milliseconds, as is the next */
 	int64_t slow_time;     /* a statement that takes as long is logged; 0 for none */

@@ -61,15 +61,11 @@ struct catalog_set *gateway_hold_catalogs(struct gateway *gateway)
 	return set;
 }
 
-static void drop_catalogs(void *set)
-{
-	catalog_set_drop(set);
-}
-
 struct catalog_set *gateway_catalogs(struct gateway *gateway, struct arena *holder)
 {
-	struct catalog_set *set = gateway_hold_catalogs(gateway);
-	arena_defer(holder, drop_catalogs, set);
+	pthread_mutex_lock(&gateway->catalogs_lock);
+	struct catalog_set *set = catalog_set_keep(gateway->catalogs, holder);
+	pthread_mutex_unlock(&gateway->catalogs_lock);
 	return set;
 }
 

@@ -31,6 +31,19 @@ static bool settle_plan(struct block *block, struct plan *plan)
 	return true;
 }
 
+static bool bind_statement(struct block *top, const PgQuery__Node *query, struct relation *out)
+{
+	const PgQuery__Node *whole = top->statement->node;
+	if (NODE_IS(query, INSERT_STMT))
+		return bind_insert(top, query->insert_stmt, out);
+	if (NODE_IS(query, DELETE_STMT))
+		return bind_delete(top, query->delete_stmt, out);
+	if (query == (NODE_IS(whole, EXPLAIN_STMT) ? whole->explain_stmt->query : whole))
+		top->binder->into = select_into(query->select_stmt);
+	top->binder->out->cacheable = !top->binder->into;
+	return bind_subselect(top, query->select_stmt, out);
+}
+
 bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 		const struct expr_env *env, const struct statement *statement,
 		const PgQuery__Node *query, const struct param_types *declared,
@@ -46,8 +59,8 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 				 __builtin_frame_address(0) };
 	struct block top = { &binder, builder, arena, &binder.resolver, err, statement, scope };
 	struct relation result;
-	if (!bind_foresee_parts(&top, query) ||
-	    !bind_subselect(&top, query->select_stmt, &result) || !settle_plan(&top, result.plan))
+	if (!bind_foresee_parts(&top, query) || !bind_statement(&top, query, &result) ||
+	    !settle_plan(&top, result.plan))
 		return false;
 	LIST_EACH(field, &result.fields)
 		LIST_PUSH(arena, &out->columns,
@@ -55,6 +68,8 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 						  field->expr->type, field->table,
 						  field->position });
 	out->cacheable &= !binder.resolver.env_dependent;
+	LIST_EACH(used, &out->tables)
+		out->cacheable &= !catalog_is_private(used->table->catalog);
 	barriers_lift(&top, result.plan);
 	out->plan = result.plan;
 	return true;

@@ -22,6 +22,12 @@ struct bound_table {
 	int location; /* -1 inside a view */
 };
 
+/* Where the rows of an INSERT or DELETE go. */
+struct write_target {
+	const struct table *table; /* NULL for any other statement */
+	struct int_list columns;   /* their positions, one for each of the result's */
+};
+
 struct bound_query {
 	/*
 	 * Its subqueries are joins, whose right inputs may still be correlated (planner/unnest.h).
@@ -30,6 +36,7 @@ struct bound_query {
 	 */
 	struct plan *plan;
 	struct result_column_list columns;
+	struct write_target target;
 	struct param_types params;
 	struct LIST(struct bound_table) tables;
 	/* Locations of literals whose values shaped the plan, so no parameter may stand for them.
@@ -39,8 +46,9 @@ struct bound_query {
 };
 
 /*
- * `query` is a SELECT, VALUES or TABLE within the statement.  `declared` gives types for the
- * first parameters, or TYPE_UNKNOWN to infer them; if it is NULL, none are allowed.  The result
+ * `query` is a SELECT, VALUES or TABLE within the statement; or an INSERT or DELETE, for the rows
+ * that its writer takes, though text may be too long for its column.  `declared` gives types for
+ * the first parameters, or TYPE_UNKNOWN to infer them; if it is NULL, none are allowed.  The result
  * lies in the builder's arena and borrows nothing from the statement.
  */
 bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
@@ -58,6 +66,15 @@ struct plan *plan_read_table(struct plan_builder *builder, const struct table *t
 struct expr *bind_constant(struct arena *arena, const struct expr_env *env,
 			   const struct statement *statement, const PgQuery__Node *node,
 			   struct type type, struct error *err);
+/* A table's name as the statement spells it. */
+struct table_name bind_table_name(struct arena *arena, const struct statement *statement,
+				  const PgQuery__RangeVar *name);
+/* The positions of the columns that INSERT or COPY lists; of all, if it lists none. */
+bool bind_column_list(struct arena *arena, const struct statement *statement,
+		      const struct table *table, PgQuery__Node *const *names, size_t count,
+		      struct int_list *out, struct error *err);
+/* The INTO clause of a SELECT; NULL if it has none. */
+const PgQuery__IntoClause *select_into(const PgQuery__SelectStmt *select);
 bool bind_type_name(struct arena *arena, const PgQuery__TypeName *name, struct type *out,
 		    struct error *err);
 

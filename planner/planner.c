@@ -104,7 +104,8 @@ static const struct query *recall(const struct planner_settings *settings, struc
 		    !assumptions_hold(stored, values))
 			continue;
 		if (!names_hold(stored, settings->names, arena)) {
-			plan_cache_remove(settings->cache, stored);
+			if (!settings->names.catalogs->base) /* else it may hold for others */
+				plan_cache_remove(settings->cache, stored);
 			return NULL;
 		}
 		if (stand_in_candidates(settings, arena, &stored->bound).count)
@@ -247,6 +248,7 @@ static struct stored_plan *make_plan(struct request *request, struct offload *of
 				       .offload = offload,
 				       .stand_ins = &stand_ins };
 	stored->query.columns = stored->bound.columns;
+	stored->query.target = stored->bound.target;
 	stored->query.id = query_id(request);
 	stored->query.bound = &stored->bound;
 	if (!optimize(&optimizer, stored->bound.plan, &stored->query.program, request->err))

@@ -27,6 +27,7 @@ struct arguments {
 struct query {
 	struct program program;
 	struct result_column_list columns;
+	struct write_target target;
 	const char *execution; /* where it runs and why; NULL if there is no cluster to choose */
 	uint32_t id; /* never 0; the same for statements that differ only in their literals */
 	const struct bound_query *bound;

@@ -90,8 +90,7 @@ static bool run_with_params(struct query_run *run, const char *sql, struct error
 		portal_close(portal);
 	if (!ok)
 		session_fail(session, sql, err);
-	session_finish(session);
-	return ok;
+	return session_finish(session, err) && ok;
 }
 
 static void warn_of_open_transaction(struct session *session)

@@ -33,7 +33,9 @@ static const struct privilege {
 	enum right right;
 } privileges[] = { { "select", RIGHT_SELECT },
 		   { "execute", RIGHT_NATIVE },
-		   { "create", RIGHT_CREATE } };
+		   { "create", RIGHT_CREATE },
+		   { "insert", RIGHT_INSERT },
+		   { "delete", RIGHT_DELETE } };
 
 static bool mistake(const char *what, struct error *err)
 {
@@ -70,13 +72,11 @@ static bool read_privilege(struct access_file *file, const PgQuery__GrantStmt *n
 	while (privilege < end && strcmp(privilege->name, given->priv_name) != 0)
 		privilege++;
 	if (privilege == end)
-		return mistake("the rights are SELECT, EXECUTE and CREATE", err);
-	bool is_view = object.table && !strcmp(object.catalog, DEFAULT_DATABASE) && !given->n_cols;
-	if (privilege->right != RIGHT_SELECT && object.schema &&
-	    !(privilege->right == RIGHT_CREATE && is_view))
-		return mistake(
-			"EXECUTE and CREATE are granted on a whole catalog, or CREATE on a view's name",
-			err);
+		return mistake("the rights are SELECT, INSERT, DELETE, EXECUTE and CREATE", err);
+	if (privilege->right == RIGHT_NATIVE && object.schema)
+		return mistake("EXECUTE is granted on a whole catalog", err);
+	if (privilege->right != RIGHT_SELECT && given->n_cols)
+		return mistake("only SELECT is granted on columns", err);
 	if (given->n_cols && !object.table)
 		return mistake("columns need a table, named as catalog.schema.table", err);
 	if (!given->n_cols)

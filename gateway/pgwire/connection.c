@@ -175,7 +175,8 @@ static bool handle_query(struct connection *connection, struct message *message,
 
 static bool handle_sync(struct connection *connection, struct message *message, struct error *err)
 {
-	session_finish(connection->session);
+	if (!session_finish(connection->session, err))
+		put_error(connection, NULL, err);
 	connection_put_ready(connection);
 	return true;
 }

@@ -5,6 +5,10 @@
 
 #include "connectors/system/system.h"
 #include "gateway/session/prepared.h"
+#include "gateway/session/write/temporary.h"
+#include "planner/token.h"
+
+#define OBJECT(name) PG_QUERY__OBJECT_TYPE__OBJECT_##name
 
 static bool bind_select(struct portal *portal, struct error *err)
 {
@@ -29,6 +33,8 @@ static bool run_discard(struct portal *portal, struct error *err)
 	};
 	PgQuery__DiscardMode target = portal->request.node->discard_stmt->target;
 	portal->tag = tags[target];
+	if (target == PG_QUERY__DISCARD_MODE__DISCARD_TEMP)
+		return temporary_discard(portal, err);
 	if (target != PG_QUERY__DISCARD_MODE__DISCARD_ALL)
 		return true;
 	if (transaction_is_block(portal))
@@ -37,27 +43,8 @@ static bool run_discard(struct portal *portal, struct error *err)
 	portal_close_all(portal->session);
 	prepared_forget_all(portal->session);
 	session_reset_all(portal->session);
-	return true;
+	return temporary_discard(portal, err);
 }
-
-static const struct write {
-	PgQuery__Node__NodeCase node;
-	const char *name;
-} writes[] = {
-	{ NODE(INSERT_STMT), "INSERT" },
-	{ NODE(UPDATE_STMT), "UPDATE" },
-	{ NODE(DELETE_STMT), "DELETE" },
-	{ NODE(MERGE_STMT), "MERGE" },
-	{ NODE(COPY_STMT), "COPY FROM" },
-	{ NODE(TRUNCATE_STMT), "TRUNCATE TABLE" },
-	{ NODE(CREATE_STMT), "CREATE TABLE" },
-	{ NODE(CREATE_TABLE_AS_STMT), "CREATE TABLE AS" },
-	{ NODE(ALTER_TABLE_STMT), "ALTER TABLE" },
-	{ NODE(CREATE_SCHEMA_STMT), "CREATE SCHEMA" },
-	{ NODE(RENAME_STMT), "RENAME" },
-	{ NODE(COMMENT_STMT), "COMMENT" },
-	{ NODE(DROP_STMT), "DROP" },
-};
 
 /* The node's name in the grammar: create_role_stmt gives CREATE ROLE. */
 static void name_statement(const PgQuery__Node *node, char *out, size_t size)
@@ -73,18 +60,16 @@ static void name_statement(const PgQuery__Node *node, char *out, size_t size)
 
 bool refuse_statement(const PgQuery__Node *node, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(writes); i++) {
-		if (writes[i].node == node->node_case) {
-			error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-				  "cannot execute %s: sources are read-only", writes[i].name);
-			return error_hint(err, "Connect to the source itself to change it.");
-		}
-	}
 	char name[64];
 	name_statement(node, name, sizeof(name));
 	bool analyzes = node->node_case == NODE(VACUUM_STMT) && !node->vacuum_stmt->is_vacuumcmd;
-	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported",
-			 analyzes ? "ANALYZE" : name);
+	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported",
+		  analyzes ? "ANALYZE" : name);
+	if (node->node_case == NODE(UPDATE_STMT) || node->node_case == NODE(MERGE_STMT))
+		error_hint(err,
+			   "In a store, DELETE the rows and INSERT them anew in one transaction. "
+			   "To change a source, connect to the source itself.");
+	return false;
 }
 
 static bool run_refused(struct portal *portal, struct error *err)
@@ -94,7 +79,7 @@ static bool run_refused(struct portal *portal, struct error *err)
 
 static const struct command commands[] = {
 	{ NODE(SELECT_STMT), "SELECT", portal_stream, NULL, bind_select, true },
-	{ NODE(TRANSACTION_STMT), "BEGIN", run_transaction },
+	{ NODE(TRANSACTION_STMT), "BEGIN", run_transaction, .keeps_writer = true },
 	{ NODE(VARIABLE_SET_STMT), "SET", run_set },
 	{ NODE(VARIABLE_SHOW_STMT), "SHOW", run_show, describe_show },
 	{ NODE(EXPLAIN_STMT), "EXPLAIN", run_explain, describe_explain },
@@ -106,12 +91,48 @@ static const struct command commands[] = {
 	{ NODE(CLOSE_PORTAL_STMT), "CLOSE CURSOR", run_close },
 	{ NODE(COPY_STMT), "COPY", portal_stream, NULL, bind_copy, true },
 	{ NODE(VIEW_STMT), "CREATE VIEW", run_create_view },
-	{ NODE(DROP_STMT), "DROP VIEW", run_drop },
+	{ NODE(DROP_STMT), "DROP VIEW", run_drop_view, .variant = OBJECT(VIEW) },
+	{ NODE(DROP_STMT), "DROP INDEX", run_drop_index, .variant = OBJECT(INDEX) },
+	{ NODE(INSERT_STMT), "INSERT", run_rows, .keeps_writer = true },
+	{ NODE(DELETE_STMT), "DELETE", run_rows },
+	{ NODE(TRUNCATE_STMT), "TRUNCATE TABLE", run_truncate },
+	{ NODE(CREATE_STMT), "CREATE TABLE", run_create_table },
+	{ NODE(CREATE_TABLE_AS_STMT), "CREATE TABLE AS", run_table_as, .variant = OBJECT(TABLE) },
+	{ NODE(SELECT_STMT), "SELECT INTO", run_table_as, .variant = true },
+	{ NODE(ALTER_TABLE_STMT), "ALTER TABLE", run_alter_table, .variant = OBJECT(TABLE) },
+	{ NODE(RENAME_STMT), "ALTER TABLE", run_rename, .variant = OBJECT(TABLE) },
+	{ NODE(DROP_STMT), "DROP TABLE", run_drop_table, .variant = OBJECT(TABLE) },
+	{ NODE(VACUUM_STMT), "VACUUM", run_vacuum },
+	{ NODE(CREATE_SCHEMA_STMT), "CREATE SCHEMA", run_create_schema },
+	{ NODE(DROP_STMT), "DROP SCHEMA", run_drop_schema, .variant = OBJECT(SCHEMA) },
 	{ NODE(INDEX_STMT), "CREATE INDEX", run_create_index },
 	{ NODE(REINDEX_STMT), "REINDEX", run_reindex },
 	{ NODE(DISCARD_STMT), "DISCARD", run_discard },
 	{ NODE(UNLISTEN_STMT), "UNLISTEN", run_nothing },
 };
+
+/* Tells apart the statements that share a kind of node. */
+static int variant_of(const PgQuery__Node *node)
+{
+	switch (node->node_case) {
+	case NODE(SELECT_STMT):
+		return select_into(node->select_stmt) != NULL;
+	case NODE(COPY_STMT):
+		return node->copy_stmt->is_from;
+	case NODE(DROP_STMT):
+		return (int)node->drop_stmt->remove_type;
+	case NODE(CREATE_TABLE_AS_STMT):
+		return (int)node->create_table_as_stmt->objtype;
+	case NODE(ALTER_TABLE_STMT):
+		return (int)node->alter_table_stmt->objtype;
+	case NODE(RENAME_STMT):
+		return (int)(node->rename_stmt->rename_type == OBJECT(COLUMN)
+				     ? node->rename_stmt->relation_type
+				     : node->rename_stmt->rename_type);
+	default:
+		return 0;
+	}
+}
 
 const struct command *command_of(const struct request *request)
 {
@@ -120,8 +141,9 @@ const struct command *command_of(const struct request *request)
 	const struct script *script = request->script;
 	if (!request->node)
 		return script->parsed && !script->statements.count ? &empty : &commands[0];
+	int variant = variant_of(request->node);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i].node == request->node->node_case)
+		if (commands[i].node == request->node->node_case && commands[i].variant == variant)
 			return &commands[i];
 	return &refused;
 }
@@ -140,13 +162,43 @@ bool command_check_writable(const struct portal *portal, struct error *err)
 			 "cannot execute %s in a read-only transaction", portal->tag);
 }
 
+bool command_skip_if(const struct portal *portal, bool skips, struct error *err)
+{
+	bool exists = strstr(err->message, "already exists");
+	if (skips)
+		session_notice(portal->session, NOTICE_LEVEL_NOTICE,
+			       exists ? err->sqlstate : SQLSTATE_SUCCESS, "%s, skipping",
+			       err->message);
+	return skips;
+}
+
+bool command_name_is_taken(const struct portal *portal, struct object_name holder, const char *name,
+			   bool shown, bool may_exist, struct error *err)
+{
+	if (!shown)
+		return holder.schema ? rights_deny("schema", holder.schema, err)
+				     : rights_deny("catalog", holder.catalog, err);
+	error_set(err, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists", name);
+	return command_skip_if(portal, may_exist, err);
+}
+
+bool command_is_query(const struct request *request)
+{
+	return command_of(request) == &commands[0];
+}
+
 const PgQuery__Node *command_query(const PgQuery__Node *node)
 {
 	if (node->node_case == NODE(EXPLAIN_STMT))
 		node = node->explain_stmt->query;
 	if (node->node_case == NODE(DECLARE_CURSOR_STMT))
 		node = node->declare_cursor_stmt->query;
-	return node->node_case == NODE(SELECT_STMT) ? node : NULL;
+	if (node->node_case == NODE(CREATE_TABLE_AS_STMT))
+		node = node->create_table_as_stmt->query;
+	bool is_bound = node->node_case == NODE(SELECT_STMT) ||
+			node->node_case == NODE(INSERT_STMT) ||
+			node->node_case == NODE(DELETE_STMT);
+	return is_bound ? node : NULL;
 }
 
 bool check_same_columns(const struct result_column_list *old, const struct result_column_list *new,
@@ -215,6 +267,33 @@ bool node_name_parts(const PgQuery__List *parts, const char *out[3], struct erro
 						: "";
 	return parts->n_items <= 3 || error_set(err, SQLSTATE_SYNTAX_ERROR,
 						"improper relation name (too many dotted names)");
+}
+
+/* The tree keeps no quotes for such a name, so they are looked for in the text. */
+static struct identifier spelling_of(const struct statement *statement, const char *name)
+{
+	struct identifier part = { *name ? name : NULL };
+	int end = statement->start + statement->length;
+	for (struct token token = token_next(statement->text, end, statement->start);
+	     token.kind != TOKEN_END;
+	     token = token_next(statement->text, end, token.start + token.length))
+		part.quoted |= token.kind == TOKEN_QUOTED_NAME &&
+			       (size_t)token.length == strlen(name) + 2 &&
+			       !strncmp(statement->text + token.start + 1, name, strlen(name));
+	return part;
+}
+
+bool node_table_name(const struct portal *portal, const PgQuery__List *parts,
+		     struct table_name *out, struct error *err)
+{
+	const struct statement *statement = portal->request.statement;
+	const char *texts[3];
+	if (!node_name_parts(parts, texts, err))
+		return false;
+	*out = (struct table_name){ spelling_of(statement, texts[0]),
+				    spelling_of(statement, texts[1]),
+				    spelling_of(statement, texts[2]) };
+	return true;
 }
 
 bool option_boolean(struct arena *arena, const PgQuery__DefElem *option, bool *out,

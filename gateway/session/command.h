@@ -19,6 +19,8 @@ struct command {
 	command_describer *describe; /* NULL if it gives no rows, or is a query */
 	command_step *bind;	     /* optional: plans it and describes it, with its arguments */
 	bool counts;		     /* the number of rows follows the tag */
+	bool keeps_writer; /* it flushes the transaction's open writer itself, if need be */
+	int variant;	   /* what variant_of() gives for the statements that it is for */
 };
 
 /* Every statement has one, even if it is only to be refused. */
@@ -27,6 +29,16 @@ const struct command *command_of(const struct request *request);
 bool command_check(const struct session *session, const struct request *request, struct error *err);
 /* Fails in a read-only transaction. */
 bool command_check_writable(const struct portal *portal, struct error *err);
+/* After a failure: if `skips`, turns it into the notice of IF EXISTS or IF NOT EXISTS. */
+bool command_skip_if(const struct portal *portal, bool skips, struct error *err);
+/*
+ * Fails, or with `may_exist` gives that notice.  If what has the name is not `shown` to the user,
+ * the name is like one that the user may not take in `holder`.
+ */
+bool command_name_is_taken(const struct portal *portal, struct object_name holder, const char *name,
+			   bool shown, bool may_exist, struct error *err);
+/* True for a plain SELECT, VALUES or TABLE. */
+bool command_is_query(const struct request *request);
 /* The query whose parameters are the statement's; NULL if it takes none. */
 const PgQuery__Node *command_query(const PgQuery__Node *node);
 /* Refuses a statement that the gateway does not run. */
@@ -41,6 +53,9 @@ void shape_add_text(struct arena *arena, struct result_shape *shape, const char 
 const char *node_text(struct arena *arena, const PgQuery__Node *node);
 /* A dotted name as catalog, schema and object; empty where they were left out. */
 bool node_name_parts(const PgQuery__List *parts, const char *out[3], struct error *err);
+/* The same for a table's name in the portal's statement. */
+bool node_table_name(const struct portal *portal, const PgQuery__List *parts,
+		     struct table_name *out, struct error *err);
 /* An option without a value is true. */
 bool option_boolean(struct arena *arena, const PgQuery__DefElem *option, bool *out,
 		    struct error *err);
@@ -63,15 +78,35 @@ command_describer describe_explain;
 /* prepare.c */
 command_step run_prepare, bind_execute, run_deallocate;
 command_describer describe_execute;
-/* Plans the prepared query that EXECUTE names, with the arguments that it gives. */
-bool plan_execute(struct portal *portal, const PgQuery__ExecuteStmt *node, struct error *err);
+/* Plans a query within the statement, or the one that an EXECUTE there names. */
+bool plan_subject(struct portal *portal, const PgQuery__Node *subject, struct error *err);
+/* The statement that EXECUTE names, whose arguments are now the portal's. */
+const struct prepared *execute_prepared(struct portal *portal, const PgQuery__ExecuteStmt *node,
+					struct error *err);
 
 /* cursor.c */
 command_step run_declare, run_fetch, bind_fetch, run_close;
 command_describer describe_fetch;
 
 /* view.c */
-command_step run_create_view, run_drop;
+command_step run_create_view, run_drop_view;
+/* Fails if views read the table, or with `cascade` drops them. */
+bool views_drop_readers(struct portal *portal, const struct table *table, bool cascade,
+			struct error *err);
+/* The views that read the table and can be run. */
+bool views_working_on(struct portal *portal, const struct table *table, struct table_list *out,
+		      struct error *err);
+/* As views_drop_readers, for those of that list which can no longer be run. */
+bool views_drop_broken(struct portal *portal, const struct table *table,
+		       const struct table_list *views, bool cascade, struct error *err);
+
+/* write/ */
+command_step run_create_table, run_table_as, run_rows, run_truncate;
+command_step run_alter_table, run_rename, run_drop_table, run_vacuum;
+command_step run_create_schema, run_drop_schema;
+/* What run_rows and run_table_as do, for a statement within the portal's. */
+bool write_rows(struct portal *portal, const struct request *statement, struct error *err);
+bool write_table_as(struct portal *portal, const struct request *statement, struct error *err);
 
 /* index.c */
 command_step run_create_index, run_drop_index, run_reindex;

@@ -215,8 +215,6 @@ static bool plan_source(struct portal *portal, const PgQuery__CopyStmt *node, st
 bool bind_copy(struct portal *portal, struct error *err)
 {
 	const PgQuery__CopyStmt *node = portal->request.node->copy_stmt;
-	if (node->is_from)
-		return refuse_statement(portal->request.node, err);
 	if (*node->filename || node->is_program) {
 		error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "COPY writes only to STDOUT");
 		return error_hint(err, "psql's \\copy writes a file on your own machine.");

@@ -34,6 +34,8 @@ bool run_declare(struct portal *portal, struct error *err)
 	if (!(node->options & OPTION_HOLD) && !transaction_is_block(portal))
 		return error_set(err, SQLSTATE_NO_ACTIVE_TRANSACTION,
 				 "DECLARE CURSOR can only be used in transaction blocks");
+	if (select_into(node->query->select_stmt))
+		return error_set(err, SQLSTATE_SYNTAX_ERROR, "SELECT ... INTO is not allowed here");
 	struct portal *cursor = portal_new(portal->session, err);
 	if (!cursor)
 		return false;

@@ -2,6 +2,7 @@
 #include "planner/explain.h"
 #include "catalog/rollup.h"
 #include "gateway/session/command.h"
+#include "gateway/session/prepared.h"
 
 struct explain_request {
 	bool analyze;
@@ -72,19 +73,10 @@ bool describe_explain(struct session *session, struct arena *arena, const PgQuer
 	return true;
 }
 
-static bool plan_subject(struct portal *portal, const PgQuery__Node *subject, struct error *err)
-{
-	if (subject->node_case == NODE(EXECUTE_STMT))
-		return plan_execute(portal, subject->execute_stmt, err);
-	struct request query = portal->request;
-	query.node = command_query(subject);
-	return query.node ? portal_plan(portal, &query, err) : refuse_statement(subject, err);
-}
-
 static bool may_read(const struct rights *rights, const struct plan *read)
 {
 	const struct table *table = read->table.table;
-	bool allowed = rights_show_table(rights, table);
+	bool allowed = rights_read_some(rights, table);
 	for (int i = 0; allowed && i < read->columns.count; i++) {
 		const char *column = table_column_origin(table, read->table.positions.items[i]);
 		allowed = !column || rights_cover_table(rights, table, column);
@@ -115,24 +107,75 @@ static bool run_to_end(struct portal *portal, struct error *err)
 	return true;
 }
 
+/* The statement to explain.  For a prepared write, the portal takes its arguments. */
+static bool find_subject(struct portal *portal, struct request *out, struct error *err)
+{
+	*out = portal->request;
+	out->node = out->node->explain_stmt->query;
+	if (out->node->node_case != NODE(EXECUTE_STMT))
+		return true;
+	const struct prepared *prepared = execute_prepared(portal, out->node->execute_stmt, err);
+	if (prepared && command_of(&prepared->request)->run == run_rows)
+		*out = prepared->request;
+	return prepared;
+}
+
+/* Leaves the plan and its execution in the portal, unless the write turns out to need none. */
+static bool analyze_write(struct portal *portal, const struct request *subject, struct error *err)
+{
+	const struct command *command = command_of(subject);
+	portal->profiles = true;
+	portal->tag = command->tag;
+	bool ok = (command->run == run_rows ? write_rows : write_table_as)(portal, subject, err);
+	portal->tag = portal->command->tag;
+	return ok;
+}
+
+static struct string_list explain_lines(struct portal *portal,
+					const struct explain_options *options)
+{
+	struct arena *arena = &portal->arena;
+	struct string_list lines = { 0 };
+	struct string_list plan = explain_query(arena, portal->query, &portal->env, options);
+	const struct write_target *target = &portal->query->target;
+	if (!target->table || options->json)
+		return plan;
+	const struct table *table = target->table;
+	LIST_PUSH(arena, &lines,
+		  arena_printf(arena, "%s on %s.%s.%s",
+			       portal->planned.node->node_case == NODE(INSERT_STMT) ? "Insert"
+										    : "Delete",
+			       table->catalog->name, table->schema, table->name));
+	LIST_EACH(line, &plan)
+		LIST_PUSH(arena, &lines, arena_printf(arena, "  %s", *line));
+	return lines;
+}
+
 bool run_explain(struct portal *portal, struct error *err)
 {
-	const PgQuery__ExplainStmt *node = portal->request.node->explain_stmt;
 	struct explain_request request;
+	struct request subject;
 	int64_t start = clock_now();
-	if (!read_options(&portal->arena, node, &request, err) ||
-	    !plan_subject(portal, node->query, err) || !check_plan_rights(portal, err))
+	if (!read_options(&portal->arena, portal->request.node->explain_stmt, &request, err) ||
+	    !find_subject(portal, &subject, err))
+		return false;
+	command_step *run = command_of(&subject)->run;
+	if (!(run == run_rows ? portal_plan(portal, &subject, err)
+			      : plan_subject(portal, subject.node, err)) ||
+	    !check_plan_rights(portal, err))
 		return false;
 	if (request.analyze) {
 		int64_t planned = clock_now();
-		if (!run_to_end(portal, err))
+		if (!(run == run_rows || run == run_table_as ? analyze_write(portal, &subject, err)
+							     : run_to_end(portal, err)))
 			return false;
 		request.options.planning_time = planned - start;
 		request.options.execution_time = clock_now() - planned;
-		request.options.profile = execution_profile(portal->execution);
+		if (portal->execution)
+			request.options.profile = execution_profile(portal->execution);
 	}
-	struct string_list lines =
-		explain_query(&portal->arena, portal->query, &portal->env, &request.options);
+	struct string_list lines = explain_lines(portal, &request.options);
+	portal_stop(portal);
 	portal_store_texts(portal, &lines);
 	return true;
 }

@@ -65,7 +65,6 @@ static bool name_is_shown(struct portal *portal, const struct bound_index *bound
 	return false;
 }
 
-/* The name of an index that the user may not know of is like one that the user may not take. */
 bool run_create_index(struct portal *portal, struct error *err)
 {
 	const PgQuery__IndexStmt *node = portal->request.node->index_stmt;
@@ -84,15 +83,10 @@ bool run_create_index(struct portal *portal, struct error *err)
 		log_change(portal, &(struct located){ catalog, bound.index }, false);
 		return true;
 	}
-	if (!error_is(err, SQLSTATE_DUPLICATE_TABLE))
-		return false;
-	if (!name_is_shown(portal, &bound))
-		return rights_deny("catalog", catalog->name, err);
-	if (!node->if_not_exists)
-		return false;
-	session_notice(portal->session, NOTICE_LEVEL_NOTICE, err->sqlstate, "%s, skipping",
-		       err->message);
-	return true;
+	return error_is(err, SQLSTATE_DUPLICATE_TABLE) &&
+	       command_name_is_taken(portal, (struct object_name){ catalog->name },
+				     bound.index.name, name_is_shown(portal, &bound),
+				     node->if_not_exists, err);
 }
 
 /* One qualifier may be the catalog, the schema, or both as the default database spells them. */
@@ -146,15 +140,11 @@ static bool drop_named(struct portal *portal, const PgQuery__List *parts, struct
 	struct located found;
 	if (!node_name_parts(parts, texts, err))
 		return false;
-	if (!find_index(portal, &(struct index_name){ texts[0], texts[1], texts[2] }, &found,
-			err)) {
-		if (!portal->request.node->drop_stmt->missing_ok ||
-		    !error_is(err, SQLSTATE_UNDEFINED_OBJECT))
-			return false;
-		session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-			       "%s, skipping", err->message);
-		return true;
-	}
+	if (!find_index(portal, &(struct index_name){ texts[0], texts[1], texts[2] }, &found, err))
+		return command_skip_if(portal,
+				       portal->request.node->drop_stmt->missing_ok &&
+					       error_is(err, SQLSTATE_UNDEFINED_OBJECT),
+				       err);
 	struct index_keeper *keeper = index_keeper_of(found.catalog);
 	if (!keeper->drop(keeper, &found.index, portal->env.interrupt, err))
 		return false;
@@ -165,7 +155,6 @@ static bool drop_named(struct portal *portal, const PgQuery__List *parts, struct
 bool run_drop_index(struct portal *portal, struct error *err)
 {
 	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
-	portal->tag = "DROP INDEX";
 	bool ok = command_check_writable(portal, err);
 	for (size_t i = 0; ok && i < node->n_objects; i++)
 		ok = drop_named(portal, node->objects[i]->list, err);

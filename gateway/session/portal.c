@@ -11,24 +11,8 @@
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
 #define LARGE_STATEMENT_BYTES ((size_t)1 << 20)
-#define LEAST_MEMORY_LIMIT ((size_t)1 << 20)
 /* Fewer rows than this are encoded sooner than they are handed to a worker and back. */
 #define PARALLEL_ENCODING_ROWS 20000
-
-/* The settings can only lower what the server allows, and never so far that SET could not run. */
-static void limit_memory(struct portal *portal)
-{
-	struct gateway *gateway = portal->session->gateway;
-	const struct setting_value *values = portal->settings->values;
-	size_t asked = (size_t)values[SETTING_MEMORY_LIMIT].number << 10;
-	size_t threshold = (size_t)values[SETTING_SPILL_THRESHOLD].number << 10;
-	size_t limit = gateway->config.statement_memory;
-	budget_init(&portal->budget, &gateway->budget,
-		    asked ? MIN(MAX(asked, LEAST_MEMORY_LIMIT), limit) : limit);
-	if (threshold)
-		portal->budget.soft_limit = MIN(portal->budget.soft_limit, threshold);
-	spill_init(&portal->spill, &portal->budget);
-}
 
 struct portal *portal_new(struct session *session, struct error *err)
 {
@@ -39,14 +23,15 @@ struct portal *portal_new(struct session *session, struct error *err)
 	*portal = (struct portal){ .session = session, .number = session->portals_opened++ };
 	portal->policy = session->policy;
 	portal->settings = session_settings(session);
-	limit_memory(portal);
+	session_budget_init(session, portal->settings, &portal->budget);
+	spill_init(&portal->spill, &portal->budget);
 	arena_init(&portal->arena, &portal->budget);
 	arena_init(&portal->stored_rows, &portal->spill.budget);
 	portal->env = session_env(session, portal->settings);
 	return portal;
 }
 
-static void stop_execution(struct portal *portal)
+void portal_stop(struct portal *portal)
 {
 	if (portal->execution)
 		execution_close(portal->execution);
@@ -65,7 +50,7 @@ void portal_close(struct portal *portal)
 		*link = portal->next;
 		pthread_mutex_unlock(&session->lock);
 	}
-	stop_execution(portal);
+	portal_stop(portal);
 	arena_release(&portal->stored_rows);
 	spill_release(&portal->spill);
 	arena_release(&portal->arena);
@@ -118,6 +103,8 @@ static const struct query *plan_in(struct portal *portal, struct arena *arena, s
 	if (!request_parse(query, err))
 		return NULL;
 	struct planner_settings settings = planner_settings(portal);
+	if (settings.names.catalogs->base)
+		session_hold_catalogs(portal->session, arena);
 	metadata_interrupt = portal->env.interrupt;
 	const struct query *planned = planner_plan(&settings, arena, query->statement, query->node,
 						   arguments_of(portal), err);
@@ -131,9 +118,14 @@ static bool plan_anew(struct portal *portal, struct error *err)
 	return portal->query;
 }
 
-bool portal_plan(struct portal *portal, const struct request *query, struct error *err)
+void portal_intend(struct portal *portal, const struct request *query)
 {
 	keep_request(&portal->planned, query);
+}
+
+bool portal_plan(struct portal *portal, const struct request *query, struct error *err)
+{
+	portal_intend(portal, query);
 	return (!query->statement && recall(portal, query->script)) || plan_anew(portal, err);
 }
 
@@ -161,7 +153,7 @@ static bool fail(struct portal *portal, struct error *err)
 	if (portal->planned.script && portal->planned.script != portal->request.script)
 		err->location = -1;
 	portal->state = PORTAL_FAILED;
-	stop_execution(portal);
+	portal_stop(portal);
 	return false;
 }
 
@@ -191,10 +183,11 @@ static bool encode(void *context, struct arena *arena, struct batch *batch, stru
 }
 
 /* A statement keeps its place until it stops, and a cursor takes one again for each FETCH. */
-static bool admit(struct portal *portal, struct error *err)
+bool portal_admit(struct portal *portal, struct error *err)
 {
 	struct session *session = portal->session;
-	if (portal->query->program.is_short || session->ticket.state == TICKET_RUNNING)
+	if ((portal->query && portal->query->program.is_short) ||
+	    session->ticket.state == TICKET_RUNNING)
 		return true;
 	if (!portal->execution) {
 		struct plan_list reads = portal_table_reads(portal);
@@ -224,7 +217,7 @@ bool portal_execute(struct portal *portal, bool profile, struct error *err)
 {
 	struct session *session = portal->session;
 	session->query_id = portal->query->id;
-	if (!admit(portal, err))
+	if (!portal_admit(portal, err))
 		return false;
 	struct reader_set *readers = transaction_readers(portal);
 	struct execution_options options = {
@@ -244,7 +237,8 @@ bool portal_execute(struct portal *portal, bool profile, struct error *err)
 
 static bool pull(struct portal *portal, struct error *err)
 {
-	return (portal->execution ? admit(portal, err) : portal_execute(portal, false, err)) &&
+	return (portal->execution ? portal_admit(portal, err)
+				  : portal_execute(portal, false, err)) &&
 	       execution_next(portal->execution, &portal->batch.batch, err);
 }
 
@@ -252,7 +246,7 @@ static bool pull(struct portal *portal, struct error *err)
 static bool pull_again(struct portal *portal, struct error *err)
 {
 	struct result_column_list old = portal->query->columns;
-	stop_execution(portal);
+	portal_stop(portal);
 	if (!plan_anew(portal, err))
 		return false;
 	if (portal->described && !check_same_columns(&old, &portal->query->columns, err))
@@ -269,7 +263,7 @@ static bool refill_from_plan(struct portal *portal, size_t limit, struct error *
 		return false;
 	result_cache_record(portal, &portal->batch.batch);
 	if (!portal->batch.batch.count) {
-		stop_execution(portal);
+		portal_stop(portal);
 		portal->refill = NULL;
 	}
 	return true;
@@ -384,15 +378,24 @@ static bool check_rights(struct portal *portal, struct error *err)
 	return ok;
 }
 
+/* A text's last statement commits its writes itself, so that its tag confirms them. */
+static bool start(struct portal *portal, struct error *err)
+{
+	struct session *session = portal->session;
+	const struct command *command = portal->command;
+	portal->state = PORTAL_RUNNING;
+	if (!command->keeps_writer && !changes_flush(session, err))
+		return false;
+	return command->run(portal, err) && audit_statement(portal, err) &&
+	       (portal->refill || !transaction_ends_with(portal) || changes_commit(session, err));
+}
+
 static bool advance(struct portal *portal, size_t limit, struct error *err)
 {
 	if (!check_rights(portal, err))
 		return false;
-	if (portal->state == PORTAL_READY) {
-		portal->state = PORTAL_RUNNING;
-		if (!portal->command->run(portal, err) || !audit_statement(portal, err))
-			return false;
-	}
+	if (portal->state == PORTAL_READY && !start(portal, err))
+		return false;
 	struct stored_batch *batch = &portal->batch;
 	if (portal->position >= batch->first &&
 	    portal->position < batch->first + batch->batch.count)

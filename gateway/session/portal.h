@@ -46,6 +46,9 @@ struct portal {
 	const char *tag;
 	bool hold; /* outlives its transaction */
 	bool scroll;
+	bool is_last;	  /* of the statements in a text that session_run has */
+	bool profiles;	  /* EXPLAIN ANALYZE of a write */
+	uint64_t written; /* rows */
 
 	struct request planned; /* the query to run, which may come from another text */
 	const struct query *query;
@@ -111,6 +114,12 @@ bool portal_store_held(struct session *session, struct error *err);
 /* For commands.  These plan a query with the portal's arguments, and start that plan. */
 bool portal_plan(struct portal *portal, const struct request *query, struct error *err);
 bool portal_execute(struct portal *portal, bool profile, struct error *err);
+/* Waits until the plan may run, which portal_execute does too. */
+bool portal_admit(struct portal *portal, struct error *err);
+/* Ends the plan's execution, if there is one. */
+void portal_stop(struct portal *portal);
+/* Notes the query without planning it. */
+void portal_intend(struct portal *portal, const struct request *query);
 /* The portal's rows will be those of its plan. */
 bool portal_stream(struct portal *portal, struct error *err);
 /* The portal's rows will be these texts, given row by row, which lie in its arena. */

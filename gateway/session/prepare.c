@@ -61,17 +61,32 @@ static bool read_arguments(struct portal *portal, const PgQuery__ExecuteStmt *no
 	return true;
 }
 
-bool plan_execute(struct portal *portal, const PgQuery__ExecuteStmt *node, struct error *err)
+const struct prepared *execute_prepared(struct portal *portal, const PgQuery__ExecuteStmt *node,
+					struct error *err)
 {
 	const struct prepared *prepared = prepared_find(portal->session, node->name, err);
-	if (!prepared)
-		return false;
+	return prepared && read_arguments(portal, node, &prepared->params, err) ? prepared : NULL;
+}
+
+static bool plan_prepared(struct portal *portal, const struct prepared *prepared, struct error *err)
+{
 	if (!prepared->shape.has_rows)
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-				 "prepared statement \"%s\" is not a query", node->name);
-	return read_arguments(portal, node, &prepared->params, err) &&
-	       portal_plan(portal, &prepared->request, err) &&
+				 "prepared statement \"%s\" is not a query", prepared->name);
+	return portal_plan(portal, &prepared->request, err) &&
 	       check_same_columns(&prepared->shape.columns, &portal->query->columns, err);
+}
+
+bool plan_subject(struct portal *portal, const PgQuery__Node *subject, struct error *err)
+{
+	if (subject->node_case == NODE(EXECUTE_STMT)) {
+		const struct prepared *prepared =
+			execute_prepared(portal, subject->execute_stmt, err);
+		return prepared && plan_prepared(portal, prepared, err);
+	}
+	struct request query = portal->request;
+	query.node = command_query(subject);
+	return query.node ? portal_plan(portal, &query, err) : refuse_statement(subject, err);
 }
 
 bool describe_execute(struct session *session, struct arena *arena, const PgQuery__Node *node,
@@ -85,7 +100,17 @@ bool describe_execute(struct session *session, struct arena *arena, const PgQuer
 
 bool bind_execute(struct portal *portal, struct error *err)
 {
-	if (!plan_execute(portal, portal->request.node->execute_stmt, err))
+	const struct prepared *prepared =
+		execute_prepared(portal, portal->request.node->execute_stmt, err);
+	if (!prepared)
+		return false;
+	if (command_of(&prepared->request)->run == run_rows) {
+		portal->command = command_of(&prepared->request);
+		portal->tag = portal->command->tag;
+		portal_intend(portal, &prepared->request);
+		return true;
+	}
+	if (!plan_prepared(portal, prepared, err))
 		return false;
 	portal->shape = (struct result_shape){ true, portal->query->columns };
 	return true;

@@ -110,6 +110,16 @@ static struct prepared *take_recent(struct session *session, const struct settin
 	return NULL;
 }
 
+/* The statement may outlive the catalogs of its tables. */
+static void set_shape(struct prepared *prepared, const struct result_column_list *columns)
+{
+	uint32_t *oids = ARENA_ARRAY(&prepared->arena, uint32_t, columns->count);
+	prepared->shape = (struct result_shape){ true, *columns };
+	for (int i = 0; i < columns->count; i++)
+		oids[i] = shape_table_oid(&prepared->shape, i);
+	prepared->shape.table_oids = oids;
+}
+
 /* Binds the query only to learn its types. */
 static bool infer_types(struct session *session, struct prepared *prepared,
 			const PgQuery__Node *query, struct error *err)
@@ -123,8 +133,8 @@ static bool infer_types(struct session *session, struct prepared *prepared,
 		return false;
 	if (bound.params.count >= prepared->params.count)
 		prepared->params = bound.params;
-	if (query == prepared->request.node)
-		prepared->shape = (struct result_shape){ true, bound.columns };
+	if (command_is_query(&prepared->request))
+		set_shape(prepared, &bound.columns);
 	return true;
 }
 
@@ -140,7 +150,7 @@ static bool recall_shape(struct session *session, struct prepared *prepared)
 	const struct query *query =
 		planner_recall(&settings, &prepared->arena, script->text, script->length, NULL);
 	if (query)
-		prepared->shape = (struct result_shape){ true, query->columns };
+		set_shape(prepared, &query->columns);
 	return query;
 }
 
@@ -168,7 +178,7 @@ static bool analyze(struct session *session, struct prepared *prepared, struct e
 	if (query && !infer_types(session, prepared, query, err))
 		return false;
 	/* A query goes by its text from here on, so that the plan cache is asked first. */
-	if (query == request->node)
+	if (command_is_query(request))
 		*request = (struct request){ request->script };
 	return check_params(&prepared->params, err) && budget_check(prepared->arena.budget, err);
 }

@@ -9,18 +9,54 @@
 #include "gateway/session/prepared.h"
 
 #define SQLSTATE_IDLE_SESSION_TIMEOUT "57P05"
+#define LEAST_MEMORY_LIMIT ((size_t)1 << 20)
 
 struct catalog_set *session_catalogs(struct session *session)
 {
-	if (!session->catalogs)
-		session->catalogs = gateway_hold_catalogs(session->gateway);
+	if (session->catalogs)
+		return session->catalogs;
+	session->catalogs = gateway_hold_catalogs(session->gateway);
+	if (session->temporary)
+		session_use_catalog(session, session->temporary);
 	return session->catalogs;
 }
 
-/* Lets a reload take effect, unless a portal or a snapshot still reads the old catalogs. */
+void session_use_catalog(struct session *session, struct catalog *catalog)
+{
+	struct catalog_set *old = session->catalogs, *new = catalog_set_with(old, catalog);
+	pthread_mutex_lock(&session->lock);
+	session->catalogs = new;
+	pthread_mutex_unlock(&session->lock);
+	catalog_set_drop(old);
+}
+
+struct catalog_set *session_hold_catalogs(struct session *session, struct arena *holder)
+{
+	pthread_mutex_lock(&session->lock);
+	struct catalog_set *set = catalog_set_keep(session->catalogs, holder);
+	pthread_mutex_unlock(&session->lock);
+	return set;
+}
+
+/* The settings can only lower what the server allows, and never so far that SET could not run. */
+void session_budget_init(struct session *session, const struct settings *settings,
+			 struct budget *budget)
+{
+	struct gateway *gateway = session->gateway;
+	size_t asked = (size_t)settings->values[SETTING_MEMORY_LIMIT].number << 10;
+	size_t threshold = (size_t)settings->values[SETTING_SPILL_THRESHOLD].number << 10;
+	size_t limit = gateway->config.statement_memory;
+	budget_init(budget, &gateway->budget,
+		    asked ? MIN(MAX(asked, LEAST_MEMORY_LIMIT), limit) : limit);
+	if (threshold)
+		budget->soft_limit = MIN(budget->soft_limit, threshold);
+}
+
+/* Lets a reload take effect, unless a portal or the transaction still uses the old catalogs. */
 static void release_catalogs(struct session *session)
 {
-	if (session->portals || session->transaction.readers)
+	if (session->portals || session->transaction.readers ||
+	    changes_any(&session->transaction.changes))
 		return;
 	catalog_set_drop(session->catalogs);
 	session->catalogs = NULL;
@@ -135,6 +171,7 @@ void session_close(struct session *session)
 	prepared_forget_all(session);
 	ticket_close(&session->ticket);
 	release_catalogs(session);
+	catalog_drop(session->temporary);
 	arena_release(&session->policies);
 	setting_state_assign(&session->settings, (struct setting_state){ 0 });
 	settings_drop(session->initial);
@@ -217,11 +254,14 @@ void session_fail(struct session *session, const char *text, const struct error 
 	rest(session);
 }
 
-void session_finish(struct session *session)
+bool session_finish(struct session *session, struct error *err)
 {
-	if (session->transaction.state == TRANSACTION_IMPLICIT)
-		transaction_commit(session);
+	bool ok = session->transaction.state != TRANSACTION_IMPLICIT ||
+		  transaction_commit(session, err);
+	if (!ok)
+		audit_failure(session, NULL, err);
 	rest(session);
+	return ok;
 }
 
 /* A request without a statement is a whole text that may be known to the plan cache. */
@@ -234,7 +274,9 @@ static bool run_request(struct session *session, const struct request *request, 
 	struct portal *portal = portal_new(session, err);
 	if (!portal)
 		return false;
+	const struct statement_list *all = &request->script->statements;
 	bool ok = true;
+	portal->is_last = request->statement && request->statement == &all->items[all->count - 1];
 	if (request->statement)
 		ok = portal_bind(portal, request, err);
 	else
@@ -271,8 +313,7 @@ bool session_run(struct session *session, const char *text, size_t length, struc
 	if (!ok)
 		session_fail(session, script ? script->text : NULL, err);
 	script_drop(script);
-	session_finish(session);
-	return ok;
+	return session_finish(session, err) && ok;
 }
 
 void session_cancel(struct session *session)

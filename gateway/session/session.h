@@ -46,7 +46,8 @@ struct session {
 	struct arena policies; /* holds it, and older ones that portals may still read */
 
 	struct catalog_set
-		*catalogs; /* held while anything of the session may read them; or NULL */
+		*catalogs;	   /* held while anything of the session may read them; or NULL */
+	struct catalog *temporary; /* or NULL */
 
 	struct transaction transaction;
 	struct prepared *prepared;
@@ -92,8 +93,8 @@ void session_show_statement(struct session *session, const char *text);
 void session_stop(struct session *session);
 /* `text` is the statement that failed, or NULL. */
 void session_fail(struct session *session, const char *text, const struct error *err);
-/* Commits, unless the user has begun a transaction block. */
-void session_finish(struct session *session);
+/* Commits, unless the user has begun a transaction block.  If that fails, it has rolled back. */
+bool session_finish(struct session *session, struct error *err);
 
 /* From any thread.  Cancelling stops the running statement; terminating, every later one too. */
 void session_cancel(struct session *session);
@@ -113,6 +114,13 @@ bool session_set(struct session *session, const char *name, const char *text, bo
 void session_reset_all(struct session *session);
 
 struct catalog_set *session_catalogs(struct session *session);
+/* From here on, the catalog stands for the one of its name. */
+void session_use_catalog(struct session *session, struct catalog *catalog);
+/* From any thread that works for a statement.  Keeps those of now until `holder` is released. */
+struct catalog_set *session_hold_catalogs(struct session *session, struct arena *holder);
+/* The memory of one statement under these settings. */
+void session_budget_init(struct session *session, const struct settings *settings,
+			 struct budget *budget);
 /* NULL for an administrator. */
 const struct rights *session_rights(const struct session *session);
 /* What a statement under these settings sees.  All borrow from the settings. */

@@ -18,7 +18,9 @@ static struct settings *held_settings(struct session *session, struct arena *are
 
 static struct name_scope scope_of(struct session *session, struct arena *arena)
 {
-	return session_names(session, held_settings(session, arena));
+	struct name_scope scope = session_names(session, held_settings(session, arena));
+	scope.catalogs = session_hold_catalogs(session, arena);
+	return scope;
 }
 
 static void warn(struct session *session, const char *message)

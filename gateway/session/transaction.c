@@ -29,6 +29,7 @@ static void mark(struct session *session, struct savepoint *savepoint)
 	pthread_mutex_unlock(&session->lock);
 	savepoint->portals_opened = session->portals_opened;
 	savepoint->undo_steps = session->transaction.undo.steps.count;
+	savepoint->changes = changes_mark(&session->transaction.changes);
 }
 
 /* Takes back all but the first `kept` changes. */
@@ -48,6 +49,7 @@ static void undo(struct session *session, int kept)
 static void go_back(struct session *session, const struct savepoint *savepoint)
 {
 	portal_close_since(session, savepoint->portals_opened);
+	changes_rewind(session, &savepoint->changes);
 	undo(session, savepoint->undo_steps);
 	pthread_mutex_lock(&session->lock);
 	setting_state_assign(&session->settings, savepoint->settings);
@@ -86,14 +88,19 @@ void transaction_start(struct session *session)
 	mark(session, &transaction->base);
 }
 
-void transaction_commit(struct session *session)
+bool transaction_commit(struct session *session, struct error *err)
 {
 	portal_close_unheld(session);
+	if (!portal_store_held(session, err) || !changes_commit(session, err)) {
+		transaction_rollback(session);
+		return false;
+	}
 	pthread_mutex_lock(&session->lock);
 	struct settings *lasting = session->settings.lasting;
 	setting_state_assign(&session->settings, (struct setting_state){ lasting, lasting });
 	pthread_mutex_unlock(&session->lock);
 	end(&session->transaction);
+	return true;
 }
 
 void transaction_rollback(struct session *session)
@@ -129,6 +136,11 @@ bool transaction_is_block(const struct portal *portal)
 {
 	return portal->session->transaction.state >= TRANSACTION_BLOCK ||
 	       portal->request.script->statements.count > 1;
+}
+
+bool transaction_ends_with(const struct portal *portal)
+{
+	return portal->is_last && portal->session->transaction.state == TRANSACTION_IMPLICIT;
 }
 
 bool transaction_shares_readers(const struct portal *portal)
@@ -200,10 +212,7 @@ static bool run_end(struct portal *portal, const PgQuery__TransactionStmt *node,
 	if (node->kind == KIND(ROLLBACK) || state == TRANSACTION_FAILED) {
 		portal->tag = "ROLLBACK";
 		transaction_rollback(session);
-	} else if (portal_store_held(session, err)) {
-		transaction_commit(session);
-	} else {
-		transaction_rollback(session);
+	} else if (!transaction_commit(session, err)) {
 		return false;
 	}
 	return !node->chain || chain(portal, err);
@@ -280,5 +289,6 @@ bool run_transaction(struct portal *portal, struct error *err)
 		return error_set(err, SQLSTATE_NO_ACTIVE_TRANSACTION,
 				 "%s can only be used in transaction blocks", action->block_only);
 	portal->tag = action->tag;
-	return action->run(portal, node, err);
+	return (action->recovers || changes_flush(portal->session, err)) &&
+	       action->run(portal, node, err);
 }

@@ -1,13 +1,13 @@
 /*
- * gateway/session/transaction.h: transactions and savepoints.  Sources are only read, so what a
- * transaction holds is settings, portals, an undo log and, in REPEATABLE READ, each catalog's
- * snapshot.
+ * gateway/session/transaction.h: transactions and savepoints.  A transaction holds settings,
+ * portals, its changes to tables, an undo log and, in REPEATABLE READ, each catalog's snapshot.
  */
 #ifndef GATEWAY_SESSION_TRANSACTION_H
 #define GATEWAY_SESSION_TRANSACTION_H
 
 #include "gateway/session/settings.h"
 #include "gateway/session/undo.h"
+#include "gateway/session/write/changes.h"
 
 struct portal;
 
@@ -29,6 +29,7 @@ struct savepoint {
 	struct setting_state settings;
 	uint64_t portals_opened;
 	int undo_steps;
+	struct changes_mark changes;
 	char name[64];
 };
 
@@ -41,6 +42,7 @@ struct transaction {
 	bool has_queried;
 	struct reader_set *readers;
 	struct undo_log undo;
+	struct changes changes;
 };
 
 /* Holds what is assigned, and drops what was there.  Either may be zeroed. */
@@ -48,7 +50,8 @@ void setting_state_assign(struct setting_state *state, struct setting_state valu
 
 /* Starts an implicit transaction if there is none. */
 void transaction_start(struct session *session);
-void transaction_commit(struct session *session);
+/* If it fails, it has rolled back. */
+bool transaction_commit(struct session *session, struct error *err);
 void transaction_rollback(struct session *session);
 /* After an error: fails a block, or rolls an implicit transaction back. */
 void transaction_fail(struct session *session);
@@ -56,6 +59,8 @@ void transaction_fail(struct session *session);
 bool transaction_check(const struct session *session, struct error *err);
 /* Whether the statement is in a block, or in a text with others, which acts as one. */
 bool transaction_is_block(const struct portal *portal);
+/* Whether the statement is the last of a text, and a commit follows it. */
+bool transaction_ends_with(const struct portal *portal);
 /* Whether the portal reads at the transaction's snapshots. */
 bool transaction_shares_readers(const struct portal *portal);
 /* Whether max_staleness counts for the portal: not if it must see a snapshot, or own writes. */

@@ -21,13 +21,17 @@ struct edit {
 	const struct rights *rights;
 	struct table_list existing;
 	struct view_change change;
+	bool cascades;
+	const struct table *table;	 /* one that is to go, or has been altered, ... */
+	const struct table_list *broken; /* ... in which case only these views must go */
 };
 
 typedef bool edit_step(struct edit *edit, struct error *err);
 
 static struct catalog *views_of(struct session *session)
 {
-	return session_catalogs(session)->views;
+	struct catalog *views = session_catalogs(session)->views;
+	return views->trunk ? views->trunk : views;
 }
 
 static bool undo_change(struct session *session, const void *change, struct error *err)
@@ -84,8 +88,7 @@ static bool check_place(const char *catalog, const char *schema, struct error *e
 	if ((!*catalog || !strcmp(catalog, DEFAULT_DATABASE)) &&
 	    (!*schema || !strcmp(schema, DEFAULT_SCHEMA)))
 		return true;
-	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-		  "cannot change the views of a source: sources are read-only");
+	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION, "cannot change the views of a source");
 	return error_hint(err, "Leave the schema out: FerryQL keeps its views in " DEFAULT_DATABASE
 			       "." DEFAULT_SCHEMA ".");
 }
@@ -174,6 +177,10 @@ static bool define_view(struct edit *edit, const PgQuery__ViewStmt *node, struct
 		if (used->table->view && !strcmp(used->table->name, table->name) && node->replace)
 			return error_set(err, SQLSTATE_INVALID_OBJECT_DEFINITION,
 					 "view \"%s\" would read itself", table->name);
+		if (!strcmp(used->table->catalog->name, TEMPORARY_CATALOG))
+			return error_at(err, SQLSTATE_FEATURE_NOT_SUPPORTED, used->location,
+					"a view cannot read temporary table \"%s\"",
+					used->table->name);
 		if (used->location >= 0)
 			add_reference(edit->arena, table->view, used->table,
 				      used->location + shift);
@@ -206,18 +213,16 @@ static bool check_replacement(struct arena *arena, const struct table *old, cons
 	return true;
 }
 
-/* The name of a view that the user may not know of is like one that the user may not take. */
 static bool decide_create(struct edit *edit, struct error *err)
 {
 	struct table *new = edit->change.added.items[0];
 	struct table *old = find_view(&edit->existing, new->name);
 	if (!old)
 		return true;
-	if (!rights_show_table(edit->rights, old))
-		return rights_deny("schema", DEFAULT_SCHEMA, err);
-	if (!edit->portal->request.node->view_stmt->replace)
-		return error_set(err, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists",
-				 new->name);
+	bool shown = rights_show_table(edit->rights, old);
+	if (!shown || !edit->portal->request.node->view_stmt->replace)
+		return command_name_is_taken(edit->portal, table_object_name(old, NULL), new->name,
+					     shown, false, err);
 	new->view->owner = old->view->owner;
 	LIST_PUSH(edit->arena, &edit->change.dropped, old);
 	return check_owner(edit, old, err) && check_replacement(edit->arena, old, new, err);
@@ -252,33 +257,43 @@ static bool drop_named(struct edit *edit, const PgQuery__List *parts, struct err
 			LIST_PUSH(edit->arena, &edit->change.dropped, view);
 		return check_owner(edit, view, err);
 	}
-	if (!edit->portal->request.node->drop_stmt->missing_ok)
-		return error_set(err, SQLSTATE_UNDEFINED_TABLE, "view \"%s\" does not exist",
-				 texts[2]);
-	session_notice(edit->portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-		       "view \"%s\" does not exist, skipping", texts[2]);
-	return true;
+	error_set(err, SQLSTATE_UNDEFINED_TABLE, "view \"%s\" does not exist", texts[2]);
+	return command_skip_if(edit->portal, edit->portal->request.node->drop_stmt->missing_ok,
+			       err);
 }
 
-static bool drop_readers(struct edit *edit, const struct table *view, struct error *err)
+static bool drop_readers(struct edit *edit, const struct table *read, struct error *err)
 {
 	struct table_list *dropped = &edit->change.dropped;
+	bool only_broken = read == edit->table && edit->broken;
 	LIST_EACH(other, &edit->existing) {
-		if (!view_reads(*other, view) || find_view(dropped, (*other)->name))
+		if (!view_reads(*other, read) || find_view(dropped, (*other)->name) ||
+		    (only_broken && !find_view(edit->broken, (*other)->name)))
 			continue;
-		if (edit->portal->request.node->drop_stmt->behavior !=
-		    PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE) {
+		bool shown = rights_show_table(edit->rights, *other);
+		if (!edit->cascades) {
 			error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
-				  "cannot drop view %s because other objects depend on it",
-				  view->name);
-			return error_hint(
-				err, "Use DROP ... CASCADE to drop the dependent objects too.");
+				  "cannot %s %s %s because other objects depend on it",
+				  *edit->portal->tag == 'A' ? "alter" : "drop",
+				  read == edit->table ? "table" : "view", read->name);
+			return error_hint(err, "Drop %s%s first, or use DROP ... CASCADE.",
+					  shown ? "view " : "them", shown ? (*other)->name : "");
 		}
 		LIST_PUSH(edit->arena, dropped, *other);
-		if (rights_show_table(edit->rights, *other))
+		if (shown)
 			session_notice(edit->portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
 				       "drop cascades to view %s", (*other)->name);
 	}
+	return true;
+}
+
+static bool decide_cascade(struct edit *edit, struct error *err)
+{
+	if (edit->table && !drop_readers(edit, edit->table, err))
+		return false;
+	for (int i = 0; i < edit->change.dropped.count; i++)
+		if (!drop_readers(edit, edit->change.dropped.items[i], err))
+			return false;
 	return true;
 }
 
@@ -288,19 +303,83 @@ static bool decide_drop(struct edit *edit, struct error *err)
 	for (size_t i = 0; i < node->n_objects; i++)
 		if (!drop_named(edit, node->objects[i]->list, err))
 			return false;
-	for (int i = 0; i < edit->change.dropped.count; i++)
-		if (!drop_readers(edit, edit->change.dropped.items[i], err))
-			return false;
+	return decide_cascade(edit, err);
+}
+
+bool run_drop_view(struct portal *portal, struct error *err)
+{
+	struct edit edit = edit_new(portal);
+	edit.cascades =
+		portal->request.node->drop_stmt->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE;
+	return edit_apply(&edit, decide_drop, err);
+}
+
+static bool find_readers(struct portal *portal, const struct table *table, struct table_list *out,
+			 struct error *err)
+{
+	struct table_list all = { 0 };
+	*out = all;
+	if (strcmp(table->catalog->name, TEMPORARY_CATALOG) != 0 &&
+	    !views_read(views_of(portal->session), &portal->arena, &all, err))
+		return false;
+	LIST_EACH(view, &all)
+		if (view_reads(*view, table))
+			LIST_PUSH(&portal->arena, out, *view);
 	return true;
 }
 
-bool run_drop(struct portal *portal, struct error *err)
+bool views_drop_readers(struct portal *portal, const struct table *table, bool cascade,
+			struct error *err)
 {
-	PgQuery__ObjectType type = portal->request.node->drop_stmt->remove_type;
-	if (type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX)
-		return run_drop_index(portal, err);
-	if (type != PG_QUERY__OBJECT_TYPE__OBJECT_VIEW)
-		return refuse_statement(portal->request.node, err);
 	struct edit edit = edit_new(portal);
-	return edit_apply(&edit, decide_drop, err);
+	struct table_list readers;
+	edit.cascades = cascade;
+	edit.table = table;
+	return find_readers(portal, table, &readers, err) &&
+	       (!readers.count || edit_apply(&edit, decide_cascade, err));
+}
+
+/* Those of the views that can be bound now, or those that cannot. */
+static struct table_list select_working(struct portal *portal, const struct table_list *views,
+					bool working)
+{
+	struct arena *arena = &portal->arena;
+	struct name_scope names = session_names(portal->session, portal->settings);
+	struct table_list selected = { 0 };
+	names.policy = NULL;
+	LIST_EACH(view, views) {
+		struct buffer query = { 0 };
+		buffer_puts(&query, "TABLE " DEFAULT_DATABASE "." DEFAULT_SCHEMA ".");
+		buffer_put_quoted(&query, '"', (*view)->name, strlen((*view)->name));
+		const char *text = buffer_finish(&query, arena);
+		struct statement_list parsed;
+		struct bound_query bound;
+		struct error ignored;
+		if (working ==
+		    (parse_sql(arena, text, strlen(text), &parsed, &ignored) &&
+		     bind_query(&(struct plan_builder){ arena }, &names, &portal->env, parsed.items,
+				parsed.items->node, NULL, &bound, &ignored)))
+			LIST_PUSH(arena, &selected, *view);
+	}
+	return selected;
+}
+
+bool views_working_on(struct portal *portal, const struct table *table, struct table_list *out,
+		      struct error *err)
+{
+	if (!find_readers(portal, table, out, err))
+		return false;
+	*out = select_working(portal, out, true);
+	return true;
+}
+
+bool views_drop_broken(struct portal *portal, const struct table *table,
+		       const struct table_list *views, bool cascade, struct error *err)
+{
+	struct table_list broken = select_working(portal, views, false);
+	struct edit edit = edit_new(portal);
+	edit.cascades = cascade;
+	edit.table = table;
+	edit.broken = &broken;
+	return !broken.count || edit_apply(&edit, decide_cascade, err);
 }

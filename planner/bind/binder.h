@@ -95,9 +95,10 @@ struct collated {
 struct binder {
 	struct resolver resolver;
 	struct bound_query *out;
-	const struct policy *policy; /* also inside a view that checks no rights */
-	const char *stack_start;     /* for the depth of views */
-	int part_count;		     /* see bind_count_part */
+	const struct policy *policy;	 /* also inside a view that checks no rights */
+	const char *stack_start;	 /* for the depth of views */
+	int part_count;			 /* see bind_count_part */
+	const PgQuery__IntoClause *into; /* the only one that the statement may have */
 	bool has_barriers;
 	bool collates; /* COLLATE has named a language */
 	struct LIST(struct collated) collated;
@@ -149,7 +150,7 @@ const struct column *bind_new_column(struct block *block, struct type type, cons
 /* The type's name with no modifier, for errors. */
 const char *bind_type_label(struct block *block, struct type type);
 /* Part `part` of the dotted name at `location`, with whether it was quoted. */
-struct identifier bind_identifier(const struct block *block, const char *text, int location,
+struct identifier bind_identifier(const struct statement *statement, const char *text, int location,
 				  int part);
 /* Notes that the values of the literals in the node shaped the plan. */
 void bind_pin(struct block *block, const PgQuery__Node *node);
@@ -194,8 +195,8 @@ struct from_item {
 	struct range_list ranges; /* the last has the columns of the whole item */
 };
 
-/* Leaves the clause's ranges visible. */
-struct plan *bind_from(struct block *block, struct nodes items);
+/* Joins the items to `plan`, which may be NULL.  Leaves the clause's ranges visible. */
+struct plan *bind_from(struct block *block, struct plan *plan, struct nodes items);
 bool bind_from_item(struct block *block, const PgQuery__Node *node, struct from_item *out);
 /* Adds the range to the block and the item, under the alias if there is one. */
 bool from_item_add(struct block *block, struct from_item *item, struct range range,
@@ -205,6 +206,8 @@ bool ranges_check_names(struct block *block, const struct range_list *a,
 /* Gives the first fields these names. */
 bool fields_rename(struct block *block, struct field_list *fields, struct nodes names,
 		   const char *kind, const char *owner);
+/* Notes that the statement uses it.  The name is not one of a WITH query. */
+const struct table *bind_find_table(struct block *block, const PgQuery__RangeVar *syntax);
 /* Leaves out the columns that `rights` do not cover. */
 bool bind_table(struct block *block, const struct table *table, const struct rights *rights,
 		const PgQuery__Alias *alias, struct from_item *out);
@@ -249,12 +252,22 @@ bool with_read(struct block *block, const PgQuery__RangeVar *name, struct relati
 bool bind_subselect(struct block *outer, const PgQuery__SelectStmt *select, struct relation *out);
 /* Likewise, but a field that is an untyped literal stays one, for a set operation to type. */
 bool bind_set_operand(struct block *outer, const PgQuery__SelectStmt *select, struct relation *out);
+/* True if there is no node. */
+bool bind_condition(struct block *block, enum clause clause, const PgQuery__Node *node,
+		    struct expr **out);
 bool bind_set_operation(struct block *block, const PgQuery__SelectStmt *select,
 			struct relation *out);
 /* Brings both to the same column types, and gives the fields of their combination. */
 bool set_operands_align(struct block *block, const char *operation, struct relation *left,
 			struct relation *right, struct field_list *out);
 bool bind_values(struct block *block, const PgQuery__SelectStmt *select, struct relation *out);
+/* Adds each row's cells, with no common types yet.  With `defaults`, a DEFAULT gives NULL. */
+bool bind_cells(struct block *block, const PgQuery__SelectStmt *select, bool defaults,
+		struct expr_list *cells, int *width);
+
+/* write.c */
+bool bind_insert(struct block *top, const PgQuery__InsertStmt *syntax, struct relation *out);
+bool bind_delete(struct block *top, const PgQuery__DeleteStmt *syntax, struct relation *out);
 
 /* output.c and output_plan.c */
 struct output_key {

@@ -36,10 +36,9 @@ const char *bind_type_label(struct block *block, struct type type)
 	return type_format(block->arena, type_of(type.id));
 }
 
-struct identifier bind_identifier(const struct block *block, const char *text, int location,
+struct identifier bind_identifier(const struct statement *statement, const char *text, int location,
 				  int part)
 {
-	const struct statement *statement = block->statement;
 	struct token token = { .start = location };
 	for (int i = 0; location >= 0 && i <= 2 * part; i++)
 		token = token_next(statement->text, statement->start + statement->length,

@@ -102,18 +102,30 @@ bool bind_table(struct block *block, const struct table *table, const struct rig
 	return from_item_add(block, out, range, alias);
 }
 
-static struct table_name table_name_of(struct block *block, const PgQuery__RangeVar *name)
+struct table_name bind_table_name(struct arena *arena, const struct statement *statement,
+				  const PgQuery__RangeVar *name)
 {
 	const char *texts[] = { name->catalogname, name->schemaname, name->relname };
 	struct identifier parts[3] = { 0 };
-	struct table_name fixed;
-	if (block->view && view_table_name(block, name->location, &fixed))
-		return fixed;
 	for (int i = 0, written = 0; i < 3; i++)
 		if (*texts[i])
-			parts[i] = bind_identifier(block, arena_strdup(block->arena, texts[i]),
+			parts[i] = bind_identifier(statement, arena_strdup(arena, texts[i]),
 						   name->location, written++);
 	return (struct table_name){ parts[0], parts[1], parts[2] };
+}
+
+const struct table *bind_find_table(struct block *block, const PgQuery__RangeVar *syntax)
+{
+	struct table_name name;
+	if (!block->view || !view_table_name(block, syntax->location, &name))
+		name = bind_table_name(block->arena, block->statement, syntax);
+	const struct table *table = names_find_table(block->names, block->arena, &name, block->err);
+	if (table)
+		LIST_PUSH(block->arena, &block->binder->out->tables,
+			  (struct bound_table){ name, table, block->view ? -1 : syntax->location });
+	else
+		block->err->location = syntax->location;
+	return table;
 }
 
 static bool bind_named(struct block *block, const PgQuery__Node *node, struct from_item *out)
@@ -128,13 +140,11 @@ static bool bind_named(struct block *block, const PgQuery__Node *node, struct fr
 				     (struct range){ syntax->relname, .fields = query.fields },
 				     syntax->alias);
 	}
-	struct table_name name = table_name_of(block, syntax);
-	const struct table *table = names_find_table(block->names, block->arena, &name, block->err);
-	if (table)
-		LIST_PUSH(block->arena, &block->binder->out->tables,
-			  (struct bound_table){ name, table, block->view ? -1 : syntax->location });
+	const struct table *table = bind_find_table(block, syntax);
 	const struct rights *rights = rights_of(block->names->policy, block->names->user);
-	if (table && bind_table(block, table, rights, syntax->alias, out))
+	if (table &&
+	    (rights_read_some(rights, table) || rights_deny("table", table->name, block->err)) &&
+	    bind_table(block, table, rights, syntax->alias, out))
 		return true;
 	block->err->location = syntax->location;
 	return false;
@@ -176,9 +186,8 @@ bool bind_from_item(struct block *block, const PgQuery__Node *node, struct from_
 	}
 }
 
-struct plan *bind_from(struct block *block, struct nodes items)
+struct plan *bind_from(struct block *block, struct plan *plan, struct nodes items)
 {
-	struct plan *plan = NULL;
 	block->clause = CLAUSE_FROM;
 	for (int i = 0; i < items.count; i++) {
 		struct from_item item;

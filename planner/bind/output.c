@@ -6,7 +6,7 @@ static bool find_by_name(struct block *block, const struct output *output,
 			 const PgQuery__ColumnRef *ref, const char *clause, int *position)
 {
 	struct identifier name =
-		bind_identifier(block, ref->fields[0]->string->sval, ref->location, 0);
+		bind_identifier(block->statement, ref->fields[0]->string->sval, ref->location, 0);
 	if (block->clause == CLAUSE_GROUP_BY && scope_has_column(block, name))
 		return true;
 	struct name_match best = { .wanted = name };

@@ -16,7 +16,8 @@ bool range_readable(struct block *block, const struct range *range)
 
 static struct identifier part_of(const struct block *block, const PgQuery__ColumnRef *ref, int part)
 {
-	return bind_identifier(block, ref->fields[part]->string->sval, ref->location, part);
+	return bind_identifier(block->statement, ref->fields[part]->string->sval, ref->location,
+			       part);
 }
 
 static bool spells(struct identifier wanted, const char *name)

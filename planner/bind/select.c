@@ -54,8 +54,8 @@ static bool add_extra_targets(struct block *block, struct field_list *out)
 	return true;
 }
 
-static bool bind_condition(struct block *block, enum clause clause, const PgQuery__Node *node,
-			   struct expr **out)
+bool bind_condition(struct block *block, enum clause clause, const PgQuery__Node *node,
+		    struct expr **out)
 {
 	*out = node ? bind_require(block, bind_in_clause(block, clause, node), TYPE_BOOL,
 				   clause_name(clause))
@@ -84,7 +84,7 @@ static struct plan *bind_clauses(struct block *block, const PgQuery__SelectStmt 
 				 struct output *output)
 {
 	struct expr *where, *having;
-	struct plan *plan = bind_from(block, NODES(select, from_clause));
+	struct plan *plan = bind_from(block, NULL, NODES(select, from_clause));
 	if (!plan || !window_define(block, NODES(select, window_clause)) ||
 	    !bind_select_list(block, NODES(select, target_list), &output->fields) ||
 	    !add_extra_targets(block, &output->fields) ||
@@ -153,16 +153,23 @@ static bool bind_tail(struct block *block, const PgQuery__SelectStmt *select, st
 	return true;
 }
 
+const PgQuery__IntoClause *select_into(const PgQuery__SelectStmt *select)
+{
+	while (select->larg)
+		select = select->larg;
+	return select->into_clause;
+}
+
 static bool bind_any(struct block *outer, const PgQuery__SelectStmt *select, bool keep_untyped,
 		     struct relation *out)
 {
-	if (select->into_clause)
-		return error_set(outer->err, SQLSTATE_READ_ONLY_TRANSACTION,
-				 "cannot execute SELECT INTO: sources are read-only");
+	if (select->into_clause && select->into_clause != outer->binder->into)
+		return error_at(outer->err, SQLSTATE_SYNTAX_ERROR,
+				select->into_clause->rel->location,
+				"SELECT ... INTO is not allowed here");
 	if (select->n_locking_clause)
-		return error_set(
-			outer->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-			"FOR UPDATE and FOR SHARE are not supported: sources are read-only");
+		return error_set(outer->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "FOR UPDATE and FOR SHARE are not supported");
 	struct block with = block_inside(outer);
 	with.extra_targets = outer->extra_targets;
 	if (!bind_count_part(outer) ||

@@ -1,14 +1,27 @@
 /* planner/bind/values.c: binds VALUES. */
 #include "planner/bind/binder.h"
 
-static bool bind_cells(struct block *block, const PgQuery__SelectStmt *select,
-		       struct expr_list *cells, int *width)
+static bool bind_row_items(struct block *block, struct nodes row, bool defaults,
+			   struct field_list *out)
+{
+	for (int i = 0; i < row.count; i++) {
+		if (defaults && NODE_IS(row.items[i], SET_TO_DEFAULT))
+			LIST_PUSH(block->arena, out, (struct field){ 0 });
+		else if (!bind_items(block, (struct nodes){ &row.items[i], 1 }, out))
+			return false;
+	}
+	return true;
+}
+
+bool bind_cells(struct block *block, const PgQuery__SelectStmt *select, bool defaults,
+		struct expr_list *cells, int *width)
 {
 	struct field_list items = { 0 };
 	block->clause = CLAUSE_VALUES;
 	for (size_t row = 0; row < select->n_values_lists; row++) {
 		items.count = 0;
-		if (!bind_items(block, NODES(select->values_lists[row]->list, items), &items))
+		if (!bind_row_items(block, NODES(select->values_lists[row]->list, items), defaults,
+				    &items))
 			return false;
 		if (row && items.count != *width)
 			return error_at(block->err, SQLSTATE_SYNTAX_ERROR,
@@ -25,7 +38,7 @@ bool bind_values(struct block *block, const PgQuery__SelectStmt *select, struct 
 {
 	struct plan *plan = plan_new(block->builder, PLAN_VALUES, NULL, NULL);
 	int width = 0, height = plan->values.row_count = (int)select->n_values_lists;
-	if (!bind_cells(block, select, &plan->values.cells, &width))
+	if (!bind_cells(block, select, false, &plan->values.cells, &width))
 		return false;
 	struct expr **cells = plan->values.cells.items;
 	struct expr **column = ARENA_ARRAY(block->arena, struct expr *, height);

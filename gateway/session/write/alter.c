@@ -1,0 +1,302 @@
+/* gateway/session/write/alter.c: ALTER TABLE, DROP TABLE, and the statements on schemas. */
+#include "catalog/metadata.h"
+#include "gateway/session/write/write.h"
+
+#define SQLSTATE_DUPLICATE_SCHEMA "42P06"
+#define ALTER(name) PG_QUERY__ALTER_TABLE_TYPE__AT_##name
+#define CASCADES(node) ((node)->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE)
+
+static bool change_table(struct portal *portal, struct table_change change, struct error *err)
+{
+	return write_change(portal, change.table->catalog, change, err);
+}
+
+/* After a failure to find a table. */
+static bool skip_missing(struct portal *portal, bool missing_ok, struct error *err)
+{
+	bool is_missing = error_is(err, SQLSTATE_UNDEFINED_TABLE) ||
+			  error_is(err, SQLSTATE_INVALID_CATALOG_NAME);
+	return command_skip_if(portal, missing_ok && is_missing, err);
+}
+
+static bool check_new_column(const struct table *table, const char *name, struct error *err)
+{
+	return table_find_column(table, name) < 0 ||
+	       error_set(err, SQLSTATE_DUPLICATE_COLUMN,
+			 "column \"%s\" of relation \"%s\" already exists", name, table->name);
+}
+
+static bool find_column(const struct table *table, const char *name, struct table_column *out,
+			struct error *err)
+{
+	int position = table_find_column(table, name);
+	if (position < 0 || table->columns.items[position].hidden)
+		return error_set(err, SQLSTATE_UNDEFINED_COLUMN,
+				 "column \"%s\" of relation \"%s\" does not exist", name,
+				 table->name);
+	*out = table->columns.items[position];
+	return true;
+}
+
+static bool add_column(struct portal *portal, const struct table *table,
+		       const PgQuery__AlterTableCmd *node, struct error *err)
+{
+	struct table_change change = { CHANGE_ADD_COLUMN, table };
+	if (!check_new_column(table, node->def->column_def->colname, err))
+		return command_skip_if(portal, node->missing_ok, err);
+	return write_read_column(portal, node->def->column_def, &change.column, err) &&
+	       change_table(portal, change, err);
+}
+
+/* Makes a change that views may not be able to follow. */
+static bool change_under_views(struct portal *portal, struct table_change change, bool cascade,
+			       struct error *err)
+{
+	struct table_list readers;
+	return views_working_on(portal, change.table, &readers, err) &&
+	       change_table(portal, change, err) &&
+	       views_drop_broken(portal, change.table, &readers, cascade, err);
+}
+
+static bool drop_column(struct portal *portal, const struct table *table,
+			const PgQuery__AlterTableCmd *node, struct error *err)
+{
+	struct table_change change = { CHANGE_DROP_COLUMN, table };
+	if (!find_column(table, node->name, &change.column, err))
+		return command_skip_if(portal, node->missing_ok, err);
+	return change_under_views(portal, change, CASCADES(node), err);
+}
+
+static bool set_options(struct portal *portal, const struct table *table,
+			const PgQuery__AlterTableCmd *node, struct error *err)
+{
+	struct table_change change = { CHANGE_OPTIONS, table };
+	const PgQuery__List *options = node->def->list;
+	return write_read_options(portal, options->items, options->n_items,
+				  node->subtype == ALTER(ResetRelOptions), &change.options, err) &&
+	       change_table(portal, change, err);
+}
+
+static bool alter(struct portal *portal, const struct table *table,
+		  const PgQuery__AlterTableCmd *node, struct error *err)
+{
+	switch (node->subtype) {
+	case ALTER(AddColumn):
+		return add_column(portal, table, node, err);
+	case ALTER(DropColumn):
+		return drop_column(portal, table, node, err);
+	case ALTER(SetRelOptions):
+	case ALTER(ResetRelOptions):
+		return set_options(portal, table, node, err);
+	case ALTER(AddConstraint):
+		return write_refuse_constraint(node->def->constraint, err);
+	default:
+		write_refuse_if(true, "this form of ALTER TABLE", err);
+		return error_hint(err, "It takes ADD, DROP and RENAME COLUMN, RENAME TO, SET (...) "
+				       "and RESET (...).");
+	}
+}
+
+/* A source without branches could not take the first change back if the second failed. */
+static bool check_one_change(const struct table *table, size_t count, struct error *err)
+{
+	return count == 1 || table->catalog->trunk ||
+	       error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			 "catalog \"%s\" takes one change in each statement", table->catalog->name);
+}
+
+bool run_alter_table(struct portal *portal, struct error *err)
+{
+	const PgQuery__AlterTableStmt *node = portal->request.node->alter_table_stmt;
+	for (size_t i = 0; i < node->n_cmds; i++) {
+		const struct table *table =
+			write_find_target(portal, &portal->request, node->relation, TO_ALTER, err);
+		if (!table)
+			return skip_missing(portal, node->missing_ok, err);
+		if (!check_one_change(table, node->n_cmds, err) ||
+		    !alter(portal, table, node->cmds[i]->alter_table_cmd, err))
+			return false;
+	}
+	return true;
+}
+
+/* Grants go by name, so only one who may read all of a table can give it, or a column, another. */
+static bool check_new_name(struct portal *portal, const struct table *table, const char *name,
+			   struct error *err)
+{
+	struct object_name object = { table->catalog->name, table->schema, name };
+	const struct rights *rights = session_rights(portal->session);
+	const struct table *other;
+	if (!write_enter(portal, table->catalog, TO_CREATE, object, err) ||
+	    !metadata_table(table->catalog, &portal->arena, table->schema, name, &other, err))
+		return false;
+	if (!rights_cover_table(rights, table, NULL))
+		return rights_deny("table", table->name, err);
+	return !other || command_name_is_taken(portal, object, name, true, false, err);
+}
+
+bool run_rename(struct portal *portal, struct error *err)
+{
+	const PgQuery__RenameStmt *node = portal->request.node->rename_stmt;
+	const struct table *table =
+		write_find_target(portal, &portal->request, node->relation, TO_ALTER, err);
+	if (!table)
+		return skip_missing(portal, node->missing_ok, err);
+	struct table_change change = { CHANGE_RENAME_TABLE, table, .name = node->newname };
+	if (node->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_TABLE)
+		return check_new_name(portal, table, node->newname, err) &&
+		       views_drop_readers(portal, table, false, err) &&
+		       change_table(portal, change, err);
+	change.kind = CHANGE_RENAME_COLUMN;
+	if (!rights_cover_table(session_rights(portal->session), table, NULL))
+		return rights_deny("table", table->name, err);
+	return find_column(table, node->subname, &change.column, err) &&
+	       check_new_column(table, node->newname, err) &&
+	       change_under_views(portal, change, false, err);
+}
+
+bool write_drop_table(struct portal *portal, const struct table *table, bool cascade,
+		      struct error *err)
+{
+	return views_drop_readers(portal, table, cascade, err) &&
+	       change_table(portal, (struct table_change){ CHANGE_DROP_TABLE, table }, err);
+}
+
+static bool has_table(const struct table_list *tables, const struct table *table)
+{
+	LIST_EACH(each, tables)
+		if ((*each)->catalog == table->catalog && !strcmp((*each)->schema, table->schema) &&
+		    !strcmp((*each)->name, table->name))
+			return true;
+	return false;
+}
+
+bool run_drop_table(struct portal *portal, struct error *err)
+{
+	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
+	struct table_list tables = { 0 };
+	if (!command_check_writable(portal, err))
+		return false;
+	for (size_t i = 0; i < node->n_objects; i++) {
+		struct table_name name;
+		if (!node_table_name(portal, node->objects[i]->list, &name, err))
+			return false;
+		const struct table *table = write_find_table(portal, &name, TO_ALTER, err);
+		if (!table && error_is(err, SQLSTATE_UNDEFINED_TABLE))
+			snprintf(err->message, sizeof(err->message), "table \"%s\" does not exist",
+				 name.table.text);
+		if (!table && !skip_missing(portal, node->missing_ok, err))
+			return false;
+		if (table && !has_table(&tables, table))
+			LIST_PUSH(&portal->arena, &tables, (struct table *)table);
+	}
+	LIST_EACH(table, &tables)
+		if (!check_one_change(*table, (size_t)tables.count, err))
+			return false;
+	LIST_EACH(table, &tables)
+		if (!write_drop_table(portal, *table, CASCADES(node), err))
+			return false;
+	return true;
+}
+
+bool run_vacuum(struct portal *portal, struct error *err)
+{
+	const PgQuery__VacuumStmt *node = portal->request.node->vacuum_stmt;
+	if (!node->is_vacuumcmd || !node->n_rels)
+		return refuse_statement(portal->request.node, err);
+	for (size_t i = 0; i < node->n_rels; i++) {
+		const struct table *table =
+			write_find_target(portal, &portal->request,
+					  node->rels[i]->vacuum_relation->relation, TO_ALTER, err);
+		if (!table ||
+		    !change_table(portal, (struct table_change){ CHANGE_COMPACT, table }, err))
+			return false;
+	}
+	return true;
+}
+
+/* The grammar gives a schema one name, so that is catalog__schema or one in the database. */
+bool run_create_schema(struct portal *portal, struct error *err)
+{
+	const PgQuery__CreateSchemaStmt *node = portal->request.node->create_schema_stmt;
+	struct name_scope names = session_names(portal->session, portal->settings);
+	struct schema_name place;
+	if (!write_refuse_if(node->authrole || node->n_schema_elts,
+			     "CREATE SCHEMA with an owner or contents", err) ||
+	    !names_place_schema(&names, &portal->arena, node->schemaname, &place, err))
+		return false;
+	struct object_name object = { place.catalog->name, place.schema };
+	struct catalog *catalog = write_enter(portal, place.catalog, TO_CREATE, object, err);
+	const struct string_list *schemas =
+		catalog ? metadata_schemas(catalog, &portal->arena, err) : NULL;
+	if (!schemas)
+		return false;
+	LIST_EACH(schema, schemas) {
+		if (!strcmp(*schema, place.schema)) {
+			error_set(err, SQLSTATE_DUPLICATE_SCHEMA, "schema \"%s\" already exists",
+				  node->schemaname);
+			return command_skip_if(portal, node->if_not_exists, err);
+		}
+	}
+	return write_change(portal, catalog,
+			    (struct table_change){ CHANGE_CREATE_SCHEMA, .name = place.schema },
+			    err);
+}
+
+static bool empty_schema(struct portal *portal, struct catalog *catalog, const char *schema,
+			 bool cascade, struct error *err)
+{
+	const struct table_list *tables = metadata_tables(catalog, &portal->arena, schema, err);
+	if (!tables)
+		return false;
+	if (tables->count && !(cascade && catalog->trunk)) {
+		error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
+			  "cannot drop schema %s because other objects depend on it", schema);
+		return error_hint(
+			err, catalog->trunk
+				     ? "Use DROP ... CASCADE to drop the dependent objects too."
+				     : "Drop its tables first.");
+	}
+	LIST_EACH(listed, tables) {
+		const struct table *table;
+		if (!metadata_table(catalog, &portal->arena, schema, (*listed)->name, &table,
+				    err) ||
+		    (table && !write_drop_table(portal, table, true, err)))
+			return false;
+		session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
+			       "drop cascades to table %s.%s", schema, (*listed)->name);
+	}
+	return true;
+}
+
+static bool drop_schema(struct portal *portal, const char *name, struct error *err)
+{
+	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
+	struct name_scope names = session_names(portal->session, portal->settings);
+	struct schema_name place;
+	if (!names_find_schema(&names, &portal->arena, (struct identifier){ 0 },
+			       (struct identifier){ name, true }, &place, err))
+		return command_skip_if(
+			portal, node->missing_ok && error_is(err, SQLSTATE_INVALID_SCHEMA_NAME),
+			err);
+	if (!strcmp(place.catalog->name, TEMPORARY_CATALOG))
+		return error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist",
+				 name);
+	struct object_name object = { place.catalog->name, place.schema };
+	struct catalog *catalog = write_enter(portal, place.catalog, TO_ALTER, object, err);
+	return catalog &&
+	       write_refuse_if(!catalog->trunk && node->n_objects > 1,
+			       "dropping several of a source's schemas at once", err) &&
+	       empty_schema(portal, catalog, place.schema, CASCADES(node), err) &&
+	       write_change(portal, catalog,
+			    (struct table_change){ CHANGE_DROP_SCHEMA, .name = place.schema }, err);
+}
+
+bool run_drop_schema(struct portal *portal, struct error *err)
+{
+	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
+	for (size_t i = 0; i < node->n_objects; i++)
+		if (!drop_schema(portal, node->objects[i]->string->sval, err))
+			return false;
+	return true;
+}

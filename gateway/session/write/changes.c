@@ -1,0 +1,183 @@
+/* gateway/session/write/changes.c: a transaction's branches, from the first write to the end. */
+#include "gateway/session/write/changes.h"
+
+#include "catalog/metadata.h"
+#include "gateway/session/command.h"
+#include "gateway/session/write/temporary.h"
+#include "gateway/session/write/writer.h"
+
+static const struct write_calls *calls_of(const struct catalog *catalog)
+{
+	return catalog->source->connector->writes;
+}
+
+static bool refuse_in_transaction(const char *catalog, struct error *err)
+{
+	error_set(err, SQLSTATE_ACTIVE_TRANSACTION,
+		  "catalog \"%s\" cannot be written inside a transaction block", catalog);
+	return error_hint(err, "Send the statement on its own, with autocommit on. Only a store "
+			       "and temporary tables take part in transactions.");
+}
+
+static bool check_only_lasting(const struct changes *changes, const struct catalog *catalog,
+			       struct error *err)
+{
+	const struct catalog *other = changes->branches[BRANCH_LASTING];
+	if (!other)
+		return true;
+	error_set(err, SQLSTATE_ACTIVE_TRANSACTION,
+		  "one transaction cannot write both catalog \"%s\" and catalog \"%s\"",
+		  other->name, catalog->name);
+	return error_hint(err, "Commit between the two.");
+}
+
+static bool reads_catalog(struct portal *portal, const struct catalog *catalog)
+{
+	struct plan_list reads = portal_table_reads(portal);
+	LIST_EACH(read, &reads)
+		if (!strcmp((*read)->table.table->catalog->name, catalog->name))
+			return true;
+	return false;
+}
+
+/* An open cursor must neither see the write nor depend on the branch, so its rows are kept. */
+static bool store_cursors(struct session *session, const struct catalog *catalog, bool only_held,
+			  struct error *err)
+{
+	for (struct portal *portal = session->portals; portal; portal = portal->next)
+		if (portal != session->running && portal->state != PORTAL_FAILED &&
+		    (only_held ? portal->hold : portal->command->run == portal_stream) &&
+		    reads_catalog(portal, catalog) && !portal_store_rest(portal, err))
+			return false;
+	return true;
+}
+
+/* In REPEATABLE READ, a branch starts from the transaction's snapshot, and stays there. */
+static bool freeze(struct portal *portal, struct catalog *branch, struct error *err)
+{
+	struct reader_set *readers = transaction_readers(portal);
+	if (!readers)
+		return true;
+	struct execution_options options = { .budget = &portal->budget,
+					     .sources_held = &portal->session->sources_held };
+	struct reader *snapshot = reader_set_borrow(readers, branch->trunk->source, &options, err);
+	if (snapshot)
+		calls_of(branch)->freeze(branch->source, snapshot);
+	return snapshot || catalog_error(branch, err);
+}
+
+static struct catalog *open_branch(struct portal *portal, struct catalog *trunk, struct error *err)
+{
+	struct changes *changes = &portal->session->transaction.changes;
+	int kind = catalog_is_private(trunk) ? BRANCH_TEMPORARY : BRANCH_LASTING;
+	if (kind == BRANCH_LASTING && !check_only_lasting(changes, trunk, err))
+		return NULL;
+	struct catalog *branch = changes->branches[kind] = catalog_branch(trunk, err);
+	if (!branch)
+		return NULL;
+	session_use_catalog(portal->session, branch);
+	return kind == BRANCH_TEMPORARY || freeze(portal, branch, err) ? branch : NULL;
+}
+
+struct catalog *changes_enter(struct portal *portal, struct catalog *catalog, struct error *err)
+{
+	struct session *session = portal->session;
+	if (!calls_of(catalog)->branch) {
+		if (transaction_is_block(portal) && !transaction_ends_with(portal)) {
+			refuse_in_transaction(catalog->name, err);
+			return NULL;
+		}
+		return check_only_lasting(&session->transaction.changes, catalog, err) ? catalog
+										       : NULL;
+	}
+	if (!store_cursors(session, catalog, false, err))
+		return NULL;
+	catalog = catalog_set_find(session_catalogs(session), catalog->name);
+	if (!catalog->trunk)
+		catalog = open_branch(portal, catalog, err);
+	session_hold_catalogs(session, &portal->arena);
+	return catalog;
+}
+
+static bool close_writer(struct changes *changes, bool commit, struct error *err)
+{
+	struct table_writer *writer = changes->writer;
+	changes->writer = NULL;
+	return !writer || table_writer_close(writer, commit, err);
+}
+
+bool changes_flush(struct session *session, struct error *err)
+{
+	struct changes *changes = &session->transaction.changes;
+	const struct catalog *catalog =
+		changes->writer ? table_writer_catalog(changes->writer) : NULL;
+	if (catalog && !catalog->trunk)
+		return refuse_in_transaction(catalog->name, err);
+	return close_writer(changes, true, err);
+}
+
+bool changes_any(const struct changes *changes)
+{
+	return changes->writer || changes->branches[BRANCH_LASTING] ||
+	       changes->branches[BRANCH_TEMPORARY];
+}
+
+struct changes_mark changes_mark(const struct changes *changes)
+{
+	struct changes_mark mark = { 0 };
+	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
+		const struct catalog *branch = changes->branches[kind];
+		mark.has_branch[kind] = branch;
+		if (branch)
+			mark.marks[kind] = calls_of(branch)->mark(branch->source);
+	}
+	return mark;
+}
+
+static void leave_branch(struct session *session, int kind)
+{
+	struct catalog **branch = &session->transaction.changes.branches[kind];
+	session_use_catalog(session, (*branch)->trunk);
+	catalog_drop(*branch);
+	*branch = NULL;
+}
+
+void changes_rewind(struct session *session, const struct changes_mark *mark)
+{
+	struct changes *changes = &session->transaction.changes;
+	struct error ignored;
+	close_writer(changes, false, &ignored);
+	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
+		struct catalog *branch = changes->branches[kind];
+		if (branch && mark->has_branch[kind]) {
+			calls_of(branch)->rewind(branch->source, mark->marks[kind]);
+			metadata_forget(branch);
+		} else if (branch) {
+			leave_branch(session, kind);
+		}
+	}
+}
+
+bool changes_commit(struct session *session, struct error *err)
+{
+	struct changes *changes = &session->transaction.changes;
+	for (int kind = 0; kind < BRANCH_KINDS; kind++)
+		if (changes->branches[kind] &&
+		    !store_cursors(session, changes->branches[kind], true, err))
+			return false;
+	if (!close_writer(changes, true, err) ||
+	    (changes->branches[BRANCH_TEMPORARY] &&
+	     !temporary_before_commit(session, changes->branches[BRANCH_TEMPORARY], err)))
+		return false;
+	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
+		struct catalog *branch = changes->branches[kind];
+		if (!branch)
+			continue;
+		bool merged = calls_of(branch)->merge(branch->source, err);
+		metadata_forget(branch->trunk);
+		if (!merged)
+			return catalog_error(branch, err);
+		leave_branch(session, kind);
+	}
+	return true;
+}

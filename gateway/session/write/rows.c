@@ -1,0 +1,118 @@
+/* gateway/session/write/rows.c: runs rows into a writer; INSERT, DELETE and TRUNCATE. */
+#include <inttypes.h>
+
+#include "catalog/metadata.h"
+#include "gateway/session/write/write.h"
+#include "gateway/session/write/writer.h"
+
+static bool check_kind(const struct portal *portal, const struct write_request *request,
+		       struct error *err)
+{
+	const struct catalog *catalog = request->table->catalog;
+	return catalog->source->connector->writes->kinds >> request->kind & 1 ||
+	       error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "catalog \"%s\" does not support %s",
+			 catalog->name, portal->tag);
+}
+
+bool write_begin(struct portal *portal, const struct write_request *request, struct error *err)
+{
+	struct table_writer **writer = &portal->session->transaction.changes.writer;
+	if (*writer && table_writer_takes(*writer, request))
+		return true;
+	if (!check_kind(portal, request, err) || !changes_flush(portal->session, err))
+		return false;
+	*writer = table_writer_open(portal->session, request, err);
+	return *writer;
+}
+
+bool write_add(struct portal *portal, const struct batch *batch, struct error *err)
+{
+	portal->written += batch->count;
+	portal->session->progress.rows += batch->count;
+	return table_writer_add(portal->session->transaction.changes.writer, batch, err);
+}
+
+/* The execution ends before the writer does, which may be waiting for its connection. */
+bool write_query(struct portal *portal, const struct write_request *request, struct error *err)
+{
+	if ((portal_table_reads(portal).count && !changes_flush(portal->session, err)) ||
+	    !portal_admit(portal, err) || !write_begin(portal, request, err) ||
+	    !portal_execute(portal, portal->profiles, err))
+		return false;
+	for (struct batch batch; execution_next(portal->execution, &batch, err);) {
+		if (!batch.count) {
+			if (!portal->profiles)
+				portal_stop(portal);
+			return true;
+		}
+		if (!write_add(portal, &batch, err))
+			break;
+	}
+	return false;
+}
+
+bool write_change(struct portal *portal, struct catalog *catalog, struct table_change change,
+		  struct error *err)
+{
+	const struct write_calls *calls = catalog->source->connector->writes;
+	if (!calls->change)
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "catalog \"%s\" does not support %s", catalog->name, portal->tag);
+	if (!changes_flush(portal->session, err))
+		return false;
+	change.env = &portal->env;
+	change.work = (struct read_options){ 0, &portal->budget, portal->env.interrupt };
+	bool changed = calls->change(catalog->source, &change, err);
+	metadata_forget(catalog);
+	return changed || catalog_error(catalog, err);
+}
+
+void write_set_tag(struct portal *portal, const char *tag)
+{
+	portal->tag = arena_printf(&portal->arena, "%s %" PRIu64, tag, portal->written);
+}
+
+/* It is planned only now, so that it reads what the transaction has written. */
+bool write_rows(struct portal *portal, const struct request *statement, struct error *err)
+{
+	const PgQuery__Node *node = statement->node;
+	bool inserts = node->node_case == NODE(INSERT_STMT);
+	if (!write_find_target(portal, statement,
+			       inserts ? node->insert_stmt->relation : node->delete_stmt->relation,
+			       inserts ? TO_INSERT : TO_DELETE, err) ||
+	    !portal_plan(portal, statement, err))
+		return false;
+	const struct write_target *target = &portal->query->target;
+	struct write_request request = { inserts ? WRITE_APPEND : WRITE_DELETE, target->table,
+					 target->columns };
+	return write_query(portal, &request, err);
+}
+
+/* For EXECUTE, the prepared statement is the planned one. */
+bool run_rows(struct portal *portal, struct error *err)
+{
+	struct request statement = portal->planned.node ? portal->planned : portal->request;
+	if (!write_rows(portal, &statement, err))
+		return false;
+	write_set_tag(portal,
+		      statement.node->node_case == NODE(INSERT_STMT) ? "INSERT 0" : "DELETE");
+	return true;
+}
+
+bool run_truncate(struct portal *portal, struct error *err)
+{
+	const PgQuery__TruncateStmt *node = portal->request.node->truncate_stmt;
+	if (!command_check_writable(portal, err))
+		return false;
+	for (size_t i = 0; i < node->n_relations; i++) {
+		const struct table *table = write_find_target(
+			portal, &portal->request, node->relations[i]->range_var, TO_DELETE, err);
+		if (!table)
+			return false;
+		struct write_request request = { WRITE_REPLACE, table,
+						 write_all_columns(&portal->arena, table) };
+		if (!write_begin(portal, &request, err))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,25 @@
+/*
+ * gateway/session/write/writer.h: a connector's writer, behind the checks that PostgreSQL makes of
+ * each row.  It has its own memory, so that it can outlive its statement.
+ */
+#ifndef GATEWAY_SESSION_WRITE_WRITER_H
+#define GATEWAY_SESSION_WRITE_WRITER_H
+
+#include "catalog/write.h"
+#include "gateway/session/portal.h"
+
+/* Copies the request, and fills in `env` and `work`.  Its table names its catalog. */
+struct table_writer *table_writer_open(struct session *session, const struct write_request *request,
+				       struct error *err);
+struct catalog *table_writer_catalog(const struct table_writer *writer);
+/* True if the request's rows could go to this writer as well. */
+bool table_writer_takes(const struct table_writer *writer, const struct write_request *request);
+/* Values have their columns' types, but need not fit the modifiers yet. */
+bool table_writer_add(struct table_writer *writer, const struct batch *batch, struct error *err);
+bool table_writer_close(struct table_writer *writer, bool commit, struct error *err);
+
+/* Rounds or pads the values as assigning them to the column does, or fails as that would. */
+bool column_assign(struct arena *arena, const struct expr_env *env, const struct table *table,
+		   int position, struct vector *values, size_t count, struct error *err);
+
+#endif
