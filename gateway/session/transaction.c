@@ -156,8 +156,10 @@ bool transaction_shares_readers(const struct portal *portal)
 
 bool transaction_tolerates_staleness(const struct portal *portal)
 {
-	return !transaction_shares_readers(portal) &&
-	       !portal->session->transaction.undo.steps.count;
+	const struct transaction *transaction = &portal->session->transaction;
+	command_step *run = portal->command ? portal->command->run : NULL;
+	return !transaction_shares_readers(portal) && !transaction->undo.steps.count &&
+	       !changes_any(&transaction->changes) && run != run_rows && run != run_table_as;
 }
 
 struct reader_set *transaction_readers(const struct portal *portal)
