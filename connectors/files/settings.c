@@ -7,11 +7,6 @@
 #include "core/scan.h"
 #include "storage/connector.h"
 
-#define NULL_KEY "files.null-text"
-#define SAMPLE_KEY "files.sample-size"
-#define MIN_SAMPLE (1 << 10)
-#define MAX_SAMPLE (512 << 20)
-
 const struct property_key files_keys[] = {
 	{ LOCATION_KEY, PROPERTY_TEXT },
 	{ TEXT_TYPES_KEY, PROPERTY_TEXT },
@@ -21,65 +16,10 @@ const struct property_key files_keys[] = {
 	{ TEXT_ENCODING_KEY, PROPERTY_TEXT },
 	{ TEXT_HEADER_KEY, PROPERTY_BOOL },
 	{ TEXT_SHORT_ROWS_KEY, PROPERTY_BOOL, "false" },
-	{ NULL_KEY, PROPERTY_TEXT },
-	{ SAMPLE_KEY, PROPERTY_SIZE, "2MB" },
+	{ TEXT_NULL_KEY, PROPERTY_TEXT },
+	{ TEXT_SAMPLE_KEY, PROPERTY_SIZE, "2MB" },
 	{ 0 },
 };
-
-static const char *copy_text(struct arena *arena, const struct properties *properties,
-			     const char *key)
-{
-	const char *text = properties_text(properties, key);
-	return text && *text ? arena_strdup(arena, text) : NULL;
-}
-
-/* 1 or 2 for the value that the key has, and 0 if it has none. */
-static bool read_choice(const struct properties *properties, const char *key, const char *first,
-			const char *second, int *out, struct error *err)
-{
-	const char *text = properties_text(properties, key);
-	*out = !text ? 0 : !strcasecmp(text, first) ? 1 : 2;
-	return *out < 2 || !strcasecmp(text, second) ||
-	       properties_error(properties, key, err, "\"%s\" must be \"%s\" or \"%s\"", key, first,
-				second);
-}
-
-static bool read_delimiter(const struct properties *properties, char *out, struct error *err)
-{
-	const char *text = properties_text(properties, TEXT_DELIMITER_KEY);
-	if (!text)
-		return true;
-	if (!strcasecmp(text, "tab"))
-		text = "\t";
-	*out = *text;
-	return (strlen(text) == 1 && !strchr("\"\r\n", *text)) ||
-	       properties_error(properties, TEXT_DELIMITER_KEY, err,
-				"\"" TEXT_DELIMITER_KEY "\" must be one character, or \"tab\"");
-}
-
-static bool read_text_options(struct arena *arena, const struct properties *properties,
-			      struct text_options *out, struct error *err)
-{
-	int point, order;
-	if (!read_choice(properties, TEXT_DECIMAL_KEY, ".", ",", &point, err) ||
-	    !read_choice(properties, TEXT_DATE_ORDER_KEY, "dmy", "mdy", &order, err) ||
-	    !read_delimiter(properties, &out->delimiter, err))
-		return false;
-	out->spelling = (struct spelling){ "\0.,"[point], (enum day_order)order };
-	if (properties_has(properties, TEXT_HEADER_KEY))
-		out->header = properties_bool(properties, TEXT_HEADER_KEY) ? HEADER_PRESENT
-									   : HEADER_ABSENT;
-	out->encoding = copy_text(arena, properties, TEXT_ENCODING_KEY);
-	if (out->encoding &&
-	    (!strcasecmp(out->encoding, "UTF-8") || !strcasecmp(out->encoding, "UTF8")))
-		out->encoding = NULL;
-	out->null_text = copy_text(arena, properties, NULL_KEY);
-	out->pads_short_rows = properties_bool(properties, TEXT_SHORT_ROWS_KEY);
-	out->sample_size = (size_t)properties_number(properties, SAMPLE_KEY);
-	return (out->sample_size >= MIN_SAMPLE && out->sample_size <= MAX_SAMPLE) ||
-	       properties_error(properties, SAMPLE_KEY, err,
-				"\"" SAMPLE_KEY "\" must be from 1kB to 512MB");
-}
 
 /* Names and types may both hold spaces, so the type starts at the first one that leaves a type. */
 static bool add_declaration(struct files_source *source, const char *start, const char *end)
@@ -134,15 +74,16 @@ struct type files_declared_type(const struct files_source *source, struct arena 
 static bool read_location(struct files_source *source, const struct properties *properties,
 			  struct error *err)
 {
-	const char *location = copy_text(&source->arena, properties, LOCATION_KEY);
-	if (!location) {
+	const char *location = properties_text(properties, LOCATION_KEY);
+	if (!location || !*location) {
 		properties_error(properties, LOCATION_KEY, err,
 				 "key \"" LOCATION_KEY "\" is missing");
 		return error_hint(err, "Write " LOCATION_KEY
 				       "=PATH, with the path or URL of a folder or file.");
 	}
 	struct error cause;
-	if (!(location = file_location(&source->arena, location, &cause))) {
+	if (!(location = file_location(&source->arena, arena_strdup(&source->arena, location),
+				       &cause))) {
 		properties_error(properties, LOCATION_KEY, err, "%s", cause.message);
 		return error_hint(err, "%s", cause.hint);
 	}
@@ -170,7 +111,7 @@ bool files_configure(struct files_source *source, const struct properties *prope
 {
 	if (!read_location(source, properties, err) ||
 	    !read_declarations(source, properties, err) ||
-	    !read_text_options(&source->arena, properties, &source->delimited, err))
+	    !text_options_read(&source->arena, properties, &source->delimited, err))
 		return false;
 	source->tabbed = source->json = source->delimited;
 	source->tabbed.delimiter = source->delimited.delimiter ? '\t' : 0;

@@ -2,6 +2,7 @@
 #ifndef STORAGE_TEXT_TEXT_H
 #define STORAGE_TEXT_TEXT_H
 
+#include "catalog/properties.h"
 #include "storage/format.h"
 
 /* Catalog keys that errors point to. */
@@ -11,6 +12,8 @@
 #define TEXT_DELIMITER_KEY "files.delimiter"
 #define TEXT_ENCODING_KEY "files.encoding"
 #define TEXT_HEADER_KEY "files.header"
+#define TEXT_NULL_KEY "files.null-text"
+#define TEXT_SAMPLE_KEY "files.sample-size"
 #define TEXT_SHORT_ROWS_KEY "files.pad-short-rows"
 
 #define HIVE_DELIMITER '\001'
@@ -39,6 +42,9 @@ struct text_options {
 	const struct text_dialect *dialect; /* optional: see reader.h */
 };
 
+/* Sets the members that have one of the keys above.  The properties have been checked. */
+bool text_options_read(struct arena *arena, const struct properties *properties,
+		       struct text_options *out, struct error *err);
 /* The length of a name's ending that stands for a compression, such as ".gz"; or 0. */
 size_t text_compression_suffix(const char *name);
 
