@@ -1,6 +1,8 @@
 # autogen.sh lists the source files and unit tests in sources.am: run it after adding one.
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_builddir) $(LIBRARY_CFLAGS)
+# Given to one file alone, so that a compiler cache serves any prefix.
+gateway/cli/installed.$(OBJEXT): AM_CPPFLAGS += -DINSTALLED_ETC='"$(installed_etc)"'
 AM_CFLAGS = -std=gnu11 -pthread $(MODE_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wno-unused-parameter -Wno-missing-field-initializers
@@ -23,6 +25,7 @@ LDADD = libferryql.a $(CMOCKA_LIBS) $(LIBRARIES_USED)
 t_unit_allocations_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 
 include $(srcdir)/sources.am
+include $(srcdir)/packaging/install.am
 
 if HAVE_HBASE
 nodist_libferryql_a_SOURCES = connectors/hbase/wire.pb-c.c
@@ -51,7 +54,7 @@ dist-hook:
 gateway/http/assets.$(OBJEXT): gateway/http/openapi.yaml
 
 EXTRA_DIST = gateway/http/openapi.yaml $(console_inputs) \
-	CHANGELOG.md LICENSE README.md autogen.sh quickstart bench demo docs etc t tools \
+	CONTRIBUTING.md autogen.sh quickstart setup.cfg bench debian demo docs etc packaging t tools \
 	connectors/hbase/wire.proto
 
 check-local: ferryql $(check_PROGRAMS)

@@ -27,8 +27,9 @@ static const char usage[] =
 	"  user     Manage logins. A new password is read from the terminal or standard input.\n"
 	"\n"
 	"Options:\n"
-	"  --etc DIR        The folder with ferryql.properties and catalog/ (default: etc).\n"
-	"  --data DIR       The folder for logins and views (default: data).\n"
+	"  --etc DIR        The folder with ferryql.properties and catalog/ (default: etc here,\n"
+	"                   or else the installed one).\n"
+	"  --data DIR       The folder for logins, views and stored tables (default: data).\n"
 	"  --listen ADDR    The address to listen on (default: 127.0.0.1).\n"
 	"  --port N         The port for PostgreSQL clients (default: 5433).\n"
 	"  --http-port N    The port for the web console and the HTTP API (default: 8433).\n"
@@ -147,6 +148,8 @@ static enum exit_status run(const struct cli_command *command, const struct comm
 		.words = line->words + 1,
 	};
 	enum exit_status status = check_line(command, line);
+	if (status == EXIT_OK && !options.config.etc)
+		status = cli_use_installation(&options.config);
 	return status == EXIT_OK ? command->run(&options) : status;
 }
 

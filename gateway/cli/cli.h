@@ -23,6 +23,9 @@ enum exit_status cli_check(const struct cli_options *options);
 enum exit_status cli_reload(const struct cli_options *options);
 enum exit_status cli_user(const struct cli_options *options);
 
+/* For a command without --etc.  It may change the process's user, as the service's is. */
+enum exit_status cli_use_installation(struct config_options *options);
+
 /* These two print on standard error, and return the status to exit with. */
 enum exit_status cli_misuse(const char *fmt, ...) PRINTF_LIKE(1, 2);
 enum exit_status cli_fail(const struct error *err);

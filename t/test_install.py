@@ -1,0 +1,66 @@
+"""What `make install` puts in place."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lib.gateway import FERRYQL, run_ferryql
+from lib.lab import ROOT
+
+
+def output(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
+
+
+def make(target, root):
+    build = Path(FERRYQL).parent
+    if not (build / "Makefile").exists():
+        pytest.skip("the program was not built by configure and make")
+    output("make", "-s", "-C", build, "-o", "Makefile", target, f"DESTDIR={root}")
+    return root / "usr/local"
+
+
+def test_the_demo_runs_from_anywhere(tmp_path):
+    prefix = make("install-data", tmp_path)
+    env = {**os.environ, "FERRYQL": str(FERRYQL), "XDG_STATE_HOME": str(tmp_path / "state")}
+    assert "Stockholm - Helsinki" in output(prefix / "bin/ferryql-demo", "--once", cwd="/", env=env)
+    assert (prefix / "share/doc/ferryql/etc/catalog/mysql.properties.example").exists()
+
+
+def test_settings_are_private_and_never_replaced(tmp_path):
+    etc = make("install-data", tmp_path) / "etc/ferryql"
+    settings = etc / "ferryql.properties"
+    assert "\ndata=/usr/local/var/lib/ferryql\n" in settings.read_text()
+    assert not etc.stat().st_mode & 0o007
+    settings.write_text("port=1\n")
+    make("install-data", tmp_path)
+    make("uninstall", tmp_path)
+    assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == [settings]
+    assert settings.read_text() == "port=1\n"
+
+
+def test_the_man_page_has_every_option():
+    page = (ROOT / "packaging/ferryql.1").read_text().replace("\\-", "-")
+    options = set(re.findall(r"--[a-z-]+", run_ferryql("--help").stdout))
+    assert options and options <= set(re.findall(r"--[a-z-]+", page))
+
+
+@pytest.mark.parametrize("typed, offered", [
+    ("re", "reload"), ("serve --t", "--takeover --trust"), ("query --t", ""), ("user r", "remove"),
+    ("query --format j", "json"), ("user add ann --a", "--admin")])
+def test_completion(typed, offered):
+    script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ferryql; echo "${COMPREPLY[@]}"'
+    assert output("bash", "-c", script, ROOT / "packaging/completion.bash", FERRYQL,
+                  *typed.split()).strip() == offered
+
+
+def test_the_examples_for_contributors_are_real():
+    source = "".join(path.read_text() for path in [
+        ROOT / "configure.ac", ROOT / "expr/string/case.c", ROOT / "planner/rule.c",
+        ROOT / "connectors/odbc/dialects.c"])
+    examples = re.findall(r"```c?\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.S)
+    lines = [line.strip() for example in examples for line in example.splitlines()]
+    assert lines and [line for line in lines if line not in source] == []
