@@ -19,6 +19,17 @@ const char *partition_unescape(struct arena *arena, const char *text, size_t len
 	return utf8_is_valid(plain, size) ? plain : arena_strndup(arena, text, length);
 }
 
+void partition_escape(struct buffer *out, const char *text)
+{
+	for (; *text; text++) {
+		unsigned char c = (unsigned char)*text;
+		if (c < ' ' || strchr("\"#%'*/:=?\\\x7f{[]^", c))
+			buffer_printf(out, "%%%02X", c);
+		else
+			buffer_putc(out, *text);
+	}
+}
+
 bool table_refuse(const char *table, const char *kind, struct error *err)
 {
 	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,

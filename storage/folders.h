@@ -2,6 +2,7 @@
 #ifndef STORAGE_FOLDERS_H
 #define STORAGE_FOLDERS_H
 
+#include "core/buffer.h"
 #include "storage/store.h"
 
 /* The value of a partition key that is NULL. */
@@ -9,6 +10,8 @@
 
 /* Undoes %XX in a partition's key or value.  What does not stand for UTF-8 is left as it is. */
 const char *partition_unescape(struct arena *arena, const char *text, size_t length);
+/* The other way, for the characters that Hive escapes. */
+void partition_escape(struct buffer *out, const char *text);
 
 /* `kind` is "a Delta Lake", "a Hudi" or "an Iceberg" if the entries hold its log; or NULL. */
 bool folder_find_log(struct file_access *access, struct arena *arena,

@@ -169,5 +169,6 @@ const struct connector files_connector = {
 	.read_statistics = read_statistics,
 	.scan_open = scan_open,
 	.report_caches = report_caches,
+	.writes = &files_writes,
 	FILE_CONNECTOR_CALLS,
 };

@@ -2,18 +2,23 @@
 #ifndef CONNECTORS_FILES_FILES_H
 #define CONNECTORS_FILES_FILES_H
 
+#include "catalog/write.h"
 #include "storage/table.h"
 #include "storage/text/text.h"
 
 #define LOCATION_KEY "files.location"
 #define TOP_SCHEMA "public"
+/* What we write has this in its name, before the ending. */
+#define OWN_MARK ".ferryql"
+/* In the folder of a table that we made of CSV files: Parquet with its columns and no rows. */
+#define COLUMNS_FILE "_columns" OWN_MARK
 
 struct files_source {
 	struct source base;
 	struct arena arena;
 	struct file_store store;
 	const char *location;
-	struct text_options delimited, tabbed, json;
+	struct text_options delimited, tabbed, json, exact;
 	struct LIST(struct declared_type {
 		const char *column; /* as table.column or schema.table.column */
 		struct type type;
@@ -35,7 +40,15 @@ bool files_configure(struct files_source *source, const struct properties *prope
 struct type files_declared_type(const struct files_source *source, struct arena *arena,
 				const struct table *table, const char *column);
 
-enum file_kind { KIND_NONE, KIND_PARQUET, KIND_ORC, KIND_DELIMITED, KIND_TABBED, KIND_JSON };
+enum file_kind {
+	KIND_NONE,
+	KIND_PARQUET,
+	KIND_ORC,
+	KIND_DELIMITED,
+	KIND_TABBED,
+	KIND_JSON,
+	KIND_EXACT
+};
 
 /* A file or folder that is a table. */
 struct table_place {
@@ -62,5 +75,16 @@ size_t partition_key_length(const char *name);
 bool files_read_table(struct files_source *source, struct file_access *access, struct arena *arena,
 		      const struct table_place *place, struct table *table, struct file_table *out,
 		      struct error *err);
+
+/* write.c */
+extern const struct write_calls files_writes;
+
+/* change.c: the path for a new table's folder, whose parent is there. */
+const char *files_claim_name(struct files_source *source, struct arena *arena,
+			     const struct table *table, struct error *err);
+/* Fails unless the table is a local folder. */
+bool files_find_folder(struct files_source *source, struct file_access *access, struct arena *arena,
+		       const struct table *table, struct table_place *out, struct error *err);
+bool files_change(struct source *base, const struct table_change *change, struct error *err);
 
 #endif

@@ -8,10 +8,20 @@ static const struct ending {
 	const char *text;
 	enum file_kind kind;
 } endings[] = {
-	{ ".parquet", KIND_PARQUET }, { ".parq", KIND_PARQUET },  { ".orc", KIND_ORC },
-	{ ".csv", KIND_DELIMITED },   { ".txt", KIND_DELIMITED }, { ".psv", KIND_DELIMITED },
-	{ ".tbl", KIND_DELIMITED },   { ".tsv", KIND_TABBED },	  { ".tab", KIND_TABBED },
-	{ ".jsonl", KIND_JSON },      { ".ndjson", KIND_JSON },	  { ".pq", KIND_PARQUET },
+	{ OWN_MARK ".csv", KIND_EXACT },
+	{ OWN_MARK ".tsv", KIND_EXACT },
+	{ ".parquet", KIND_PARQUET },
+	{ ".parq", KIND_PARQUET },
+	{ ".orc", KIND_ORC },
+	{ ".csv", KIND_DELIMITED },
+	{ ".txt", KIND_DELIMITED },
+	{ ".psv", KIND_DELIMITED },
+	{ ".tbl", KIND_DELIMITED },
+	{ ".tsv", KIND_TABBED },
+	{ ".tab", KIND_TABBED },
+	{ ".jsonl", KIND_JSON },
+	{ ".ndjson", KIND_JSON },
+	{ ".pq", KIND_PARQUET },
 	{ ".json", KIND_JSON },
 };
 
@@ -36,6 +46,7 @@ struct partition files_partition_for(const struct files_source *source, enum fil
 		[KIND_DELIMITED] = { .format = &text_format, &source->delimited.base },
 		[KIND_TABBED] = { .format = &text_format, &source->tabbed.base },
 		[KIND_JSON] = { .format = &text_format, &source->json.base },
+		[KIND_EXACT] = { .format = &text_format, &source->exact.base },
 	};
 	return choices[kind];
 }

@@ -7,6 +7,7 @@
 #include "core/scan.h"
 #include "storage/connector.h"
 
+#define EXACT_SAMPLE (256 << 10) /* holds the longest header */
 const struct property_key files_keys[] = {
 	{ LOCATION_KEY, PROPERTY_TEXT },
 	{ TEXT_TYPES_KEY, PROPERTY_TEXT },
@@ -120,5 +121,7 @@ bool files_configure(struct files_source *source, const struct properties *prope
 	set_key(&source->arena, &source->delimited);
 	set_key(&source->arena, &source->tabbed);
 	set_key(&source->arena, &source->json);
+	source->exact =
+		(struct text_options){ { "exact" }, .is_exact = true, .sample_size = EXACT_SAMPLE };
 	return true;
 }

@@ -32,6 +32,7 @@ struct walker {
 	struct LIST(struct found_file) found;
 	struct int_list unknown; /* those whose names tell no kind */
 	struct LIST(struct found_file *) sampled;
+	struct found_file columns_file; /* if it has a kind */
 	struct file_columns keys;
 	struct LIST(const struct key_value *) paths; /* of each partition */
 	struct error *err;
@@ -168,6 +169,8 @@ static bool walk(struct walker *walker, const struct file_entries *entries,
 		return false;
 	LIST_EACH(entry, entries) {
 		const char *name = file_name(entry->path);
+		if (!depth && !strcmp(name, COLUMNS_FILE))
+			walker->columns_file = (struct found_file){ *entry, .kind = KIND_PARQUET };
 		if (file_is_hidden(entry))
 			continue;
 		if (entry->is_folder && !utf8_is_valid(name, strlen(name)))
@@ -228,6 +231,8 @@ static bool read_sampled(void *context, int number, struct arena *arena, struct 
 static bool merge_files(struct walker *walker, struct file_columns *merged)
 {
 	int count = walker->found.count, stride = count / SAMPLED_FILES + 1;
+	if (walker->columns_file.kind)
+		LIST_PUSH(walker->arena, &walker->sampled, &walker->columns_file);
 	for (int i = 0; i < count; i++)
 		if (i % stride == 0 || i == count - 1)
 			LIST_PUSH(walker->arena, &walker->sampled, &walker->found.items[i]);

@@ -200,6 +200,13 @@ static bool keeps_all(const struct cell_context *context, unsigned needs)
 	return context->is_declared || !(needs & lost);
 }
 
+bool cell_read_exact(const struct cell_context *context, const char *data, size_t length,
+		     struct value *out, struct error *err)
+{
+	struct codec_context codec = { context->type, &defaults, context->arena };
+	return codec_parse(&codec, arena_copy(context->arena, data, length), length, out, err);
+}
+
 bool cell_read(const struct cell_context *context, const char *data, size_t length,
 	       struct value *out, struct error *err)
 {
@@ -221,8 +228,7 @@ bool cell_read(const struct cell_context *context, const char *data, size_t leng
 			     : is_special_number(data, length) &&
 				       codec_parse(&codec, data, length, out, err);
 	} else {
-		ok = codec_parse(&codec, arena_copy(context->arena, data, length), length, out,
-				 err);
+		ok = cell_read_exact(context, data, length, out, err);
 	}
 	return ok || refuse(context, verdict, data, length, err);
 }

@@ -29,9 +29,12 @@ struct cell_context {
 	struct arena *arena;
 };
 
-/* The text is valid UTF-8.  The error has a hint that names the key which settles it. */
-bool cell_read(const struct cell_context *context, const char *data, size_t length,
-	       struct value *out, struct error *err);
+/* The text is valid UTF-8. */
+typedef bool cell_reader(const struct cell_context *context, const char *data, size_t length,
+			 struct value *out, struct error *err);
+
+cell_reader cell_read;	     /* its error has a hint that names the key which settles it */
+cell_reader cell_read_exact; /* takes only what PostgreSQL takes for the type */
 
 /* spelled.c: these rewrite a value in PostgreSQL's spelling. */
 #define SPELLED_SIZE 96

@@ -123,13 +123,15 @@ static bool put_contents(struct converter *converter, size_t row, const char *da
 {
 	struct arena *arena = converter->cell.arena;
 	struct value value = { 0 };
+	cell_reader *read =
+		converter->reader->text->options->is_exact ? cell_read_exact : cell_read;
 	if (!converter->reader->is_ascii && !utf8_is_valid(data, length))
 		return text_refuse_encoding(err);
 	if (converter->out->type.id == TYPE_TEXT)
 		value.text = text_copy(arena, data, length);
 	else if (length && put_plain(converter, row, data, length))
 		return true;
-	else if (!cell_read(&converter->cell, data, length, &value, err))
+	else if (!read(&converter->cell, data, length, &value, err))
 		return false;
 	vector_set(arena, converter->out, converter->capacity, row, &value);
 	return true;

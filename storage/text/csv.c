@@ -229,6 +229,12 @@ static void settle_spellings(struct text_file *text, const struct evidence *evid
 	}
 }
 
+static bool refuse_width(struct error *err)
+{
+	return error_set(err, SQLSTATE_TOO_MANY_COLUMNS, "there are more than %d columns",
+			 TEXT_MAX_COLUMNS);
+}
+
 static bool refuse_start(struct error *err)
 {
 	error_set(err, SQLSTATE_DATA_EXCEPTION,
@@ -268,8 +274,7 @@ bool csv_detect(struct text_sample *sample, struct arena *arena, struct text_fil
 	if (!detector.count)
 		return true;
 	if (detector.is_too_wide)
-		return error_set(err, SQLSTATE_TOO_MANY_COLUMNS, "there are more than %d columns",
-				 TEXT_MAX_COLUMNS);
+		return refuse_width(err);
 
 	detector.width = MAX(detector.width, detector.count);
 	struct evidence *evidence = ARENA_ARRAY(sample->scratch, struct evidence, detector.width);
@@ -287,5 +292,46 @@ bool csv_detect(struct text_sample *sample, struct arena *arena, struct text_fil
 		return false;
 	text->spellings = ARENA_ARRAY(arena, struct spelling, columns->count);
 	settle_spellings(text, evidence, columns->count);
+	return true;
+}
+
+/* The first that stands outside quotes in the header; a comma if there is one column. */
+static char exact_delimiter(const struct splitter *splitter)
+{
+	bool is_quoted = false;
+	for (size_t i = splitter->next; i < splitter->size; i++) {
+		char c = splitter->text[i];
+		is_quoted ^= c == '"';
+		if (!is_quoted && c == '\n')
+			break;
+		if (!is_quoted && c && strchr(EXACT_DELIMITERS, c))
+			return c;
+	}
+	return ',';
+}
+
+bool csv_read_header(struct text_sample *sample, struct arena *arena, struct text_file *text,
+		     struct file_columns *columns, struct error *err)
+{
+	struct splitter splitter = sample->splitter;
+	struct span *fields = arena_alloc(sample->scratch, TEXT_MAX_COLUMNS * sizeof(*fields));
+	text->syntax = splitter.syntax = (struct syntax){ exact_delimiter(&splitter), true };
+	size_t width = split_row(&splitter, fields, TEXT_MAX_COLUMNS);
+	if (width > TEXT_MAX_COLUMNS)
+		return refuse_width(err);
+	text->first_row = splitter.next;
+	text->spellings = ARENA_ARRAY(arena, struct spelling, width);
+	for (size_t i = 0; i < width; i++) {
+		size_t length = fields[i].end - fields[i].start;
+		const char *name = field_unquote(arena, splitter.text + fields[i].start, &length);
+		if (!utf8_is_valid(name, length))
+			return text_refuse_encoding(err);
+		LIST_PUSH(arena, columns,
+			  (struct file_column){ arena_strndup(arena, name, length),
+						type_of(TYPE_UNKNOWN) });
+		text->spellings[i].point = '.';
+	}
+	while (split_row(&splitter, fields, width))
+		sample->rows++;
 	return true;
 }

@@ -132,7 +132,8 @@ static bool split_rows(struct text_reader *reader, size_t most, size_t *rows, st
 		size_t start = splitter->next, count = split_row(splitter, fields, room);
 		if (!count)
 			break;
-		if (count <= room && row_is_empty(splitter->text, fields, count))
+		if (count <= room && row_is_empty(splitter->text, fields, count) &&
+		    !reader->text->options->is_exact)
 			continue;
 		if (is_json ? !jsonl_split(&reader->request->layout->columns, splitter->text,
 					   *fields, fields, err)

@@ -10,7 +10,6 @@
 #include "storage/text/rows.h"
 
 #define TEXT_MAX_COLUMNS 10000
-#define TEXT_MAX_ROW_SIZE (64 << 20)
 
 /* A layout's `native`. */
 struct text_file {
@@ -39,6 +38,8 @@ struct text_sample {
 /* These work out the columns, and all of `text` before its lock.  Errors have no line yet. */
 bool csv_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
 		struct file_columns *columns, struct error *err);
+bool csv_read_header(struct text_sample *sample, struct arena *arena, struct text_file *text,
+		     struct file_columns *columns, struct error *err);
 bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
 		  struct file_columns *columns, struct error *err);
 /* Fails unless the line is one whole JSON object. */

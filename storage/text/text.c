@@ -67,9 +67,10 @@ static bool read_layout(struct file *file, const struct format_options *base, st
 	struct text_file *text = out->native = ARENA_NEW(arena, struct text_file);
 	text->options = options;
 	bool ok = read_sample(file, options, &sample, err) &&
-		  ((options->dialect   ? options->dialect->detect
-		    : options->is_json ? jsonl_detect
-				       : csv_detect)(&sample, arena, text, &out->columns, err) ||
+		  ((options->dialect	? options->dialect->detect
+		    : options->is_exact ? csv_read_header
+		    : options->is_json	? jsonl_detect
+					: csv_detect)(&sample, arena, text, &out->columns, err) ||
 		   text_blame(file, options, sample.splitter.next, NULL, err));
 	if (ok && !out->columns.count && !sample.splitter.is_last)
 		ok = error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
@@ -153,6 +154,11 @@ bool text_unit_range(const struct unit_request *request, uint64_t *first, uint64
 	*end = is_last ? request->file->entry->size : text->starts[request->unit + 1];
 	pthread_mutex_unlock(&text->lock);
 	return ok;
+}
+
+char text_delimiter(const struct file_layout *layout)
+{
+	return ((const struct text_file *)layout->native)->syntax.delimiter;
 }
 
 const struct format text_format = {

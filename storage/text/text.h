@@ -16,6 +16,9 @@
 #define TEXT_SAMPLE_KEY "files.sample-size"
 #define TEXT_SHORT_ROWS_KEY "files.pad-short-rows"
 
+#define TEXT_MAX_ROW_SIZE (64 << 20)
+/* An exact file has one of these, and quotes the names in its header that hold any. */
+#define EXACT_DELIMITERS ",;|\t"
 #define HIVE_DELIMITER '\001'
 
 enum header_use { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT };
@@ -31,6 +34,8 @@ struct spelling {
 struct text_options {
 	struct format_options base;
 	bool is_json;
+	/* CSV as COPY writes it, with a header: nothing is inferred, and every line is a row. */
+	bool is_exact;
 	char delimiter;
 	bool expects_tabs; /* as its name says; without a `delimiter`, the rows may say otherwise */
 	enum header_use header;
@@ -45,6 +50,8 @@ struct text_options {
 /* Sets the members that have one of the keys above.  The properties have been checked. */
 bool text_options_read(struct arena *arena, const struct properties *properties,
 		       struct text_options *out, struct error *err);
+/* Of a file that text_format has laid out. */
+char text_delimiter(const struct file_layout *layout);
 /* The length of a name's ending that stands for a compression, such as ".gz"; or 0. */
 size_t text_compression_suffix(const char *name);
 
