@@ -79,6 +79,7 @@ static bool is_in_database(const struct browser *browser, const char *catalog, c
 {
 	const char *database = browser->scope.database;
 	return !strcmp(database, DEFAULT_DATABASE) || !strcmp(database, catalog) ||
+	       !strcmp(catalog, TEMPORARY_CATALOG) ||
 	       (!strcmp(catalog, SYSTEM_CATALOG) && schema_is_standard(schema));
 }
 
@@ -128,6 +129,8 @@ struct object_list browser_schemas(struct browser *browser, const struct string_
 	struct object_list schemas = { 0 };
 	add_schemas(browser, set->system, names, &schemas);
 	add_schema(browser, DEFAULT_DATABASE, DEFAULT_SCHEMA, names, &schemas);
+	if (set->temporary)
+		add_schema(browser, TEMPORARY_CATALOG, DEFAULT_SCHEMA, names, &schemas);
 	LIST_EACH(catalog, &needed)
 		add_schemas(browser, *catalog, names, &schemas);
 	return schemas;
@@ -140,6 +143,8 @@ const struct object_list *browser_path(struct browser *browser)
 	/* Resolving an entry asks its source with no limit on the wait, so see that it answers. */
 	struct name_scope scope = browser->scope;
 	scope.search_path = (struct string_list){ 0 };
+	if (scope.catalogs->temporary)
+		LIST_PUSH(browser->arena, &scope.search_path, TEMPORARY_CATALOG);
 	LIST_PUSH(browser->arena, &scope.search_path, "pg_catalog");
 	LIST_EACH(entry, &browser->scope.search_path) {
 		struct catalog *catalog = names_catalog_of(&scope, browser->arena, *entry);

@@ -68,7 +68,7 @@ static bool is_stalled(const struct channel *channel, int64_t *since)
 	if (!channel->patience || clock_now() - *since < channel->patience)
 		return false;
 	log_write(LOG_LEVEL_WARNING,
-		  "dropped a client that left its answer unread past client-stall-timeout");
+		  "dropped a client that kept its statement waiting past client-stall-timeout");
 	return true;
 }
 
@@ -117,6 +117,21 @@ bool channel_flush(struct channel *channel, struct interrupt *interrupt, struct 
 	out->length = channel->sent = 0;
 	return !channel->broken ||
 	       error_set(err, SQLSTATE_CONNECTION_FAILURE, "connection to client lost");
+}
+
+bool channel_await(struct channel *channel, size_t wanted, struct interrupt *interrupt,
+		   struct error *err)
+{
+	for (int64_t since = 0;
+	     interrupt_check(interrupt, err) && channel_flush(channel, interrupt, err);) {
+		channel->drained = false;
+		if (channel_read(channel, wanted))
+			return true;
+		channel->broken = channel->broken || is_stalled(channel, &since);
+		if (!channel->broken)
+			await(channel, POLLIN);
+	}
+	return false;
 }
 
 void channel_start_tls(struct channel *channel, SSL_CTX *context)

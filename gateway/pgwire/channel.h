@@ -1,6 +1,6 @@
 /*
- * gateway/pgwire/channel.h: a client's socket, with buffers and perhaps TLS.  Reading never
- * waits.  Writing waits for the client, which is what holds a fast statement back.
+ * gateway/pgwire/channel.h: a client's socket, with buffers and perhaps TLS.  Reading waits
+ * only in a COPY.  Writing waits for the client, which is what holds a fast statement back.
  */
 #ifndef GATEWAY_PGWIRE_CHANNEL_H
 #define GATEWAY_PGWIRE_CHANNEL_H
@@ -24,6 +24,9 @@ struct channel {
 
 /* Reads what has come, making room for `wanted` unconsumed bytes.  False if nothing has. */
 bool channel_read(struct channel *channel, size_t wanted);
+/* Sends all of `out`, and waits until channel_read has more.  The patience holds here too. */
+bool channel_await(struct channel *channel, size_t wanted, struct interrupt *interrupt,
+		   struct error *err);
 /*
  * Sends all of `out`.  If the interrupt, which may be NULL, ends the wait, the rest stays.  A
  * client that outlasts the patience is lost.

@@ -42,7 +42,7 @@ static bool deliver(struct client *client, struct portal *portal, struct error *
 void connection_init(struct connection *connection, struct wire *wire, const struct peer *peer)
 {
 	*connection = (struct connection){
-		.client = { put_notice, deliver },
+		.client = { put_notice, deliver, &wire_copy_in },
 		.wire = wire,
 		.channel.socket = peer->socket,
 		.channel.patience = wire->gateway->config.stall_timeout * MILLISECOND,
@@ -231,7 +231,8 @@ static void dispatch(struct connection *connection, unsigned char type, struct m
 {
 	const struct message_kind *kind = &kinds[type];
 	struct error err;
-	if (connection->state == CONNECTION_SKIPPING && kind->flow != ENDS_SKIPPING)
+	if (kind->handle == ignore ||
+	    (connection->state == CONNECTION_SKIPPING && kind->flow != ENDS_SKIPPING))
 		return;
 	connection->error_text = NULL;
 	arena_reset(&connection->scratch);
@@ -269,6 +270,7 @@ static void handle(struct connection *connection, unsigned char type, struct mes
 	struct error err;
 	if (connection->session) {
 		dispatch(connection, type, message);
+		buffer_release(&connection->set_aside);
 		return;
 	}
 	connection->flush_wanted = true;

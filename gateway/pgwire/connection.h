@@ -7,8 +7,8 @@
 #include "gateway/pgwire/listener.h"
 #include "gateway/pgwire/message.h"
 #include "gateway/pgwire/tls.h"
-#include "gateway/pgwire/transcoder.h"
 #include "gateway/session/portal.h"
+#include "gateway/session/transcoder.h"
 
 /* What all connections share. */
 struct wire {
@@ -38,8 +38,9 @@ struct connection {
 	struct transcoder transcoder;	 /* follows those */
 	struct arena scratch;		 /* for one message, or one batch of rows */
 	const char *error_text;		 /* what an error's location points into */
-	size_t discarding;		 /* bytes still to come of a message that was refused */
-	bool answered;			 /* this Query message held a statement */
+	size_t discarding; /* bytes still to come of a message that was refused, or of CopyData */
+	struct buffer set_aside; /* holds the present message, once a COPY has read past it */
+	bool answered;		 /* this Query message held a statement */
 	bool flush_wanted;
 };
 
@@ -64,9 +65,14 @@ void startup_free(struct startup *startup);
 /* extended.c */
 message_handler handle_parse, handle_bind, handle_describe, handle_execute, handle_close;
 
+/* copy_in.c */
+extern const struct copy_in wire_copy_in;
+
 /* result.c.  `portal` gives the formats; with NULL they are text. */
 void result_put_description(struct connection *connection, const struct result_shape *shape,
 			    const struct portal *portal);
+/* CopyInResponse or CopyOutResponse. */
+void result_put_copy_response(struct connection *connection, char type, int width, bool binary);
 /* Sends up to `limit` rows, all if it is 0, and then how the statement stands. */
 bool result_send(struct connection *connection, struct portal *portal, uint64_t limit,
 		 bool describe, struct error *err);

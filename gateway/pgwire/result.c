@@ -135,19 +135,24 @@ static bool send_lines(struct connection *connection, const struct copy_format *
 	return true;
 }
 
+void result_put_copy_response(struct connection *connection, char type, int width, bool binary)
+{
+	struct buffer *out = &connection->channel.out;
+	size_t start = message_begin(out, type);
+	buffer_putc(out, binary);
+	buffer_put16(out, (uint16_t)width);
+	for (int i = 0; i < width; i++)
+		buffer_put16(out, binary);
+	message_end(out, start);
+}
+
 static void begin_copy(struct connection *connection, const struct portal *portal)
 {
 	struct buffer *out = &connection->channel.out;
 	const struct result_column_list *columns = &portal->shape.columns;
-	size_t start = message_begin(out, 'H');
-	buffer_putc(out, portal->binary);
-	buffer_put16(out, (uint16_t)columns->count);
-	for (int i = 0; i < columns->count; i++)
-		buffer_put16(out, portal->binary);
-	message_end(out, start);
+	result_put_copy_response(connection, 'H', columns->count, portal->binary);
 	if (portal->copy->header) {
-		start = message_begin(out, 'd');
-		size_t body = out->length;
+		size_t start = message_begin(out, 'd'), body = out->length;
 		struct copy_writer writer = copy_writer_of(portal->copy);
 		copy_put_header(out, &writer, columns);
 		transcode_out(&connection->transcoder, out, body, NULL);

@@ -94,6 +94,7 @@ static const struct command commands[] = {
 	{ NODE(DROP_STMT), "DROP VIEW", run_drop_view, .variant = OBJECT(VIEW) },
 	{ NODE(DROP_STMT), "DROP INDEX", run_drop_index, .variant = OBJECT(INDEX) },
 	{ NODE(INSERT_STMT), "INSERT", run_rows, .keeps_writer = true },
+	{ NODE(COPY_STMT), "COPY FROM", run_copy_from, .variant = true },
 	{ NODE(DELETE_STMT), "DELETE", run_rows },
 	{ NODE(TRUNCATE_STMT), "TRUNCATE TABLE", run_truncate },
 	{ NODE(CREATE_STMT), "CREATE TABLE", run_create_table },

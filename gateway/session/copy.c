@@ -1,4 +1,4 @@
-/* gateway/session/copy.c: the COPY ... TO STDOUT statement and its options. */
+/* gateway/session/copy.c: the options of COPY, and COPY ... TO STDOUT. */
 #include "gateway/session/copy.h"
 
 #include <strings.h>
@@ -6,10 +6,24 @@
 #include "gateway/session/command.h"
 #include "planner/token.h"
 
-enum option { FORMAT, HEADER, DELIMITER, NULL_TEXT, QUOTE, ESCAPE, FORCE_QUOTE, ENCODING, OPTIONS };
+enum option {
+	FORMAT,
+	HEADER,
+	FREEZE,
+	ENCODING,
+	DELIMITER,
+	NULL_TEXT,
+	QUOTE,
+	ESCAPE,
+	FORCE_QUOTE,
+	FORCE_NULL,
+	FORCE_NOT_NULL,
+	OPTIONS
+};
 
 static const char *const option_names[OPTIONS] = {
-	"format", "header", "delimiter", "null", "quote", "escape", "force_quote", "encoding",
+	"format", "header", "freeze",	   "encoding",	 "delimiter",	   "null",
+	"quote",  "escape", "force_quote", "force_null", "force_not_null",
 };
 
 struct given {
@@ -42,7 +56,8 @@ static bool gather_options(struct arena *arena, const PgQuery__CopyStmt *node, s
 					"conflicting or redundant options");
 		out->nodes[which] = option;
 		out->texts[which] = node_text(arena, option->arg);
-		if (which != HEADER && (which == FORCE_QUOTE ? !option->arg : !out->texts[which]))
+		if (which != HEADER && which != FREEZE &&
+		    (which >= FORCE_QUOTE ? !option->arg : !out->texts[which]))
 			return error_at(err, SQLSTATE_SYNTAX_ERROR, option->location,
 					"%s requires a parameter", option->defname);
 	}
@@ -62,7 +77,7 @@ static bool read_kind(const struct given *given, struct copy_format *format, str
 		return error_at(err, SQLSTATE_INVALID_PARAMETER_VALUE,
 				given->nodes[FORMAT]->location, "COPY format \"%s\" not recognized",
 				name);
-	for (int which = DELIMITER; which <= FORCE_QUOTE; which++) {
+	for (int which = DELIMITER; which < OPTIONS; which++) {
 		if (given->nodes[which] && which >= QUOTE && format->kind != COPY_CSV)
 			return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 					 "COPY %s available only in CSV mode", option_names[which]);
@@ -115,49 +130,76 @@ static bool read_separators(const struct given *given, struct copy_format *forma
 	return read_character(given, ESCAPE, &format->escape, err) && check_separators(format, err);
 }
 
-static bool read_force_quote(struct portal *portal, const PgQuery__Node *names,
-			     struct copy_format *format, struct error *err)
+static bool read_forced(struct portal *portal, const struct given *given, enum option which,
+			const struct string_list *columns, const bool **out, struct error *err)
 {
-	const struct result_column_list *columns = &portal->query->columns;
+	bool is_from = portal->request.node->copy_stmt->is_from;
+	if (!given->nodes[which])
+		return true;
+	if (is_from == (which == FORCE_QUOTE))
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "COPY %s only available using COPY %s", option_names[which],
+				 is_from ? "TO" : "FROM");
+	const PgQuery__Node *names = given->nodes[which]->arg;
 	bool *forced = arena_alloc(&portal->arena, (size_t)columns->count);
 	bool all = names->node_case != NODE(LIST);
 	memset(forced, all, (size_t)columns->count);
 	for (size_t i = 0; !all && i < names->list->n_items; i++) {
 		const char *name = names->list->items[i]->string->sval;
 		int column = 0;
-		while (column < columns->count && strcmp(columns->items[column].name, name) != 0)
+		while (column < columns->count && strcmp(columns->items[column], name) != 0)
 			column++;
 		if (column == columns->count)
 			return error_set(err, SQLSTATE_UNDEFINED_COLUMN,
 					 "column \"%s\" does not exist", name);
 		forced[column] = true;
 	}
-	format->force_quote = forced;
+	*out = forced;
 	return true;
 }
 
-static bool check_encoding(const char *name, struct error *err)
+static bool read_encoding(const struct portal *portal, const char *name,
+			  const struct encoding **out, struct error *err)
 {
-	return !name || strcasecmp(name, "utf8") == 0 || strcasecmp(name, "utf-8") == 0 ||
+	int64_t found = name ? encoding_find(name)
+			     : settings_number(portal->settings, SETTING_CLIENT_ENCODING);
+	if (found < 0)
+		return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+				 "argument to option \"encoding\" must be a valid encoding name");
+	*out = &encodings[found];
+	return !name || !(*out)->charset || portal->request.node->copy_stmt->is_from ||
 	       error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "COPY writes only UTF8");
 }
 
-static bool read_format(struct portal *portal, const PgQuery__CopyStmt *node,
-			struct copy_format *format, struct error *err)
+static bool read_header(struct portal *portal, const struct given *given, struct copy_options *out,
+			struct error *err)
 {
+	const char *text = given->texts[HEADER];
+	out->matches_header = out->format.header =
+		text && !strcasecmp(text, "match") && portal->request.node->copy_stmt->is_from;
+	if (given->nodes[HEADER] && !out->matches_header &&
+	    !option_boolean(&portal->arena, given->nodes[HEADER], &out->format.header, err))
+		return false;
+	return out->format.kind != COPY_BINARY || !out->format.header ||
+	       error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			 "cannot specify HEADER in BINARY mode");
+}
+
+bool copy_read_options(struct portal *portal, const struct string_list *names,
+		       struct copy_options *out, struct error *err)
+{
+	struct copy_format *format = &out->format;
 	struct given given = { 0 };
-	if (!gather_options(&portal->arena, node, &given, err) || !read_kind(&given, format, err) ||
-	    !check_encoding(given.texts[ENCODING], err))
+	if (!gather_options(&portal->arena, portal->request.node->copy_stmt, &given, err) ||
+	    !read_kind(&given, format, err) ||
+	    !read_encoding(portal, given.texts[ENCODING], &out->encoding, err) ||
+	    !read_header(portal, &given, out, err))
 		return false;
-	if (given.nodes[HEADER] &&
-	    !option_boolean(&portal->arena, given.nodes[HEADER], &format->header, err))
-		return false;
-	if (format->kind == COPY_BINARY)
-		return !format->header || error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-						    "cannot specify HEADER in BINARY mode");
-	return read_separators(&given, format, err) &&
-	       (!given.nodes[FORCE_QUOTE] ||
-		read_force_quote(portal, given.nodes[FORCE_QUOTE]->arg, format, err));
+	return format->kind == COPY_BINARY ||
+	       (read_separators(&given, format, err) &&
+		read_forced(portal, &given, FORCE_QUOTE, names, &format->force_quote, err) &&
+		read_forced(portal, &given, FORCE_NULL, names, &out->force_null, err) &&
+		read_forced(portal, &given, FORCE_NOT_NULL, names, &out->force_not_null, err));
 }
 
 static struct token token_after(const struct statement *statement, struct token token)
@@ -219,12 +261,17 @@ bool bind_copy(struct portal *portal, struct error *err)
 		error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "COPY writes only to STDOUT");
 		return error_hint(err, "psql's \\copy writes a file on your own machine.");
 	}
-	struct copy_format *format = ARENA_NEW(&portal->arena, struct copy_format);
-	if (!plan_source(portal, node, err) || !read_format(portal, node, format, err))
+	struct copy_options *options = ARENA_NEW(&portal->arena, struct copy_options);
+	struct string_list names = { 0 };
+	if (!plan_source(portal, node, err))
+		return false;
+	LIST_EACH(column, &portal->query->columns)
+		LIST_PUSH(&portal->arena, &names, column->name);
+	if (!copy_read_options(portal, &names, options, err))
 		return false;
 	portal->shape.columns = portal->query->columns;
 	portal->described = true;
-	portal->binary = format->kind == COPY_BINARY;
-	portal->copy = format;
+	portal->binary = options->format.kind == COPY_BINARY;
+	portal->copy = &options->format;
 	return true;
 }

@@ -26,11 +26,21 @@ struct login {
 	const char *address; /* where the user is, for logs */
 };
 
+struct client;
+
+/* How a front end brings the data of COPY FROM. */
+struct copy_in {
+	void (*begin)(struct client *client, int width, bool binary);
+	/* Waits for more, which is valid until the next call.  No bytes are the end. */
+	bool (*read)(struct client *client, const char **data, size_t *length, struct error *err);
+};
+
 /* Embedded in a front end's own state. */
 struct client {
 	void (*notice)(struct client *client, const char *severity, const struct error *notice);
 	/* For session_run: passes on all of a portal's rows. */
 	bool (*deliver)(struct client *client, struct portal *portal, struct error *err);
+	const struct copy_in *copy_in; /* or NULL */
 };
 
 struct session {

@@ -1,4 +1,4 @@
-/* gateway/pgwire/transcoder.h: converts text for a client that does not speak UTF-8. */
+/* gateway/session/transcoder.h: converts text for a client that does not speak UTF-8. */
 #ifndef GATEWAY_PGWIRE_TRANSCODER_H
 #define GATEWAY_PGWIRE_TRANSCODER_H
 

@@ -1,5 +1,5 @@
-/* gateway/pgwire/transcoder.c: converts between UTF-8 and a client's encoding, with iconv. */
-#include "gateway/pgwire/transcoder.h"
+/* gateway/session/transcoder.c: converts between UTF-8 and a client's encoding, with iconv. */
+#include "gateway/session/transcoder.h"
 
 /* No character grows by more than this factor, either way. */
 #define GROWTH 4
