@@ -50,10 +50,11 @@ gateway/console/assets.c: $(console_inputs)
 dist-hook:
 	find $(distdir) \( -name node_modules -o -name __pycache__ \) -prune -exec rm -rf {} +
 
-# The assembler embeds it.
+# The assembler embeds these.
+gateway/python/worker.$(OBJEXT): gateway/python/worker.py
 gateway/http/assets.$(OBJEXT): gateway/http/openapi.yaml
 
-EXTRA_DIST = gateway/http/openapi.yaml $(console_inputs) \
+EXTRA_DIST = gateway/http/openapi.yaml gateway/python/worker.py $(console_inputs) \
 	CONTRIBUTING.md autogen.sh quickstart setup.cfg bench debian demo docs etc packaging t tools \
 	connectors/hbase/wire.proto
 

@@ -12,7 +12,7 @@ PKG_PROG_PKG_CONFIG
 AC_DEFINE([_GNU_SOURCE])
 
 PKG_CHECK_MODULES([BASE], [gmp mpfr libpcre2-8 icu-i18n icu-uc openssl jansson sqlite3 libmicrohttpd
-	libcurl zlib libdeflate libzstd liblz4 libbrotlidec snappy expat krb5-gssapi])
+	libcurl zlib libdeflate libzstd liblz4 libbrotlidec snappy expat krb5-gssapi libseccomp])
 AC_CHECK_HEADERS([bzlib.h pg_query.h protobuf-c/protobuf-c.h roaring/roaring.h xxhash.h], [],
 	[AC_MSG_ERROR([$ac_header is missing; tools/packages lists what to install])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests=no])

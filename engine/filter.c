@@ -55,7 +55,7 @@ static bool rejects_all(struct run *run, const struct expr_list *conditions)
 		struct value value;
 		struct error ignored;
 		if (!expr_contains(*condition, EXPR_COLUMN) &&
-		    !(expr_effects(*condition) & FUNCTION_VOLATILE) &&
+		    !(expr_effects(*condition) & (FUNCTION_VOLATILE | FUNCTION_EXTERNAL)) &&
 		    eval_constant(run->arena, &run->execution->env, *condition, &value, &ignored) &&
 		    (value.null || !value.boolean))
 			return true;

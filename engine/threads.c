@@ -20,7 +20,8 @@ struct pool {
 	unsigned turns;
 	atomic_int waiting; /* tasks */
 	int idle;	    /* threads */
-	atomic_int limit;   /* of threads; 0 until it is known */
+	int away;	  /* threads that wait inside a task, and do not count towards the limit */
+	atomic_int limit; /* of threads; 0 until it is known */
 	atomic_int count;
 	pthread_t *threads;
 	bool closing;
@@ -31,6 +32,8 @@ static struct pool pools[] = {
 	[POOL_IO] = { "ferryql-io", PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 		      .limit = INT_MAX },
 };
+
+static _Thread_local bool is_worker;
 
 void task_queue_push(struct task_queue *queue, struct task *task)
 {
@@ -49,6 +52,8 @@ struct task *task_queue_pop(struct task_queue *queue)
 
 static struct task *next_task(struct pool *pool)
 {
+	if (pool->count - pool->idle - pool->away >= pool->limit)
+		return NULL;
 	bool behind =
 		!pool->tasks.first || (pool->behind.first && ++pool->turns % BEHIND_SHARE == 0);
 	return task_queue_pop(behind ? &pool->behind : &pool->tasks);
@@ -58,6 +63,7 @@ static void *serve(void *argument)
 {
 	struct pool *pool = argument;
 	pthread_setname_np(pthread_self(), pool->name);
+	is_worker = pool == &pools[POOL_WORKERS];
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		struct task *task = next_task(pool);
@@ -91,6 +97,7 @@ static void add_thread(struct pool *pool)
 
 bool threads_prepare(struct error *err)
 {
+	threads_worker_count();
 	for (struct pool *pool = pools; pool < pools + ARRAY_SIZE(pools); pool++) {
 		if (pool->count)
 			continue;
@@ -104,14 +111,42 @@ bool threads_prepare(struct error *err)
 	return true;
 }
 
+/* Under the pool's lock, which it gives up. */
+static void offer_work(struct pool *pool)
+{
+	if (pool->waiting > pool->idle && pool->count - pool->away < pool->limit)
+		add_thread(pool);
+	pthread_mutex_unlock(&pool->lock);
+	if (pool->waiting)
+		pthread_cond_signal(&pool->has_work);
+}
+
 static void submit(struct pool *pool, struct task_queue *queue, struct task *task)
 {
 	pthread_mutex_lock(&pool->lock);
 	task_queue_push(queue, task);
-	if (++pool->waiting > pool->idle && pool->count < pool->limit)
-		add_thread(pool);
+	pool->waiting++;
+	offer_work(pool);
+}
+
+void threads_begin_wait(void)
+{
+	struct pool *pool = &pools[POOL_WORKERS];
+	if (!is_worker)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->away++;
+	offer_work(pool);
+}
+
+void threads_end_wait(void)
+{
+	struct pool *pool = &pools[POOL_WORKERS];
+	if (!is_worker)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->away--;
 	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_signal(&pool->has_work);
 }
 
 void threads_submit(enum pool_id id, struct task *task)

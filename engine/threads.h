@@ -1,6 +1,7 @@
 /*
- * engine/threads.h: the two pools of long-lived threads.  Workers compute and never wait; there is
- * one a core.  I/O threads make the calls that may block; there are as many as were ever needed.
+ * engine/threads.h: the two pools of long-lived threads.  Workers compute, one a core at a time,
+ * and do not wait unless they say so.  I/O threads make the calls that may block; there are as many
+ * as were ever needed.
  */
 #ifndef ENGINE_THREADS_H
 #define ENGINE_THREADS_H
@@ -32,5 +33,8 @@ void threads_submit_behind(enum pool_id pool, struct task *task);
 int threads_worker_count(void);
 /* True if a task is waiting for a worker. */
 bool threads_are_wanted(void);
+/* Around a wait inside a function.  If the thread is a worker, another has its place meanwhile. */
+void threads_begin_wait(void);
+void threads_end_wait(void);
 
 #endif

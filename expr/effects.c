@@ -2,7 +2,7 @@
 #include "expr/cast.h"
 #include "expr/eval.h"
 
-#define EFFECTS (FUNCTION_RAISES | FUNCTION_STABLE | FUNCTION_VOLATILE)
+#define EFFECTS (FUNCTION_RAISES | FUNCTION_STABLE | FUNCTION_VOLATILE | FUNCTION_EXTERNAL)
 
 /* True if every value of the type is within the bounds of a numeric(p, s). */
 static bool always_fits(struct type from, struct type to)

@@ -26,7 +26,7 @@ bool evaluator_select(struct evaluator *evaluator, struct arena *scratch, const 
 bool eval_constant(struct arena *arena, const struct expr_env *env, struct expr *expr,
 		   struct value *out, struct error *err);
 
-/* What a whole tree may do, casts included: FUNCTION_RAISES, _STABLE and _VOLATILE. */
+/* What a whole tree may do, casts included: FUNCTION_RAISES, _STABLE, _VOLATILE, _EXTERNAL. */
 unsigned expr_effects(const struct expr *expr);
 
 #endif

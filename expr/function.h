@@ -8,7 +8,7 @@
 #include "core/expr.h"
 #include "expr/env.h"
 
-#define FUNCTION_MAX_ARGS 8
+#define FUNCTION_MAX_ARGS 16
 
 enum function_flag {
 	FUNCTION_RAISES = 1 << 0,     /* some arguments make it fail */
@@ -20,6 +20,8 @@ enum function_flag {
 	FUNCTION_EXTENSION = 1 << 6,  /* PostgreSQL has no such function */
 	FUNCTION_MAY_GIVE_NULL = 1 << 7, /* even when no argument is NULL */
 	FUNCTION_SEES_UNKNOWN = 1 << 8,	 /* an untyped literal for TYPE_ANY does not become text */
+	/* Runs a user's code, so only the engine calls it, and only for rows that reach it. */
+	FUNCTION_EXTERNAL = 1 << 9,
 };
 
 /* One call on `count` rows. */
@@ -66,6 +68,8 @@ struct function {
 	/* Optional: true if constant arguments rule out the failures of FUNCTION_RAISES. */
 	bool (*cannot_raise)(const struct expr *call);
 };
+
+struct function_list LIST(const struct function *);
 
 /* The rows of one file.  A family is a list of these that ends in NULL. */
 struct function_table {

@@ -112,11 +112,11 @@ static bool coerce_arguments(struct resolver *resolver, struct expr *call,
 	return true;
 }
 
-static struct expr *resolve_call(struct resolver *resolver, const struct request *request,
+static struct expr *resolve_rows(struct resolver *resolver, const struct request *request,
+				 const struct function *const *rows, size_t row_count,
 				 struct error *err)
 {
-	size_t row_count, count = 0;
-	const struct function *const *rows = function_overloads(request->name, &row_count);
+	size_t count = 0;
 	const struct function **candidates =
 		ARENA_ARRAY(resolver->arena, const struct function *, row_count);
 	for (size_t i = 0; i < row_count; i++) {
@@ -136,6 +136,22 @@ static struct expr *resolve_call(struct resolver *resolver, const struct request
 	call->function = function;
 	call->location = request->location;
 	return coerce_arguments(resolver, call, &binding, err) ? call : NULL;
+}
+
+static struct expr *resolve_call(struct resolver *resolver, const struct request *request,
+				 struct error *err)
+{
+	size_t count;
+	const struct function *const *rows = function_overloads(request->name, &count);
+	return resolve_rows(resolver, request, rows, count, err);
+}
+
+struct expr *resolve_among(struct resolver *resolver, const char *name,
+			   const struct function_list *rows, const struct expr_list *args,
+			   int location, struct error *err)
+{
+	struct request request = { name, args->items, args->count, location };
+	return resolve_rows(resolver, &request, rows->items, (size_t)rows->count, err);
 }
 
 struct expr *resolve_function(struct resolver *resolver, const char *name, struct expr **args,

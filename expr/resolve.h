@@ -30,6 +30,10 @@ bool resolve_common_type(struct resolver *resolver, const char *construct, struc
 /* These give an EXPR_CALL with coerced arguments, for a function of any of the five kinds. */
 struct expr *resolve_function(struct resolver *resolver, const char *name, struct expr **args,
 			      int count, int location, struct error *err);
+/* Among the given signatures, rather than those of the table. */
+struct expr *resolve_among(struct resolver *resolver, const char *name,
+			   const struct function_list *rows, const struct expr_list *args,
+			   int location, struct error *err);
 /* `left` is NULL for a prefix operator.  The six comparisons come back as EXPR_COMPARE. */
 struct expr *resolve_operator(struct resolver *resolver, const char *symbol, struct expr *left,
 			      struct expr *right, int location, struct error *err);

@@ -50,6 +50,11 @@ static const struct property_key keys[] = {
 	{ "http.hosts", PROPERTY_TEXT, NULL },
 	{ "offload.catalog", PROPERTY_TEXT, NULL },
 	{ "offload.threshold", PROPERTY_SIZE, "4GB" },
+	{ "python.enabled", PROPERTY_BOOL, "false" },
+	{ "python.interpreter", PROPERTY_TEXT, "/usr/bin/python3" },
+	{ "python.max-workers", PROPERTY_INTEGER, "16" },
+	{ "python.max-memory", PROPERTY_SIZE, "1GB" },
+	{ "python.timeout", PROPERTY_DURATION, "30s" },
 	{ 0 },
 };
 
@@ -75,6 +80,8 @@ static const struct range {
 	{ "workers", 0, 1024, "" },
 	{ "drain-timeout", 0, INT_MAX, " ms" },
 	{ "log.slow-statements", 0, INT_MAX, " ms" },
+	{ "python.max-workers", 1, 1024, "" },
+	{ "python.timeout", 200, INT_MAX, " ms" },
 };
 
 int config_parse_port(const char *text)
@@ -113,6 +120,10 @@ static bool check_file(const struct properties *file, struct error *err)
 	if (has_key != (properties_text(file, "tls.certificate") != NULL))
 		return properties_error(file, has_key ? "tls.key" : "tls.certificate", err,
 					"tls.certificate and tls.key must be given together");
+	const char *interpreter = properties_text(file, "python.interpreter");
+	if (!interpreter || *interpreter != '/')
+		return properties_error(file, "python.interpreter", err,
+					"python.interpreter must be an absolute path");
 	return true;
 }
 
@@ -139,6 +150,17 @@ static struct admission_limits read_admission(const struct properties *file)
 		.user_queued = (int)properties_number(file, "user.max-queued"),
 		.user_connections = (int)properties_number(file, "user.max-connections"),
 		.wait = properties_number(file, "query.queue-timeout"),
+	};
+}
+
+static struct python_config read_python(const struct properties *file)
+{
+	return (struct python_config){
+		.enabled = properties_bool(file, "python.enabled"),
+		.interpreter = properties_text(file, "python.interpreter"),
+		.workers = (int)properties_number(file, "python.max-workers"),
+		.memory = (size_t)properties_number(file, "python.max-memory"),
+		.timeout = properties_number(file, "python.timeout"),
 	};
 }
 
@@ -184,6 +206,7 @@ bool config_load(struct arena *arena, const struct config_options *options, stru
 		.http_hosts = properties_text(file, "http.hosts"),
 		.offload_catalog = properties_text(file, "offload.catalog"),
 		.offload_threshold = (size_t)properties_number(file, "offload.threshold"),
+		.python = read_python(file),
 	};
 	if (!out->server_memory)
 		out->server_memory = memory_available() / 10 * 6;

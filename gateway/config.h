@@ -16,6 +16,14 @@ struct config_options {
 	bool trust;
 };
 
+struct python_config {
+	bool enabled;
+	const char *interpreter;
+	int workers;
+	size_t memory;	 /* of one worker */
+	int64_t timeout; /* milliseconds for one call */
+};
+
 struct config {
 	const char *etc;
 	const char *data;
@@ -49,6 +57,7 @@ struct config {
 	const char *http_hosts;	     /* further names of this server, with commas between them */
 	const char *offload_catalog; /* NULL: all statements run here */
 	size_t offload_threshold;
+	struct python_config python;
 };
 
 /* The file may be missing, and so may ETC unless the options name it.  Warnings go to the log. */

@@ -10,6 +10,8 @@
 #include "core/memory.h"
 #include "core/spill.h"
 #include "engine/execution.h"
+#include "gateway/python/pool.h"
+#include "gateway/python/python.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/functions.h"
 #include "gateway/session/result_cache.h"
@@ -120,6 +122,8 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 	engine_init(gateway->config.workers);
 	gateway->plans = plan_cache_new();
 	gateway->results = result_cache_new(&gateway->arena, gateway->config.result_cache);
+	gateway->routines = routines_new(&gateway->arena, gateway->config.data, python_kernel);
+	gateway->python = python_pool_new(&gateway->arena, &gateway->config);
 	return true;
 }
 
@@ -127,6 +131,7 @@ void gateway_close(struct gateway *gateway)
 {
 	roster_release(&gateway->roster);
 	access_release(&gateway->access);
+	python_pool_close(gateway->python);
 	engine_shutdown();
 	plan_cache_free(gateway->plans);
 	result_cache_release(gateway->results);

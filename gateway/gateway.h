@@ -23,6 +23,8 @@ struct gateway {
 	atomic_bool draining;
 	struct plan_cache *plans;
 	struct result_cache *results;
+	struct routines *routines;
+	struct python_pool *python;
 	struct budget budget;
 	struct settings *defaults;
 	struct roster roster;

@@ -5,6 +5,7 @@
 
 #include "core/suggest.h"
 #include "gateway/cli/cli.h"
+#include "gateway/python/python.h"
 
 static const char usage[] =
 	"FerryQL answers one SQL query from many databases, as PostgreSQL would.\n"
@@ -182,6 +183,8 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN); /* a spill file past the size limit fails only its statement */
 	if (argc == 3 && !strcmp(argv[1], HELPER_OPTION))
 		gateway_run_helper(argv[2]);
+	if (argc > 3 && !strcmp(argv[1], PYTHON_WORKER_OPTION))
+		python_become_worker(argv + 2);
 	struct command_line line = { 0 };
 	enum exit_status status = read_line(argc, argv, &line);
 	return (int)(status == EXIT_OK ? dispatch(&line) : status);

@@ -3,6 +3,8 @@
 
 #include <semaphore.h>
 
+#include "engine/threads.h"
+
 struct sleeper {
 	struct interrupt_hook hook;
 	sem_t woken;
@@ -19,9 +21,11 @@ bool sleep_until(struct interrupt *interrupt, int64_t end, struct error *err)
 	struct timespec until = timespec_of(end);
 	sem_init(&sleeper.woken, 0, 0);
 	interrupt_add_hook(interrupt, &sleeper.hook);
+	threads_begin_wait();
 	bool ok;
 	while ((ok = interrupt_check(interrupt, err)) && clock_now() < end)
 		sem_clockwait(&sleeper.woken, CLOCK_MONOTONIC, &until);
+	threads_end_wait();
 	interrupt_remove_hook(interrupt, &sleeper.hook);
 	sem_destroy(&sleeper.woken);
 	return ok;

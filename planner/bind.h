@@ -39,6 +39,7 @@ struct bound_query {
 	struct write_target target;
 	struct param_types params;
 	struct LIST(struct bound_table) tables;
+	struct function_list routines; /* one for each call of those in catalog/routines.h */
 	/* Locations of literals whose values shaped the plan, so no parameter may stand for them.
 	 */
 	struct int_list pinned;

@@ -55,6 +55,9 @@ static bool check_predicate(const struct plan *rows, struct error *err)
 		if (expr_effects(rows->filter.conditions.items[i]) & FUNCTION_VOLATILE)
 			return error_set(err, SQLSTATE_INVALID_OBJECT_DEFINITION,
 					 "functions in index predicate must not be volatile");
+		else if (expr_effects(rows->filter.conditions.items[i]) & FUNCTION_EXTERNAL)
+			return error_set(err, SQLSTATE_INVALID_OBJECT_DEFINITION,
+					 "functions in index predicate must be built in");
 	return true;
 }
 

@@ -41,6 +41,8 @@ struct expr *parameters_reduce(struct parameters *parameters, struct arena *aren
 {
 	if (expr_is_known(expr))
 		return expr;
+	if (expr_effects(expr) & FUNCTION_EXTERNAL)
+		return NULL;
 	for (int i = parameters->slots.count - 1; i >= MAX(0, parameters->slots.count - 32); i--)
 		if (parameters->slots.items[i].formula &&
 		    expr_equal(parameters->slots.items[i].formula, expr))

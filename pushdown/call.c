@@ -55,6 +55,8 @@ static bool choose_row(struct sql_writer *w, const struct dialect_function *rows
 	const struct function *function = use->function;
 	const char *kind = isalpha((unsigned char)*function->name) ? "function" : "operator";
 	bool written = false;
+	if (function->flags & FUNCTION_EXTERNAL)
+		return sql_decline(w, "function %s is defined in FerryQL", function->name);
 	if (function->flags & EFFECTS_OF_SESSION)
 		return sql_decline(w, "%s %s depends on the session", kind, function->name);
 	for (use->row = rows; use->row->name && use->count <= DIALECT_MAX_ARGS; use->row++) {

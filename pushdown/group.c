@@ -124,7 +124,7 @@ static bool write_count(struct sql_writer *w, struct expr *expr, const char *cla
 	const struct expr_env *env = w->request ? w->request->env : NULL;
 	if (expr->kind == EXPR_CONST) {
 		count = expr->value;
-	} else if (expr_effects(expr) & FUNCTION_VOLATILE) {
+	} else if (expr_effects(expr) & (FUNCTION_VOLATILE | FUNCTION_EXTERNAL)) {
 		return sql_decline(w, "the count is volatile");
 	} else if (!env || (!env->params && expr_contains(expr, EXPR_PARAM))) {
 		*out = "<count>";

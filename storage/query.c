@@ -16,7 +16,8 @@ enum pushdown file_query_offer(struct source *source, struct arena *arena, const
 {
 	bool takes = plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT;
 	for (int i = 0; plan->kind == PLAN_FILTER && i < plan->filter.conditions.count; i++)
-		takes &= !(expr_effects(plan->filter.conditions.items[i]) & FUNCTION_VOLATILE);
+		takes &= !(expr_effects(plan->filter.conditions.items[i]) &
+			   (FUNCTION_VOLATILE | FUNCTION_EXTERNAL));
 	for (int i = 0; plan->kind == PLAN_PROJECT && i < plan->project.count; i++)
 		takes &= plan->project.items[i]->kind == EXPR_COLUMN;
 	*reason = "a scan of files only filters";

@@ -18,6 +18,7 @@ struct browser {
 	struct LIST(struct visit *) visits;
 	struct object_list path;
 	bool has_seen_all;
+	struct routine_list *routines; /* once they are read (routines.h) */
 };
 
 struct browser *browser_open(struct arena *arena, const struct expr_env *env);

@@ -170,7 +170,7 @@ SCALAR(type_is_visible)
 
 SCALAR(routine_is_visible)
 {
-	*result = routine_by_oid(args[0].integer) ? as_bool(true) : VALUE_NULL;
+	*result = routine_by_oid(call_browser(call), args[0].integer) ? as_bool(true) : VALUE_NULL;
 	return true;
 }
 
@@ -194,16 +194,21 @@ SCALAR(role_name)
 
 SCALAR(get_arguments)
 {
-	const struct routine *routine = routine_by_oid(args[0].integer);
-	return give_string(call, routine ? routine_arguments(call->arena, routine->function) : NULL,
-			   result);
+	const struct routine *routine = routine_by_oid(call_browser(call), args[0].integer);
+	return give_string(call, routine ? routine_arguments(call->arena, routine) : NULL, result);
 }
 
 SCALAR(get_result)
 {
-	const struct routine *routine = routine_by_oid(args[0].integer);
+	const struct routine *routine = routine_by_oid(call_browser(call), args[0].integer);
 	return give_string(call, routine ? routine_result(call->arena, routine->function) : NULL,
 			   result);
+}
+
+SCALAR(get_function_definition)
+{
+	const struct routine *routine = routine_by_oid(call_browser(call), args[0].integer);
+	return give_string(call, routine ? routine_definition(call->arena, routine) : NULL, result);
 }
 
 /* As the cast to the result's type, but NULL where that would fail. */
@@ -305,7 +310,7 @@ static const struct function rows[] = {
 	EXPANDS(OID | TYPE_ARRAY, OID),
 	EXPANDS(TEXT | TYPE_ARRAY, TEXT),
 	/* The gateway has none of the things that these describe. */
-	ROW("pg_get_functiondef", TEXT, give_null, OID),
+	ROW("pg_get_functiondef", TEXT, get_function_definition, OID),
 	ROW("pg_get_function_sqlbody", TEXT, give_null, OID),
 	ROW("pg_get_partkeydef", TEXT, give_null, OID),
 	ROW("pg_get_partition_constraintdef", TEXT, give_null, OID),

@@ -23,6 +23,7 @@ enum object_kind {
 	OBJECT_INDEX,  /* in a table, like the rest */
 	OBJECT_CONSTRAINT,
 	OBJECT_DEFAULT,
+	OBJECT_ROUTINE, /* in nothing, and named by its signature */
 };
 
 struct object {

@@ -84,11 +84,11 @@ const struct object *find_role(struct browser *browser, const char *name, struct
 	return known ? object_named(NULL, OBJECT_ROLE, name) : NULL;
 }
 
-static uint32_t find_routine(const char *name, struct error *err)
+static uint32_t find_routine(struct browser *browser, const char *name, struct error *err)
 {
 	uint32_t oid = 0;
-	LIST_EACH(routine, routines_all()) {
-		if (strcmp(routine->function->name, name) != 0)
+	LIST_EACH(routine, routines_all(browser)) {
+		if (strcmp(routine->name, name) != 0)
 			continue;
 		if (oid)
 			return error_set(err, SQLSTATE_AMBIGUOUS_FUNCTION,
@@ -110,7 +110,7 @@ static uint32_t find_oid(struct browser *browser, int type, const char *text, st
 	else if (!parse_table_name(browser->arena, text, &name, err))
 		return 0;
 	else if (type == TYPE_REGPROC)
-		return find_routine(name.table.text, err);
+		return find_routine(browser, name.table.text, err);
 	else if (name.schema.text)
 		return error_set(err, SQLSTATE_INVALID_NAME, "invalid name syntax");
 	else
@@ -139,9 +139,9 @@ static bool parse_name(const struct codec_context *context, const char *data, si
 static bool put_object(struct browser *browser, int type, int64_t oid, struct buffer *out)
 {
 	if (type == TYPE_REGPROC) {
-		const struct routine *routine = routine_by_oid(oid);
+		const struct routine *routine = routine_by_oid(browser, oid);
 		if (routine)
-			put_name(out, routine->function->name);
+			put_name(out, routine->name);
 		return routine;
 	}
 	const struct object *object =

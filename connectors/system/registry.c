@@ -7,7 +7,6 @@
 #include "core/log.h"
 #include "expr/codec.h"
 
-#define PUBLIC_OID 2200
 #define FIRST_VIEW_OID 12000
 #define INFORMATION_SCHEMA_OID 13000
 

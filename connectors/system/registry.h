@@ -5,6 +5,7 @@
 #include "connectors/system/system.h"
 
 #define PG_CATALOG_OID 11
+#define PUBLIC_OID 2200
 
 /* Where a column's values come from.  It is the `native` of its struct table_column. */
 struct column_source {

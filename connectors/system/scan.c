@@ -17,8 +17,8 @@ enum pushdown system_offer(struct source *source, struct arena *arena, const str
 			   const char **reason)
 {
 	*reason = NULL;
-	if (plan->kind != PLAN_FILTER ||
-	    expr_effects(plan->filter.conditions.items[0]) & FUNCTION_VOLATILE)
+	if (plan->kind != PLAN_FILTER || expr_effects(plan->filter.conditions.items[0]) &
+						 (FUNCTION_VOLATILE | FUNCTION_EXTERNAL))
 		return PUSHDOWN_DECLINED;
 	return PUSHDOWN_EXACT;
 }

@@ -189,12 +189,12 @@ static const char *function_type(const struct function *function)
 static void *open_functions(struct call *call, const struct value *args, struct error *err)
 {
 	struct row_set *set = row_set_new(call);
-	LIST_EACH(routine, routines_all()) {
+	LIST_EACH(routine, routines_all(call_browser(call))) {
 		const struct function *function = routine->function;
 		if (routine->is_callable && !routine->is_operator)
-			ROW_SET_ADD(set, as_text(function->name),
+			ROW_SET_ADD(set, as_text(routine->name),
 				    as_text(routine_result(call->arena, function)),
-				    as_text(routine_arguments(call->arena, function)),
+				    as_text(routine_arguments(call->arena, routine)),
 				    as_text(function_type(function)));
 	}
 	return sorted(set, 4);

@@ -148,7 +148,10 @@ static struct node *compile(struct compiler *compiler, const struct expr *expr)
 	}
 	if (!prepare(compiler, node))
 		return NULL;
-	if (expr->kind != EXPR_CALL || !(expr->function->flags & FUNCTION_VOLATILE))
+	unsigned flags = expr->kind == EXPR_CALL ? expr->function->flags : 0;
+	if (flags & FUNCTION_EXTERNAL && node->reads != READS_NOTHING)
+		node->reads = READS_SEVERAL; /* keeps it from a dictionary's unused entries */
+	if (!(flags & FUNCTION_VOLATILE))
 		return intern(compiler, node);
 	node->reads = READS_SEVERAL;
 	return node;

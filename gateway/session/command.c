@@ -106,6 +106,8 @@ static const struct command commands[] = {
 	{ NODE(VACUUM_STMT), "VACUUM", run_vacuum },
 	{ NODE(CREATE_SCHEMA_STMT), "CREATE SCHEMA", run_create_schema },
 	{ NODE(DROP_STMT), "DROP SCHEMA", run_drop_schema, .variant = OBJECT(SCHEMA) },
+	{ NODE(CREATE_FUNCTION_STMT), "CREATE FUNCTION", run_create_function },
+	{ NODE(DROP_STMT), "DROP FUNCTION", run_drop_function, .variant = OBJECT(FUNCTION) },
 	{ NODE(INDEX_STMT), "CREATE INDEX", run_create_index },
 	{ NODE(REINDEX_STMT), "REINDEX", run_reindex },
 	{ NODE(DISCARD_STMT), "DISCARD", run_discard },

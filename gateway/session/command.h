@@ -108,6 +108,16 @@ command_step run_create_schema, run_drop_schema;
 bool write_rows(struct portal *portal, const struct request *statement, struct error *err);
 bool write_table_as(struct portal *portal, const struct request *statement, struct error *err);
 
+/* True for DEFAULT_DATABASE.DEFAULT_SCHEMA.  Either part may be empty. */
+bool is_own_schema(const char *catalog, const char *schema);
+/* Binds a query of the whole view.  False if that fails now. */
+bool view_try_binding(struct portal *portal, const struct table *view, struct bound_query *out);
+/* For CASCADE: drops these, which last as long as the transaction, and all that read them. */
+bool views_drop_cascading(struct portal *portal, const struct table_list *views, struct error *err);
+
+/* routine.c */
+command_step run_create_function, run_drop_function;
+
 /* index.c */
 command_step run_create_index, run_drop_index, run_reindex;
 

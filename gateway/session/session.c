@@ -454,6 +454,7 @@ struct name_scope session_names(struct session *session, const struct settings *
 		.user = session->login.user,
 		.policy = session->policy,
 		.search_path = settings->search_path,
+		.routines = session->gateway->routines,
 	};
 }
 

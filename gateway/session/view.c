@@ -82,11 +82,15 @@ static bool check_owner(const struct edit *edit, const struct table *view, struc
 							   "must be owner of view %s", view->name);
 }
 
-/* Either part may be empty. */
+bool is_own_schema(const char *catalog, const char *schema)
+{
+	return (!*catalog || !strcmp(catalog, DEFAULT_DATABASE)) &&
+	       (!*schema || !strcmp(schema, DEFAULT_SCHEMA));
+}
+
 static bool check_place(const char *catalog, const char *schema, struct error *err)
 {
-	if ((!*catalog || !strcmp(catalog, DEFAULT_DATABASE)) &&
-	    (!*schema || !strcmp(schema, DEFAULT_SCHEMA)))
+	if (is_own_schema(catalog, schema))
 		return true;
 	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION, "cannot change the views of a source");
 	return error_hint(err, "Leave the schema out: FerryQL keeps its views in " DEFAULT_DATABASE
@@ -262,6 +266,14 @@ static bool drop_named(struct edit *edit, const PgQuery__List *parts, struct err
 			       err);
 }
 
+static void cascade_to(struct edit *edit, struct table *view)
+{
+	LIST_PUSH(edit->arena, &edit->change.dropped, view);
+	if (rights_show_table(edit->rights, view))
+		session_notice(edit->portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
+			       "drop cascades to view %s", view->name);
+}
+
 static bool drop_readers(struct edit *edit, const struct table *read, struct error *err)
 {
 	struct table_list *dropped = &edit->change.dropped;
@@ -279,10 +291,7 @@ static bool drop_readers(struct edit *edit, const struct table *read, struct err
 			return error_hint(err, "Drop %s%s first, or use DROP ... CASCADE.",
 					  shown ? "view " : "them", shown ? (*other)->name : "");
 		}
-		LIST_PUSH(edit->arena, dropped, *other);
-		if (shown)
-			session_notice(edit->portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-				       "drop cascades to view %s", (*other)->name);
+		cascade_to(edit, *other);
 	}
 	return true;
 }
@@ -339,28 +348,40 @@ bool views_drop_readers(struct portal *portal, const struct table *table, bool c
 	       (!readers.count || edit_apply(&edit, decide_cascade, err));
 }
 
+bool views_drop_cascading(struct portal *portal, const struct table_list *views, struct error *err)
+{
+	struct edit edit = edit_new(portal);
+	edit.cascades = true;
+	LIST_EACH(view, views)
+		cascade_to(&edit, *view);
+	return !views->count || edit_apply(&edit, decide_cascade, err);
+}
+
+bool view_try_binding(struct portal *portal, const struct table *view, struct bound_query *out)
+{
+	struct arena *arena = &portal->arena;
+	struct name_scope names = session_names(portal->session, portal->settings);
+	names.policy = NULL;
+	struct buffer query = { 0 };
+	buffer_puts(&query, "TABLE " DEFAULT_DATABASE "." DEFAULT_SCHEMA ".");
+	buffer_put_quoted(&query, '"', view->name, strlen(view->name));
+	const char *text = buffer_finish(&query, arena);
+	struct statement_list parsed;
+	struct error ignored;
+	return parse_sql(arena, text, strlen(text), &parsed, &ignored) &&
+	       bind_query(&(struct plan_builder){ arena }, &names, &portal->env, parsed.items,
+			  parsed.items->node, NULL, out, &ignored);
+}
+
 /* Those of the views that can be bound now, or those that cannot. */
 static struct table_list select_working(struct portal *portal, const struct table_list *views,
 					bool working)
 {
-	struct arena *arena = &portal->arena;
-	struct name_scope names = session_names(portal->session, portal->settings);
 	struct table_list selected = { 0 };
-	names.policy = NULL;
-	LIST_EACH(view, views) {
-		struct buffer query = { 0 };
-		buffer_puts(&query, "TABLE " DEFAULT_DATABASE "." DEFAULT_SCHEMA ".");
-		buffer_put_quoted(&query, '"', (*view)->name, strlen((*view)->name));
-		const char *text = buffer_finish(&query, arena);
-		struct statement_list parsed;
-		struct bound_query bound;
-		struct error ignored;
-		if (working ==
-		    (parse_sql(arena, text, strlen(text), &parsed, &ignored) &&
-		     bind_query(&(struct plan_builder){ arena }, &names, &portal->env, parsed.items,
-				parsed.items->node, NULL, &bound, &ignored)))
-			LIST_PUSH(arena, &selected, *view);
-	}
+	struct bound_query bound;
+	LIST_EACH(view, views)
+		if (working == view_try_binding(portal, *view, &bound))
+			LIST_PUSH(&portal->arena, &selected, *view);
 	return selected;
 }
 

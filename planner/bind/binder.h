@@ -12,6 +12,7 @@
 #define PLANNER_BIND_BINDER_H
 
 #include "catalog/rights.h"
+#include "catalog/routines.h"
 #include "planner/bind.h"
 #include "planner/bind/node.h"
 
@@ -102,6 +103,7 @@ struct binder {
 	bool has_barriers;
 	bool collates; /* COLLATE has named a language */
 	struct LIST(struct collated) collated;
+	struct stored_routine_list routines;	 /* all of the names that were looked up */
 	long repeated_nodes;			 /* see bind_repeat */
 	struct listed_call *calls[CALL_BUCKETS]; /* by hash; see plan_calls_add */
 };
@@ -470,5 +472,17 @@ struct plan *attach_filter(struct block *block, struct plan *input, struct expr 
 /* A left or full join on a condition that may hold subqueries. */
 struct plan *attach_outer_join(struct block *block, enum join_kind kind, struct plan *left,
 			       struct plan *right, struct expr *condition);
+
+/* routine.c */
+
+/* Lists the administrators' functions that the call's name may mean. */
+bool routines_named(struct block *block, const PgQuery__FuncCall *call,
+		    struct stored_routine_list *out);
+/* In the order in which they are written, even if they have names. */
+bool bind_routine_arguments(struct block *block, const PgQuery__FuncCall *call,
+			    struct expr_list *out);
+struct expr *bind_routine_call(struct block *block, const PgQuery__FuncCall *call,
+			       const struct stored_routine_list *overloads,
+			       const struct expr_list *args);
 
 #endif

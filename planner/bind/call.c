@@ -187,21 +187,57 @@ static const char *aggregate_syntax(struct block *block, const PgQuery__FuncCall
 	return call->agg_filter ? "FILTER" : NULL;
 }
 
-struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call)
+static bool has_named_arguments(const PgQuery__FuncCall *call)
+{
+	for (size_t i = 0; i < call->n_args; i++)
+		if (NODE_IS(call->args[i], NAMED_ARG_EXPR))
+			return true;
+	return false;
+}
+
+/* An administrator's function is only for arguments that no built-in one of its name takes. */
+static struct expr *bind_built_in_first(struct block *block, const PgQuery__FuncCall *call)
 {
 	struct nodes name = NODES(call, funcname);
 	struct expr_list args = { 0 };
-	if (takes_array_whole(call))
-		return bind_array_call(block, call);
 	if (!bind_arguments(block, call, &args))
 		return NULL;
 	const char *spelt =
 		is_built_in(name) ? nodes_last_name(name) : nodes_dotted(block->arena, name);
 	struct expr *expr = resolve_function(block->resolver, spelt, args.items, args.count,
 					     call->location, block->err);
-	if (!expr)
-		refuse_absent("function", spelt, call->location, block->err);
-	return expr;
+	if (expr)
+		return expr;
+	struct stored_routine_list overloads = { 0 };
+	if (error_is(block->err, SQLSTATE_UNDEFINED_FUNCTION) && !has_named_arguments(call) &&
+	    routines_named(block, call, &overloads) && overloads.count)
+		return bind_routine_call(block, call, &overloads, &args);
+	refuse_absent("function", spelt, call->location, block->err);
+	return NULL;
+}
+
+static bool has_built_in_name(const PgQuery__FuncCall *call)
+{
+	struct nodes name = NODES(call, funcname);
+	size_t count;
+	function_overloads(nodes_last_name(name), &count);
+	return count && is_built_in(name);
+}
+
+struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call)
+{
+	if (takes_array_whole(call))
+		return bind_array_call(block, call);
+	struct stored_routine_list overloads = { 0 };
+	if (has_named_arguments(call) && !has_built_in_name(call) &&
+	    !routines_named(block, call, &overloads))
+		return NULL;
+	if (!overloads.count)
+		return bind_built_in_first(block, call);
+	struct expr_list args = { 0 };
+	return bind_routine_arguments(block, call, &args)
+		       ? bind_routine_call(block, call, &overloads, &args)
+		       : NULL;
 }
 
 static struct expr *bind_try(struct block *block, const PgQuery__FuncCall *call)
