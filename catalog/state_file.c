@@ -12,9 +12,15 @@
 
 static bool check(struct state_file *file, int status)
 {
-	if (!file->failed && status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
-		file->failed = !error_set(file->err, SQLSTATE_IO_ERROR, "could not use \"%s\": %s",
-					  file->path, sqlite3_errmsg(file->db));
+	if (file->failed || status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
+		return !file->failed;
+	int cause = file->db ? sqlite3_system_errno(file->db) : 0;
+	bool is_full =
+		status == SQLITE_FULL ||
+		(status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));
+	file->failed = !error_set(file->err, is_full ? SQLSTATE_DISK_FULL : SQLSTATE_IO_ERROR,
+				  "could not use \"%s\": %s", file->path,
+				  is_full ? strerror(ENOSPC) : sqlite3_errmsg(file->db));
 	return !file->failed;
 }
 
@@ -89,21 +95,33 @@ static void check_format(struct state_file *file, const struct state_format *for
 	file->failed = !error_hint(file->err, "Run the newer release that wrote it.");
 }
 
+static void open_file(struct state_file *file, bool writes)
+{
+	bool missing = access(file->path, F_OK) != 0 && errno == ENOENT;
+	file->empty = missing && !writes;
+	if (missing && writes)
+		create(file);
+	if (file->empty || file->failed)
+		return;
+	check(file, sqlite3_open_v2(file->path, &file->db, SQLITE_OPEN_READWRITE, NULL));
+	sqlite3_busy_timeout(file->db, BUSY_MILLISECONDS);
+	execute(file, "PRAGMA foreign_keys = ON");
+}
+
+static void start(struct state_file *file, const struct state_format *format, bool writes)
+{
+	if (file->empty || file->failed)
+		return;
+	execute(file, writes ? "BEGIN IMMEDIATE" : "BEGIN");
+	check_format(file, format, writes);
+}
+
 struct state_file state_begin(struct arena *arena, const char *path,
 			      const struct state_format *format, bool writes, struct error *err)
 {
 	struct state_file file = { path, arena, err };
-	bool missing = access(path, F_OK) != 0 && errno == ENOENT;
-	file.empty = missing && !writes;
-	if (missing && writes)
-		create(&file);
-	if (file.empty || file.failed)
-		return file;
-	check(&file, sqlite3_open_v2(path, &file.db, SQLITE_OPEN_READWRITE, NULL));
-	sqlite3_busy_timeout(file.db, BUSY_MILLISECONDS);
-	execute(&file, "PRAGMA foreign_keys = ON");
-	execute(&file, writes ? "BEGIN IMMEDIATE" : "BEGIN");
-	check_format(&file, format, writes);
+	open_file(&file, writes);
+	start(&file, format, writes);
 	return file;
 }
 
@@ -111,5 +129,35 @@ bool state_end(struct state_file *file)
 {
 	execute(file, "COMMIT");
 	sqlite3_close(file->db);
+	return !file->failed;
+}
+
+struct state_file state_resume(sqlite3 **kept, struct arena *arena, const char *path,
+			       const struct state_format *format, bool writes, struct error *err)
+{
+	struct state_file file = { path, arena, err, *kept };
+	if (!file.db)
+		open_file(&file, writes);
+	if (!*kept && file.db) {
+		/* So only writers change the files, and a copy that keeps those out is whole. */
+		sqlite3_db_config(file.db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+		execute(&file, "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 100");
+		if (file.failed) {
+			sqlite3_close(file.db);
+			file.db = NULL;
+		}
+		*kept = file.db;
+	}
+	if (writes)
+		execute(&file, "PRAGMA journal_mode = WAL");
+	start(&file, format, writes);
+	return file;
+}
+
+bool state_pause(struct state_file *file)
+{
+	execute(file, "COMMIT");
+	if (file->db && !sqlite3_get_autocommit(file->db))
+		sqlite3_exec(file->db, "ROLLBACK", NULL, NULL, NULL);
 	return !file->failed;
 }

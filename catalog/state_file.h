@@ -28,6 +28,14 @@ struct state_file state_begin(struct arena *arena, const char *path,
 /* Commits, unless something has failed. */
 bool state_end(struct state_file *file);
 
+/*
+ * The same pair for a file that is used often, on the connection in `*kept`, which is opened at
+ * first and is the caller's to close.  The file has a write-ahead log, so a commit syncs only once.
+ */
+struct state_file state_resume(sqlite3 **kept, struct arena *arena, const char *path,
+			       const struct state_format *format, bool writes, struct error *err);
+bool state_pause(struct state_file *file);
+
 /* `types` has a letter for each parameter: t for text, which may be NULL, and i for int64_t. */
 sqlite3_stmt *state_query(struct state_file *file, const char *sql, const char *types, ...);
 /* Frees the statement once it has no more rows. */

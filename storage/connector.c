@@ -97,3 +97,23 @@ struct scan *file_scan_find(struct reader *reader, const struct scan_request *re
 	scan->reader = reader;
 	return scan;
 }
+
+bool file_table_read(const struct file_table *files, const struct file_query *query,
+		     batch_taker *take, void *context, struct error *err)
+{
+	struct arena arena = { .budget = query->budget };
+	struct scan *scan = file_scan_open(&arena, files, query, NULL);
+	struct cursor *cursor = file_cursor_open(scan, 0, err);
+	struct batch batch = { .count = 1 };
+	bool ok = cursor;
+	while (ok && batch.count) {
+		ok = file_cursor_next(cursor, &arena, &batch, err) &&
+		     (!batch.count || take(context, &batch, err));
+		arena_reset(&arena);
+	}
+	arena_release(&arena);
+	if (cursor)
+		file_cursor_close(cursor);
+	file_scan_close(scan);
+	return ok;
+}

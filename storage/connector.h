@@ -25,10 +25,16 @@ void file_end(struct reader *reader);
 struct scan *file_scan_find(struct reader *reader, const struct scan_request *request,
 			    file_finder *find, struct error *err);
 
-#define FILE_CONNECTOR_CALLS                                                                    \
+typedef bool batch_taker(void *context, const struct batch *batch, struct error *err);
+/* Passes on all that a scan gives, in the order of the files and of their rows. */
+bool file_table_read(const struct file_table *files, const struct file_query *query,
+		     batch_taker *take, void *context, struct error *err);
+
+#define FILE_CONNECTOR_CALLS .begin = file_begin, .end = file_end, FILE_SCAN_CALLS
+#define FILE_SCAN_CALLS                                                                         \
 	.more_keys = file_store_keys, .offer = file_query_offer, .explain = file_query_explain, \
-	.begin = file_begin, .end = file_end, .scan_measure = file_scan_measure,                \
-	.scan_close = file_scan_close, .cursor_open = file_cursor_open,                         \
-	.cursor_next = file_cursor_next, .cursor_close = file_cursor_close
+	.scan_measure = file_scan_measure, .scan_close = file_scan_close,                       \
+	.cursor_open = file_cursor_open, .cursor_next = file_cursor_next,                       \
+	.cursor_close = file_cursor_close
 
 #endif

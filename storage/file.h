@@ -45,6 +45,11 @@ struct file_system {
 
 extern const struct file_system local_file_system;
 
+/* Takes over a descriptor of a file that never changes. */
+struct file *local_file_adopt(struct arena *arena, const struct file_entry *entry, int descriptor);
+/* The names in a folder that do not begin with a dot; none if it cannot be read. */
+struct string_list local_names(struct arena *arena, int parent, const char *path);
+
 struct timespec;
 /* Two changes in one tick of the clock get one time.  The nanoseconds until that has passed. */
 long local_tick_left(const struct timespec *changed_at);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -95,23 +96,44 @@ static void local_close(void *file)
 	close(((struct local_file *)file)->descriptor);
 }
 
+struct string_list local_names(struct arena *arena, int parent, const char *path)
+{
+	struct string_list names = { 0 };
+	struct dirent **entries = NULL;
+	int count = scandirat(parent, path, &entries, NULL, NULL);
+	for (int i = 0; i < count; i++) {
+		if (*entries[i]->d_name != '.')
+			LIST_PUSH(arena, &names, arena_strdup(arena, entries[i]->d_name));
+		free(entries[i]);
+	}
+	free((void *)entries);
+	return names;
+}
+
+struct file *local_file_adopt(struct arena *arena, const struct file_entry *entry, int descriptor)
+{
+	struct local_file *file = ARENA_NEW(arena, struct local_file);
+	*file = (struct local_file){ { &local_file_system, entry }, descriptor };
+	arena_defer(arena, local_close, file);
+	fstat(descriptor, &file->opened);
+	return &file->base;
+}
+
 static struct file *local_open(struct file_access *access, struct arena *arena,
 			       const struct file_entry *entry, struct error *err)
 {
-	struct local_file *file = ARENA_NEW(arena, struct local_file);
-	file->base = (struct file){ &local_file_system, entry };
-	file->descriptor = open(entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (file->descriptor < 0) {
+	int descriptor = open(entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (descriptor < 0) {
 		if (errno == ENOENT)
 			file_changed(err);
 		else
 			system_failed("open", file_name(entry->path), err);
 		return NULL;
 	}
-	arena_defer(arena, local_close, file);
+	struct local_file *file =
+		CONTAINER_OF(local_file_adopt(arena, entry, descriptor), struct local_file, base);
 	char version[VERSION_SIZE];
-	if (!fstat(file->descriptor, &file->opened) &&
-	    !strcmp(version_of(&file->opened, version), entry->version)) {
+	if (!strcmp(version_of(&file->opened, version), entry->version)) {
 		await_tick(&file->opened.st_ctim);
 		return &file->base;
 	}

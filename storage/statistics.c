@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/vector_store.h"
-#include "storage/scan.h"
+#include "storage/connector.h"
 
 #define SAMPLED_FILES 8
 #define SAMPLED_VALUES (1 << 19)
@@ -51,24 +51,9 @@ static bool choose_files(struct survey *survey, const struct file_table *files,
 	return true;
 }
 
-static bool read_sample(struct survey *survey, struct file_query *query, struct batch_store *sample,
-			struct error *err)
+static bool add_to_sample(void *sample, const struct batch *batch, struct error *err)
 {
-	struct arena arena = { 0 };
-	struct scan *scan = file_scan_open(&arena, &survey->sampled, query, NULL);
-	struct cursor *cursor = file_cursor_open(scan, 0, err);
-	struct batch batch = { .count = 1 };
-	bool ok = cursor;
-	while (ok && batch.count) {
-		ok = file_cursor_next(cursor, &arena, &batch, err) &&
-		     (!batch.count || batch_store_append(sample, &batch, err));
-		arena_reset(&arena);
-	}
-	arena_release(&arena);
-	if (cursor)
-		file_cursor_close(cursor);
-	file_scan_close(scan);
-	return ok;
+	return batch_store_append(sample, batch, err);
 }
 
 /*
@@ -213,7 +198,8 @@ static void describe_columns(struct survey *survey, struct table_statistics *out
 	query.sample_rows = rows / survey->layouts.count + 1;
 	struct batch_store *sample = batch_store_for(survey->scratch, &query.slots);
 	struct error ignored;
-	if (!read_sample(survey, &query, sample, &ignored) || !sample->count)
+	if (!file_table_read(&survey->sampled, &query, add_to_sample, sample, &ignored) ||
+	    !sample->count)
 		return;
 	out->columns = ARENA_ARRAY(survey->arena, struct column_statistics, table->columns.count);
 	for (int i = 0; i < query.slots.count; i++) {

@@ -8,12 +8,17 @@
 /* A trait of a table's column: somebody chose its type, so any that a file has is cast to it. */
 #define COLUMN_DECLARED 1U
 
-/* Files of one format.  Their columns are matched to the table's by name. */
+/* In a partition's `places`: the column holds the numbers of the rows. */
+#define PLACE_ROW_ID (-2)
+
+/* Files of one format.  Their columns are matched to the table's by name, unless it has places. */
 struct partition {
 	const struct value *values; /* of the table's partition columns */
 	const struct format *format;
 	const struct format_options *options;
 	struct file_entries files;
+	const int *places;    /* for each of the table's columns: where the files have it, or -1 */
+	int64_t first_row_id; /* of a partition with one file */
 };
 
 struct file_table {
@@ -21,6 +26,7 @@ struct file_table {
 	const struct table *table;
 	int stored_count; /* columns that the files hold; the partition columns follow */
 	struct LIST(struct partition) partitions;
+	const struct index_columns *indexes; /* if they are not in the catalog's folder of those */
 };
 
 /* Of reading files on this machine. */

@@ -59,8 +59,12 @@ static bool add_cast(struct file_view *view, int slot, struct error *err)
 }
 
 /* -1 if the file has no values for it.  A name in another case serves if no column has that. */
-static int find_stored(const struct file_view *view, const char *name)
+static int find_stored(const struct file_view *view, int wanted)
 {
+	const int *places = view->partition->places;
+	if (places)
+		return places[wanted] < view->layout->columns.count ? MAX(places[wanted], -1) : -1;
+	const char *name = view->query->table->columns.items[wanted].name;
 	int position = file_columns_find(&view->layout->columns, name);
 	if (position < 0)
 		return -1;
@@ -80,9 +84,11 @@ static bool match_slot(struct file_view *view, int stored_count, int slot, struc
 	const struct table_column *column = &view->query->table->columns.items[position];
 	struct wanted_column *wanted = &view->wanted[slot];
 	*wanted = (struct wanted_column){ -1, column->type, column->traits & COLUMN_DECLARED };
+	view->sources[slot].is_row_id =
+		view->partition->places && view->partition->places[position] == PLACE_ROW_ID;
 	if (position >= stored_count)
 		view->sources[slot].constant = &view->partition->values[position - stored_count];
-	else if ((wanted->position = find_stored(view, column->name)) < 0)
+	else if ((wanted->position = find_stored(view, position)) < 0)
 		view->sources[slot].constant = &missing;
 	else if (!view->partition->format->untyped)
 		wanted->type = view->layout->columns.items[wanted->position].type;
@@ -371,6 +377,18 @@ bool unit_next(struct unit_scan *scan, struct arena *arena, size_t most, struct 
 	return true;
 }
 
+static struct vector row_ids(const struct unit_scan *scan, const struct window *window,
+			     struct arena *arena)
+{
+	struct vector ids = vector_new(arena, type_of(TYPE_INT8), window->count);
+	int64_t first = scan->view->partition->first_row_id + window->first;
+	for (int unit = 0; unit < scan->request.unit; unit++)
+		first += scan->view->layout->units.items[unit].rows;
+	for (size_t i = 0; i < window->count; i++)
+		((int64_t *)ids.values)[i] = first + (int64_t)window_row(window, i);
+	return ids;
+}
+
 bool unit_read(struct unit_scan *scan, int slot, const struct window *window, struct arena *arena,
 	       struct vector *out, struct error *err)
 {
@@ -379,7 +397,9 @@ bool unit_read(struct unit_scan *scan, int slot, const struct window *window, st
 	const struct format *format = view->partition->format;
 	const struct column *column = view->query->slots.items[slot];
 	if (source->constant) {
-		*out = vector_repeat(arena, column->type, source->constant, window->count);
+		*out = source->is_row_id ? row_ids(scan, window, arena)
+					 : vector_repeat(arena, column->type, source->constant,
+							 window->count);
 		return true;
 	}
 	if (scan->decoded[slot]) {

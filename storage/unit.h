@@ -23,6 +23,7 @@ struct file_view {
 		const struct value *constant; /* if the file does not have it */
 		struct evaluator *cast;	      /* if it has another type there, ... */
 		bool reads_settings;	      /* ... and a session has a say in the cast */
+		bool is_row_id;		      /* in place of the constant */
 	} * sources;
 	const struct zone **zones; /* of the unit last asked about */
 };

@@ -42,7 +42,6 @@ struct stored_index {
 	const char *owner; /* or NULL */
 	int column;
 	enum index_kind kind;
-	int64_t built; /* a timestamptz */
 };
 
 struct stored_indexes LIST(struct stored_index);
@@ -102,29 +101,48 @@ struct draft {
 	struct LIST(struct placed_segment) added, removed;
 };
 
+static inline const char *text_copy_or_null(struct arena *arena, const char *text)
+{
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
 /* state.c.  Whoever makes a state or a table holds its home. */
 struct store_state *state_new(void);
 struct stored_table *stored_table_new(void);
 /* With no segments. */
 struct stored_table *stored_table_copy(const struct stored_table *table);
-/* NULL if there is none. */
+struct stored_index stored_index_copy(struct arena *arena, struct stored_index index);
+/* These three give NULL if there is none. */
 struct stored_table *state_table(const struct store_state *state, int64_t id);
 struct stored_table *state_table_named(const struct store_state *state, const char *schema,
 				       const char *name);
+struct stored_table *state_table_in(const struct store_state *state, const char *folder);
+/* Fails with 42P01.  It passes on the failure to get a state, which is NULL. */
+struct stored_table *state_table_get(const struct store_state *state, const char *schema,
+				     const char *name, struct error *err);
+/* Fails with 42P01. */
+bool stored_table_missing(const char *name, struct error *err);
 bool state_has_schema(const struct store_state *state, const char *schema);
+/* Fails unless a table could be given this name. */
+bool state_check_free(const struct store_state *state, const char *schema, const char *name,
+		      struct error *err);
 /* The place in `columns` of the one that has this name now; or -1. */
 int stored_column_find(const struct stored_table *table, const char *name);
 /* The same, but fails with 42703. */
 int stored_column_get(const struct stored_table *table, const char *name, struct error *err);
 /* Its position in the files of a shape; -1 if they lack it. */
 int stored_column_place(const struct stored_table *table, int column, int shape);
+/* How many columns it has now. */
+int stored_table_width(const struct stored_table *table);
 /* The rows and bytes of them all. */
 struct segment segments_total(const struct segment_list *segments);
 
 /* edit.c.  Fails with 40001 if an edit no longer fits.  The caller holds the new state. */
 bool draft_make(struct draft *draft, struct arena *arena, const struct store_state *before,
 		const struct edit *edits, int count, struct error *err);
-/* A copy that borrows only its table. */
+/* For a table that nobody else has yet, in its present shape. */
+bool stored_column_add(struct stored_table *table, struct stored_column column, struct error *err);
+/* A copy that borrows nothing. */
 struct edit edit_copy(struct arena *arena, const struct edit *edit);
 
 /* options.c */
@@ -137,8 +155,15 @@ struct int_list option_columns(struct arena *arena, const struct stored_table *t
 			       const char *option);
 /* Before a column gets a new name, or with NULL is dropped. */
 void options_follow_column(struct stored_table *table, int column, const char *name);
+/* The same for one option. */
+void option_follow_column(struct stored_table *table, const char *option, int column,
+			  const char *name);
 /* Those of CREATE INDEX, and then those of the option. */
 struct stored_indexes table_indexes(struct arena *arena, const struct stored_table *table);
+/* The table that has the index of this name; or NULL. */
+struct stored_table *state_find_index(const struct store_state *state, struct arena *arena,
+				      const char *schema, const char *name,
+				      struct stored_index *out);
 bool index_check_column(const struct stored_column *column, struct error *err);
 
 #endif

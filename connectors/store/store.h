@@ -10,8 +10,11 @@
 #include "connectors/store/state.h"
 #include "storage/connector.h"
 #include "storage/index/set.h"
+#include "storage/output.h"
+#include "storage/parquet/write.h"
 
 #define STORE_LOCATION_KEY "store.location"
+#define MANIFEST_NAME "store.db"
 
 /* The store itself, or a branch of it. */
 struct store_source {
@@ -23,8 +26,14 @@ struct store_source {
 
 /* A segment's files, to be removed once nobody reads a generation from `born` to before `died`. */
 struct garbage {
-	char *folder; /* on the heap */
-	int64_t id, born, died;
+	const char *folder;
+	int64_t id; /* 0 for only the folder, if it is empty and no table has it */
+	int64_t born, died;
+};
+
+struct garbage_pile {
+	struct arena arena;
+	struct garbage_list LIST(struct garbage) list;
 };
 
 struct store {
@@ -32,20 +41,19 @@ struct store {
 	struct arena arena;
 	const char *location;
 	bool is_private; /* it has no manifest, syncs nothing, and is removed when it closes */
-	int claim;	 /* a private store's folder, locked; or -1 */
 	struct file_store files;
 	struct upkeep *upkeep;
 
-	pthread_mutex_t writing; /* taken before `lock`; guards these two */
-	int folder;		 /* locked while this process writes; or -1 */
-	int64_t next_id, end_id; /* these two also change under `lock` alone */
+	pthread_mutex_t writing; /* taken before `lock`; guards `folder` */
+	int folder; /* locked while this process writes, or a private store is open; or -1 */
 
 	pthread_mutex_t lock; /* guards the rest */
 	struct store_state *current;
 	sqlite3 *manifest;
 	bool is_writing; /* so no other process commits, and the writer has `manifest` to itself */
 	int pins, probe; /* the file of locks, open twice so that one sees the other's; or -1 */
-	struct buffer garbage; /* of struct garbage */
+	int64_t next_id, end_id;
+	struct garbage_pile garbage;
 };
 
 extern const struct connector store_connector;
@@ -68,7 +76,7 @@ struct table *store_describe(struct arena *arena, const struct stored_table *tab
 /* The place in the stored table's `columns` of a column of such a description; -1 for the row id.
  */
 int described_column(const struct table_column *column);
-/* The table that was so described, if `state` has it under that name; or NULL. */
+/* The table that was so described, if `state` has it; or NULL. */
 const struct stored_table *described_table(const struct store_state *state,
 					   const struct table *table);
 /* Has the statement planned again.  Returns false. */
@@ -94,6 +102,9 @@ int64_t store_new_id(struct store *store, struct interrupt *interrupt, struct er
 /* Applies all of the edits or none.  The segments that they add are discarded if it fails. */
 bool store_commit(struct store *store, const struct edit *edits, int count,
 		  struct interrupt *interrupt, struct error *err);
+
+/* Waits a moment, before a lock is tried again. */
+bool store_pause(struct interrupt *interrupt, struct error *err);
 
 /* locks.c */
 
@@ -133,6 +144,15 @@ bool store_failed(const char *action, const char *path, struct error *err);
  * from the segment, may be missing, and is removed with it.  A tag has only letters, digits and -.
  */
 const char *segment_name(struct arena *arena, const char *folder, int64_t id, const char *tag);
+/* What the name of a file in a table's folder says. */
+struct segment_file {
+	int64_t id;
+	bool is_hidden;
+	const char *tag; /* or NULL */
+};
+
+/* False if the store gives no such names. */
+bool segment_file_read(const char *name, struct segment_file *out);
 /* What a scan needs to read that file.  For a companion, false if it is not there. */
 bool segment_entry(struct arena *arena, const struct store *store, const struct stored_table *table,
 		   const struct segment *segment, const char *tag, struct file_entry *out);
@@ -142,6 +162,15 @@ struct new_file *new_file_open(struct arena *arena, struct store *store, const c
 int new_file_descriptor(const struct new_file *file);
 /* Syncs it and gives it its name.  That of a segment stays hidden until it is committed. */
 bool new_file_keep(struct new_file *file, struct error *err);
+/* Opens the store's location, and makes it first if need be; or -1. */
+int location_open(const struct store *store, struct error *err);
+/* For a new table: two names of plain letters, like those of its schema and itself. */
+const char *folder_choose(struct arena *arena, const struct store_state *state,
+			  const struct stored_table *table);
+/* True if that could have chosen it. */
+bool folder_is_plain(const char *folder);
+/* If it is empty, and no table has it.  Under store_lock. */
+void folder_remove(struct store *store, const char *folder);
 /* Makes the names in a table's folder survive a crash; if it `is_new`, also the folder itself. */
 bool folder_sync(struct store *store, const char *folder, bool is_new, struct error *err);
 /* Shows a segment to other programs, or hides it.  Under store_lock. */
@@ -156,19 +185,19 @@ void garbage_discard(struct store *store, const struct edit *edits, int count);
 void garbage_collect(struct store *store);
 /* Finds what crashed processes have left, and finishes their publishing. */
 void garbage_sweep(struct store *store);
+/* Takes the lock for garbage_collect, or if that is busy leaves the work for later. */
+void garbage_collect_now(struct store *store);
 bool garbage_is_waiting(struct store *store);
 
 /* read.c */
 
-/* Adds a segment to what a scan of `files->table`, a description of `table`, will read. */
-void store_add_file(struct arena *arena, struct store *store, const struct stored_table *table,
-		    const struct segment *segment, struct file_table *files);
-/* The same for each of some segments. */
+/* What a scan of some segments reads.  `described` may be of another version of the table. */
 struct file_table store_files(struct arena *arena, struct store *store,
 			      const struct stored_table *table, const struct table *described,
 			      const struct segment_list *segments, struct interrupt *interrupt);
 
-typedef bool batch_taker(void *context, const struct batch *batch, struct error *err);
+/* For the store's own reading, with no slots yet. */
+struct file_query store_query(const struct table *described, const struct read_options *work);
 /* Passes on all rows of a segment in their order, with the columns that the table has now. */
 bool segment_read(struct store *store, const struct stored_table *table,
 		  const struct segment *segment, const struct read_options *work, batch_taker *take,
@@ -189,18 +218,35 @@ struct scan *store_scan_open(struct reader *reader, const struct scan_request *r
 
 /* segment.c: cuts rows into sorted segments, each with its companions. */
 
-/* It lives in `arena`.  `out` gets each segment as soon as it has a file, to commit or discard. */
+/* It lives in `arena`.  `out` gets each segment as soon as it is whole, to commit or discard. */
 struct segment_writer *segment_writer_new(struct arena *arena, struct store *store,
 					  const struct stored_table *table, int64_t generation,
 					  const struct read_options *work,
 					  struct segment_list *out);
 /* Batches have the columns that the table has now.  It is a batch_taker. */
 bool segment_writer_add(void *context, const struct batch *batch, struct error *err);
+/* Ends the segment, and syncs.  More rows may follow. */
 bool segment_writer_finish(struct segment_writer *writer, struct error *err);
 /* Makes the companions that a segment lacks. */
 bool segment_complete(struct store *store, const struct stored_table *table,
 		      const struct segment *segment, const struct read_options *work,
 		      struct error *err);
+
+/* True if the table has no more use for companions with this tag. */
+bool companion_is_stale(struct arena *arena, const struct stored_table *table, const char *tag);
+/* Writes the neighbouring segments that `edit` removes anew, as few as can be, and adds those. */
+bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edit,
+		      int64_t generation, const struct read_options *work, struct error *err);
+
+/* delete.c */
+
+/* It lives in `arena`. */
+struct deletion *deletion_new(struct arena *arena, const struct stored_table *table);
+/* Takes row ids. */
+bool deletion_add(struct deletion *deletion, const struct batch *batch, struct error *err);
+/* Fills in `edit`, to whose added segments the writer adds. */
+bool deletion_rewrite(struct deletion *deletion, struct store *store, struct segment_writer *writer,
+		      const struct read_options *work, struct edit *edit, struct error *err);
 
 /* branch.c: these work on the trunk too. */
 
@@ -224,30 +270,29 @@ void branch_close(struct branch *branch);
 /* upkeep.c: the thread that merges and tidies up, which runs only while there is work. */
 
 struct upkeep *upkeep_new(struct store *store);
-/* Has it look at the store soon. */
-void upkeep_wake(struct upkeep *upkeep);
+/* Has it look at the tables soon, and if it `sweeps` also at all their files. */
+void upkeep_wake(struct upkeep *upkeep, bool sweeps);
 /* Stops the work that is under way. */
 void upkeep_close(struct upkeep *upkeep);
-/* Writes these neighbouring segments anew, as few as can be, into `edit`. */
-bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edit,
-		      int64_t generation, const struct read_options *work, struct error *err);
 
 /* indexes.c */
 
 extern const struct index_keeper store_keeper;
 /* The indexes that a scan of `described` can use. */
-struct index_columns store_index_columns(struct arena *arena, struct store *store,
-					 const struct stored_table *table,
-					 const struct table *described);
+const struct index_columns *store_index_columns(struct arena *arena, struct store *store,
+						const struct stored_table *table,
+						const struct table *described);
 /* Gives a segment the summaries that it lacks. */
 bool segment_index(struct store *store, const struct stored_table *table,
 		   const struct segment *segment, const struct read_options *work,
 		   struct error *err);
 
+bool summary_is_stale(struct arena *arena, const struct stored_table *table, const char *tag);
+
 /* private.c */
 
 struct source *private_open(const char *folder, struct error *err);
 void private_sweep(const char *folder);
-void private_remove(struct store *store);
+void private_remove(const char *location);
 
 #endif

@@ -86,7 +86,8 @@ static const struct index_definition *index_on(const struct index_list *indexes,
 /* Names lie in the advisor's arena, which the catalog's closing alone releases. */
 struct usage_list advisor_list(struct advisor *advisor, struct arena *arena)
 {
-	struct index_list indexes = index_folder_list(&advisor->set->folder, arena);
+	struct index_keeper *keeper = advisor->set->source->indexes;
+	struct index_list indexes = keeper->list(keeper, arena);
 	struct usage_list list = { 0 };
 	pthread_mutex_lock(&advisor->lock);
 	LIST_EACH(record, &advisor->records) {

@@ -36,14 +36,12 @@ static bool add_unit(struct summary_writer *writer, struct file_view *view, int 
 	return ok && summary_end_unit(writer, err);
 }
 
-/* Leaves `out` NULL if the values depend on a session's settings, so that none can be stored. */
-static bool summarize(struct builder *builder, struct arena *arena,
-		      const struct partition *partition, const struct file_entry *entry,
-		      const struct buffer **out, struct error *err)
+bool index_summarize(struct arena *arena, const struct file_table *files,
+		     const struct file_query *query, const struct index_column *index,
+		     const struct partition *partition, const struct file_entry *entry,
+		     const struct buffer **out, struct error *err)
 {
-	const struct index_column *index = &builder->index;
-	struct file_view *view =
-		file_view_open(arena, &builder->files, &builder->query, partition, entry, err);
+	struct file_view *view = file_view_open(arena, files, query, partition, entry, err);
 	if (!view || view->sources->reads_settings)
 		return view;
 	int count = view->layout->units.count;
@@ -74,9 +72,10 @@ static bool has_all_postings(struct arena *arena, int file, const struct summary
 }
 
 /* 0 unless the summary is there and whole. */
-static int64_t stored_size(struct builder *builder, struct arena *arena, const char *key)
+static int64_t stored_size(struct builder *builder, struct arena *arena, const char *key,
+			   const struct file_entry *entry)
 {
-	int file = summary_open(arena, &builder->index, key);
+	int file = summary_open(arena, &builder->index, key, entry);
 	if (file < 0)
 		return 0;
 	const struct summary *summary = summary_read(arena, file, builder->index.column->type, key);
@@ -94,9 +93,11 @@ static bool add_file(struct builder *builder, struct arena *scratch,
 	struct index_job *job = builder->job;
 	const char *key = summary_key(scratch, &builder->index, partition, entry);
 	const char *name = index_file_name(builder->arena, key);
-	int64_t size = job->work == INDEX_UPDATE ? stored_size(builder, scratch, key) : 0;
+	int64_t size = job->work == INDEX_UPDATE ? stored_size(builder, scratch, key, entry) : 0;
 	const struct buffer *made = NULL;
-	if (!size && !job->is_full && !summarize(builder, scratch, partition, entry, &made, err))
+	if (!size && !job->is_full &&
+	    !index_summarize(scratch, &builder->files, &builder->query, &builder->index, partition,
+			     entry, &made, err))
 		return error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED);
 	size = made ? (int64_t)made->length : size;
 	bool fits = size <= job->room - job->index.bytes;
@@ -139,10 +140,8 @@ static bool check_columns(const struct builder *builder, int position, struct er
 			  "cannot index partition column \"%s\"", columns[position].name);
 		return error_hint(err, "Partitions are skipped without an index.");
 	}
-	if (!index_takes_type(columns[position].type))
-		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-				 "cannot index column \"%s\" of type %s", columns[position].name,
-				 type_format(builder->arena, columns[position].type));
+	if (!index_check_type(columns[position].name, columns[position].type, err))
+		return false;
 	LIST_EACH(tested, &query->positions) {
 		if (*tested < builder->files.stored_count) {
 			error_set(err, SQLSTATE_INVALID_OBJECT_DEFINITION,

@@ -2,7 +2,6 @@
 #include "storage/index/folder.h"
 
 #define XXH_INLINE_ALL
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -51,21 +50,6 @@ const char *index_path(struct arena *arena, const struct index_folder *folder,
 	return arena_printf(arena, "%s/%s", folder->path, id_of(arena, index));
 }
 
-/* The names in a folder, but for "." and "..". */
-static struct string_list names_in(struct arena *arena, int parent, const char *path)
-{
-	struct string_list names = { 0 };
-	struct dirent **entries = NULL;
-	int count = scandirat(parent, path, &entries, NULL, NULL);
-	for (int i = 0; i < count; i++) {
-		if (*entries[i]->d_name != '.')
-			LIST_PUSH(arena, &names, arena_strdup(arena, entries[i]->d_name));
-		free(entries[i]);
-	}
-	free((void *)entries);
-	return names;
-}
-
 static void read_definition(struct index_folder *folder, const char *path)
 {
 	struct arena *arena = &folder->home->arena;
@@ -106,7 +90,7 @@ static void read_definitions(struct index_folder *folder)
 	folder->home = shared_new(NULL);
 	folder->indexes = (struct index_list){ 0 };
 	struct arena *arena = &folder->home->arena;
-	struct string_list names = names_in(arena, AT_FDCWD, folder->path);
+	struct string_list names = local_names(arena, AT_FDCWD, folder->path);
 	LIST_EACH(name, &names)
 		if (!fnmatch("*" SUFFIX, *name, 0))
 			read_definition(folder, arena_printf(arena, "%s/%s", folder->path, *name));
@@ -214,7 +198,7 @@ static int compare_names(const void *left, const void *right)
 void index_trim(int claimed, struct string_list *kept)
 {
 	struct arena arena = { 0 };
-	struct string_list names = names_in(&arena, claimed, ".");
+	struct string_list names = local_names(&arena, claimed, ".");
 	size_t count = (size_t)kept->count;
 	if (count)
 		qsort((void *)kept->items, count, sizeof(*kept->items), compare_names);
@@ -232,7 +216,7 @@ void index_folder_sweep(struct index_folder *folder)
 	if (locked < 0)
 		return;
 	struct arena arena = { 0 };
-	struct string_list names = names_in(&arena, locked, ".");
+	struct string_list names = local_names(&arena, locked, ".");
 	LIST_EACH(id, &names) {
 		bool is_defined =
 			!faccessat(locked, arena_printf(&arena, "%s" SUFFIX, *id), F_OK, 0);

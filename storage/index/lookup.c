@@ -25,17 +25,16 @@ struct opened_summary {
 struct indexed_file {
 	struct arena *arena;
 	const struct file_query *query;
+	const struct file_entry *entry;
 	struct LIST(struct opened_summary) summaries; /* all with the same units and blocks */
 	const struct zone **zones;		      /* by slot */
 };
 
 static void add_index(struct index_lookup *lookup, struct arena *arena,
-		      const struct index_definition *index, const struct column *slot)
+		      const struct index_column *index, const struct column *slot)
 {
 	const struct file_query *query = lookup->query;
-	const struct table_column *column =
-		&query->table->columns.items[query->positions.items[slot->id]];
-	struct looked_up use = { index_column_of(lookup->set, arena, index, column), slot->id };
+	struct looked_up use = { *index, slot->id };
 	struct column_set alone =
 		column_set_of(arena, &(struct column_list){ &query->slots.items[slot->id], 1 });
 	LIST_EACH(condition, &query->filter.conditions)
@@ -43,6 +42,18 @@ static void add_index(struct index_lookup *lookup, struct arena *arena,
 			LIST_PUSH(arena, &use.conditions, *condition);
 	LIST_PUSH(arena, &lookup->indexes, use);
 	lookup->kinds[slot->id] = MAX(lookup->kinds[slot->id], index->kind);
+}
+
+static struct index_columns indexes_on(struct index_set *set, struct arena *arena,
+				       const struct table *table)
+{
+	struct index_list all = index_folder_list(&set->folder, arena);
+	struct index_columns own = { 0 };
+	LIST_EACH(index, &all)
+		LIST_EACH(column, &table->columns)
+			if (index_is_on(index, table->schema, table->name, column->name))
+				LIST_PUSH(arena, &own, index_column_of(set, arena, index, column));
+	return own;
 }
 
 struct index_lookup *index_lookup_new(struct arena *arena, const struct file_table *files,
@@ -55,22 +66,25 @@ struct index_lookup *index_lookup_new(struct arena *arena, const struct file_tab
 	if (!lookup->set || !query->filter.conditions.count)
 		return lookup;
 	struct column_list tested = file_query_tested(arena, query);
-	struct index_list all = index_folder_list(&lookup->set->folder, arena);
+	struct index_columns all =
+		files->indexes ? *files->indexes : indexes_on(lookup->set, arena, query->table);
 	for (enum index_kind kind = INDEX_BITMAP; kind; kind--)
 		LIST_EACH(index, &all)
 			LIST_EACH(slot, &tested)
 				if (index->kind == kind &&
-				    index_is_on(index, query->table->schema, query->table->name,
-						(*slot)->name))
+				    index->column ==
+					    &query->table->columns
+						     .items[query->positions.items[(*slot)->id]])
 					add_index(lookup, arena, index, *slot);
 	return lookup;
 }
 
 static const struct summary *get_summary(struct index_set *set, struct arena *arena,
-					 const struct index_column *index, const char *key)
+					 const struct index_column *index, const char *key,
+					 const struct file_entry *entry)
 {
 	const struct summary *summary = memory_cache_get(&set->summaries, key, arena);
-	int file = summary ? -1 : summary_open(arena, index, key);
+	int file = summary ? -1 : summary_open(arena, index, key, entry);
 	if (file < 0)
 		return summary;
 	struct shared_arena *home = shared_new(NULL);
@@ -103,12 +117,13 @@ struct indexed_file *indexed_file_open(struct arena *arena, struct index_lookup 
 				       const struct partition *partition,
 				       const struct file_entry *entry)
 {
-	struct indexed_file file = { arena, lookup->query };
+	struct indexed_file file = { arena, lookup->query, entry };
 	LIST_EACH(use, &lookup->indexes) {
 		if (has_slot(&file, use->slot))
 			continue;
 		const char *key = summary_key(arena, &use->index, partition, entry);
-		const struct summary *summary = get_summary(lookup->set, arena, &use->index, key);
+		const struct summary *summary =
+			get_summary(lookup->set, arena, &use->index, key, entry);
 		if (!summary)
 			lookup->has_gaps[use->slot] = true;
 		else if (!file.summaries.count ||
@@ -159,7 +174,7 @@ static bool open_postings(struct indexed_file *file, struct opened_summary *open
 			      source->conditions.items, source->conditions.count, &ignored);
 	if (!opened->evaluator)
 		return false;
-	opened->file = summary_open(file->arena, &source->index, opened->key);
+	opened->file = summary_open(file->arena, &source->index, opened->key, file->entry);
 	arena_defer(file->arena, close_file, &opened->file);
 	return true;
 }

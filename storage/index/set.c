@@ -17,6 +17,16 @@ bool index_takes_type(struct type type)
 	return type_compares_plainly(type) && type_has_key(type);
 }
 
+bool index_check_type(const char *column, struct type type, struct error *err)
+{
+	struct arena arena = { 0 };
+	bool ok = index_takes_type(type) || error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+						      "cannot index column \"%s\" of type %s",
+						      column, type_format(&arena, type));
+	arena_release(&arena);
+	return ok;
+}
+
 struct index_column index_column_of(struct index_set *set, struct arena *arena,
 				    const struct index_definition *index,
 				    const struct table_column *column)
@@ -35,10 +45,14 @@ const char *summary_key(struct arena *arena, const struct index_column *index,
 	return arena_printf(arena, "%s\n%s", index->key, file_identity(arena, partition, entry));
 }
 
-int summary_open(struct arena *arena, const struct index_column *index, const char *key)
+int summary_open(struct arena *arena, const struct index_column *index, const char *key,
+		 const struct file_entry *entry)
 {
-	return open(arena_printf(arena, "%s/%s", index->path, index_file_name(arena, key)),
-		    O_RDONLY | O_CLOEXEC);
+	const char *own = file_name(entry->path);
+	const char *name = index->tag ? arena_printf(arena, "_%.*s.%s", (int)strcspn(own, "."), own,
+						     index->tag)
+				      : index_file_name(arena, key);
+	return open(arena_printf(arena, "%s/%s", index->path, name), O_RDONLY | O_CLOEXEC);
 }
 
 bool index_check_exists(struct index_set *set, const struct index_definition *index,

@@ -28,7 +28,11 @@ struct index_column {
 	const struct table_column *column;
 	const char *path; /* of its summaries */
 	const char *key;  /* how the key of each begins */
+	const char
+		*tag; /* if set, the summary of NAME.ENDING is _NAME.TAG; else its key names it */
 };
+
+struct index_columns LIST(struct index_column);
 
 struct index_column index_column_of(struct index_set *set, struct arena *arena,
 				    const struct index_definition *index,
@@ -36,11 +40,23 @@ struct index_column index_column_of(struct index_set *set, struct arena *arena,
 const char *summary_key(struct arena *arena, const struct index_column *index,
 			const struct partition *partition, const struct file_entry *entry);
 /* The file of a summary, for reading; or -1. */
-int summary_open(struct arena *arena, const struct index_column *index, const char *key);
+int summary_open(struct arena *arena, const struct index_column *index, const char *key,
+		 const struct file_entry *entry);
 bool index_takes_type(struct type type);
+/* The same, but fails with 0A000. */
+bool index_check_type(const char *column, struct type type, struct error *err);
 
 /*
- * build.c.  `query` has the table, and a filter on partition columns.  Files are left without a
+ * build.c.  `query` is of just the column.  Leaves `out` as it is if the values depend on a
+ * session's settings, so that none can be stored.
+ */
+bool index_summarize(struct arena *arena, const struct file_table *files,
+		     const struct file_query *query, const struct index_column *index,
+		     const struct partition *partition, const struct file_entry *entry,
+		     const struct buffer **out, struct error *err);
+
+/*
+ * `query` has the table, and a filter on partition columns.  Files are left without a
  * summary once those of the index take `room` bytes, and then `*is_full` is set.
  */
 struct index_job {
