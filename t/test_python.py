@@ -69,8 +69,9 @@ def state_of(pid):
 
 
 def workers(gateway):
-    children = subprocess.run(["grep", "-ls", f"^PPid:.{gateway.process.pid}$",
-                               *Path("/proc").glob("[0-9]*/status")], capture_output=True, text=True)
+    statuses = Path("/proc").glob("[0-9]*/status")
+    children = subprocess.run(["grep", "-ls", f"^PPid:.{gateway.process.pid}$", *statuses],
+                              capture_output=True, text=True)
     return [int(path.split("/")[2]) for path in children.stdout.split()]
 
 
@@ -132,7 +133,8 @@ def test_values_come_back_as_they_went(served, kind):
         define(f"same(x {kind})", kind, "return x"),
         define(f"same(x {kind}[])", f"{kind}[]", "return x"),
         define(f"kind_of(x {kind})", "text", "return type(x).__name__"),
-        f"SELECT kind_of(x), ARRAY[same(x)::text, same(a)::text], ARRAY[x::text, a::text] "
+        f"SELECT kind_of(x), (same(x), same(a), same(ARRAY[x, x]))::text, "
+        f"(x, a, ARRAY[x, x])::text "
         f"FROM (SELECT x, ARRAY[[x, NULL], [x, x]] AS a FROM (VALUES {rows}) v (x)) w")
     assert (answers[0][0], answers[-1][0]) == (python_type, "NoneType")
     assert [row[1] for row in answers] == [row[2] for row in answers]
@@ -146,6 +148,8 @@ def test_values_come_back_as_they_went(served, kind):
     ("bool", "return []", False),
     ("int", "pass", None),
     ("int[]", "return ()", []),
+    ("timestamp[]", "import datetime\nreturn [datetime.datetime(2024, 1, 2, 3)]",
+     [datetime.datetime(2024, 1, 2, 3)]),
     ("jsonb", "import decimal\nreturn {'a': [decimal.Decimal('2.5'), None, True], 1: 'é'}",
      {"a": [2.5, None, True], "1": "é"}),
     ("interval", "import datetime\nreturn -datetime.timedelta(1, 2, 3)",
@@ -196,7 +200,8 @@ def test_a_failure_is_its_statement_s_alone(served, result, body, sqlstate, word
 def test_arguments(served):
     served.run(define("minus(a int, b int)", "int", "return a - b", "STRICT"),
                define("minus(a text, b text)", "text", "global a\na = a.strip(b)\nreturn a"),
-               define("pair(int, text)", "text", "return repr(args)").replace("python", "plpython3u"))
+               "CREATE FUNCTION pair(int, text) RETURNS text AS 'return repr(args)' "
+               "LANGUAGE plpython3u")
     assert served.run("SELECT minus(5, 2), minus(b => 5, a => 2), public.minus(1, NULL), "
                       "minus('xax', 'x'), pair(NULL, 'a')") == [(3, -3, None, "a", "[None, 'a']")]
     with pytest.raises(errors.UndefinedFunction):

@@ -68,12 +68,15 @@ READERS: dict[str, Reader] = {
     "timestamp without time zone": lenient(datetime.datetime.fromisoformat),
     "timestamp with time zone": lenient(datetime.datetime.fromisoformat),
 }
+FLAT_ARRAY = re.compile(r'\{[^{"]+\}')
 ARRAY_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"|([{}]|[^{},]+)', re.DOTALL)
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 
 def read_array(read: Reader, text: str) -> list[Any]:
     """Gives a list for each dimension. Lower bounds are lost."""
+    if FLAT_ARRAY.fullmatch(text) and "NULL" not in text:
+        return list(map(read, text[1:-1].split(",")))
     open_lists: list[list[Any]] = [[]]
     for quoted, bare in ARRAY_TOKEN.findall(text, text.index("{")):
         if bare == "{":
@@ -88,10 +91,8 @@ def read_array(read: Reader, text: str) -> list[Any]:
 
 def read_column(kind: str, column: Column) -> Iterable[Any]:
     nulls, data = column
-    if kind in RAW:
-        values = memoryview(data).cast(RAW[kind]).tolist()
-    else:
-        values = data.decode().split("\0")[:-1]
+    values: list[Any] = (memoryview(data).cast(RAW[kind]).tolist() if kind in RAW
+                         else data.decode().split("\0")[:-1])
     read = None if kind in RAW else READERS.get(kind)
     if kind.endswith("[]"):
         read = functools.partial(read_array, READERS.get(kind[:-2], str))
@@ -127,29 +128,35 @@ def write_bytes(value: Any) -> str:
     return "\\x" + value.hex() if isinstance(value, (bytes, bytearray)) else refuse(value)
 
 
-def write_json_value(value: Any) -> str:
-    """Unlike json.dumps, keeps the digits of a Decimal."""
-    value = plain(value)
+encode_plain_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def encode_json(value: Any) -> str:
+    """Also takes what the json module does not, and keeps the digits of a Decimal."""
+    try:
+        return encode_plain_json(value)
+    except TypeError:
+        pass
     if isinstance(value, dict):
-        return "{%s}" % ", ".join(
-            f"{write_json_value(write_scalar(key))}: {write_json_value(item)}"
-            for key, item in value.items())
+        return "{%s}" % ", ".join(f"{encode_json(write_scalar(key))}: {encode_json(item)}"
+                                  for key, item in value.items())
     if isinstance(value, (list, tuple)):
-        return "[%s]" % ", ".join(map(write_json_value, value))
+        return "[%s]" % ", ".join(encode_json(item) for item in value)
+    if isinstance(value, Decimal):
+        return str(value)
     if isinstance(value, (datetime.date, datetime.time)):
-        return f'"{value.isoformat()}"'
-    if value is None or isinstance(value, (int, float)):
-        return json.dumps(value)
-    return str(value) if isinstance(value, Decimal) else quote_json(write_scalar(value))
+        return encode_json(value.isoformat())
+    return encode_json(plain(value) if hasattr(value, "tolist") else write_scalar(value))
 
 
 def write_json(value: Any) -> str:
-    return value if isinstance(value, str) else write_json_value(value)
+    return value if isinstance(value, str) else encode_json(value)
 
 
-quote_json = json.JSONEncoder(ensure_ascii=False).encode
 WRITERS: dict[str, Writer] = {"boolean": write_boolean, "bytea": write_bytes, "json": write_json,
                               "jsonb": write_json}
+# Those whose str() can be read as it is, even inside an array.
+PLAIN_SCALARS = {int, float, Decimal, datetime.date, datetime.datetime}
 # The results that need no conversion to go as words, and their codes in the array module.
 WORD_TYPES = {"boolean": (bool, "q"), "smallint": (int, "q"), "integer": (int, "q"),
               "bigint": (int, "q"), "double precision": (float, "d")}
@@ -158,6 +165,8 @@ WORD_TYPES = {"boolean": (bool, "q"), "smallint": (int, "q"), "integer": (int, "
 def write_array(write: Writer, value: Any, depth: int = 1) -> str:
     if not isinstance(value, (list, tuple, set, frozenset, range)) or depth > MAX_DIMENSIONS:
         refuse(value)
+    if write is write_scalar and PLAIN_SCALARS.issuperset(map(type, value)):
+        return "{%s}" % ",".join(map(str, value))
     return "{%s}" % ",".join(
         "NULL" if item is None else
         write_array(write, item, depth + 1) if isinstance(item, (list, tuple)) else
@@ -169,7 +178,7 @@ def write_texts(kind: str, results: list[Any], found: set[type]) -> bytes:
     write = WRITERS.get(kind.removesuffix("[]"), write_scalar)
     if kind.endswith("[]"):
         write = functools.partial(write_array, write)
-    if write is write_scalar and found <= {int, float, Decimal, datetime.date, datetime.datetime}:
+    if write is write_scalar and found <= PLAIN_SCALARS:
         results = list(map(str, results))
     elif write is not write_scalar or found != {str}:
         results = ["" if value is None else write(plain(value)) for value in results]
@@ -201,7 +210,9 @@ def reply(kind: int, data: bytes = b"") -> None:
 
 def printable(text: str, limit: int) -> bytes:
     data = text.replace("\0", "\\x00").encode(errors="backslashreplace")
-    return data if len(data) <= limit else data[:limit - 3].decode(errors="ignore").encode() + b"..."
+    if len(data) <= limit:
+        return data
+    return data[:limit - 3].decode(errors="ignore").encode() + b"..."
 
 
 class Error(Exception):
@@ -225,7 +236,7 @@ def make_plpy() -> types.ModuleType:
     return module
 
 
-SHARED = {"plpy": make_plpy(), "GD": {}}
+SHARED: dict[str, Any] = {"plpy": make_plpy(), "GD": {}}
 
 
 def parse_body(body: str, file: str) -> list[ast.stmt]:
@@ -312,7 +323,7 @@ def describe_failure(error: BaseException, body: str) -> bytes:
     if isinstance(error, SyntaxError) and not frames:
         place = describe_line(body, f"at line {error.lineno}", error.lineno)
         return b"42601" + printable(f"{type(error).__name__}: {error.msg}{place}", MAX_REPORT)
-    said = traceback.format_exception_only(error)[-1].strip()
+    said = traceback.format_exception_only(type(error), error)[-1].strip()
     summary = printable(said, MAX_SUMMARY) + b"\nTraceback (most recent call last):" * bool(frames)
     places = b""
     for code, line in reversed(frames):
