@@ -54,7 +54,8 @@ struct config {
 	int64_t drain_timeout; /* milliseconds, as is the next */
 	int64_t slow_time;     /* a statement that takes as long is logged; 0 for none */
 	bool json_log;
-	const char *http_hosts;	     /* further names of this server, with commas between them */
+	const char *http_hosts;	 /* further names of this server, with commas between them */
+	int64_t upload_lifetime; /* milliseconds for which an HTTP login's tables may lie unused */
 	const char *offload_catalog; /* NULL: all statements run here */
 	size_t offload_threshold;
 	struct python_config python;

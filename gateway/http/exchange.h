@@ -36,6 +36,7 @@ struct exchange {
 	const char *local_address; /* at which the client reached us */
 	bool is_local;		   /* the client is on this machine */
 	struct login login;	   /* its user is NULL until the request is admitted */
+	const char *login_key;	   /* tells it from the user's other logins */
 	const struct route *route;
 	struct interrupt lost; /* raised once the client, or the server, has gone */
 

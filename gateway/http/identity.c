@@ -10,6 +10,7 @@
 #include "expr/string/strings.h"
 #include "expr/time/calendar.h"
 #include "gateway/http/library.h"
+#include "gateway/http/lockers.h"
 #include "gateway/http/routes.h"
 #include "gateway/login/login.h"
 #include "gateway/login/users.h"
@@ -64,6 +65,7 @@ static bool check_password(struct exchange *exchange, const char *user, const ch
 		return false;
 	}
 	audit_login(gateway, &login, NULL);
+	exchange->login_key = login.trusted ? "" : salt_of(scram);
 	exchange->login = login;
 	return true;
 }
@@ -100,6 +102,7 @@ static bool check_cookie(struct exchange *exchange, const char *token, struct er
 		return false;
 	if (!salt || strcmp(salt, salt_of(&scram)) != 0)
 		return unknown(exchange, "the login has ended", err);
+	exchange->login_key = hash_of(&exchange->arena, token);
 	exchange->login = login;
 	return true;
 }
@@ -112,6 +115,7 @@ bool identify(struct exchange *exchange, struct error *err)
 		return true;
 	if (exchange->gateway->config.trust) {
 		exchange->status = 0;
+		exchange->login_key = "";
 		exchange->login.user = FIRST_ADMINISTRATOR;
 		exchange->login.admin = exchange->login.trusted = true;
 		return true;
@@ -162,6 +166,7 @@ bool handle_logout(struct exchange *exchange, struct error *err)
 {
 	const char *token = http_field(&exchange->cookies, COOKIE);
 	exchange->status = MHD_HTTP_NO_CONTENT;
+	locker_empty(exchange);
 	if (!token)
 		return true;
 	set_cookie(exchange, "", 0);

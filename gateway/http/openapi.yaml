@@ -4,7 +4,8 @@ info:
   version: "1"
   description: |
     Runs SQL and operates the gateway, with the users, rights, audit log and certificate of the wire
-    protocol. Request bodies are JSON. A request with a foreign Origin or Host gets 403.
+    protocol. Request bodies are JSON, but for uploads.
+    A request with a foreign Origin or Host gets 403.
     Every failure is an Error with a status of 400 or more; 401 means that a login is needed.
 security: [{basic: []}, {cookie: []}]
 paths:
@@ -24,7 +25,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/logout:
     post:
-      summary: End the cookie's login.
+      summary: End the cookie's login, and remove its temporary tables.
       responses: {"204": {description: Done.}}
   /v1/me:
     get:
@@ -92,6 +93,36 @@ paths:
       parameters: [{name: ticket, in: path, required: true, schema: {type: string}}]
       responses:
         "200": {description: result.csv or result.json.}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/uploads:
+    get:
+      summary: The login's temporary tables, by name.
+      responses:
+        "200":
+          description: The tables.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Upload"}}}}
+  /v1/uploads/{name}:
+    parameters: [{$ref: "#/components/parameters/Upload"}]
+    put:
+      summary: Make a temporary table of a CSV file, in place of the login's table of that name.
+      description: |
+        Only this login's requests see it, as `pg_temp.NAME` or `NAME`. It ends at logout, or after
+        `http.upload-lifetime` without a query.
+      parameters: [{$ref: "#/components/parameters/CsvOptions"}]
+      requestBody: {content: {text/csv: {schema: {type: string, format: binary}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Upload"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove the table, if it is there.
+      responses: {"204": {description: Done.}}
+  /v1/uploads/{name}/preview:
+    post:
+      summary: Read a CSV file as an upload would, and keep nothing.
+      parameters: [{$ref: "#/components/parameters/Upload"}, {$ref: "#/components/parameters/CsvOptions"}]
+      requestBody: {content: {text/csv: {schema: {type: string, format: binary}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Upload"}
         default: {$ref: "#/components/responses/Error"}
   /v1/queries:
     get:
@@ -293,7 +324,26 @@ components:
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: integer}}
     Catalog: {name: name, in: path, required: true, schema: {type: string}}
+    Upload: {name: name, in: path, required: true, schema: {type: string, maxLength: 63}}
+    CsvOptions:
+      name: options
+      in: query
+      description: What is left out is inferred from the file.
+      explode: true
+      schema:
+        type: object
+        properties:
+          delimiter: {type: string, description: "One character, or `tab`."}
+          header: {type: boolean}
+          encoding: {type: string, default: UTF-8, example: windows-1252}
+          date-order: {type: string, enum: [dmy, mdy]}
+          decimal-separator: {type: string, enum: [".", ","]}
+          null-text: {type: string}
+          pad-short-rows: {type: boolean, default: false}
   responses:
+    Upload:
+      description: The table.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}
     Error:
       description: A failure.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -352,6 +402,20 @@ components:
           description: CSV gets a byte order mark, and text that starts like a formula gets an apostrophe.
         ref: {type: string, maxLength: 63, description: Any name by which to find it in /v1/queries.}
         history: {type: boolean, description: Keep it in /v1/history.}
+        keep_temporary: {type: boolean, description: "Keep the temporary tables that it makes, as uploads are kept."}
+    Upload:
+      type: object
+      properties:
+        name: {type: string}
+        rows: {type: integer}
+        columns:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              type: {type: string}
+              example: {type: string, description: "The start of its first value, for a file just read."}
     Column:
       type: object
       properties:

@@ -4,8 +4,10 @@
 #include <math.h>
 
 #include "gateway/http/library.h"
+#include "gateway/http/lockers.h"
 #include "gateway/http/params.h"
 #include "gateway/http/routes.h"
+#include "gateway/session/write/temporary.h"
 
 #define MAX_REF_BYTES 63
 #define MAX_NOTICES 100
@@ -25,11 +27,12 @@ static bool misfit(const char *what, struct error *err)
 bool query_read(struct exchange *exchange, struct query_request *out, struct error *err)
 {
 	*out = (struct query_request){ .database = DEFAULT_DATABASE, .max_rows = INFINITY };
-	if (!exchange_unpack(exchange, err, "{ss s?s s?s s?s s?o s?o s?F s?b s?b s?b}", "sql",
+	if (!exchange_unpack(exchange, err, "{ss s?s s?s s?s s?o s?o s?F s?b s?b s?b s?b}", "sql",
 			     &out->sql, "database", &out->database, "ref", &out->ref, "format",
 			     &out->format, "params", &out->params, "settings", &out->settings,
 			     "max_rows", &out->max_rows, "text", &out->text, "spreadsheet",
-			     &out->spreadsheet, "history", &out->history))
+			     &out->spreadsheet, "history", &out->history, "keep_temporary",
+			     &out->keep_temporary))
 		return false;
 	if (out->max_rows < 0 || out->max_rows != floor(out->max_rows))
 		return misfit("\"max_rows\" must be a whole number from 0", err);
@@ -103,6 +106,17 @@ static void warn_of_open_transaction(struct session *session)
 	session_pass_notices(session);
 }
 
+static void keep_temporary_tables(struct exchange *exchange, struct session *session)
+{
+	struct error ignored;
+	if (!session->temporary ||
+	    locker_claim(exchange, session->temporary, &ignored) == session->temporary)
+		return;
+	session_notice(session, NOTICE_LEVEL_WARNING, SQLSTATE_WARNING,
+		       "the temporary tables of this request could not be kept");
+	session_pass_notices(session);
+}
+
 static bool run_in_session(struct query_run *run, const struct query_request *request,
 			   struct error *err)
 {
@@ -113,6 +127,9 @@ static bool run_in_session(struct query_run *run, const struct query_request *re
 	if (!run->session)
 		return false;
 	run->session->progress.ref = request->ref;
+	struct catalog *tables = locker_find(exchange);
+	if (tables)
+		temporary_share(run->session, tables);
 	interrupt_add_hook(&exchange->lost, &run->on_lost);
 	bool ok = interrupt_check(&exchange->lost, err) &&
 		  configure(run->session, request->settings, err);
@@ -120,6 +137,8 @@ static bool run_in_session(struct query_run *run, const struct query_request *re
 		ok = run_with_params(run, request->sql, err);
 	else if (ok)
 		ok = session_run(run->session, request->sql, strlen(request->sql), err);
+	if (request->keep_temporary && !tables)
+		keep_temporary_tables(exchange, run->session);
 	warn_of_open_transaction(run->session);
 	interrupt_remove_hook(&exchange->lost, &run->on_lost);
 	session_close(run->session);

@@ -13,7 +13,7 @@ struct query_request {
 	json_t *params;
 	json_t *settings;
 	double max_rows; /* infinite for all */
-	int text, spreadsheet, history;
+	int text, spreadsheet, history, keep_temporary;
 };
 
 bool query_read(struct exchange *exchange, struct query_request *out, struct error *err);

@@ -31,6 +31,8 @@ const struct console_asset *asset_find(const char *path);
 http_handler handle_asset, handle_openapi;
 /* query.c and downloads.c */
 http_handler handle_query, handle_new_download, handle_download;
+/* uploads.c */
+http_handler handle_uploads, handle_upload, handle_remove_upload, handle_preview_upload;
 /* library.c */
 http_handler handle_history, handle_forget_history, handle_saved, handle_save, handle_forget_saved,
 	handle_examples;

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "core/log.h"
+#include "gateway/http/lockers.h"
 #include "gateway/http/request.h"
 #include "gateway/pgwire/tls.h"
 #include "gateway/sleep.h"
@@ -178,6 +179,8 @@ static int run_daemons(struct http_server *server)
 	server->connections = connections;
 	if (server->requests.count || server->newcomers.count || server->starved)
 		soonest = MIN(soonest, TICK_MILLISECONDS);
+	int64_t now = clock_now();
+	soonest = MIN(soonest, (unsigned long long)(lockers_expire(now) - now) / MILLISECOND + 1);
 	return soonest > INT_MAX ? -1 : (int)soonest;
 }
 
@@ -215,6 +218,7 @@ static void *serve(void *argument)
 		MHD_run(daemon->library);
 		MHD_stop_daemon(daemon->library);
 	}
+	lockers_expire(INT64_MAX);
 	return NULL;
 }
 

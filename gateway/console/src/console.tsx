@@ -11,12 +11,14 @@ import { Shell } from "./shell/Shell";
 import { listenForShortcuts } from "./shell/shortcuts";
 import { FailureNote } from "./ui/states";
 import { applyTheme } from "./ui/theme";
+import { listenForDrops } from "./upload/uploads";
 import { focusEditor, restoreSheets } from "./workspace/sheets";
 
 function start(me: Me): void {
 	restoreSheets(me.user);
 	render(<Shell me={me} />, document.body);
 	listenForShortcuts();
+	listenForDrops();
 	if (view.value === "Query") focusEditor();
 }
 

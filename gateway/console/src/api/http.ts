@@ -19,7 +19,7 @@ export async function send(method: string, path: string, options: Options = {}):
 			"X-Requested-With": "console",
 			...options.headers,
 		},
-		body: JSON.stringify(options.body),
+		body: options.body instanceof Blob ? options.body : JSON.stringify(options.body),
 		signal: options.signal,
 	});
 	if (response.ok) return response;

@@ -17,7 +17,7 @@ interface Receiver {
 /** Hands over rows as they come.  A result without its last line is a failure. */
 export async function streamQuery(request: QueryRequest, receiver: Receiver): Promise<Summary> {
 	const response = await send("POST", "query", {
-		body: { ...request, text: true },
+		body: { ...request, text: true, keep_temporary: true },
 		headers: { Accept: "application/x-ndjson" },
 		signal: receiver.signal,
 	});
@@ -47,10 +47,11 @@ export async function ask<T extends Row>(sql: string, params?: string[]): Promis
 	return rows;
 }
 
-/** Has the browser stream the whole result to a file. */
+/** Has the browser stream the whole result to a file.  What the statements wrote is not written again. */
 export async function download(sql: string, format: "csv" | "spreadsheet" | "json"): Promise<void> {
 	const link = document.createElement("a");
-	link.href = (await post<{ url: string }>("downloads", { sql, format })).url;
+	const settings = { default_transaction_read_only: "on" };
+	link.href = (await post<{ url: string }>("downloads", { sql, format, settings })).url;
 	link.download = "";
 	link.click();
 }

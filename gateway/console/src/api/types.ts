@@ -38,6 +38,12 @@ export interface Summary {
 	notices?: { severity: string; message: string }[];
 }
 
+export interface Upload {
+	name: string;
+	rows: number;
+	columns: { name: string; type: string; example?: string }[];
+}
+
 export interface SourceProgress {
 	catalog: string;
 	rows: number;

@@ -2,7 +2,7 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import { allFunctions, allTables, childrenOf, LEVELS } from "../explore/metadata";
-import { type Path, qualify, quote } from "../explore/names";
+import { type Path, qualify, quote, TEMPORARY, withSchema } from "../explore/names";
 import { KEYWORDS } from "./language";
 import {
 	expectsTable,
@@ -21,11 +21,12 @@ const orNone = <T>(loading: Promise<T[]>): Promise<T[]> => loading.catch(() => [
 
 /** The tables that a name may mean, since a search path or `catalog__schema` can shorten it. */
 async function tablesMeant(path: Path): Promise<Path[]> {
+	if (path[0] === TEMPORARY) return [withSchema(path)];
 	if (path.length === 3) return [await inSourceCase(path)];
 	const written = path.join(".").replace("__", ".").toLowerCase();
-	return (await allTables()).filter((table) =>
-		`.${table.join(".")}`.toLowerCase().endsWith(`.${written}`),
-	);
+	return (await allTables())
+		.filter((table) => `.${table.join(".")}`.toLowerCase().endsWith(`.${written}`))
+		.sort((a, b) => Number(b[0] === TEMPORARY) - Number(a[0] === TEMPORARY));
 }
 
 /** An unquoted name matches the source's in any letter case. */
@@ -64,7 +65,7 @@ async function tableOptions(): Promise<Completion[]> {
 	return (await allTables()).map((path) => ({
 		label: path[2]!,
 		apply: qualify(path),
-		detail: `${path[0]}.${path[1]}`,
+		detail: path.slice(0, 2).filter(Boolean).join("."),
 		type: "table",
 	}));
 }
@@ -89,7 +90,7 @@ function optionsFor(
 	const aliased =
 		!wantsTable && qualifier.length === 1 && tables.find(({ alias }) => alias === qualifier[0]);
 	if (aliased) return [columnsOf(aliased)];
-	if (qualifier.length) return [membersOf(qualifier)];
+	if (qualifier.length) return [membersOf(withSchema(qualifier))];
 	if (wantsTable) return [membersOf([]), tableOptions()];
 	const words = [
 		...tables.map(({ alias }) => ({

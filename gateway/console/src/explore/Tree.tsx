@@ -1,11 +1,15 @@
 /** Draws the lines of the tree that are in sight, and moves through them by keyboard. */
+import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { InnerButton } from "../ui/Button";
+import { Confirm } from "../ui/Dialog";
 import { clamp } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { rowsInSight, scrollToShow, useViewport } from "../ui/viewport";
+import { removeUpload } from "../upload/uploads";
 import { insertText, openSheet } from "../workspace/sheets";
 import { LEVELS } from "./metadata";
-import { qualify, quote } from "./names";
+import { qualify, quote, TEMPORARY } from "./names";
 import { type Line, setUnfolded } from "./outline";
 import { HealthDot, SourceIcon } from "./Source";
 import "./Tree.css";
@@ -15,6 +19,29 @@ const INDENT = 12;
 const PREVIEW_ROWS = 100;
 
 const levelOf = (line: Line) => (line.note ? undefined : LEVELS[line.path.length - 1]);
+
+const isRemovable = (line: Line) => levelOf(line) === "table" && line.path[0] === TEMPORARY;
+/** The table whose removal waits to be confirmed. */
+const doomed = signal<string | undefined>(undefined);
+
+function remove(line: Line): void {
+	if (isRemovable(line)) doomed.value = line.entry.name;
+}
+
+export function RemovalDialog() {
+	const name = doomed.value;
+	if (!name) return null;
+	return (
+		<Confirm
+			title={`Remove ${name}`}
+			verb="Remove"
+			action={() => removeUpload(name)}
+			onClose={() => (doomed.value = undefined)}
+		>
+			Queries will no longer find this temporary table.
+		</Confirm>
+	);
+}
 
 function toggle(line: Line): void {
 	if (line.open !== undefined) void setUnfolded(line.path, !line.open);
@@ -47,18 +74,11 @@ function LineContent({ line }: { line: Line }) {
 			<span class="clip name">{name}</span>
 			<small class="clip push">{detail}</small>
 			{level === "catalog" && <HealthDot name={name} />}
+			{isRemovable(line) && (
+				<InnerButton icon="trash" title="Remove (Delete)" onClick={() => remove(line)} />
+			)}
 			{level === "table" && (
-				<span
-					class="preview"
-					aria-hidden="true"
-					title="Preview (Enter)"
-					onClick={(event) => {
-						event.stopPropagation();
-						preview(line);
-					}}
-				>
-					<Icon name="play" />
-				</span>
+				<InnerButton icon="play" title="Preview (Enter)" onClick={() => preview(line)} />
 			)}
 		</>
 	);
@@ -99,6 +119,7 @@ export function Tree({ lines }: { lines: Line[] }) {
 			ArrowRight: () => (line.open === false ? toggle(line) : moveTo(at + 1)),
 			ArrowLeft: () => (line.open ? toggle(line) : moveTo(parent())),
 			Enter: () => (event.shiftKey ? insertName : activate)(line),
+			Delete: () => remove(line),
 			" ": () => toggle(line),
 		};
 		const action = actions[event.key];
@@ -126,19 +147,20 @@ export function Tree({ lines }: { lines: Line[] }) {
 				{rowsInSight(viewport, LINE_HEIGHT, lines.length).map((index) => {
 					const line = lines[index]!;
 					const { name, detail, comment } = line.entry;
+					const depth = line.path.length - Number(line.path[1] === "" && !line.note);
 					return (
 						<div
 							key={line.key}
 							id={`tree-line-${index}`}
 							role="treeitem"
 							class={line.note && `note ${line.note}`}
-							aria-level={line.path.length}
+							aria-level={depth}
 							aria-expanded={line.open}
 							aria-selected={index === at}
 							title={[name, detail, comment].filter(Boolean).join("\n")}
 							style={{
 								top: `${index * LINE_HEIGHT}px`,
-								paddingLeft: `${line.path.length * INDENT - 8}px`,
+								paddingLeft: `${depth * INDENT - 8}px`,
 							}}
 							onClick={(event) => onClick(event, line)}
 						>

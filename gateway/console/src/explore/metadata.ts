@@ -1,9 +1,11 @@
 /** What the sources hold, read when first needed and kept for the tree and for completion. */
 import { signal } from "@preact/signals";
+import { get } from "../api/http";
 import { ask } from "../api/query";
+import type { Upload } from "../api/types";
 import { holds } from "../ui/format";
 import { loadCatalogs } from "./catalogs";
-import { type Path, qualify } from "./names";
+import { type Path, qualify, TEMPORARY, withSchema } from "./names";
 
 export const LEVELS = ["catalog", "schema", "table", "column"] as const;
 
@@ -44,10 +46,21 @@ function cached<T>(key: string, load: () => Promise<T>): Promise<T> {
 	return cache.get(key) as Promise<T>;
 }
 
+async function temporaryEntries([, , table]: Path): Promise<Entry[]> {
+	const tables = await cached("uploads", () => get<Upload[]>("uploads"));
+	if (table === undefined) return tables.map(({ name }) => ({ name }));
+	const columns = tables.find(({ name }) => name === table)?.columns ?? [];
+	return columns.map(({ name, type }) => ({ name, detail: type }));
+}
+
 export function childrenOf(path: Path): Promise<Entry[]> {
+	if (path[0] === TEMPORARY) return temporaryEntries(path);
 	return cached(JSON.stringify(path), async () => {
 		if (!path.length)
 			return [
+				...((await childrenOf([TEMPORARY])).length
+					? [{ name: TEMPORARY, detail: "your tables" }]
+					: []),
 				...(await loadCatalogs()).map(({ name, connector }) => ({
 					name,
 					detail: connector ?? "",
@@ -63,7 +76,8 @@ export function childrenOf(path: Path): Promise<Entry[]> {
 }
 
 /** information_schema calls a source's schema `catalog__schema`, and no catalog's name holds `__`. */
-function splitSchema(joined: string): string[] {
+function splitSchema(joined: string): Path {
+	if (joined === TEMPORARY) return withSchema([joined]);
 	const at = joined.indexOf("__");
 	return at < 0 ? [...VIEWS] : [joined.slice(0, at), joined.slice(at + 2)];
 }

@@ -4,6 +4,13 @@ import { ask } from "../api/query";
 /** A catalog, then a schema, a table and a column, as far as it goes. */
 export type Path = readonly string[];
 
+/** The login's own tables.  In a path they have a schema too, which SQL and the tree leave out. */
+export const TEMPORARY = "pg_temp";
+
+export function withSchema(written: Path): Path {
+	return written[0] === TEMPORARY ? [TEMPORARY, "", ...written.slice(1)] : written;
+}
+
 let reserved: Set<string> | undefined;
 
 /** Until this has succeeded, every name is quoted, which is never wrong. */
@@ -24,5 +31,8 @@ export function unquote(written: string): string {
 }
 
 export function qualify(path: Path): string {
-	return path.map(quote).join(".");
+	return path
+		.filter((name, depth) => name || depth !== 1)
+		.map(quote)
+		.join(".");
 }

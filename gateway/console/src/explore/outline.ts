@@ -2,7 +2,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { asFailure, Failure } from "../api/failure";
 import { childrenOf, type Entry, generation, LEVELS, type Match } from "./metadata";
-import type { Path } from "./names";
+import { type Path, TEMPORARY, withSchema } from "./names";
 
 export interface Line {
 	key: string;
@@ -41,8 +41,9 @@ export async function setUnfolded(path: Path, open: boolean): Promise<void> {
 	keys[open ? "add" : "delete"](keyOf(path));
 	unfolded.value = keys;
 	const listing = open && (await load(keyOf(path)));
-	const onlySchema = path.length === 1 && Array.isArray(listing) && listing.length === 1;
-	if (onlySchema) await setUnfolded([...path, listing[0]!.name], true);
+	const hasSchemas = path.length === 1 && path[0] !== TEMPORARY;
+	if (hasSchemas && Array.isArray(listing) && listing.length === 1)
+		await setUnfolded([...path, listing[0]!.name], true);
 }
 
 function linesBelow(parent: Path): Line[] {
@@ -54,7 +55,7 @@ function linesBelow(parent: Path): Line[] {
 	if (listing instanceof Failure) return note("failure", listing.message);
 	if (!listing.length) return note("empty", `No ${LEVELS[parent.length]}s`);
 	return listing.flatMap((entry) => {
-		const path = [...parent, entry.name];
+		const path = [...(parent.length === 1 ? withSchema(parent) : parent), entry.name];
 		const key = keyOf(path);
 		const open = path.length < LEVELS.length ? unfolded.value.has(key) : undefined;
 		return [{ key, path, entry, open }, ...(open ? linesBelow(path) : [])];
@@ -72,7 +73,7 @@ export function matchedLines(matches: Match[]): Line[] {
 		match.path.forEach((name, depth) => {
 			const path = match.path.slice(0, depth + 1);
 			const detail = path.length === match.path.length ? match.detail : undefined;
-			lines.set(keyOf(path), { key: keyOf(path), path, entry: { name, detail } });
+			if (name) lines.set(keyOf(path), { key: keyOf(path), path, entry: { name, detail } });
 		});
 	return [...lines.values()].flatMap((line, at, all) => {
 		if (line.path.length !== 3 || all[at + 1]?.path.length === 4) return [line];

@@ -6,6 +6,8 @@ import { Catalogs } from "../operate/Catalogs";
 import { IconButton } from "../ui/Button";
 import { Logo } from "../ui/Icon";
 import { theme, toggleTheme } from "../ui/theme";
+import { UploadDialog } from "../upload/UploadDialog";
+import { chosenFile } from "../upload/uploads";
 import { Workspace } from "../workspace/Workspace";
 import { Help } from "./Help";
 import { addressOf, view, VIEWS } from "./route";
@@ -51,12 +53,20 @@ function Header({ me }: { me: Me }) {
 
 /** The workspace is only hidden, so that it is as it was left. */
 export function Shell({ me }: { me: Me }) {
+	const file = chosenFile.value;
 	return (
 		<>
 			<Header me={me} />
 			<Workspace hidden={view.value !== "Query"} />
 			{view.value === "Activity" && <Activity me={me} />}
 			{view.value === "Catalogs" && <Catalogs me={me} />}
+			{file && (
+				<UploadDialog
+					key={file}
+					file={file}
+					onClose={() => (chosenFile.value = undefined)}
+				/>
+			)}
 			{helpOpen.value && (
 				<Help version={me.version} onClose={() => (helpOpen.value = false)} />
 			)}

@@ -19,3 +19,20 @@ export function IconButton({ icon, label, ...rest }: Props & { icon: IconName; l
 		</button>
 	);
 }
+
+/** For the mouse alone, inside a tab or a line of the tree, whose own keys do the same. */
+export function InnerButton(props: { icon: IconName; title: string; onClick: () => void }) {
+	return (
+		<span
+			class="inner-button"
+			aria-hidden="true"
+			title={props.title}
+			onClick={(event) => {
+				event.stopPropagation();
+				props.onClick();
+			}}
+		>
+			<Icon name={props.icon} />
+		</span>
+	);
+}

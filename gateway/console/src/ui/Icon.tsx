@@ -31,6 +31,7 @@ const STROKES = {
 	table: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13",
 	trash: "M3 4.5h10M6.5 4.5v-2h3v2M4.3 4.5l.5 9h6.4l.5-9",
 	up: "M8 13V3M4.5 6.5 8 3l3.5 3.5",
+	upload: "M8 11V3M4.5 6 8 2.5 11.5 6M3 13.5h10",
 };
 
 export type IconName = keyof typeof STROKES;

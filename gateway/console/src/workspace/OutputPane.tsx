@@ -61,7 +61,7 @@ function Content({ sheet, run }: { sheet: Sheet; run: Run }) {
 		return <Chart key={run} columns={columns} rows={run.rows} />;
 	if (state === "canceled") return <Empty icon="stop" title="Canceled" />;
 	return state === "finished" ? (
-		<Empty icon="check" title={columns.length ? "No rows" : "Done"} />
+		<Empty icon="check" title={columns.length ? "No rows" : run.deed} />
 	) : null;
 }
 

@@ -8,7 +8,7 @@ function outcome(run: Run): string {
 	const after = run.rowCount.value ? ` after ${rows}` : "";
 	return {
 		running: run.rowCount.value ? `Running, ${rows} so far` : "Running",
-		finished: run.partial ? `The first ${rows}` : run.columns.value.length ? rows : "Done",
+		finished: run.partial ? `The first ${rows}` : run.columns.value.length ? rows : run.deed,
 		failed: `Failed${after}`,
 		canceled: `Canceled${after}`,
 	}[run.state.value];

@@ -2,9 +2,11 @@
 import { useState } from "preact/hooks";
 import { refreshMetadata } from "../explore/metadata";
 import { Sources } from "../explore/Sources";
+import { RemovalDialog } from "../explore/Tree";
 import { IconButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Tabs } from "../ui/Tabs";
+import { chooseFile } from "../upload/uploads";
 import { History } from "./History";
 import { Saved } from "./Saved";
 import { drawerOpen } from "./sheets";
@@ -48,7 +50,14 @@ export function Sidebar() {
 				/>
 				<span class="push" />
 				{name === "Sources" && (
-					<IconButton icon="refresh" label="Refresh sources" onClick={refreshMetadata} />
+					<>
+						<IconButton icon="upload" label="Upload a CSV file" onClick={chooseFile} />
+						<IconButton
+							icon="refresh"
+							label="Refresh sources"
+							onClick={refreshMetadata}
+						/>
+					</>
 				)}
 			</div>
 			<div class="search">
@@ -66,6 +75,7 @@ export function Sidebar() {
 			<div class="side-panel" role="tabpanel" aria-label={name}>
 				<Panel search={search.trim()} />
 			</div>
+			<RemovalDialog />
 		</>
 	);
 }

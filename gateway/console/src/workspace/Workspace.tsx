@@ -1,7 +1,7 @@
 /** The Query view: the side bar, the tabs, the editor and its output. */
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button, IconButton } from "../ui/Button";
+import { Button, IconButton, InnerButton } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Splitter } from "../ui/Splitter";
 import { storedSignal } from "../ui/stored";
@@ -30,17 +30,7 @@ function SheetLabel({ sheet }: { sheet: Sheet }) {
 		<>
 			{sheet.running && <span class="spinner" />}
 			<span class="clip">{sheet.name}</span>
-			<span
-				class="close"
-				aria-hidden="true"
-				title="Close (Delete)"
-				onClick={(event) => {
-					event.stopPropagation();
-					closeSheet(sheet);
-				}}
-			>
-				<Icon name="close" />
-			</span>
+			<InnerButton icon="close" title="Close (Delete)" onClick={() => closeSheet(sheet)} />
 		</>
 	);
 }

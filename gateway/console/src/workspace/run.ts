@@ -5,6 +5,7 @@ import { get } from "../api/http";
 import { streamQuery } from "../api/query";
 import type { Column, Query, Row, SourceProgress, Summary } from "../api/types";
 import type { Excerpt } from "../editor/statements";
+import { counted } from "../ui/format";
 
 const MAX_ROWS = 100_000;
 /** So that a result of long values cannot exhaust the page's memory. */
@@ -46,6 +47,15 @@ export class Run {
 	/** Whether the statement has more rows than are here. */
 	get partial(): boolean {
 		return this.state.value !== "running" && (this.summary?.more ?? true);
+	}
+
+	/** What a statement without a result has done, as in "INSERT: 3 rows" or "DROP TABLE". */
+	get deed(): string {
+		const command = this.summary?.command || "Done";
+		const [, verb, count] = /^(\D+?)(?: 0)? (\d+)$/.exec(command) ?? [];
+		if (!verb) return command;
+		// This is the tag of CREATE ... AS, as in PostgreSQL.
+		return `${verb === "SELECT" ? "Created" : verb}: ${counted(Number(count), "row")}`;
 	}
 
 	/** Where in the excerpt the failure points.  The server counts code points, from 1. */

@@ -13,6 +13,8 @@ export type Output = (typeof OUTPUTS)[number];
 export const runsEnded = signal(0);
 
 const SETTING = /^(set|reset|use)\s/i;
+/** May change what tables there are.  The result tells only of the last statement. */
+const DEFINITION = /\b(create|drop|alter|into|discard)\b/i;
 const EXPLAIN = /^explain\s*(\([^)]*\)\s*(?=[\w(]))?((analy[sz]e|verbose)\s+)*/i;
 
 let lastKey = 0;
@@ -53,7 +55,7 @@ export class Sheet {
 		if (this.output.value === "Plan") this.output.value = "Rows";
 		void run.ended.then(() => {
 			runsEnded.value++;
-			if (/^(CREATE|DROP|ALTER)/.test(run.summary?.command ?? "")) refreshMetadata();
+			if (DEFINITION.test(excerpt.sql) && run.summary) refreshMetadata();
 			const [first, second] = splitStatements(excerpt);
 			if (run.summary && first && !second && SETTING.test(first.sql))
 				this.keepSetting(first.sql.trimEnd());
