@@ -10,7 +10,7 @@
 /* All of it outlives the stream. */
 struct stream_request {
 	const char *topic;
-	const char *position; /* as a stream gave it; NULL, or another topic's, to start anew ... */
+	const char *position; /* as a stream gave it; NULL to start anew ... */
 	bool starts_at_end;   /* ... with the messages that are yet to come, or else the oldest */
 	/* Where the topic no longer holds the position, a gap is a message and not an error. */
 	bool passes_gaps;

@@ -1,6 +1,6 @@
 /*
- * connectors/kafka/stream.c: follows a topic.  A position is the topic's name, then for each
- * partition " NEXT:LAST:DIGEST": the offset to read next, and the offset and a digest of the last
+ * connectors/kafka/stream.c: follows a topic.  A position has a word for each partition,
+ * NEXT:LAST:DIGEST: the offset to read next, and the offset and a digest of the last
  * message given.  Brokers do not tell a topic from an earlier one of its name, so reading resumes
  * at that last message, to see that it is still the same.
  */
@@ -45,17 +45,15 @@ static const char *topic_of(const struct table *table)
 
 static bool read_position(struct kafka_stream *stream, struct error *err)
 {
-	const char *topic = stream->request.topic, *text = stream->request.position;
-	size_t length = strlen(topic);
-	if (!text || strncmp(text, topic, length) != 0 || text[length] != ' ')
+	if (!stream->request.position)
 		return true;
-	char *rest = arena_strdup(&stream->arena, text + length);
-	while (*rest == ' ') {
-		struct place place = { strtoll(rest + 1, &rest, 10) };
+	char *rest = arena_strdup(&stream->arena, stream->request.position);
+	do {
+		struct place place = { strtoll(rest + (*rest == ' '), &rest, 10) };
 		place.last = strtoll(rest + (*rest == ':'), &rest, 10);
 		place.digest = (uint32_t)strtoul(rest + (*rest == ':'), &rest, 16);
 		LIST_PUSH(&stream->arena, &stream->places, place);
-	}
+	} while (*rest == ' ');
 	return !*rest || error_set(err, SQLSTATE_DATA_CORRUPTED, "the stored offsets are damaged");
 }
 
@@ -63,10 +61,9 @@ static const char *write_position(struct stream *base, struct arena *arena)
 {
 	struct kafka_stream *stream = stream_of(base);
 	struct buffer text = { 0 };
-	buffer_puts(&text, stream->request.topic);
 	LIST_EACH(place, &stream->places)
-		buffer_printf(&text, " %lld:%lld:%x", (long long)place->next,
-			      (long long)place->last, place->digest);
+		buffer_printf(&text, "%s%lld:%lld:%x", text.length ? " " : "",
+			      (long long)place->next, (long long)place->last, place->digest);
 	return buffer_finish(&text, arena);
 }
 

@@ -1,5 +1,6 @@
 /* expr/json/rows.c: the functions that expand a JSON value into rows. */
 #include "expr/codec.h"
+#include "expr/json/convert.h"
 #include "expr/json/internal.h"
 
 struct expansion {
@@ -54,9 +55,6 @@ static bool next_parts(void *state, struct arena *arena, struct batch *out, size
 	return true;
 }
 
-static bool convert_field(const struct codec_context *context, struct json json, struct value *out,
-			  struct error *err);
-
 /* The first element at each depth decides the dimensions, and all others must agree. */
 static bool add_elements(const struct codec_context *element, struct json json,
 			 const struct array_bounds *bounds, int depth,
@@ -64,7 +62,7 @@ static bool add_elements(const struct codec_context *element, struct json json,
 {
 	if (depth == bounds->dimensions) {
 		struct value value = { 0 };
-		if (!convert_field(element, json, &value, err))
+		if (!json_convert(element, json, &value, err))
 			return false;
 		array_add(builder, &value);
 		return true;
@@ -101,8 +99,8 @@ static bool convert_array(const struct codec_context *context, struct json json,
 }
 
 /* A field is read from the value's text; only for a JSON field does a string keep its quotes. */
-static bool convert_field(const struct codec_context *context, struct json json, struct value *out,
-			  struct error *err)
+bool json_convert(const struct codec_context *context, struct json json, struct value *out,
+		  struct error *err)
 {
 	out->null = !json.data || json_kind(json) == JSON_NULL;
 	if (out->null)
@@ -136,7 +134,7 @@ static bool add_record(const struct expansion *expansion, struct json object, st
 		struct codec_context context = { expansion->shape->types[i], expansion->env,
 						 arena };
 		struct value value = { 0 };
-		if (!convert_field(&context, json_member(object, name, strlen(name)), &value, err))
+		if (!json_convert(&context, json_member(object, name, strlen(name)), &value, err))
 			return false;
 		vector_set(arena, &out->columns[i], capacity, out->count, &value);
 	}

@@ -9,6 +9,7 @@
 #include "gateway/cli/cli.h"
 #include "gateway/control.h"
 #include "gateway/http/server.h"
+#include "gateway/ingest/ingest.h"
 #include "gateway/login/users.h"
 #include "gateway/pgwire/server.h"
 #include "gateway/pgwire/tls.h"
@@ -140,6 +141,7 @@ static bool start(struct service *service, int predecessor, struct error *err)
 		log_write(LOG_LEVEL_WARNING, "%s, so ferryql reload and --takeover will not work",
 			  err->message);
 	announce(service);
+	ingest_start(gateway);
 	return true;
 }
 
@@ -166,6 +168,7 @@ static enum order await_order(struct service *service, int milliseconds)
 	    control_answer(service->control, &service->gateway, &service->ports))
 		return HAND_OVER;
 	server_tend(service->wire);
+	ingest_tend();
 	gateway_trim(&service->gateway);
 	return GO_ON;
 }
@@ -181,6 +184,7 @@ static void stop_accepting(struct service *service, bool handed_over)
 	}
 	log_write(LOG_LEVEL_INFO, "%s; waiting for running statements",
 		  handed_over ? "another process has taken the ports" : "shutting down");
+	ingest_stop();
 }
 
 /* A further signal cuts it short, but for the SIGTERM that a supervisor sends after a takeover. */
@@ -237,6 +241,7 @@ enum exit_status cli_serve(const struct cli_options *options)
 	server_close(service.wire);
 	listeners_close(&service.ports.wire);
 	listeners_close(&service.ports.http);
+	ingest_stop();
 	gateway_close(&service.gateway);
 	return ok ? EXIT_OK : cli_fail(&err);
 }

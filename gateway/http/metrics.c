@@ -1,11 +1,13 @@
 /* gateway/http/metrics.c: the figures in Prometheus's text format. */
 #include "core/spill.h"
+#include "expr/time/calendar.h"
 #include "gateway/http/routes.h"
+#include "gateway/ingest/ingest.h"
 #include "gateway/runtime.h"
 
 #define MEDIA_METRICS "text/plain; version=0.0.4; charset=utf-8"
 
-/* One figure of one subject: the server, a catalog or a cache. */
+/* One figure of one subject: the server, a catalog, a cache or a table. */
 struct sample {
 	const char *name;
 	const char *help;
@@ -132,6 +134,39 @@ static struct subject cache_subject(struct arena *arena, const struct cache_repo
 	return SUBJECT(arena, cache->name, samples);
 }
 
+static struct subject ingest_subject(struct arena *arena, const struct ingest_report *report)
+{
+	const struct ingest_progress *progress = &report->progress;
+	const struct object_name *table = &report->table;
+	const struct sample samples[] = {
+		{ "ingest_up", "0 while following the topic fails.",
+		  progress->state != INGEST_FAILING },
+		{ "ingest_lag", "Offsets that are yet to be stored.", (double)progress->lag,
+		  progress->lag < 0 },
+		{ "ingest_rows_total", "Messages stored as rows.", (double)progress->rows },
+		{ "ingest_rejects_total", "Messages stored as rejects.",
+		  (double)progress->rejects },
+		{ "ingest_errors_total", "Attempts that failed, and gaps.",
+		  (double)progress->errors },
+		{ "ingest_last_error_seconds", "The time of the last, since 1970.",
+		  (double)(progress->failed + UNIX_EPOCH_MICROS) / 1e6, !progress->failed },
+		{ 0 },
+	};
+	return SUBJECT(arena,
+		       arena_printf(arena, "%s.%s.%s", table->catalog, table->schema, table->table),
+		       samples);
+}
+
+static void put_ingest(struct exchange *exchange)
+{
+	struct arena *arena = &exchange->arena;
+	struct ingest_reports reports = ingest_report(exchange_rights(exchange), arena);
+	struct subjects tables = { 0 };
+	LIST_EACH(report, &reports)
+		LIST_PUSH(arena, &tables, ingest_subject(arena, report));
+	put_samples(&exchange->out, "table", &tables);
+}
+
 bool handle_metrics(struct exchange *exchange, struct error *err)
 {
 	struct arena *arena = &exchange->arena;
@@ -148,5 +183,6 @@ bool handle_metrics(struct exchange *exchange, struct error *err)
 	put_server(exchange);
 	put_samples(&exchange->out, "catalog", &catalogs);
 	put_samples(&exchange->out, "cache", &caches);
+	put_ingest(exchange);
 	return true;
 }

@@ -1,4 +1,5 @@
 /* gateway/session/runtime_tables.c: the schema system.runtime. */
+#include "gateway/ingest/ingest.h"
 #include "gateway/runtime.h"
 #include "gateway/session/session.h"
 #include "gateway/session/system_tables.h"
@@ -88,6 +89,24 @@ static void list_caches(struct listing *listing)
 	}
 }
 
+static void list_ingest(struct listing *listing)
+{
+	static const char *const states[] = { "starting", "running", "failing" };
+	struct ingest_reports reports = ingest_report(listing->rights, listing->arena);
+	LIST_EACH(report, &reports) {
+		const struct ingest_progress *progress = &report->progress;
+		LISTING_ADD(listing, as_text(report->table.catalog), as_text(report->table.schema),
+			    as_text(report->table.table), as_text(progress->topic),
+			    as_text(states[progress->state]),
+			    if_known(progress->lag >= 0, as_int(progress->lag)),
+			    as_count(progress->rows), as_count(progress->rejects),
+			    if_known(progress->committed, as_int(progress->committed)),
+			    if_known(progress->failed, as_text(progress->error.message)),
+			    if_known(*progress->error.hint, as_text(progress->error.hint)),
+			    if_known(progress->failed, as_int(progress->failed)));
+	}
+}
+
 static const struct system_table rows[] = {
 	{ "queries",
 	  "id int8=?, pid int4=?, user_name=?, address=?, database=?, state=?, query=?, "
@@ -103,6 +122,11 @@ static const struct system_table rows[] = {
 	  "name=?, entries int8=?, bytes int8=?, limit_bytes int8=?, hits int8=?, misses int8=?, "
 	  "evictions int8=?, hit_rate float8=?",
 	  .list = list_caches },
+	{ "ingest",
+	  "table_catalog=?, table_schema=?, table_name=?, topic=?, state=?, lag int8=?, "
+	  "rows int8=?, rejects int8=?, last_commit timestamptz=?, last_error=?, hint=?, "
+	  "last_error_at timestamptz=?",
+	  .list = list_ingest },
 };
 
 SYSTEM_TABLES(runtime_tables, "runtime", rows);

@@ -51,8 +51,21 @@ static int find_key(const struct file_columns *columns, struct json key, int *ne
 	return -1;
 }
 
-bool jsonl_split(const struct file_columns *columns, const char *text, struct span line,
-		 struct span *fields, struct error *err)
+/* A column without a value so far, whose name differs from the key only in letter case. */
+static int find_unfilled(const struct file_columns *columns, struct json key,
+			 const struct span *fields)
+{
+	for (int i = 0; i < columns->count; i++) {
+		const char *name = columns->items[i].name;
+		if (fields[i].start == SPAN_ABSENT && strlen(name) == key.length - 2 &&
+		    !strncasecmp(name, key.data + 1, key.length - 2))
+			return i;
+	}
+	return -1;
+}
+
+bool jsonl_split(const struct file_columns *columns, bool any_case, const char *text,
+		 struct span line, struct span *fields, struct error *err)
 {
 	struct json_cursor cursor;
 	struct json key, value;
@@ -61,7 +74,9 @@ bool jsonl_split(const struct file_columns *columns, const char *text, struct sp
 	memset(fields, 0xff, sizeof(*fields) * columns->count);
 	for (int next = 0, position; json_next(&cursor, &key, &value);) {
 		uint32_t start = (uint32_t)(value.data - text);
-		if ((position = find_key(columns, key, &next)) >= 0)
+		if ((position = find_key(columns, key, &next)) < 0 && any_case)
+			position = find_unfilled(columns, key, fields);
+		if (position >= 0)
 			fields[position] = (struct span){ start, start + value.length };
 	}
 	return true;

@@ -135,7 +135,7 @@ static bool split_rows(struct text_reader *reader, size_t most, size_t *rows, st
 		if (count <= room && row_is_empty(splitter->text, fields, count) &&
 		    !reader->text->options->is_exact)
 			continue;
-		if (is_json ? !jsonl_split(&reader->request->layout->columns, splitter->text,
+		if (is_json ? !jsonl_split(&reader->request->layout->columns, false, splitter->text,
 					   *fields, fields, err)
 			    : count != reader->width && !fit_row(reader, fields, count, err))
 			return blame_row(reader, start, err);

@@ -45,9 +45,9 @@ bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_f
 /* Fails unless the line is one whole JSON object. */
 bool jsonl_open_object(const char *text, struct span line, struct json_cursor *out,
 		       struct error *err);
-/* Finds each column's value in a line. */
-bool jsonl_split(const struct file_columns *columns, const char *text, struct span line,
-		 struct span *fields, struct error *err);
+/* Finds each column's value in a line.  With `any_case`, a key in another case does if need be. */
+bool jsonl_split(const struct file_columns *columns, bool any_case, const char *text,
+		 struct span line, struct span *fields, struct error *err);
 
 struct text_reader {
 	const struct unit_request *request;

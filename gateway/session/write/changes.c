@@ -2,6 +2,7 @@
 #include "gateway/session/write/changes.h"
 
 #include "catalog/metadata.h"
+#include "gateway/ingest/ingest.h"
 #include "gateway/session/command.h"
 #include "gateway/session/write/temporary.h"
 #include "gateway/session/write/writer.h"
@@ -179,5 +180,6 @@ bool changes_commit(struct session *session, struct error *err)
 			return catalog_error(branch, err);
 		leave_branch(session, kind);
 	}
+	ingest_notice();
 	return true;
 }

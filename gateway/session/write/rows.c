@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "catalog/metadata.h"
+#include "gateway/ingest/ingest.h"
 #include "gateway/session/write/write.h"
 #include "gateway/session/write/writer.h"
 
@@ -14,6 +15,19 @@ static bool check_kind(const struct portal *portal, const struct write_request *
 			 catalog->name, portal->tag);
 }
 
+/* Adds the options that a table which follows a topic needs along with a change. */
+static bool amend(struct portal *portal, const struct table_change *change,
+		  struct table_options *out, struct error *err)
+{
+	const struct table *table = change->table;
+	if (!table || !table->catalog->source->connector->writes->is_own)
+		return true;
+	struct ingest_asker asker = { session_names(portal->session, portal->settings).catalogs,
+				      session_rights(portal->session), portal->env.interrupt,
+				      &portal->arena };
+	return ingest_amend(&asker, change, out, err);
+}
+
 bool write_begin(struct portal *portal, const struct write_request *request, struct error *err)
 {
 	struct table_writer **writer = &portal->session->transaction.changes.writer;
@@ -21,7 +35,14 @@ bool write_begin(struct portal *portal, const struct write_request *request, str
 		return true;
 	if (!check_kind(portal, request, err) || !changes_flush(portal->session, err))
 		return false;
-	*writer = table_writer_open(portal->session, request, err);
+	struct write_request amended = *request;
+	if (request->kind == WRITE_CREATE &&
+	    !amend(portal,
+		   &(struct table_change){ CHANGE_OPTIONS, request->table,
+					   .options = request->options },
+		   &amended.options, err))
+		return false;
+	*writer = table_writer_open(portal->session, &amended, err);
 	return *writer;
 }
 
@@ -62,7 +83,13 @@ bool write_change(struct portal *portal, struct catalog *catalog, struct table_c
 		return false;
 	change.env = &portal->env;
 	change.work = (struct read_options){ 0, &portal->budget, portal->env.interrupt };
-	bool changed = calls->change(catalog->source, &change, err);
+	struct table_change amendment = { CHANGE_OPTIONS, change.table, .env = change.env,
+					  .work = change.work };
+	if (!amend(portal, &change, &amendment.options, err))
+		return false;
+	bool changed =
+		(!amendment.options.count || calls->change(catalog->source, &amendment, err)) &&
+		calls->change(catalog->source, &change, err);
 	metadata_forget(catalog);
 	return changed || catalog_error(catalog, err);
 }

@@ -46,8 +46,8 @@ static bool check_length(struct arena *arena, struct type type, const struct tex
 			 type_format(arena, type));
 }
 
-static bool check_lengths(struct arena *arena, struct type type, const struct text *text,
-			  struct error *err)
+bool column_check_length(struct arena *arena, struct type type, const struct text *text,
+			 struct error *err)
 {
 	if (!type_is_array(type))
 		return check_length(arena, type, text, err);
@@ -74,7 +74,8 @@ bool column_assign(struct arena *arena, const struct expr_env *env, const struct
 	const struct text *texts = values->values;
 	for (size_t row = 0; type_info(column->type)->category == 'S' && row < count; row++)
 		if (!vector_is_null(values, row) &&
-		    !check_lengths(arena, column->type, &texts[vector_slot(values, row)], err))
+		    !column_check_length(arena, column->type, &texts[vector_slot(values, row)],
+					 err))
 			return false;
 	return cast_fit(arena, env, column->type, values, count, err);
 }

@@ -21,5 +21,8 @@ bool table_writer_close(struct table_writer *writer, bool commit, struct error *
 /* Rounds or pads the values as assigning them to the column does, or fails as that would. */
 bool column_assign(struct arena *arena, const struct expr_env *env, const struct table *table,
 		   int position, struct vector *values, size_t count, struct error *err);
+/* Fails if text, or an array of it, is too long for a type that has a modifier. */
+bool column_check_length(struct arena *arena, struct type type, const struct text *text,
+			 struct error *err);
 
 #endif

@@ -23,6 +23,7 @@ export const MAIN_KEYS: Record<string, Record<string, string>> = {
 	hive: { "hive.metastore.uri": "thrift://localhost:9083" },
 	mongodb: { "mongodb.connection-url": "mongodb://db.example.com:27017/" },
 	redis: { "redis.nodes": "cache.example.com:6379", "redis.password": "" },
+	kafka: { "kafka.nodes": "broker.example.com:9092" },
 	hbase: { "hbase.zookeeper.quorum": "zk1.example.com,zk2.example.com" },
 	elasticsearch: search("elasticsearch"),
 	opensearch: search("opensearch"),
