@@ -1,7 +1,6 @@
 /* catalog/rollup.c: reads the definitions of rollups, and makes their children's columns. */
 #include "catalog/rollup.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "core/buffer.h"
@@ -9,6 +8,7 @@
 #include "core/suggest.h"
 #include "expr/key.h"
 #include "expr/resolve.h"
+#include "expr/string/identifier.h"
 
 #define SYNTAX_HINT                                                                             \
 	"List columns, col::date, date_trunc('hour', col), and sum, count, min, max or avg of " \
@@ -87,28 +87,16 @@ static bool expect(struct parser *parser, const char *symbol)
 	return take(parser, symbol) || syntax_error(parser);
 }
 
-static bool is_name_byte(char c)
+static const char *read_name(struct parser *parser)
 {
-	return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
-}
-
-/* A word in lower case, or what stands between two `quote`s; NULL if neither comes next. */
-static const char *read_word(struct parser *parser, char quote)
-{
-	bool is_quoted = peek(parser) == quote;
-	const char *at = parser->next + is_quoted;
-	struct buffer word = { 0 };
-	for (; !is_quoted && is_name_byte(*at); at++)
-		buffer_putc(&word, (char)tolower((unsigned char)*at));
-	for (; is_quoted && *at && (*at != quote || at[1] == quote); at += 1 + (*at == quote))
-		buffer_putc(&word, *at);
-	const char *text = buffer_finish(&word, parser->arena);
-	if (!*text || (is_quoted && !*at)) {
+	const char *end = parser->next;
+	bool quoted;
+	const char *name = take_identifier(parser->arena, &end, &quoted);
+	if (name)
+		parser->next = end;
+	else
 		syntax_error(parser);
-		return NULL;
-	}
-	parser->next = at + is_quoted;
-	return text;
+	return name;
 }
 
 static void report_missing(struct parser *parser, const char *name)
@@ -126,7 +114,7 @@ static const struct column *read_column(struct parser *parser)
 {
 	peek(parser);
 	struct mention mention = { parser->next };
-	const char *name = read_word(parser, '"');
+	const char *name = read_name(parser);
 	if (!name)
 		return NULL;
 	int position = table_find_column(parser->table, name);
@@ -226,8 +214,8 @@ static bool read_measure(struct parser *parser, const char *function)
 
 static bool read_truncation(struct parser *parser)
 {
-	const char *unit = read_word(parser, '\'');
-	if (!unit)
+	const char *unit = expect(parser, "'") ? read_name(parser) : NULL;
+	if (!unit || !expect(parser, "'"))
 		return false;
 	if (!grain_named(unit)) {
 		error_set(parser->err, SQLSTATE_INVALID_PARAMETER_VALUE,
@@ -255,7 +243,7 @@ static bool read_arguments(struct parser *parser, const char *function)
 static bool read_part(struct parser *parser)
 {
 	const char *start = parser->next;
-	const char *word = read_word(parser, '"');
+	const char *word = read_name(parser);
 	if (!word)
 		return false;
 	if (take(parser, "("))
@@ -343,10 +331,7 @@ static const char *renamed_definition(struct arena *arena, const struct rollup *
 		if (strcmp(mention->column->name, column) != 0)
 			continue;
 		buffer_append(&text, rest, (size_t)(mention->start - rest));
-		if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
-			buffer_put_quoted(&text, '"', name, strlen(name));
-		else
-			buffer_puts(&text, name);
+		put_identifier(&text, name, strlen(name));
 		rest = mention->end;
 	}
 	buffer_puts(&text, rest);

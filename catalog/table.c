@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "catalog/rollup.h"
 #include "catalog/views.h"
 
 const char *table_options_find(const struct table_options *options, const char *name)
@@ -45,23 +44,14 @@ static bool same_index(const struct table_index *a, const struct table_index *b)
 	return true;
 }
 
-static bool same_rollup(const struct rollup *a, const struct rollup *b)
-{
-	return same_string(a->name, b->name) &&
-	       same_string(rollup_definition(a), rollup_definition(b));
-}
-
 bool table_same_definition(const struct table *a, const struct table *b)
 {
 	if (table_is_plain_view(a) && table_is_plain_view(b))
 		return a->view->id == b->view->id;
 	if (a->kind != b->kind || a->traits != b->traits || !same_string(a->comment, b->comment) ||
 	    a->has_row_order != b->has_row_order || a->columns.count != b->columns.count ||
-	    a->indexes.count != b->indexes.count || a->rollups.count != b->rollups.count)
+	    a->indexes.count != b->indexes.count)
 		return false;
-	for (int i = 0; i < a->rollups.count; i++)
-		if (!same_rollup(a->rollups.items[i], b->rollups.items[i]))
-			return false;
 	for (int i = 0; i < a->columns.count; i++)
 		if (!same_column(&a->columns.items[i], &b->columns.items[i]))
 			return false;

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "catalog/rollup.h"
 #include "connectors/store/store.h"
 #include "core/alarm.h"
 
@@ -215,6 +216,16 @@ static bool commit(struct store *store, const struct edit *edits, int count, boo
 	return ok;
 }
 
+static bool may_strand_companions(const struct edit *edits, int count)
+{
+	for (int i = 0; i < count; i++)
+		LIST_EACH(option, &edits[i].options)
+			if (edits[i].kind == EDIT_CHANGE &&
+			    (rollup_name_in(option->name) || !strcmp(option->name, INDEXES_OPTION)))
+				return true;
+	return false;
+}
+
 bool store_commit(struct store *store, const struct edit *edits, int count,
 		  struct interrupt *interrupt, struct error *err)
 {
@@ -225,6 +236,6 @@ bool store_commit(struct store *store, const struct edit *edits, int count,
 	}
 	if (!ok && !is_in_doubt)
 		garbage_discard(store, edits, count);
-	upkeep_wake(store->upkeep, false);
+	upkeep_wake(store->upkeep, may_strand_companions(edits, count));
 	return ok;
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "connectors/store/store.h"
+#include "connectors/store/rollup.h"
 #include "core/hash.h"
 
 /* A described column's traits hold its place among the stored ones, plus one, from this bit up. */
@@ -60,6 +60,11 @@ struct table *store_describe(struct arena *arena, const struct stored_table *sto
 	}
 	add_column(arena, table,
 		   (struct table_column){ ROW_ID_COLUMN, type_of(TYPE_INT8), true, true });
+	struct error ignored; /* the definitions were checked when they were set */
+	rollups_describe(arena, table, &ignored);
+	LIST_EACH(rollup, &table->rollups)
+		LIST_EACH(column, &(*rollup)->child.columns)
+			column->traits = COLUMN_DECLARED;
 	return table;
 }
 
@@ -138,6 +143,8 @@ bool store_read_statistics(struct source *base, struct arena *arena, struct tabl
 	bool ok = stored && table->statistics.rows > 0
 			  ? read_columns(source->store, arena, &scratch, stored, table, err)
 			  : state != NULL;
+	if (ok && stored)
+		rollups_measure(arena, source->store, stored, table);
 	arena_release(&scratch);
 	return ok;
 }

@@ -1,7 +1,7 @@
 /* connectors/store/edit.c: applies edits to a state, copying only the tables that they touch. */
 #include <stdlib.h>
 
-#include "connectors/store/state.h"
+#include "connectors/store/rollup.h"
 
 #define MAX_COLUMNS 1600
 /* Leaves room for the segments that one may be rewritten as. */
@@ -235,6 +235,9 @@ static bool drop_column(struct editor *editor)
 	struct stored_table *table = editor->table;
 	int column = stored_column_get(table, editor->edit->column.name, editor->err);
 	if (column < 0 || !reshape(editor))
+		return false;
+	if (!rollups_allow_drop(store_describe(editor->draft->arena, table),
+				editor->edit->column.name, editor->err))
 		return false;
 	if (stored_table_width(table) == 1)
 		return error_set(editor->err, SQLSTATE_FEATURE_NOT_SUPPORTED,

@@ -119,7 +119,11 @@ static struct file *open_segment(struct file_access *access, struct arena *arena
 				  O_RDONLY | O_CLOEXEC);
 	if (descriptor >= 0)
 		return local_file_adopt(arena, entry, descriptor);
-	store_failed("open", path, err);
+	/* A companion goes at once when its table no longer wants it. */
+	if (errno == ENOENT && *name == '_')
+		file_changed(err);
+	else
+		store_failed("open", path, err);
 	return NULL;
 }
 

@@ -1,5 +1,5 @@
 /* connectors/store/options.c: a table's options, of which the store's own are lists of columns. */
-#include "connectors/store/state.h"
+#include "connectors/store/rollup.h"
 #include "expr/key.h"
 #include "expr/string/identifier.h"
 #include "storage/index/set.h"
@@ -103,7 +103,7 @@ bool options_apply(struct stored_table *table, const struct table_options *chang
 		if (table_options_find(changes, column_options[i].name) &&
 		    !check_columns(table, &column_options[i], err))
 			return false;
-	return true;
+	return rollups_check(table, changes, err);
 }
 
 void option_follow_column(struct stored_table *table, const char *option, int column,
@@ -128,6 +128,14 @@ void options_follow_column(struct stored_table *table, int column, const char *n
 {
 	for (size_t i = 0; i < ARRAY_SIZE(column_options); i++)
 		option_follow_column(table, column_options[i].name, column, name);
+	if (!name)
+		return;
+	struct arena arena = { 0 };
+	struct table_options renamed = rollups_after_rename(
+		&arena, store_describe(&arena, table), table->columns.items[column].name, name);
+	LIST_EACH(option, &renamed)
+		set_option(table, option->name, option->value);
+	arena_release(&arena);
 }
 
 struct stored_indexes table_indexes(struct arena *arena, const struct stored_table *table)

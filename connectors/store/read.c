@@ -1,5 +1,5 @@
 /* connectors/store/read.c: gives the scan of files the segments of a snapshot. */
-#include "connectors/store/store.h"
+#include "connectors/store/rollup.h"
 
 static const int *places_of(struct arena *arena, const struct stored_table *table,
 			    const struct table *described, int shape)
@@ -83,22 +83,40 @@ static bool is_newer(struct store_source *source, struct arena *arena, const str
 	return latest && (described_table(latest, table) || store_table_changed(table, err));
 }
 
+static bool is_dropped(const struct stored_table *table, const struct table *described,
+		       int position)
+{
+	int column = described_column(&described->columns.items[position]);
+	return column >= 0 && column < table->columns.count && table->columns.items[column].dropped;
+}
+
+static bool find_rollup(struct store_reader *reader, struct arena *arena,
+			const struct stored_table *table, const struct rollup *rollup,
+			struct file_table *out, struct error *err)
+{
+	LIST_EACH(part, &rollup->parts)
+		if (part->source && is_dropped(table, rollup->parent, part->source->id))
+			return store_table_changed(rollup->parent, err);
+	return rollup_files(arena, store_source_of(reader->base.source)->store, table, rollup,
+			    &reader->options, out, err);
+}
+
 static bool find_files(struct store_reader *reader, struct arena *arena,
 		       const struct file_query *query, struct file_table *out, struct error *err)
 {
 	struct store_source *source = store_source_of(reader->base.source);
 	const struct stored_table *table = described_table(reader->state, query->table);
+	const struct rollup *rollup = rollup_of_child(query->table);
+	if (table && rollup)
+		return find_rollup(reader, arena, table, rollup, out, err);
 	static const struct segment_list none;
 	*out = store_files(arena, source->store, table, query->table,
 			   table ? &table->segments : &none, query->interrupt);
 	if (!table)
 		return is_newer(source, arena, query->table, err);
-	LIST_EACH(position, &query->positions) {
-		int column = described_column(&query->table->columns.items[*position]);
-		if (column >= 0 && column < table->columns.count &&
-		    table->columns.items[column].dropped)
+	LIST_EACH(position, &query->positions)
+		if (is_dropped(table, query->table, *position))
 			return store_table_changed(query->table, err);
-	}
 	if (query->filter.conditions.count)
 		out->indexes = store_index_columns(arena, source->store, table, query->table);
 	return true;

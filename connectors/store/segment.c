@@ -2,7 +2,7 @@
  * connectors/store/segment.c: writes rows as segments.  Those of a table with a sort key are
  * gathered first, and a segment ends where memory does, so nothing is ever sorted on disk.
  */
-#include "connectors/store/store.h"
+#include "connectors/store/rollup.h"
 #include "engine/sorted_runs.h"
 
 #define SEGMENT_BYTES ((size_t)256 << 20)
@@ -79,12 +79,13 @@ bool segment_complete(struct store *store, const struct stored_table *table,
 		      const struct segment *segment, const struct read_options *work,
 		      struct error *err)
 {
-	return segment_index(store, table, segment, work, err);
+	return segment_index(store, table, segment, work, err) &&
+	       segment_roll_up(store, table, segment, work, err);
 }
 
 bool companion_is_stale(struct arena *arena, const struct stored_table *table, const char *tag)
 {
-	return summary_is_stale(arena, table, tag);
+	return summary_is_stale(arena, table, tag) || rollup_is_stale(arena, table, tag);
 }
 
 static bool close_file(struct segment_writer *writer, bool is_full, struct error *err)

@@ -1,5 +1,5 @@
 /* connectors/store/writer.c: the calls of catalog/write.h, which make files and then one edit. */
-#include "connectors/store/store.h"
+#include "connectors/store/rollup.h"
 
 struct store_writer {
 	struct writer base;
@@ -234,6 +234,8 @@ static bool change_table(struct source *base, const struct table_change *change,
 		edit.removed = edit.table->segments;
 		ok = segments_rewrite(source->store, &arena, &edit, generation, &change->work, err);
 	}
+	if (ok && change->kind == CHANGE_OPTIONS)
+		ok = rollups_prepare(source, change, err);
 	return conclude(source, arena, &edit, ok, change->work.interrupt, err);
 }
 
