@@ -38,6 +38,8 @@ static bool bind_statement(struct block *top, const PgQuery__Node *query, struct
 		return bind_insert(top, query->insert_stmt, out);
 	if (NODE_IS(query, DELETE_STMT))
 		return bind_delete(top, query->delete_stmt, out);
+	if (NODE_IS(query, UPDATE_STMT))
+		return bind_update(top, query->update_stmt, out);
 	if (query == (NODE_IS(whole, EXPLAIN_STMT) ? whole->explain_stmt->query : whole))
 		top->binder->into = select_into(query->select_stmt);
 	top->binder->out->cacheable = !top->binder->into;

@@ -36,7 +36,7 @@ static bool check_table(const struct name_scope *scope, const struct bound_index
 	const struct table *table = bound->table;
 	if (!table->catalog->source->indexes) {
 		error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-			  "cannot execute CREATE INDEX: sources are read-only");
+			  "cannot execute CREATE INDEX: this catalog's indexes are read-only");
 		return error_hint(err, "FerryQL keeps indexes only on tables of files. Connect to "
 				       "the source itself to change it.");
 	}

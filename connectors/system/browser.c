@@ -303,6 +303,8 @@ static void see_all_tables(struct browser *browser)
 static bool shows_object(struct browser *browser, const struct object *object)
 {
 	struct object_name name = object_name_of(object);
+	if (name.catalog && !strcmp(name.catalog, TEMPORARY_CATALOG))
+		return !name.table || browser_table_of(browser, object, false);
 	if (!browser->rights || object->oid < FIRST_HASHED_OID)
 		return true;
 	if (object->kind == OBJECT_ROLE)

@@ -26,6 +26,16 @@ static bool is_plain(const struct subject *s)
 	return !s->index && s->table->kind == TABLE_PLAIN;
 }
 
+static bool is_temporary(const struct subject *s)
+{
+	return !strcmp(s->table->catalog->name, TEMPORARY_CATALOG);
+}
+
+static bool is_users(const struct subject *s)
+{
+	return is_plain(s) && strcmp(s->table->catalog->name, SYSTEM_CATALOG) != 0;
+}
+
 static uint32_t relation_oid(const struct subject *s)
 {
 	return s->index ? subject_part_oid(s, OBJECT_INDEX, s->index->name) : subject_table(s)->oid;
@@ -96,11 +106,12 @@ static const char *comment(const struct subject *s)
 	FACT(schema_oid, NEEDS_SCHEMA, PIN_OID, as_int(s->schema->oid)) \
 	FACT(table, NEEDS_TABLE, PIN_TABLE_NAME, as_text(s->table->name)) \
 	FACT(table_oid, NEEDS_TABLE, PIN_OID, as_int(subject_table(s)->oid)) \
-	FACT(table_type, NEEDS_TABLE, 0, as_text(is_view(s) ? "VIEW" : "BASE TABLE")) \
+	FACT(table_type, NEEDS_TABLE, 0, \
+	     as_text(is_view(s) ? "VIEW" : is_temporary(s) ? "LOCAL TEMPORARY" : "BASE TABLE")) \
+	FACT(persistence, NEEDS_TABLE, 0, as_letter(is_temporary(s) ? 't' : 'p')) \
 	FACT(plain_table, NEEDS_TABLE, 0, as_text(is_plain(s) ? s->table->name : NULL)) \
 	FACT(view, NEEDS_TABLE, 0, as_text(is_view(s) ? s->table->name : NULL)) \
-	FACT(user_table, NEEDS_TABLE, 0, \
-	     as_text(is_plain(s) && s->table->catalog->properties ? s->table->name : NULL)) \
+	FACT(user_table, NEEDS_TABLE, 0, as_text(is_users(s) ? s->table->name : NULL)) \
 	FACT(user, NEEDS_SCHEMA, 0, as_text(s->browser->scope.user)) \
 	FACT(readable_table, NEEDS_TABLE, 0, as_text(may_read_all(s) ? s->table->name : NULL)) \
 	FACT(live_rows, NEEDS_TABLE, 0, as_int((int64_t)MAX(row_estimate(s), 0))) \

@@ -16,7 +16,7 @@ static const struct system_table rows[] = {
 	  "oid=:relation_oid, relname name=:relation, relnamespace=:schema_oid, reltype=0, "
 	  "reloftype=0, relowner=10, relam=:method_oid, relfilenode=0, reltablespace=0, "
 	  "relpages int4=:pages, reltuples float4=:rows, relallvisible int4=0, reltoastrelid=0, "
-	  "relhasindex bool=:has_indexes, relisshared bool=f, relpersistence char=p, "
+	  "relhasindex bool=:has_indexes, relisshared bool=f, relpersistence char=:persistence, "
 	  "relkind char=:kind, relnatts int2=:column_count, relchecks int2=:check_count, "
 	  "relhasrules bool=:is_view, relhastriggers bool=:has_triggers, relhassubclass bool=f, "
 	  "relrowsecurity bool=f, relforcerowsecurity bool=f, relispopulated bool=t, "

@@ -116,19 +116,38 @@ static bool shows(const struct inquiry *inquiry)
 				   covers(inquiry, RIGHT_SELECT));
 }
 
+static bool may_write(const struct inquiry *inquiry, enum right right)
+{
+	if (!inquiry->object)
+		return false;
+	struct object_name name = object_name_of(inquiry->object);
+	const struct catalog *catalog =
+		catalog_set_find(inquiry->browser->scope.catalogs, name.catalog);
+	return catalog && catalog->allows_writes && rights_cover(inquiry->rights, right, name);
+}
+
+static const char *table_privileges(const struct inquiry *inquiry, bool selects)
+{
+	bool inserts = may_write(inquiry, RIGHT_INSERT), deletes = may_write(inquiry, RIGHT_DELETE);
+	return arena_printf(inquiry->browser->arena, ",%s%s%s%s", selects ? "SELECT," : "",
+			    inserts ? "INSERT," : "", deletes ? "DELETE,TRUNCATE," : "",
+			    inserts && deletes ? "UPDATE," : "");
+}
+
 SCALAR(on_table)
 {
 	struct inquiry inquiry;
 	return inquire(&inquiry, call, args, 2, OBJECT_TABLE, err) &&
 	       answer(&inquiry, COLUMN_PRIVILEGES "DELETE,TRUNCATE,TRIGGER,RULE,",
-		      covers(&inquiry, RIGHT_SELECT) ? ",SELECT," : "", result, err);
+		      table_privileges(&inquiry, covers(&inquiry, RIGHT_SELECT)), result, err);
 }
 
 SCALAR(on_any_column)
 {
 	struct inquiry inquiry;
 	return inquire(&inquiry, call, args, 2, OBJECT_TABLE, err) &&
-	       answer(&inquiry, COLUMN_PRIVILEGES, shows(&inquiry) ? ",SELECT," : "", result, err);
+	       answer(&inquiry, COLUMN_PRIVILEGES, table_privileges(&inquiry, shows(&inquiry)),
+		      result, err);
 }
 
 /* A column that the caller may not know of is as one that is not there. */
@@ -152,7 +171,7 @@ SCALAR(on_column)
 		inquiry.object = NULL;
 	bool held = exists &&
 		    rights_cover_table(inquiry.rights, table, table->columns.items[position].name);
-	return answer(&inquiry, COLUMN_PRIVILEGES, held ? ",SELECT," : "", result, err);
+	return answer(&inquiry, COLUMN_PRIVILEGES, table_privileges(&inquiry, held), result, err);
 }
 
 SCALAR(on_schema)
@@ -161,7 +180,8 @@ SCALAR(on_schema)
 	if (!inquire(&inquiry, call, args, 2, OBJECT_SCHEMA, err))
 		return false;
 	bool creates = covers(&inquiry, RIGHT_CREATE) &&
-		       !strcmp(inquiry.object->parent->name, DEFAULT_DATABASE);
+		       (!strcmp(inquiry.object->parent->name, DEFAULT_DATABASE) ||
+			may_write(&inquiry, RIGHT_INSERT));
 	return answer(&inquiry, ",USAGE,CREATE,",
 		      creates		? ",USAGE,CREATE,"
 		      : shows(&inquiry) ? ",USAGE,"
@@ -174,7 +194,7 @@ SCALAR(on_database)
 	struct inquiry inquiry;
 	return inquire(&inquiry, call, args, 2, OBJECT_CATALOG, err) &&
 	       answer(&inquiry, ",CONNECT,CREATE,TEMP,TEMPORARY,",
-		      shows(&inquiry) ? ",CONNECT," : "", result, err);
+		      shows(&inquiry) ? ",CONNECT,TEMP,TEMPORARY," : "", result, err);
 }
 
 SCALAR(on_role)

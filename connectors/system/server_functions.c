@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "connectors/system/functions.h"
+#include "connectors/system/registry.h"
 #include "expr/string/identifier.h"
 
 #define UTF8_ENCODING 6
@@ -111,6 +112,15 @@ static const struct set_function keywords = { open_keywords,
 					      { "word", "catcode", "catdesc" },
 					      { TYPE_TEXT, TYPE_CHAR, TYPE_TEXT } };
 
+SCALAR(temporary_schema)
+{
+	if (system_host->scope(call->env->session, call->arena).catalogs->temporary)
+		result->integer = object_of_schema(TEMPORARY_CATALOG, DEFAULT_SCHEMA)->oid;
+	else
+		result->integer = 0;
+	return true;
+}
+
 static const struct function rows[] = {
 	{ "getdatabaseencoding", TYPE_NAME, { 0 }, FUNCTION_STABLE, .scalar = server_encoding },
 	{ "pg_encoding_to_char",
@@ -135,14 +145,14 @@ static const struct function rows[] = {
 	{ "txid_current", TYPE_INT8, { 0 }, FUNCTION_STABLE, .scalar = transaction_id },
 	/* Any row of a catalog may have changed since a client last looked. */
 	{ "age", TYPE_INT4, { TYPE_XID }, FUNCTION_STABLE, .scalar = give_zero },
-	/* The gateway keeps no data, log, locks or temporary schemas. */
+	/* The gateway keeps no log or locks, and shows no other session's temporary schema. */
 	{ "pg_database_size", TYPE_INT8, { TYPE_NAME }, LOOKS_UP, .scalar = give_null },
 	{ "pg_database_size", TYPE_INT8, { TYPE_OID }, LOOKS_UP, .scalar = give_null },
 	{ "pg_tablespace_size", TYPE_INT8, { TYPE_OID }, LOOKS_UP, .scalar = give_null },
 	{ "pg_tablespace_location", TYPE_TEXT, { TYPE_OID }, FUNCTION_STABLE, .scalar = give_zero },
 	{ "pg_is_in_recovery", TYPE_BOOL, { 0 }, FUNCTION_STABLE, .scalar = give_zero },
 	{ "pg_advisory_unlock_all", TYPE_VOID, { 0 }, FUNCTION_VOLATILE, .scalar = give_zero },
-	{ "pg_my_temp_schema", TYPE_OID, { 0 }, FUNCTION_STABLE, .scalar = give_zero },
+	{ "pg_my_temp_schema", TYPE_OID, { 0 }, LOOKS_UP, .scalar = temporary_schema },
 	{ "pg_is_other_temp_schema",
 	  TYPE_BOOL,
 	  { TYPE_OID },

@@ -54,7 +54,8 @@ static void *open_catalogs(struct call *call, const struct value *args, struct e
 static const struct object *current_schema(struct browser *browser)
 {
 	const struct object_list *path = browser_path(browser);
-	return path->count > 1 ? path->items[1] : NULL;
+	int implied = browser->scope.catalogs->temporary ? 2 : 1;
+	return path->count > implied ? path->items[implied] : NULL;
 }
 
 static bool add_schemas(struct browser *browser, const char *name, struct row_set *set,

@@ -34,6 +34,20 @@ static bool deliver(struct client *client, struct portal *portal, struct error *
 	return print_result(CONTAINER_OF(client, struct query_job, client)->print, portal, err);
 }
 
+static void begin_copy(struct client *client, int width, bool binary)
+{
+}
+
+static bool read_copy(struct client *client, const char **data, size_t *length, struct error *err)
+{
+	static char block[65536];
+	*data = block;
+	*length = fread(block, 1, sizeof(block), stdin);
+	return !ferror(stdin) || error_set(err, SQLSTATE_IO_ERROR, "could not read the data: %m");
+}
+
+static const struct copy_in standard_input = { begin_copy, read_copy };
+
 static void *work(void *argument)
 {
 	struct query_job *job = argument;
@@ -94,10 +108,12 @@ static enum exit_status run_job(struct query_job *job, const struct cli_options 
 	const char *sql = options->words[0];
 	if (!sql && isatty(STDIN_FILENO))
 		fputs("Type SQL, then press Ctrl-D.\n", stderr);
-	if (sql && strcmp(sql, "-") != 0)
+	if (sql && strcmp(sql, "-") != 0) {
 		buffer_puts(&job->text, sql);
-	else if (!script_read_file(stdin, &job->text, &job->err))
+		job->client.copy_in = &standard_input;
+	} else if (!script_read_file(stdin, &job->text, &job->err)) {
 		return cli_fail(&job->err);
+	}
 	sigset_t signals = cli_block_signals();
 	struct gateway gateway;
 	if (!gateway_open(&gateway, &options->config, &job->err))

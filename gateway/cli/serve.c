@@ -14,6 +14,7 @@
 #include "gateway/pgwire/server.h"
 #include "gateway/pgwire/tls.h"
 #include "gateway/reload.h"
+#include "gateway/session/write/temporary.h"
 #include "gateway/sleep.h"
 
 #define TEND_MILLISECONDS 1000
@@ -229,6 +230,7 @@ enum exit_status cli_serve(const struct cli_options *options)
 	allow_many_sockets();
 	if (!gateway_open(&service.gateway, &options->config, &err))
 		return cli_fail(&err);
+	temporary_sweep(&service.gateway);
 	int predecessor = options->takeover ? control_connect(config->data, config->port) : -1;
 	bool ok = start(&service, predecessor, &err);
 	if (predecessor >= 0)

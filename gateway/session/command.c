@@ -63,13 +63,8 @@ bool refuse_statement(const PgQuery__Node *node, struct error *err)
 	char name[64];
 	name_statement(node, name, sizeof(name));
 	bool analyzes = node->node_case == NODE(VACUUM_STMT) && !node->vacuum_stmt->is_vacuumcmd;
-	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported",
-		  analyzes ? "ANALYZE" : name);
-	if (node->node_case == NODE(UPDATE_STMT) || node->node_case == NODE(MERGE_STMT))
-		error_hint(err,
-			   "In a store, DELETE the rows and INSERT them anew in one transaction. "
-			   "To change a source, connect to the source itself.");
-	return false;
+	return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported",
+			 analyzes ? "ANALYZE" : name);
 }
 
 static bool run_refused(struct portal *portal, struct error *err)
@@ -96,6 +91,8 @@ static const struct command commands[] = {
 	{ NODE(INSERT_STMT), "INSERT", run_rows, .keeps_writer = true },
 	{ NODE(COPY_STMT), "COPY FROM", run_copy_from, .variant = true },
 	{ NODE(DELETE_STMT), "DELETE", run_rows },
+	{ NODE(UPDATE_STMT), "UPDATE", run_rows },
+	{ NODE(MERGE_STMT), "MERGE", run_merge },
 	{ NODE(TRUNCATE_STMT), "TRUNCATE TABLE", run_truncate },
 	{ NODE(CREATE_STMT), "CREATE TABLE", run_create_table },
 	{ NODE(CREATE_TABLE_AS_STMT), "CREATE TABLE AS", run_table_as, .variant = OBJECT(TABLE) },
@@ -198,9 +195,9 @@ const PgQuery__Node *command_query(const PgQuery__Node *node)
 		node = node->declare_cursor_stmt->query;
 	if (node->node_case == NODE(CREATE_TABLE_AS_STMT))
 		node = node->create_table_as_stmt->query;
-	bool is_bound = node->node_case == NODE(SELECT_STMT) ||
-			node->node_case == NODE(INSERT_STMT) ||
-			node->node_case == NODE(DELETE_STMT);
+	bool is_bound =
+		node->node_case == NODE(SELECT_STMT) || node->node_case == NODE(INSERT_STMT) ||
+		node->node_case == NODE(DELETE_STMT) || node->node_case == NODE(UPDATE_STMT);
 	return is_bound ? node : NULL;
 }
 

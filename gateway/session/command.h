@@ -101,10 +101,12 @@ bool views_drop_broken(struct portal *portal, const struct table *table,
 		       const struct table_list *views, bool cascade, struct error *err);
 
 /* write/ */
-command_step run_create_table, run_table_as, run_rows, run_truncate, run_copy_from;
+command_step run_create_table, run_table_as, run_rows, run_merge, run_truncate, run_copy_from;
 command_step run_alter_table, run_rename, run_drop_table, run_vacuum;
 command_step run_create_schema, run_drop_schema;
-/* What run_rows and run_table_as do, for a statement within the portal's. */
+/* Finds the table of an INSERT, DELETE or UPDATE, sees that it may be written, and plans. */
+bool write_plan_rows(struct portal *portal, const struct request *statement, struct error *err);
+/* What run_rows, after that, and run_table_as do, for a statement within the portal's. */
 bool write_rows(struct portal *portal, const struct request *statement, struct error *err);
 bool write_table_as(struct portal *portal, const struct request *statement, struct error *err);
 

@@ -1,5 +1,8 @@
 /* gateway/session/explain.c: the EXPLAIN statement.  The planner does the printing. */
 #include "planner/explain.h"
+
+#include <ctype.h>
+
 #include "catalog/rollup.h"
 #include "gateway/session/command.h"
 #include "gateway/session/prepared.h"
@@ -120,10 +123,20 @@ static bool find_subject(struct portal *portal, struct request *out, struct erro
 	return prepared;
 }
 
-/* Leaves the plan and its execution in the portal, unless the write turns out to need none. */
-static bool analyze_write(struct portal *portal, const struct request *subject, struct error *err)
+static bool plan_explained(struct portal *portal, const struct request *subject, bool analyze,
+			   struct error *err)
+{
+	if (command_of(subject)->run != run_rows)
+		return plan_subject(portal, subject->node, err);
+	return (analyze ? write_plan_rows : portal_plan)(portal, subject, err);
+}
+
+/* Leaves the execution in the portal, unless a write turns out to need none. */
+static bool analyze(struct portal *portal, const struct request *subject, struct error *err)
 {
 	const struct command *command = command_of(subject);
+	if (command->run != run_rows && command->run != run_table_as)
+		return run_to_end(portal, err);
 	portal->profiles = true;
 	portal->tag = command->tag;
 	bool ok = (command->run == run_rows ? write_rows : write_table_as)(portal, subject, err);
@@ -141,11 +154,11 @@ static struct string_list explain_lines(struct portal *portal,
 	if (!target->table || options->json)
 		return plan;
 	const struct table *table = target->table;
-	LIST_PUSH(arena, &lines,
-		  arena_printf(arena, "%s on %s.%s.%s",
-			       portal->planned.node->node_case == NODE(INSERT_STMT) ? "Insert"
-										    : "Delete",
-			       table->catalog->name, table->schema, table->name));
+	char *title = arena_printf(arena, "%s on %s.%s.%s", command_of(&portal->planned)->tag,
+				   table->catalog->name, table->schema, table->name);
+	for (char *c = title + 1; *c != ' '; c++)
+		*c = (char)tolower(*c);
+	LIST_PUSH(arena, &lines, title);
 	LIST_EACH(line, &plan)
 		LIST_PUSH(arena, &lines, arena_printf(arena, "  %s", *line));
 	return lines;
@@ -159,15 +172,12 @@ bool run_explain(struct portal *portal, struct error *err)
 	if (!read_options(&portal->arena, portal->request.node->explain_stmt, &request, err) ||
 	    !find_subject(portal, &subject, err))
 		return false;
-	command_step *run = command_of(&subject)->run;
-	if (!(run == run_rows ? portal_plan(portal, &subject, err)
-			      : plan_subject(portal, subject.node, err)) ||
+	if (!plan_explained(portal, &subject, request.analyze, err) ||
 	    !check_plan_rights(portal, err))
 		return false;
 	if (request.analyze) {
 		int64_t planned = clock_now();
-		if (!(run == run_rows || run == run_table_as ? analyze_write(portal, &subject, err)
-							     : run_to_end(portal, err)))
+		if (!analyze(portal, &subject, err))
 			return false;
 		request.options.planning_time = planned - start;
 		request.options.execution_time = clock_now() - planned;

@@ -106,7 +106,6 @@ bool bind_execute(struct portal *portal, struct error *err)
 		return false;
 	if (command_of(&prepared->request)->run == run_rows) {
 		portal->command = command_of(&prepared->request);
-		portal->tag = portal->command->tag;
 		portal_intend(portal, &prepared->request);
 		return true;
 	}

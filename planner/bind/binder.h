@@ -75,6 +75,7 @@ enum clause {
 	CLAUSE_LIMIT,
 	CLAUSE_OFFSET,
 	CLAUSE_VALUES,
+	CLAUSE_UPDATE,
 	CLAUSE_CONSTANT,
 };
 
@@ -270,6 +271,7 @@ bool bind_cells(struct block *block, const PgQuery__SelectStmt *select, bool def
 /* write.c */
 bool bind_insert(struct block *top, const PgQuery__InsertStmt *syntax, struct relation *out);
 bool bind_delete(struct block *top, const PgQuery__DeleteStmt *syntax, struct relation *out);
+bool bind_update(struct block *top, const PgQuery__UpdateStmt *syntax, struct relation *out);
 
 /* output.c and output_plan.c */
 struct output_key {

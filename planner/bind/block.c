@@ -154,6 +154,7 @@ static const struct {
 	[CLAUSE_FROM] = { "FROM clause of their own query level" },
 	[CLAUSE_FROM_FUNCTION] = { "functions in FROM" },
 	[CLAUSE_ON] = { "JOIN conditions" },
+	[CLAUSE_UPDATE] = { "UPDATE" },
 	[CLAUSE_WHERE] = { "WHERE" },
 	[CLAUSE_GROUP_BY] = { "GROUP BY", CONSTRUCT_SET },
 	[CLAUSE_HAVING] = { "HAVING", CONSTRUCT_AGGREGATE },

@@ -136,7 +136,7 @@ static bool bind_with_query(struct block *owner, struct with_query *query)
 	const PgQuery__CommonTableExpr *syntax = query->syntax;
 	if (!NODE_IS(syntax->ctequery, SELECT_STMT))
 		return error_at(owner->err, SQLSTATE_READ_ONLY_TRANSACTION, syntax->location,
-				"cannot change data in a WITH query: sources are read-only");
+				"cannot change data in a WITH query");
 
 	struct block body = block_inside(owner);
 	struct relation result = { 0 };

@@ -1,4 +1,5 @@
-/* planner/bind/write.c: binds INSERT and DELETE, as queries of the rows that a writer takes. */
+/* planner/bind/write.c: binds INSERT, DELETE and UPDATE, as queries of the rows that a writer
+ * takes. */
 #include "catalog/write.h"
 #include "planner/bind/binder.h"
 
@@ -204,35 +205,122 @@ bool bind_insert(struct block *top, const PgQuery__InsertStmt *syntax, struct re
 		       : bind_selected(&block, syntax, out);
 }
 
+/* What DELETE and UPDATE share. */
+struct search {
+	const PgQuery__RangeVar *relation;
+	const PgQuery__WithClause *with_clause;
+	struct nodes others;
+	const PgQuery__Node *where;
+	struct block with, block;
+	struct plan *table;
+	struct plan *rows;
+	struct expr *condition;
+	struct output output; /* the row's id, and then the rest of the target's columns */
+};
+
+static void add_output(struct search *search, int position)
+{
+	struct arena *arena = search->block.arena;
+	const struct column *column = search->table->columns.items[position];
+	LIST_PUSH(arena, &search->block.binder->out->target.columns, position);
+	LIST_PUSH(arena, &search->output.fields,
+		  (struct field){ column->name, expr_column(arena, column) });
+	search->output.shown++;
+}
+
+static bool bind_search(struct block *top, struct search *search)
+{
+	const struct table *table = top->binder->out->target.table;
+	int position = table_find_column(table, ROW_ID_COLUMN);
+	if (table->kind != TABLE_PLAIN || position < 0 || !table->columns.items[position].hidden)
+		return error_set(
+			top->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+			"cannot change rows of \"%s\": only a store takes DELETE and UPDATE",
+			table->name);
+	struct block *block = &search->block;
+	struct from_item item = { 0 };
+	search->with = block_inside(top);
+	*block = block_inside(&search->with);
+	if ((search->with_clause && !bind_with(&search->with, search->with_clause)) ||
+	    !bind_table(block, table, rights_of(top->names->policy, top->names->user),
+			search->relation->alias, &item))
+		return false;
+	search->table = item.plan;
+	add_output(search, position);
+	LIST_APPEND(top->arena, &block->visible, &item.ranges);
+	search->rows = bind_from(block, item.plan, search->others);
+	return search->rows &&
+	       bind_condition(block, CLAUSE_WHERE, search->where, &search->condition);
+}
+
+/* A row that joins several others is changed once. */
+static void plan_search(struct search *search, struct relation *out)
+{
+	struct block *block = &search->block;
+	struct output *output = &search->output;
+	if (search->others.count && output->shown == 1)
+		output->distinct = true;
+	else if (search->others.count)
+		LIST_PUSH(block->arena, &output->distinct_on, (struct output_key){ 0 });
+	from_pass_markers(block, search->rows);
+	plan_output(block, attach_filter(block, search->rows, search->condition), output, out);
+}
+
 bool bind_delete(struct block *top, const PgQuery__DeleteStmt *syntax, struct relation *out)
 {
-	struct write_target *target = &top->binder->out->target;
-	if (!bind_target(top, syntax->relation, RIGHT_DELETE, syntax->n_returning_list))
+	struct search search = { syntax->relation, syntax->with_clause, NODES(syntax, using_clause),
+				 syntax->where_clause };
+	if (!bind_target(top, syntax->relation, RIGHT_DELETE, syntax->n_returning_list) ||
+	    !bind_search(top, &search))
 		return false;
-	int position = table_find_column(target->table, ROW_ID_COLUMN);
-	if (position < 0 || !target->table->columns.items[position].hidden)
-		return error_set(top->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-				 "cannot delete from \"%s\": only tables of a store take DELETE",
-				 target->table->name);
-	LIST_PUSH(top->arena, &target->columns, position);
-	struct block with = block_inside(top), block = block_inside(&with);
-	struct from_item item = { 0 };
-	if ((syntax->with_clause && !bind_with(&with, syntax->with_clause)) ||
-	    !bind_table(&block, target->table, rights_of(top->names->policy, top->names->user),
-			syntax->relation->alias, &item))
+	plan_search(&search, out);
+	return true;
+}
+
+static struct expr *bind_new_value(struct block *block, const PgQuery__Node *node,
+				   const struct table_column *column)
+{
+	if (NODE_IS(node, MULTI_ASSIGN_REF)) {
+		const PgQuery__MultiAssignRef *part = node->multi_assign_ref;
+		if (!NODE_IS(part->source, ROW_EXPR))
+			return bind_fail(block, SQLSTATE_FEATURE_NOT_SUPPORTED, node_location(node),
+					 "several columns can be set only to a list of values");
+		if (part->source->row_expr->n_args != (size_t)part->ncolumns)
+			return bind_fail(block, SQLSTATE_SYNTAX_ERROR, node_location(node),
+					 "number of columns does not match number of values");
+		node = part->source->row_expr->args[part->colno - 1];
+	}
+	if (NODE_IS(node, SET_TO_DEFAULT))
+		return default_of(block, column);
+	struct expr *value = bind_in_clause(block, CLAUSE_UPDATE, node);
+	return value ? assign(block, value, column) : NULL;
+}
+
+bool bind_update(struct block *top, const PgQuery__UpdateStmt *syntax, struct relation *out)
+{
+	struct search search = { syntax->relation, syntax->with_clause, NODES(syntax, from_clause),
+				 syntax->where_clause };
+	struct int_list set;
+	if (!bind_target(top, syntax->relation, RIGHT_DELETE, syntax->n_returning_list) ||
+	    !bind_search(top, &search))
 		return false;
-	*out = (struct relation){ 0 };
-	LIST_PUSH(top->arena, &out->fields,
-		  (struct field){ ROW_ID_COLUMN,
-				  expr_column(top->arena, item.plan->columns.items[position]) });
-	LIST_APPEND(top->arena, &block.visible, &item.ranges);
-	struct expr *where;
-	struct plan *plan = bind_from(&block, item.plan, NODES(syntax, using_clause));
-	if (!plan || !bind_condition(&block, CLAUSE_WHERE, syntax->where_clause, &where))
+	const struct table *table = top->binder->out->target.table;
+	if (!bind_column_list(top->arena, top->statement, table, syntax->target_list,
+			      syntax->n_target_list, &set, top->err))
 		return false;
-	from_pass_markers(&block, plan);
-	out->plan = project_fields(&block, attach_filter(&block, plan, where), &out->fields);
-	if (syntax->n_using_clause)
-		out->plan = plan_unique(&block, out->plan);
+	for (int position = 0; position < table->columns.count; position++) {
+		const struct table_column *column = &table->columns.items[position];
+		if (column->hidden)
+			continue;
+		add_output(&search, position);
+		struct expr **value = &search.output.fields.items[search.output.shown - 1].expr;
+		for (int i = 0; i < set.count; i++)
+			if (set.items[i] == position &&
+			    !(*value = bind_new_value(&search.block,
+						      syntax->target_list[i]->res_target->val,
+						      column)))
+				return false;
+	}
+	plan_search(&search, out);
 	return true;
 }

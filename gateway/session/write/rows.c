@@ -1,4 +1,4 @@
-/* gateway/session/write/rows.c: runs rows into a writer; INSERT, DELETE and TRUNCATE. */
+/* gateway/session/write/rows.c: runs rows into a writer; the statements that change rows. */
 #include <inttypes.h>
 
 #include "catalog/metadata.h"
@@ -54,22 +54,28 @@ bool write_add(struct portal *portal, const struct batch *batch, struct error *e
 }
 
 /* The execution ends before the writer does, which may be waiting for its connection. */
-bool write_query(struct portal *portal, const struct write_request *request, struct error *err)
+static bool run_plan(struct portal *portal, const struct write_request *request,
+		     bool (*take)(struct portal *, const struct batch *, struct error *),
+		     struct error *err)
 {
 	if ((portal_table_reads(portal).count && !changes_flush(portal->session, err)) ||
 	    !portal_admit(portal, err) || !write_begin(portal, request, err) ||
 	    !portal_execute(portal, portal->profiles, err))
 		return false;
-	for (struct batch batch; execution_next(portal->execution, &batch, err);) {
-		if (!batch.count) {
-			if (!portal->profiles)
-				portal_stop(portal);
-			return true;
-		}
-		if (!write_add(portal, &batch, err))
-			break;
-	}
-	return false;
+	struct batch batch;
+	do {
+		if (!execution_next(portal->execution, &batch, err) ||
+		    (batch.count && !take(portal, &batch, err)))
+			return false;
+	} while (batch.count);
+	if (!portal->profiles)
+		portal_stop(portal);
+	return true;
+}
+
+bool write_query(struct portal *portal, const struct write_request *request, struct error *err)
+{
+	return run_plan(portal, request, write_add, err);
 }
 
 bool write_change(struct portal *portal, struct catalog *catalog, struct table_change change,
@@ -99,19 +105,56 @@ void write_set_tag(struct portal *portal, const char *tag)
 	portal->tag = arena_printf(&portal->arena, "%s %" PRIu64, tag, portal->written);
 }
 
+/* Deletes the old rows, whose ids come first, and keeps the new ones. */
+static bool take_updated(struct portal *portal, const struct batch *batch, struct error *err)
+{
+	struct batch rows = { batch->columns + 1, batch->width - 1, batch->count };
+	LIST_PUSH(&portal->arena, &portal->stored,
+		  (struct stored_batch){ batch_clone(&portal->stored_rows, &rows) });
+	return budget_check(&portal->budget, err) && write_add(portal, batch, err);
+}
+
+static bool update(struct portal *portal, const struct write_target *target, struct error *err)
+{
+	const struct int_list *columns = &target->columns;
+	struct write_request old = { WRITE_DELETE, target->table, { columns->items, 1 } };
+	struct write_request new = { WRITE_APPEND,
+				     target->table,
+				     { columns->items + 1, columns->count - 1 } };
+	if (!run_plan(portal, &old, take_updated, err) || !write_begin(portal, &new, err))
+		return false;
+	LIST_EACH(rows, &portal->stored)
+		if (!interrupt_check(portal->env.interrupt, err) ||
+		    !table_writer_add(portal->session->transaction.changes.writer, &rows->batch,
+				      err))
+			return false;
+	portal->stored.count = 0;
+	return true;
+}
+
 /* It is planned only now, so that it reads what the transaction has written. */
-bool write_rows(struct portal *portal, const struct request *statement, struct error *err)
+bool write_plan_rows(struct portal *portal, const struct request *statement, struct error *err)
 {
 	const PgQuery__Node *node = statement->node;
 	bool inserts = node->node_case == NODE(INSERT_STMT);
-	if (!write_find_target(portal, statement,
-			       inserts ? node->insert_stmt->relation : node->delete_stmt->relation,
-			       inserts ? TO_INSERT : TO_DELETE, err) ||
-	    !portal_plan(portal, statement, err))
-		return false;
+	bool deletes = node->node_case == NODE(DELETE_STMT);
+	const PgQuery__RangeVar *name = inserts	  ? node->insert_stmt->relation
+					: deletes ? node->delete_stmt->relation
+						  : node->update_stmt->relation;
+	portal->tag = command_of(statement)->tag;
+	return write_find_target(portal, statement, name,
+				 (deletes ? 0 : TO_INSERT) | (inserts ? 0 : TO_DELETE), err) &&
+	       portal_plan(portal, statement, err);
+}
+
+bool write_rows(struct portal *portal, const struct request *statement, struct error *err)
+{
 	const struct write_target *target = &portal->query->target;
-	struct write_request request = { inserts ? WRITE_APPEND : WRITE_DELETE, target->table,
-					 target->columns };
+	PgQuery__Node__NodeCase kind = statement->node->node_case;
+	if (kind == NODE(UPDATE_STMT))
+		return update(portal, target, err);
+	struct write_request request = { kind == NODE(INSERT_STMT) ? WRITE_APPEND : WRITE_DELETE,
+					 target->table, target->columns };
 	return write_query(portal, &request, err);
 }
 
@@ -119,11 +162,20 @@ bool write_rows(struct portal *portal, const struct request *statement, struct e
 bool run_rows(struct portal *portal, struct error *err)
 {
 	struct request statement = portal->planned.node ? portal->planned : portal->request;
-	if (!write_rows(portal, &statement, err))
+	if (!write_plan_rows(portal, &statement, err) || !write_rows(portal, &statement, err))
 		return false;
 	write_set_tag(portal,
-		      statement.node->node_case == NODE(INSERT_STMT) ? "INSERT 0" : "DELETE");
+		      statement.node->node_case == NODE(INSERT_STMT) ? "INSERT 0" : portal->tag);
 	return true;
+}
+
+bool run_merge(struct portal *portal, struct error *err)
+{
+	const PgQuery__RangeVar *name = portal->request.node->merge_stmt->relation;
+	if (!write_find_target(portal, &portal->request, name, TO_INSERT, err))
+		return false;
+	write_refuse_if(true, "MERGE", err);
+	return error_hint(err, "Run an UPDATE and an INSERT in one transaction.");
 }
 
 bool run_truncate(struct portal *portal, struct error *err)

@@ -9,14 +9,30 @@
 #define ON_COMMIT_OPTION "temporary.on_commit"
 #define ON_COMMIT(name) PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_##name
 
+/* NULL if this build has no store. */
+static const struct write_calls *private_calls(const struct gateway *gateway)
+{
+	for (const struct connector *const *each = gateway->loader.connectors; *each; each++)
+		if ((*each)->writes && (*each)->writes->open_private)
+			return (*each)->writes;
+	return NULL;
+}
+
+void temporary_sweep(const struct gateway *gateway)
+{
+	const struct write_calls *calls = private_calls(gateway);
+	if (calls)
+		calls->sweep_private(spill_folder());
+}
+
 struct catalog *temporary_open(struct gateway *gateway, struct error *err)
 {
-	const struct connector *const *connector = gateway->loader.connectors;
-	while (*connector && !((*connector)->writes && (*connector)->writes->open_private))
-		connector++;
-	if (!write_refuse_if(!*connector, "a temporary table, in a build without the store,", err))
+	const struct write_calls *calls = private_calls(gateway);
+	if (!calls) {
+		write_refuse_if(true, "a temporary table, in a build without the store,", err);
 		return NULL;
-	struct source *source = (*connector)->writes->open_private(spill_folder(), err);
+	}
+	struct source *source = calls->open_private(spill_folder(), err);
 	if (!source)
 		return NULL;
 	struct catalog *catalog = catalog_new(TEMPORARY_CATALOG, source);

@@ -5,6 +5,8 @@
 #include "catalog/write.h"
 #include "gateway/session/portal.h"
 
+/* Removes the files that a process left when it was killed. */
+void temporary_sweep(const struct gateway *gateway);
 /* A new, empty catalog.  Its files go when the last holder drops it. */
 struct catalog *temporary_open(struct gateway *gateway, struct error *err);
 /* Before the first statement: the session holds these tables as its own, as others may too. */

@@ -1,0 +1,61 @@
+CREATE TABLE a (id int NOT NULL, "Name" text NULL DEFAULT NULL)
+CREATE TABLE a (id int)
+CREATE TABLE IF NOT EXISTS a (id int)
+CREATE TABLE b (x int, x int)
+CREATE TABLE b (x nope)
+CREATE TABLE b (x record)
+CREATE TABLE b (x int NULL NOT NULL)
+CREATE TABLE nope.b (x int)
+CREATE TABLE b (first date, LIKE a INCLUDING ALL)
+INSERT INTO b (first) VALUES (NULL)
+TABLE b
+INSERT INTO a VALUES (1, 'one'), (2, 'two')
+CREATE TABLE c AS SELECT id, upper("Name"), 'x' AS x, NULL AS n, 1.5::numeric(3,1) AS d FROM a
+TABLE c
+CREATE TABLE IF NOT EXISTS c AS SELECT 1
+CREATE TABLE c AS SELECT 1
+CREATE TABLE d (p, q) AS SELECT 1, 2, 3 AS r WITH NO DATA
+TABLE d
+CREATE TABLE e (p, q) AS SELECT 1
+CREATE TABLE e AS SELECT 1, 2
+CREATE TABLE e AS SELECT 1 / (id - 2) FROM a
+TABLE e
+SELECT id INTO e FROM a UNION SELECT 9
+SELECT id INTO e FROM a UNION SELECT 9
+TABLE e
+SELECT * FROM (SELECT 1 INTO f) x
+PREPARE q(int) AS SELECT $1 AS n
+CREATE TABLE f AS EXECUTE q(4)
+TABLE f
+DROP TABLE e, nope
+DROP TABLE IF EXISTS e, nope, f, e
+DROP TABLE e
+ALTER TABLE a ADD COLUMN more int, ADD other text
+ALTER TABLE a ADD more int
+ALTER TABLE a ADD IF NOT EXISTS more int
+ALTER TABLE a ADD needed int NOT NULL
+ALTER TABLE a ADD third int, DROP nope
+INSERT INTO a VALUES (3, 'three', 3, 'x')
+ALTER TABLE a DROP COLUMN more, DROP IF EXISTS nope
+ALTER TABLE a ADD more date
+ALTER TABLE a RENAME "Name" TO name
+ALTER TABLE a RENAME name TO id
+ALTER TABLE a RENAME nope TO x
+TABLE a
+ALTER TABLE a RENAME TO b
+ALTER TABLE a RENAME TO z
+ALTER TABLE a ADD x int
+ALTER TABLE IF EXISTS a ADD x int
+ALTER TABLE IF EXISTS a RENAME TO y
+TABLE z
+VACUUM z
+SELECT column_name, data_type, is_nullable FROM information_schema.columns WHERE table_name = 'z'
+SELECT relname, relpersistence, table_type FROM pg_class JOIN information_schema.tables ON table_name = relname WHERE relname IN ('a', 'z') AND pg_table_is_visible(oid)
+CREATE SCHEMA s
+CREATE SCHEMA s
+CREATE SCHEMA IF NOT EXISTS s
+SELECT 1 AS n INTO s.t
+DROP SCHEMA s
+DROP SCHEMA s CASCADE
+DROP SCHEMA s
+DROP SCHEMA IF EXISTS s
