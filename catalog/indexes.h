@@ -24,7 +24,7 @@ struct index_definition {
 	bool is_automatic;
 	/* As of the last build: */
 	int64_t files, bytes;
-	int64_t built; /* a timestamptz */
+	int64_t built; /* a timestamptz; 0 if each commit keeps it up to date */
 };
 
 struct index_list LIST(struct index_definition);

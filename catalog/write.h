@@ -60,6 +60,14 @@ struct table_change {
 	struct read_options work;
 };
 
+/* A file that holds some of a table's rows. */
+struct table_file {
+	const char *schema, *table, *path;
+	int64_t rows, bytes;
+};
+
+struct table_files LIST(struct table_file);
+
 struct write_calls {
 	bool is_own;	/* the gateway keeps the data itself, so writes are on by default */
 	unsigned kinds; /* a bit for each write_kind that it takes */
@@ -90,6 +98,9 @@ struct write_calls {
 	/* For savepoints: how far the branch has come, and going back there. */
 	int (*mark)(struct source *branch);
 	void (*rewind)(struct source *branch, int mark);
+
+	/* Optional.  Those of all tables, in `arena`; none if they cannot be told. */
+	struct table_files (*list_files)(struct source *source, struct arena *arena);
 
 	/* Optional.  A new, empty source for temporary tables, whose files end with it. */
 	struct source *(*open_private)(const char *folder, struct error *err);

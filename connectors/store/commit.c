@@ -124,6 +124,7 @@ bool store_lock(struct store *store, struct interrupt *interrupt, struct error *
 	pthread_mutex_lock(&store->lock);
 	ok = store->is_writing = ok && locks_open(store, err) && refresh(store, err);
 	pthread_mutex_unlock(&store->lock);
+	ok = ok && (store->manifest || store->is_private || garbage_check_none(store, err));
 	if (!ok)
 		store_unlock(store);
 	return ok;
@@ -161,6 +162,7 @@ int64_t store_new_id(struct store *store, struct interrupt *interrupt, struct er
 	if (!(id = take_id(store, 0))) {
 		int64_t first = manifest_take_ids(store, IDS_AT_ONCE, err);
 		id = first ? take_id(store, first) : 0;
+		locks_reserve_space(store, true);
 	}
 	store_unlock(store);
 	return id;
@@ -189,6 +191,10 @@ static bool save(struct store *store, const struct draft *draft, bool *is_in_dou
 		if (!folder_sync(store, (*table)->folder, true, err))
 			return false;
 	if (store->is_private || manifest_save(store, draft, err))
+		return true;
+	bool frees_space = draft->removed.count && !draft->added.count;
+	if (frees_space && error_is(err, SQLSTATE_DISK_FULL) && locks_reserve_space(store, false) &&
+	    manifest_save(store, draft, err))
 		return true;
 	*is_in_doubt = !error_is(err, SQLSTATE_DISK_FULL);
 	return false;

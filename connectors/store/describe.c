@@ -108,6 +108,28 @@ bool store_describe_tables(struct source *source, struct arena *arena, const cha
 	return state;
 }
 
+struct table_files store_list_files(struct source *base, struct arena *arena)
+{
+	struct store_source *source = store_source_of(base);
+	struct table_files files = { 0 };
+	struct arena scratch = { 0 };
+	struct error ignored;
+	const struct store_state *state = source_snapshot(source, &scratch, &ignored);
+	for (int i = 0; state && i < state->tables.count; i++) {
+		const struct stored_table *table = state->tables.items[i];
+		shared_lend(table->home, arena);
+		LIST_EACH(segment, &table->segments) {
+			const char *name = segment_name(&scratch, table->folder, segment->id, NULL);
+			LIST_PUSH(arena, &files,
+				  (struct table_file){ table->schema, table->name,
+						       store_path(arena, source->store, name),
+						       segment->rows, segment->bytes });
+		}
+	}
+	arena_release(&scratch);
+	return files;
+}
+
 /* They last as long as `arena`.  Every write has the table described anew, so they are cached. */
 static bool read_columns(struct store *store, struct arena *arena, struct arena *scratch,
 			 const struct stored_table *stored, struct table *table, struct error *err)

@@ -44,9 +44,10 @@ static struct stored_table *own_copy(struct draft *draft, const struct stored_ta
 {
 	struct stored_table *copy = stored_table_copy(table);
 	shared_give(copy->home, draft->arena);
-	copy->segments = table->segments;
-	if (copy->segments.count)
+	if (table->segments.count) {
+		copy->segments = table->segments;
 		LIST_DETACH(&copy->home->arena, &copy->segments);
+	}
 	LIST_PUSH(draft->arena, &draft->changed, copy);
 	return copy;
 }

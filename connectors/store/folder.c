@@ -16,6 +16,7 @@
 #include "core/log.h"
 
 #define ENDING ".parquet"
+#define UNFINISHED_TAG "new"
 #define ID_DIGITS 12
 #define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 #define LONGEST_PART 63
@@ -25,8 +26,8 @@
 
 struct new_file {
 	const struct store *store;
-	const char *path;  /* NULL once it is kept */
-	const char *final; /* NULL if that is its name for good */
+	const char *path; /* NULL once it is kept */
+	const char *final;
 	int descriptor;
 };
 
@@ -211,8 +212,10 @@ struct new_file *new_file_open(struct arena *arena, struct store *store, const c
 		return NULL;
 	struct new_file *file = ARENA_NEW(arena, struct new_file);
 	*file = (struct new_file){
-		store, store_path(arena, store, hidden_name(arena, folder, own)),
-		tag ? store_path(arena, store, segment_name(arena, folder, id, tag)) : NULL
+		store, store_path(arena, store, segment_name(arena, folder, own, UNFINISHED_TAG)),
+		store_path(arena, store,
+			   tag ? segment_name(arena, folder, id, tag)
+			       : hidden_name(arena, folder, id))
 	};
 	/* The folder of a table that is not committed yet is removed whenever it is empty. */
 	for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
@@ -237,7 +240,7 @@ int new_file_descriptor(const struct new_file *file)
 bool new_file_keep(struct new_file *file, struct error *err)
 {
 	if ((!file->store->is_private && fdatasync(file->descriptor)) ||
-	    (file->final && rename(file->path, file->final)))
+	    rename(file->path, file->final))
 		return store_failed("write", file->path, err);
 	file->path = NULL;
 	return true;

@@ -50,16 +50,27 @@ static void remove_file(struct arena *arena, struct store *store, const char *fo
 	unlink(arena_printf(arena, "%s/%s/%s", store->location, folder, name));
 }
 
+static void forget_footer(struct arena *arena, struct store *store, const char *name)
+{
+	memory_cache_remove(&store->files.layouts,
+			    file_identity(arena, &(struct partition){ .format = &parquet_format },
+					  &(struct file_entry){ name, .version = "" }));
+}
+
 static void clear_folder(struct store *store, const char *folder, const struct garbage_list *sorted)
 {
 	struct arena arena = { 0 };
 	struct string_list names = list_folder(&arena, store, folder);
 	struct segment_file file;
-	LIST_EACH(name, &names)
+	LIST_EACH(name, &names) {
 		if (segment_file_read(*name, &file) &&
 		    bsearch(&(struct garbage){ folder, file.id }, sorted->items,
-			    (size_t)sorted->count, sizeof(struct garbage), compare_garbage))
+			    (size_t)sorted->count, sizeof(struct garbage), compare_garbage)) {
 			remove_file(&arena, store, folder, *name);
+			forget_footer(&arena, store,
+				      segment_name(&arena, folder, file.id, file.tag));
+		}
+	}
 	folder_remove(store, folder);
 	arena_release(&arena);
 }
@@ -83,6 +94,8 @@ void garbage_collect(struct store *store)
 	LIST_EACH(garbage, &unread)
 		if (garbage == unread.items || strcmp(garbage[-1].folder, garbage->folder) != 0)
 			clear_folder(store, garbage->folder, &unread);
+	if (unread.count)
+		locks_reserve_space(store, true);
 	arena_release(&pile.arena);
 }
 
@@ -130,19 +143,46 @@ static void sweep_folder(struct store *store, struct arena *arena, const char *f
 	}
 }
 
-void garbage_sweep(struct store *store)
+/* All that may be those of tables. */
+static struct string_list table_folders(struct arena *arena, struct store *store)
 {
-	struct arena arena = { 0 };
-	struct string_list schemas = list_folder(&arena, store, ".");
+	struct string_list folders = { 0 }, schemas = list_folder(arena, store, ".");
 	LIST_EACH(schema, &schemas) {
-		struct string_list tables = list_folder(&arena, store, *schema);
+		struct string_list tables = list_folder(arena, store, *schema);
 		LIST_EACH(table, &tables) {
-			struct arena_mark mark = arena_mark(&arena);
-			const char *folder = arena_printf(&arena, "%s/%s", *schema, *table);
+			const char *folder = arena_printf(arena, "%s/%s", *schema, *table);
 			if (folder_is_plain(folder))
-				sweep_folder(store, &arena, folder);
-			arena_rewind(&arena, mark);
+				LIST_PUSH(arena, &folders, folder);
 		}
 	}
+	return folders;
+}
+
+void garbage_sweep(struct store *store)
+{
+	struct arena arena = { 0 }, scratch = { 0 };
+	struct string_list folders = table_folders(&arena, store);
+	LIST_EACH(folder, &folders) {
+		sweep_folder(store, &scratch, *folder);
+		arena_release(&scratch);
+	}
 	arena_release(&arena);
+}
+
+bool garbage_check_none(struct store *store, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct string_list folders = table_folders(&arena, store);
+	bool has_some = false;
+	LIST_EACH(folder, &folders) {
+		struct string_list names = list_folder(&arena, store, *folder);
+		LIST_EACH(name, &names)
+			has_some |= segment_file_read(*name, &(struct segment_file){ 0 });
+	}
+	arena_release(&arena);
+	if (!has_some)
+		return true;
+	error_set(err, SQLSTATE_DATA_CORRUPTED, "\"%s/%s\" is missing, but its tables are there",
+		  store->location, MANIFEST_NAME);
+	return error_hint(err, "Restore the whole store from a backup, or choose an empty folder.");
 }

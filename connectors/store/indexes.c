@@ -2,10 +2,7 @@
  * connectors/store/indexes.c: the indexes of storage/index, on a store.  Their definitions are part
  * of their tables, and their summaries are companions of the segments.
  */
-#include <unistd.h>
-
 #include "connectors/store/store.h"
-#include "expr/time/calendar.h"
 #include "storage/index/advice.h"
 
 #define TAG_PREFIX "index-"
@@ -118,13 +115,11 @@ static struct index_definition definition_of(struct arena *scratch, const struct
 					     const struct stored_table *table,
 					     const struct stored_index *index)
 {
-	struct index_definition definition = { table->schema,
-					       index->name,
-					       table->name,
-					       table->columns.items[index->column].name,
-					       index->kind,
-					       .owner = index->owner,
-					       .built = timestamp_now() };
+	struct index_definition definition = {
+		table->schema, index->name,
+		table->name,   table->columns.items[index->column].name,
+		index->kind,   .owner = index->owner
+	};
 	struct file_entry entry;
 	LIST_EACH(segment, &table->segments) {
 		if (segment_entry(scratch, store, table, segment, tag_of(scratch, index), &entry)) {

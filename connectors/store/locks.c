@@ -10,6 +10,7 @@
 #include "core/alarm.h"
 
 #define LOCKS_NAME "store.lock"
+#define RESERVED_BYTES (256 << 10)
 /* Generations come first, then the ids of files, and then those of tables. */
 #define FILE_LOCKS (INT64_C(1) << 60)
 #define TABLE_LOCKS (2 * FILE_LOCKS)
@@ -49,6 +50,13 @@ bool locks_open(struct store *store, struct error *err)
 	if (store->probe >= 0 && store->pins < 0)
 		store->pins = open_file(store, err);
 	return store->pins >= 0;
+}
+
+bool locks_reserve_space(struct store *store, bool reserves)
+{
+	return !store->is_private &&
+	       !(reserves ? fallocate(store->pins, FALLOC_FL_KEEP_SIZE, 0, RESERVED_BYTES)
+			  : ftruncate(store->pins, 0));
 }
 
 void locks_pin(struct store *store, int64_t generation, bool pins)

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "connectors/store/store.h"
-#include "core/data_folder.h"
 
 #define PREFIX "ferryql-tables-"
 /* There is one for each session, and no limit counts its caches. */
 #define SETTINGS "cache.decoded-size=0\ncache.footer-size=2MB\nindex.cache-size=2MB\n"
+#define CLAIM_ATTEMPTS 3
 #define FOLDER_DEPTH 4
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -28,11 +28,13 @@ void private_remove(const char *location)
 	nftw(location, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* -1 if somebody else has it. */
+/* -1 if somebody else has it, or has just removed it, or it is another user's. */
 static int claim(const char *location)
 {
+	struct stat status;
 	int folder = open(location, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (folder < 0 || !flock(folder, LOCK_EX | LOCK_NB))
+	if (folder < 0 || (!flock(folder, LOCK_EX | LOCK_NB) && !lstat(location, &status) &&
+			   status.st_uid == geteuid()))
 		return folder;
 	close(folder);
 	return -1;
@@ -42,36 +44,32 @@ void private_sweep(const char *folder)
 {
 	struct arena arena = { 0 };
 	struct string_list names = local_names(&arena, AT_FDCWD, folder);
-	struct error ignored;
-	int locked = names.count ? data_folder_lock(folder, &ignored) : -1;
 	LIST_EACH(name, &names) {
 		const char *location = arena_printf(&arena, "%s/%s", folder, *name);
-		int claimed = locked >= 0 && !strncmp(*name, PREFIX, strlen(PREFIX))
-				      ? claim(location)
-				      : -1;
+		int claimed = strncmp(*name, PREFIX, strlen(PREFIX)) ? -1 : claim(location);
 		if (claimed >= 0) {
 			private_remove(location);
 			close(claimed);
 		}
 	}
-	if (locked >= 0)
-		close(locked);
 	arena_release(&arena);
 }
 
-/* The folder above is locked meanwhile, so that no sweep finds the new one unclaimed. */
+/* Another process's sweep may take a new folder before it is claimed. */
 static bool make_location(struct store *store, const char *folder, struct error *err)
 {
-	char *location = arena_printf(&store->arena, "%s/" PREFIX "XXXXXX", folder);
-	int locked = data_folder_lock(folder, err);
-	if (locked < 0)
-		return false;
-	store->is_private = mkdtemp(location);
-	store->location = location;
-	bool ok = (store->is_private && (store->folder = claim(location)) >= 0) ||
-		  store_failed("create", location, err);
-	close(locked);
-	return ok;
+	for (int attempt = 0; attempt < CLAIM_ATTEMPTS; attempt++) {
+		char *location = arena_printf(&store->arena, "%s/" PREFIX "XXXXXX", folder);
+		if (!mkdtemp(location))
+			break;
+		if ((store->folder = claim(location)) >= 0) {
+			store->location = location;
+			store->is_private = true;
+			return true;
+		}
+		rmdir(location);
+	}
+	return store_failed("make a folder in", folder, err);
 }
 
 struct source *private_open(const char *folder, struct error *err)

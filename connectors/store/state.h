@@ -72,10 +72,10 @@ enum edit_kind { EDIT_ROWS, EDIT_CREATE, EDIT_CHANGE, EDIT_ADD_INDEX, EDIT_DROP_
 /* It can be applied to a later state than the one that it was made for. */
 struct edit {
 	enum edit_kind kind;
-	const struct stored_table *table; /* as its maker saw it; NULL for a schema's changes */
-	/* In order.  Those added take the place of those removed if `is_rewrite`, else come last.
+	const struct stored_table *table;   /* as its maker saw it; NULL for a schema's changes */
+	struct segment_list added, removed; /* in order */
+	/* Those added come last, or else each in place of the removed one that it has as position.
 	 */
-	struct segment_list added, removed;
 	bool is_rewrite;
 	struct table_options options, expected;
 	enum change_kind change;

@@ -85,6 +85,7 @@ bool store_list_schemas(struct source *source, struct arena *arena, struct strin
 			struct error *err);
 bool store_describe_tables(struct source *source, struct arena *arena, const char *schema,
 			   const char *name, struct table_list *out, struct error *err);
+struct table_files store_list_files(struct source *source, struct arena *arena);
 bool store_read_statistics(struct source *source, struct arena *arena, struct table *table,
 			   struct error *err);
 
@@ -109,6 +110,8 @@ bool store_pause(struct interrupt *interrupt, struct error *err);
 /* locks.c */
 
 bool locks_open(struct store *store, struct error *err);
+/* Holds some disk space in that file, or gives it up, so that a full disk can be emptied. */
+bool locks_reserve_space(struct store *store, bool reserves);
 /* These take or free a generation, and all of them, for this process.  Under the store's lock. */
 void locks_pin(struct store *store, int64_t generation, bool pins);
 void locks_guard(struct store *store, bool guards);
@@ -187,6 +190,8 @@ void garbage_collect(struct store *store);
 void garbage_sweep(struct store *store);
 /* Takes the lock for garbage_collect, or if that is busy leaves the work for later. */
 void garbage_collect_now(struct store *store);
+/* For a location with no manifest: fails if it has segments, which a sweep would remove. */
+bool garbage_check_none(struct store *store, struct error *err);
 bool garbage_is_waiting(struct store *store);
 
 /* read.c */

@@ -251,6 +251,7 @@ const struct write_calls store_writes = {
 	.merge = branch_merge,
 	.mark = branch_mark,
 	.rewind = branch_rewind,
+	.list_files = store_list_files,
 	.open_private = private_open,
 	.sweep_private = private_sweep,
 };

@@ -14,7 +14,8 @@ static void list_indexes(struct listing *listing)
 				    as_text(index->schema), as_text(index->table),
 				    as_text(index->column), as_text(index_kind_name(index->kind)),
 				    as_text(index->predicate), as_int(index->files),
-				    as_int(index->bytes), as_int(index->built),
+				    as_int(index->bytes),
+				    index->built ? as_int(index->built) : VALUE_NULL,
 				    as_text(index->owner), as_bool(index->is_automatic));
 	}
 }
