@@ -42,6 +42,9 @@ QUERIES = [
               "WHERE paid GROUP BY 1, 2"),
     ("daily", "SELECT count(*) FROM sales WHERE at >= '2024-01-03' AND at < date '2024-01-09'"),
     ("daily", "SELECT shop, count(*) FROM sales WHERE at::date = '2024-01-04' GROUP BY 1"),
+    ("daily", "SELECT count(*) FROM sales WHERE at::date BETWEEN '2024-01-02' AND '2024-01-05'"),
+    ("hourly", "SELECT count(*) FROM sales WHERE date(seen) = '2024-01-04'"),
+    (None, "SELECT count(*) FROM sales WHERE at::date = 'infinity'"),
     ("daily", "SELECT sum(units) FROM sales WHERE shop <> 0 AND 12 / shop > 4"),
     ("hourly", "SELECT date_trunc('day', seen), avg(weight), max(weight), avg(light), sum(wait) "
                "FROM sales GROUP BY 1"),

@@ -93,10 +93,15 @@ static struct expr *compare_moved(struct optimizer *optimizer, struct expr *oper
 	struct resolver resolver = { arena, &optimizer->parameters->env };
 	struct error ignored;
 	struct value shift = { .interval.microseconds = days * DAY };
+	struct expr *start = expr_cast(arena, known, type_of(operand->type.id));
 	struct expr *moved =
-		resolve_operator(&resolver, "+", expr_cast(arena, known, type_of(operand->type.id)),
+		resolve_operator(&resolver, "+", start,
 				 expr_const(arena, type_of(TYPE_INTERVAL), shift), -1, &ignored);
 	moved = moved ? parameters_reduce(optimizer->parameters, arena, moved) : NULL;
+	/* Only an infinite end, which does not move, is needed itself.  A rollup needs it left out.
+	 */
+	if (moved && op == COMPARE_LE && decide(optimizer, COMPARE_GT, moved, start))
+		op = COMPARE_LT;
 	return moved ? expr_compare(arena, op, operand, moved) : NULL;
 }
 
