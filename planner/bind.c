@@ -119,14 +119,14 @@ static struct expr *unmark(struct expr *expr, void *context)
 	return collation_unmark(expr);
 }
 
-struct expr *bind_constant(struct arena *arena, const struct expr_env *env,
-			   const struct statement *statement, const PgQuery__Node *node,
-			   struct type type, struct error *err)
+struct expr *bind_constant(struct arena *arena, const struct name_scope *scope,
+			   const struct expr_env *env, const struct statement *statement,
+			   const PgQuery__Node *node, struct type type, struct error *err)
 {
 	struct plan_builder builder = { arena };
 	struct bound_query unused = { 0 };
 	struct binder binder = { { arena, env }, &unused };
-	struct block block = { &binder, &builder, arena, &binder.resolver, err, statement };
+	struct block block = { &binder, &builder, arena, &binder.resolver, err, statement, scope };
 	struct expr *expr = bind_in_clause(&block, CLAUSE_CONSTANT, node);
 	if (expr)
 		expr = expr_rewrite(arena, expr, unmark, NULL);

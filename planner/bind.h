@@ -64,9 +64,9 @@ bool bind_view_query(struct plan_builder *builder, const struct name_scope *scop
 struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
 			     const char *alias);
 /* An expression that reads no table, such as an argument of EXECUTE, coerced to `type`. */
-struct expr *bind_constant(struct arena *arena, const struct expr_env *env,
-			   const struct statement *statement, const PgQuery__Node *node,
-			   struct type type, struct error *err);
+struct expr *bind_constant(struct arena *arena, const struct name_scope *scope,
+			   const struct expr_env *env, const struct statement *statement,
+			   const PgQuery__Node *node, struct type type, struct error *err);
 /* A table's name as the statement spells it. */
 struct table_name bind_table_name(struct arena *arena, const struct statement *statement,
 				  const PgQuery__RangeVar *name);

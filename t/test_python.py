@@ -204,6 +204,7 @@ def test_arguments(served):
                "LANGUAGE plpython3u")
     assert served.run("SELECT minus(5, 2), minus(b => 5, a => 2), public.minus(1, NULL), "
                       "minus('xax', 'x'), pair(NULL, 'a')") == [(3, -3, None, "a", "[None, 'a']")]
+    assert served.run("PREPARE p(int) AS SELECT minus($1, 1)", "EXECUTE p(minus(9, 2))") == [(6,)]
     with pytest.raises(errors.UndefinedFunction):
         served.run("SELECT minus(1.5, 2)")
 
@@ -247,6 +248,15 @@ def test_guarded_rows_are_never_seen(served, volatility):
         assert not notices
         connection.execute(define("say()", "int", "plpy.notice('hello')") + "; SELECT say()")
         assert notices == ["hello"]
+
+
+def test_other_conditions_and_limits_still_reach_the_source(served):
+    plan = "".join(line for line, in served.run(
+        define("half(x int8)", "int8", "return x // 2", "IMMUTABLE"),
+        "EXPLAIN SELECT a FROM shop.main.t WHERE half(a) = 1 AND a > 1"))
+    assert "WHERE" in plan and "half" not in plan[plan.index("SELECT"):].partition("LIMIT")[0], plan
+    assert served.run(define("early(x int)", "int", "assert x <= 2\nreturn x", "IMMUTABLE"),
+                      "SELECT early(i) FROM generate_series(1, 5000) i LIMIT 2") == [(1,), (2,)]
 
 
 def test_many_rows_and_long_values(served):

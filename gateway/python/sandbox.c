@@ -42,73 +42,14 @@ static const char *const system_paths[] = {
 };
 
 /* What only computes, reads, or uses descriptors that are open.  The rest fails with EPERM. */
-#define CALL(name) SCMP_SYS(name)
-static const int harmless_calls[] = {
-	CALL(read),
-	CALL(readv),
-	CALL(pread64),
-	CALL(write),
-	CALL(writev),
-	CALL(lseek),
-	CALL(close),
-	CALL(dup),
-	CALL(dup2),
-	CALL(dup3),
-	CALL(poll),
-	CALL(ppoll),
-	CALL(select),
-	CALL(pselect6),
-	CALL(stat),
-	CALL(lstat),
-	CALL(fstat),
-	CALL(newfstatat),
-	CALL(statx),
-	CALL(access),
-	CALL(faccessat),
-	CALL(faccessat2),
-	CALL(readlink),
-	CALL(readlinkat),
-	CALL(getdents64),
-	CALL(getcwd),
-	CALL(brk),
-	CALL(mmap),
-	CALL(munmap),
-	CALL(mremap),
-	CALL(mprotect),
-	CALL(madvise),
-	CALL(futex),
-	CALL(rt_sigaction),
-	CALL(rt_sigprocmask),
-	CALL(rt_sigreturn),
-	CALL(sigaltstack),
-	CALL(restart_syscall),
-	CALL(setitimer),
-	CALL(clock_gettime),
-	CALL(clock_getres),
-	CALL(gettimeofday),
-	CALL(time),
-	CALL(times),
-	CALL(getrusage),
-	CALL(nanosleep),
-	CALL(clock_nanosleep),
-	CALL(sched_yield),
-	CALL(sched_getaffinity),
-	CALL(getrandom),
-	CALL(getpid),
-	CALL(gettid),
-	CALL(getuid),
-	CALL(geteuid),
-	CALL(getgid),
-	CALL(getegid),
-	CALL(uname),
-	CALL(sysinfo),
-	CALL(arch_prctl),
-	CALL(set_tid_address),
-	CALL(set_robust_list),
-	CALL(rseq),
-	CALL(exit),
-	CALL(exit_group),
-};
+static const char harmless_calls[] =
+	"read readv pread64 write writev lseek close dup dup2 dup3 poll ppoll select pselect6 "
+	"stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat "
+	"getdents64 getcwd brk mmap munmap mremap mprotect madvise futex rt_sigaction "
+	"rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer clock_gettime "
+	"clock_getres gettimeofday time times getrusage nanosleep clock_nanosleep sched_yield "
+	"sched_getaffinity getrandom getpid gettid getuid geteuid getgid getegid uname sysinfo "
+	"arch_prctl set_tid_address set_robust_list rseq exit exit_group";
 
 static bool fail(const char *step, struct error *err)
 {
@@ -206,22 +147,23 @@ static bool confine_calls(const char *interpreter, struct error *err)
 		struct scmp_arg_cmp only;
 	} limited_calls[] = {
 		/* Landlock's first version misses a truncation by one who opens only to read. */
-		{ CALL(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_TRUNC, 0) },
-		{ CALL(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE, O_WRONLY) },
-		{ CALL(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE, O_RDWR) },
-		{ CALL(fcntl), SCMP_A1(SCMP_CMP_LE, F_GETFL) },
-		{ CALL(fcntl), SCMP_A1(SCMP_CMP_EQ, F_DUPFD_CLOEXEC) },
-		{ CALL(ioctl), SCMP_A1(SCMP_CMP_EQ, FIOCLEX) },
-		{ CALL(prlimit64), SCMP_A0(SCMP_CMP_EQ, 0) },
-		{ CALL(kill), SCMP_A0(SCMP_CMP_EQ, self) },
-		{ CALL(tgkill), SCMP_A0(SCMP_CMP_EQ, self) },
+		{ SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_TRUNC, 0) },
+		{ SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE, O_WRONLY) },
+		{ SCMP_SYS(openat), SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE, O_RDWR) },
+		{ SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_LE, F_GETFL) },
+		{ SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_DUPFD_CLOEXEC) },
+		{ SCMP_SYS(ioctl), SCMP_A1(SCMP_CMP_EQ, FIOCLEX) },
+		{ SCMP_SYS(prlimit64), SCMP_A0(SCMP_CMP_EQ, 0) },
+		{ SCMP_SYS(kill), SCMP_A0(SCMP_CMP_EQ, self) },
+		{ SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, self) },
 		/* For the call that follows.  Another program would be shut in just the same. */
-		{ CALL(execve), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)interpreter) },
+		{ SCMP_SYS(execve), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)interpreter) },
 	};
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
 	int status = filter ? 0 : -ENOMEM;
-	for (size_t i = 0; !status && i < ARRAY_SIZE(harmless_calls); i++)
-		status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, harmless_calls[i], 0);
+	for (char *rest = strdupa(harmless_calls); !status && rest;)
+		status = seccomp_rule_add(filter, SCMP_ACT_ALLOW,
+					  seccomp_syscall_resolve_name(strsep(&rest, " ")), 0);
 	for (size_t i = 0; !status && i < ARRAY_SIZE(limited_calls); i++)
 		status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, limited_calls[i].call, 1,
 					  limited_calls[i].only);

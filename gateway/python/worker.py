@@ -91,8 +91,8 @@ def read_array(read: Reader, text: str) -> list[Any]:
 
 def read_column(kind: str, column: Column) -> Iterable[Any]:
     nulls, data = column
-    values: list[Any] = (memoryview(data).cast(RAW[kind]).tolist() if kind in RAW
-                         else data.decode().split("\0")[:-1])
+    values: Any = (memoryview(data).cast(RAW[kind]).tolist() if kind in RAW
+                   else data.decode().split("\0")[:-1])
     read = None if kind in RAW else READERS.get(kind)
     if kind.endswith("[]"):
         read = functools.partial(read_array, READERS.get(kind[:-2], str))

@@ -49,11 +49,13 @@ static bool read_arguments(struct portal *portal, const PgQuery__ExecuteStmt *no
 			  "wrong number of parameters for prepared statement \"%s\"", node->name);
 		return error_hint(err, "It takes %d, but got %zu.", types->count, node->n_params);
 	}
+	struct name_scope names = session_names(portal->session, portal->settings);
 	struct value *values = ARENA_ARRAY(arena, struct value, types->count);
 	portal->arguments = (struct arguments){ .values = values };
 	for (int i = 0; i < types->count; i++) {
-		struct expr *expr = bind_constant(arena, &portal->env, portal->request.statement,
-						  node->params[i], types->items[i], err);
+		struct expr *expr =
+			bind_constant(arena, &names, &portal->env, portal->request.statement,
+				      node->params[i], types->items[i], err);
 		if (!expr || !eval_constant(arena, &portal->env, expr, &values[i], err))
 			return false;
 		LIST_PUSH(arena, &portal->arguments.types, types->items[i]);

@@ -117,7 +117,7 @@ struct block {
 	struct resolver *resolver;
 	struct error *err;
 	const struct statement *statement; /* a view's own, inside one */
-	const struct name_scope *names;	   /* likewise; NULL if no table may be read */
+	const struct name_scope *names;	   /* likewise */
 	const struct view *view;	   /* the one whose query this is in, if any */
 
 	struct block *outer;

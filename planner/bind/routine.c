@@ -39,7 +39,7 @@ bool routines_named(struct block *block, const PgQuery__FuncCall *call,
 		    struct stored_routine_list *out)
 {
 	struct nodes name = NODES(call, funcname);
-	return !block->names || !block->names->routines || !may_be_routine(name) ||
+	return !block->names->routines || !may_be_routine(name) ||
 	       find_overloads(block, nodes_last_name(name), out);
 }
 
