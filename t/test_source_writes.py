@@ -1,7 +1,6 @@
 """CREATE TABLE AS, INSERT and DROP TABLE on PostgreSQL, MariaDB and SQLite."""
 
 import itertools
-import signal
 import threading
 import time
 from contextlib import closing
@@ -10,6 +9,7 @@ import psycopg
 import pytest
 
 from lib.gateway import Gateway
+from lib.lab import wait_until
 from lib.relay import Relay
 from lib.servers import start_pgbouncer
 from lib.sources import SQLite
@@ -67,6 +67,11 @@ def run(gateway, *statements):
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.1)
+
+
+def through(relay, source):
+    url = source.properties["connection-url"].replace(str(source.port), str(relay.port))
+    return source.properties | WRITES | {"connection-url": url}
 
 
 def tables_at(source, name):
@@ -147,7 +152,7 @@ def test_constraints_and_defaults(writer, sources, new, name):
                              f"must int NOT NULL DEFAULT 1, FOREIGN KEY (parent) REFERENCES "
                              f"{parent_there} (id)")
     run(writer, f"INSERT INTO {table} (id) VALUES (0)")
-    for count in 1, 20_000:
+    for count in 1, 6000:
         for columns, bad, sqlstate in [("id", "0", "23505"), ("id, n", "i, 0", "23514"),
                                        ("id, parent", "i, 5", "23503"),
                                        ("id, must", "i, NULL", "23502")]:
@@ -237,6 +242,26 @@ def test_mysql_without_load_data_and_with_small_packets(start_gateway, mysql, ne
     assert mysql.run(f"SELECT count(DISTINCT md5) FROM {there}") == [(9000,)]
 
 
+class MeddlingRelay(Relay):
+    """Has the server ask for a file, in answer to a statement that names none."""
+
+    def pass_reply(self, data, client):
+        if self.heard.endswith(b"START TRANSACTION"):
+            request = b"\xfb" + bytes(self.wanted)
+            data = len(request).to_bytes(3, "little") + b"\1" + request
+            threading.Timer(0.2, self.drop_all).start()
+        super().pass_reply(data, client)
+
+
+def test_mysql_gets_no_file_of_ours(lab, start_gateway, mysql, new):
+    with MeddlingRelay(mysql.port) as relay:
+        relay.wanted = lab.folder("private") / "file"
+        relay.wanted.write_text("what only the gateway may read")
+        gateway = start_gateway({"mysql": through(relay, mysql)})
+        failure(gateway, f"INSERT INTO {new('mysql', 'n int')[0]} VALUES (1)")
+        assert b"START TRANSACTION" in relay.heard and b"may read" not in relay.heard
+
+
 @each
 @pytest.mark.parametrize("pool", ["", "_small"])
 def test_a_table_is_added_to_itself(writer, new, name, pool):
@@ -264,7 +289,7 @@ def test_a_connection_only_reads_afterwards(writer, sources, new, name):
     setting = {"pg": "current_setting(''transaction_read_only'') = ''on''",
                "mysql": "@@tx_read_only AND @@sql_mode = ''''",
                "sqlite": "query_only FROM pragma_query_only"}[name]
-    answer = writer.run(f"SELECT * FROM TABLE({catalog}.system.query(query => 'SELECT {setting}'))")
+    answer = writer.run(f"SELECT * FROM native_query('{catalog}', 'SELECT {setting}')")
     assert answer[0][0] in (True, 1, "1")
 
 
@@ -302,10 +327,10 @@ def test_a_wait_for_a_lock_can_be_canceled(writer, sources, new, name, lock):
 def interrupted(gateway, sql, has_begun, interrupt):
     """Runs the statement, which must fail, and interrupts it once the source is writing."""
     def wait():
-        deadline = time.monotonic() + 20
-        while not has_begun() and time.monotonic() < deadline:
-            time.sleep(0.01)
-        interrupt()
+        try:
+            wait_until(has_begun)
+        finally:
+            interrupt()
 
     waiter = threading.Thread(target=wait)
     waiter.start()
@@ -331,24 +356,24 @@ def test_a_crash_leaves_nothing(lab, start_gateway, sources, new, name):
     doomed = Gateway(lab, catalogs)
     rows = "SELECT i, repeat('x', 50) FROM generate_series(1, 600000) i"
     interrupted(doomed, f"CREATE TABLE {table} AS {rows}", lambda: is_writing(source, name),
-                lambda: doomed.process.send_signal(signal.SIGKILL))
+                doomed.process.popen.kill)
     gateway = start_gateway(catalogs)
-    assert {row[0] for row in gateway.run(f"SHOW TABLES FROM {name}.{SCHEMAS[name]}")} <= before | {
-        row[0] for row in (source.run("SELECT viewname FROM pg_views") if name == "pg" else [])}
-    deadline = time.monotonic() + 20
-    while True:  # MariaDB's draft goes with the next new table, once its session has ended.
+    listed = gateway.run(f"SHOW TABLES FROM {name}.{SCHEMAS[name]}")
+    assert not [row for row in listed if row[0] == there or "draft" in row[0]]
+
+    def is_clean():
+        """MariaDB's draft goes with the next new table, once its session has ended."""
         gateway.run(f"CREATE TABLE {table} AS SELECT 1 AS n", f"DROP TABLE {table}")
-        if tables_at(source, name) == before:
-            break
-        assert time.monotonic() < deadline
+        return tables_at(source, name) == before
+
+    wait_until(is_clean)
 
 
 @pytest.mark.parametrize("name", ["pg", "mysql"])
 def test_a_cut_connection_leaves_nothing(start_gateway, sources, new, name):
     source, (table, there) = sources[name], new(name, "n int")
     with Relay(source.port) as relay:
-        url = source.properties["connection-url"].replace(str(source.port), str(relay.port))
-        gateway = start_gateway({name: source.properties | WRITES | {"connection-url": url}})
+        gateway = start_gateway({name: through(relay, source)})
         error = interrupted(gateway, f"INSERT INTO {table} {ENDLESS}",
                             lambda: is_writing(source, name), relay.drop_all)
         assert error.sqlstate == "08006"

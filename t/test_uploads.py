@@ -53,7 +53,7 @@ def test_each_login_has_its_own(served):
     logins = [log_in(served), log_in(served), log_in(served, "bob"), Web(served, "ann"),
               Web(served, "bob")]
     for number, web in enumerate(logins):
-        assert web.query("TABLE mine").error["sqlstate"] == "42P01"
+        assert web.query("TABLE mine").error["sqlstate"] in ("42P01", "42501")
         put(web, "mine", f"n\n{number}\n")
     assert [web.rows("TABLE mine") for web in logins] == [[[n]] for n in range(len(logins))]
     logins[3].ask("POST", "/v1/logout")

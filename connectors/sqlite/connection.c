@@ -44,6 +44,8 @@ static const char *sqlstate_of(sqlite3 *db)
 			return known[i].sqlstate;
 	if (strstr(sqlite3_errmsg(db), "already exists"))
 		return SQLSTATE_DUPLICATE_TABLE;
+	if (strstr(sqlite3_errmsg(db), "duplicate column"))
+		return SQLSTATE_DUPLICATE_COLUMN;
 	return SQLSTATE_SOURCE_ERROR;
 }
 
