@@ -17,9 +17,9 @@
 #define SHORTEST_PERIOD MICROS_PER_SECOND
 #define LONGEST_PERIOD (3660 * MICROS_PER_DAY)
 
-static json_t *read_note(const struct table *table, const char *name)
+static json_t *read_note(const struct table_options *options, const char *name)
 {
-	const char *text = table_options_find(&table->options, name);
+	const char *text = table_options_find(options, name);
 	return text ? json_loads(text, 0, NULL) : NULL;
 }
 
@@ -104,7 +104,7 @@ void materialized_note_definition(struct arena *arena, const struct view *view,
 
 static struct refresh read_refresh(struct arena *arena, const struct table *table)
 {
-	json_t *note = read_note(table, NOTE_REFRESH);
+	json_t *note = read_note(&table->options, NOTE_REFRESH);
 	struct refresh refresh = {
 		number_in(note, "began"),
 		number_in(note, "duration"),
@@ -131,9 +131,17 @@ struct table_option materialized_note_refresh(struct arena *arena, const struct 
 	return write_note(arena, NOTE_REFRESH, note);
 }
 
+bool materialized_is_unpopulated(const struct table_options *options)
+{
+	json_t *note = read_note(options, NOTE_REFRESH);
+	bool is_unpopulated = note && !number_in(note, "began");
+	json_decref(note);
+	return is_unpopulated;
+}
+
 void materialized_recognize(struct arena *arena, struct table *table)
 {
-	json_t *definition = read_note(table, NOTE_DEFINITION);
+	json_t *definition = read_note(&table->options, NOTE_DEFINITION);
 	if (!definition)
 		return;
 	struct materialized *state = ARENA_NEW(arena, struct materialized);

@@ -27,6 +27,8 @@ struct materialized {
 
 /* Gives a table that has the notes its kind and its `view`.  Leaves any other alone. */
 void materialized_recognize(struct arena *arena, struct table *table);
+/* True if these are the notes of a view that has been left WITH NO DATA. */
+bool materialized_is_unpopulated(const struct table_options *options);
 /* Adds the notes that define a new view. */
 void materialized_note_definition(struct arena *arena, const struct view *view,
 				  const struct expr_env *env, struct table_options *notes);

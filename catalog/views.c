@@ -4,8 +4,7 @@
 #include "catalog/declarations.h"
 #include "catalog/metadata.h"
 #include "catalog/state_file.h"
-
-#define FILE_NAME "views.db"
+#include "catalog/view_source.h"
 
 static const struct state_format format = {
 	1,
@@ -19,16 +18,10 @@ static const struct state_format format = {
 	" PRIMARY KEY (view, location));",
 };
 
-struct view_source {
-	struct source source;
-	const char *path;
-};
-
 static struct state_file begin(struct source *source, struct arena *arena, bool writes,
 			       struct error *err)
 {
-	return state_begin(arena, CONTAINER_OF(source, struct view_source, source)->path, &format,
-			   writes, err);
+	return state_begin(arena, view_source_path(source), &format, writes, err);
 }
 
 struct table *view_new(struct arena *arena, const char *name)
@@ -87,53 +80,19 @@ static void read_views(struct state_file *store, const char *name, struct table_
 	}
 }
 
-static bool describe_views(struct source *source, struct arena *arena, const char *schema_name,
-			   const char *name, struct table_list *out, struct error *err)
+bool views_describe(struct source *source, struct arena *arena, const char *name,
+		    struct table_list *out, struct error *err)
 {
-	if (schema_name && strcmp(schema_name, DEFAULT_SCHEMA) != 0)
-		return true;
 	struct state_file store = begin(source, arena, false, err);
 	read_views(&store, name, out);
 	return state_end(&store);
-}
-
-static bool list_views(struct source *source, struct arena *arena, const char *schema_name,
-		       struct table_list *out, struct error *err)
-{
-	return describe_views(source, arena, schema_name, NULL, out, err);
-}
-
-static bool list_schemas(struct source *source, struct arena *arena, struct string_list *out,
-			 struct error *err)
-{
-	LIST_PUSH(arena, out, DEFAULT_SCHEMA);
-	return true;
-}
-
-/* The source lies in the arena of its catalog. */
-static void close_views(struct source *source)
-{
-}
-
-void views_register(struct catalog_set *set, const char *data_folder)
-{
-	static const struct connector connector = { { "views" },
-						    .close = close_views,
-						    .list_schemas = list_schemas,
-						    .list_tables = list_views,
-						    .describe_tables = describe_views };
-	set->views = catalog_new(DEFAULT_DATABASE, NULL);
-	struct view_source *views = ARENA_NEW(&set->views->arena, struct view_source);
-	views->source.connector = &connector;
-	views->path = arena_printf(&set->views->arena, "%s/" FILE_NAME, data_folder);
-	set->views->source = &views->source;
 }
 
 bool views_read(struct catalog *views, struct arena *arena, struct table_list *out,
 		struct error *err)
 {
 	*out = (struct table_list){ 0 };
-	if (!list_views(views->source, arena, NULL, out, err))
+	if (!views_describe(views->source, arena, NULL, out, err))
 		return false;
 	LIST_EACH(table, out)
 		(*table)->catalog = views;

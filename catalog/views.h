@@ -34,11 +34,12 @@ static inline bool table_is_plain_view(const struct table *table)
 	return table->view && !table->view->materialized;
 }
 
-/* Adds the catalog, whose file in the data folder is not read before it is needed. */
-void views_register(struct catalog_set *set, const char *data_folder);
 /* A view with no columns yet. */
 struct table *view_new(struct arena *arena, const char *name);
-/* All of them, as they are now, in `arena`. */
+/* For the catalog's source: adds the plain view of this name, or with NULL all. */
+bool views_describe(struct source *source, struct arena *arena, const char *name,
+		    struct table_list *out, struct error *err);
+/* All plain ones, as they are now, in `arena`. */
 bool views_read(struct catalog *views, struct arena *arena, struct table_list *out,
 		struct error *err);
 /* Drops the one list and then stores the other, wholly or not at all.  The folder must exist. */

@@ -9,10 +9,16 @@
 /* A call that is about to return is cheaper to wait for than to cancel at the source. */
 #define GRACE_NANOSECONDS 5000000
 
+/* A source may pass its work on, so a reader's own is not always the one that was asked. */
+struct shared_reader {
+	struct source *source;
+	struct reader *reader;
+};
+
 struct reader_set {
 	pthread_mutex_t lock;
 	struct arena arena;
-	struct LIST(struct reader *) readers;
+	struct LIST(struct shared_reader) readers;
 	/* The readers outlive each statement's own, so they get these. */
 	struct budget budget;
 	struct interrupt interrupt;
@@ -41,8 +47,8 @@ void reader_set_free(struct reader_set *set)
 	if (!set)
 		return;
 	interrupt_clear(&set->interrupt);
-	LIST_EACH(reader, &set->readers)
-		(*reader)->source->connector->end(*reader);
+	LIST_EACH(shared, &set->readers)
+		shared->source->connector->end(shared->reader);
 	count_held(set->sources_held, -set->readers.count);
 	interrupt_release(&set->interrupt);
 	pthread_mutex_destroy(&set->lock);
@@ -55,9 +61,9 @@ struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
 {
 	struct reader *found = NULL;
 	pthread_mutex_lock(&set->lock);
-	LIST_EACH(reader, &set->readers)
-		if ((*reader)->source == source)
-			found = *reader;
+	LIST_EACH(shared, &set->readers)
+		if (shared->source == source)
+			found = shared->reader;
 	if (!set->readers.count && statement->budget)
 		budget_init(&set->budget, statement->budget->parent, statement->budget->limit);
 	if (!found) {
@@ -66,7 +72,7 @@ struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
 		*options = (struct read_options){ -1, &set->budget, &set->interrupt, tag };
 		found = source->connector->begin(source, options, err);
 		if (found)
-			LIST_PUSH(&set->arena, &set->readers, found);
+			LIST_PUSH(&set->arena, &set->readers, (struct shared_reader){ source, found });
 		set->sources_held = statement->sources_held;
 		count_held(set->sources_held, found != NULL);
 	}

@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include "catalog/views.h"
+#include "catalog/view_source.h"
 #include "connectors/system/system.h"
 #include "core/log.h"
 #include "core/memory.h"
@@ -110,7 +110,7 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 		unload(gateway);
 		return false;
 	}
-	views_register(gateway->catalogs, gateway->config.data);
+	view_source_register(gateway->catalogs, &gateway->loader);
 	system_register(gateway->catalogs, &session_host);
 	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
 	spill_configure(gateway->config.spill_folder, gateway->config.spill_space);

@@ -1,4 +1,5 @@
 /* planner/bind.c: binds a whole statement.  planner/bind/binder.h tells how. */
+#include "catalog/views.h"
 #include "planner/bind/binder.h"
 #include "planner/shared.h"
 
@@ -82,7 +83,7 @@ static bool describe_stored(struct block *block, const struct table *view, const
 	for (int i = 0; i < plan->columns.count; i++) {
 		const struct table_column *stored = &view->columns.items[i];
 		struct type type = plan->columns.items[i]->type;
-		if (!type_equal(type, stored->type)) {
+		if (view->view->materialized && !type_equal(type, stored->type)) {
 			error_set(
 				block->err, SQLSTATE_DATATYPE_MISMATCH,
 				"column \"%s\" of materialized view \"%s\" is of type %s, but its "

@@ -56,7 +56,7 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 		const struct expr_env *env, const struct statement *statement,
 		const PgQuery__Node *query, const struct param_types *declared,
 		struct bound_query *out, struct error *err);
-/* The query of a materialized view, with its owner's rights.  It must still fit the columns. */
+/* A view's query, with its owner's rights.  That of a materialized one must still fit it. */
 bool bind_view_query(struct plan_builder *builder, const struct name_scope *scope,
 		     const struct expr_env *env, const struct table *view, struct bound_query *out,
 		     struct error *err);

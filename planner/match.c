@@ -390,13 +390,21 @@ static bool same_source(struct matcher *matcher, struct plan *view, struct plan 
 	}
 }
 
+static bool is_among(const struct plan_list *plans, const struct plan *plan)
+{
+	LIST_EACH(each, plans)
+		if (*each == plan)
+			return true;
+	return false;
+}
+
 /* If the two have the same rows, adds to `out` those of their columns that are the same. */
 static bool pair_factors(struct matcher *matcher, struct plan *view, struct plan *query,
 			 struct match *out)
 {
 	struct arena *arena = matcher->optimizer->arena;
 	if (view->kind != query->kind || view->inputs.count != query->inputs.count ||
-	    --matcher->steps < 0)
+	    is_among(&matcher->spent, query) || --matcher->steps < 0)
 		return false;
 	if (view->kind == PLAN_AGGREGATE)
 		return pair_aggregates(matcher, view, query, out);
@@ -414,14 +422,6 @@ static bool pair_factors(struct matcher *matcher, struct plan *view, struct plan
 	return true;
 }
 
-static bool is_taken(const struct match *match, const struct plan *factor)
-{
-	LIST_EACH(taken, &match->shared)
-		if (*taken == factor)
-			return true;
-	return false;
-}
-
 /* Tries each way to pair the view's factors that are left: a table may be joined to itself. */
 bool match_products(struct matcher *matcher, struct match *match)
 {
@@ -430,14 +430,14 @@ bool match_products(struct matcher *matcher, struct match *match)
 		return false;
 	if (match->shared.count == match->view.factors.count) {
 		LIST_EACH(factor, &match->query.factors)
-			if (!is_taken(match, *factor))
+			if (!is_among(&match->shared, *factor))
 				LIST_PUSH(arena, &match->others, *factor);
 		return match_conditions(matcher, match);
 	}
 	struct plan *next = match->view.factors.items[match->shared.count];
 	LIST_EACH(factor, &match->query.factors) {
 		struct match attempt = *match;
-		if (is_taken(match, *factor) || !pair_factors(matcher, next, *factor, &attempt))
+		if (is_among(&match->shared, *factor) || !pair_factors(matcher, next, *factor, &attempt))
 			continue;
 		LIST_PUSH(arena, &attempt.shared, *factor);
 		if (match_products(matcher, &attempt)) {

@@ -18,6 +18,7 @@ struct product {
 struct matcher {
 	struct optimizer *optimizer;
 	int steps; /* that are left; then nothing matches any more */
+	struct plan_list spent; /* reads of views, which no second view may make older still */
 };
 
 /* How a query's product follows from a view's. */

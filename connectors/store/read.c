@@ -1,4 +1,5 @@
 /* connectors/store/read.c: gives the scan of files the segments of a snapshot. */
+#include "catalog/materialized.h"
 #include "connectors/store/rollup.h"
 
 static const int *places_of(struct arena *arena, const struct stored_table *table,
@@ -107,6 +108,8 @@ static bool find_files(struct store_reader *reader, struct arena *arena,
 	struct store_source *source = store_source_of(reader->base.source);
 	const struct stored_table *table = described_table(reader->state, query->table);
 	const struct rollup *rollup = rollup_of_child(query->table);
+	if (table && !table->segments.count && materialized_is_unpopulated(&table->options))
+		return store_table_changed(query->table, err);
 	if (table && rollup)
 		return find_rollup(reader, arena, table, rollup, out, err);
 	static const struct segment_list none;

@@ -50,8 +50,6 @@ static const struct system_table rows[] = {
 	  "locktype text, database, relation, page int4, tuple int2, virtualxid text, "
 	  "transactionid xid, classid, objid, objsubid int2, virtualtransaction text, pid int4, "
 	  "mode text, granted bool, fastpath bool, waitstart timestamptz" },
-	{ "pg_matviews", "schemaname name, matviewname name, matviewowner name, tablespace name, "
-			 "hasindexes bool, ispopulated bool, definition text" },
 	{ "pg_opfamily", "oid, opfmethod, opfname name, opfnamespace, opfowner", 2753 },
 	{ "pg_partitioned_table",
 	  "partrelid, partstrat char, partnatts int2, partdefid, partattrs int2vector, "

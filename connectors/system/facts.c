@@ -1,6 +1,7 @@
 /* connectors/system/facts.c: the facts of schemas, and of relations: tables and indexes. */
 #include "connectors/system/facts.h"
 
+#include "catalog/materialized.h"
 #include "connectors/system/definition.h"
 #include "connectors/system/system.h"
 
@@ -34,6 +35,42 @@ static bool is_temporary(const struct subject *s)
 static bool is_users(const struct subject *s)
 {
 	return is_plain(s) && strcmp(s->table->catalog->name, SYSTEM_CATALOG) != 0;
+}
+
+static bool is_materialized(const struct subject *s)
+{
+	return !s->index && table_is_materialized(s->table);
+}
+
+static const struct kind_name {
+	char letter;
+	const char *words;
+} kind_names[] = {
+	[TABLE_PLAIN] = { 'r', "BASE TABLE" },
+	[TABLE_VIEW] = { 'v', "VIEW" },
+	[TABLE_MATERIALIZED_VIEW] = { 'm', "MATERIALIZED VIEW" },
+};
+
+static bool is_populated(const struct subject *s)
+{
+	return !is_materialized(s) || s->table->view->materialized->refresh.began;
+}
+
+/* Without the gateway's notes. */
+static struct value option_array(const struct subject *s)
+{
+	struct array_builder array = array_begin(s->arena, type_of(TYPE_TEXT));
+	bool has_any = false;
+	LIST_EACH(option, &s->table->options) {
+		if (s->index || strchr(option->name, '.') ||
+		    !rights_own(s->browser->rights, s->table))
+			continue;
+		struct value text =
+			as_text(arena_printf(s->arena, "%s=%s", option->name, option->value));
+		array_add(&array, &text);
+		has_any = true;
+	}
+	return has_any ? as_array(&array, 1) : VALUE_NULL;
 }
 
 static uint32_t relation_oid(const struct subject *s)
@@ -107,21 +144,25 @@ static const char *comment(const struct subject *s)
 	FACT(table, NEEDS_TABLE, PIN_TABLE_NAME, as_text(s->table->name)) \
 	FACT(table_oid, NEEDS_TABLE, PIN_OID, as_int(subject_table(s)->oid)) \
 	FACT(table_type, NEEDS_TABLE, 0, \
-	     as_text(is_view(s) ? "VIEW" : is_temporary(s) ? "LOCAL TEMPORARY" : "BASE TABLE")) \
+	     as_text(is_temporary(s) ? "LOCAL TEMPORARY" : kind_names[s->table->kind].words)) \
 	FACT(persistence, NEEDS_TABLE, 0, as_letter(is_temporary(s) ? 't' : 'p')) \
 	FACT(plain_table, NEEDS_TABLE, 0, as_text(is_plain(s) ? s->table->name : NULL)) \
 	FACT(view, NEEDS_TABLE, 0, as_text(is_view(s) ? s->table->name : NULL)) \
 	FACT(user_table, NEEDS_TABLE, 0, as_text(is_users(s) ? s->table->name : NULL)) \
+	FACT(materialized_view, NEEDS_TABLE, 0, \
+	     as_text(is_materialized(s) ? s->table->name : NULL)) \
+	FACT(is_populated, RELATION, 0, as_bool(is_populated(s))) \
+	FACT(options, RELATION, 0, option_array(s)) \
 	FACT(user, NEEDS_SCHEMA, 0, as_text(s->browser->scope.user)) \
 	FACT(readable_table, NEEDS_TABLE, 0, as_text(may_read_all(s) ? s->table->name : NULL)) \
 	FACT(live_rows, NEEDS_TABLE, 0, as_int((int64_t)MAX(row_estimate(s), 0))) \
 	FACT(relation, RELATION, PIN_TABLE_NAME, as_text(s->index ? s->index->name : s->table->name)) \
 	FACT(relation_oid, RELATION, PIN_OID, as_int(relation_oid(s))) \
-	FACT(kind, NEEDS_KIND, 0, as_letter(s->index ? 'i' : is_view(s) ? 'v' : 'r')) \
+	FACT(kind, NEEDS_KIND, 0, as_letter(s->index ? 'i' : kind_names[s->table->kind].letter)) \
 	FACT(method_oid, RELATION, 0, \
 	     as_int(is_view(s) ? 0 : access_method_oid(s->index ? s->index->method : "heap"))) \
-	FACT(replica_identity, NEEDS_KIND, 0, as_letter(is_plain(s) ? 'd' : 'n')) \
-	FACT(is_view, NEEDS_KIND, 0, as_bool(is_view(s))) \
+	FACT(replica_identity, NEEDS_KIND, 0, as_letter(is_plain(s) || is_materialized(s) ? 'd' : 'n')) \
+	FACT(is_view, NEEDS_KIND, 0, as_bool(is_view(s) || is_materialized(s))) \
 	FACT(rows, RELATION, 0, (struct value){ .real = row_estimate(s) }) \
 	FACT(pages, RELATION, 0, as_int(page_count(s))) \
 	FACT(comment, NEEDS_TABLE | NEEDS_PART, 0, as_text(comment(s))) \

@@ -19,9 +19,10 @@ static const struct system_table rows[] = {
 	  "relhasindex bool=:has_indexes, relisshared bool=f, relpersistence char=:persistence, "
 	  "relkind char=:kind, relnatts int2=:column_count, relchecks int2=:check_count, "
 	  "relhasrules bool=:is_view, relhastriggers bool=:has_triggers, relhassubclass bool=f, "
-	  "relrowsecurity bool=f, relforcerowsecurity bool=f, relispopulated bool=t, "
+	  "relrowsecurity bool=f, relforcerowsecurity bool=f, "
+	  "relispopulated bool=:is_populated, "
 	  "relreplident char=:replica_identity, relispartition bool=f, relrewrite=0, "
-	  "relfrozenxid xid=0, relminmxid xid=0, relacl _text, reloptions _text, "
+	  "relfrozenxid xid=0, relminmxid xid=0, relacl _text, reloptions _text=:options, "
 	  "relpartbound pg_node_tree",
 	  1259, .each = EACH_RELATION },
 	{ "pg_attribute",
@@ -73,6 +74,11 @@ static const struct system_table rows[] = {
 	  "schemaname name=:schema, viewname name=:table, viewowner name=ferryql, "
 	  "definition text=:view_query",
 	  .each = EACH_TABLE, "view" },
+	{ "pg_matviews",
+	  "schemaname name=:schema, matviewname name=:table, matviewowner name=ferryql, "
+	  "tablespace name, hasindexes bool=:has_indexes, ispopulated bool=:is_populated, "
+	  "definition text=:view_query",
+	  .each = EACH_TABLE, "materialized_view" },
 	{ "pg_indexes",
 	  "schemaname name=:schema, tablename name=:table, indexname name=:index, "
 	  "tablespace name, indexdef text=:index_definition",

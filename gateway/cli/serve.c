@@ -11,6 +11,7 @@
 #include "gateway/http/server.h"
 #include "gateway/ingest/ingest.h"
 #include "gateway/login/users.h"
+#include "gateway/materialized/schedule.h"
 #include "gateway/pgwire/server.h"
 #include "gateway/pgwire/tls.h"
 #include "gateway/reload.h"
@@ -31,6 +32,7 @@ struct service {
 	struct ports ports;
 	struct server *wire;
 	struct http_server *http;
+	struct schedule schedule;
 	int signals;
 	int control; /* or -1 */
 };
@@ -196,7 +198,7 @@ static void drain(struct service *service, bool handed_over)
 	stop_accepting(service, handed_over);
 	for (int64_t spent = 0; spent < limit; spent = clock_now() - began) {
 		if (server_drain(service->wire, spent < grace ? TAKEOVER_PAUSE : 0) &&
-		    !http_server_is_busy(service->http))
+		    !http_server_is_busy(service->http) && !schedule_is_busy(&service->schedule))
 			return;
 		enum order order = await_order(service, DRAIN_MILLISECONDS);
 		if (order == STOP || (order == DRAIN && !handed_over))
@@ -208,8 +210,9 @@ static void drain(struct service *service, bool handed_over)
 static void run(struct service *service)
 {
 	enum order order = GO_ON;
+	service->schedule.gateway = &service->gateway;
 	while (order == GO_ON)
-		order = await_order(service, TEND_MILLISECONDS);
+		order = await_order(service, schedule_tend(&service->schedule, TEND_MILLISECONDS));
 	if (service->control >= 0 && order != HAND_OVER)
 		control_remove(service->gateway.config.data, service->ports.wire.port);
 	if (service->control >= 0)
@@ -239,6 +242,7 @@ enum exit_status cli_serve(const struct cli_options *options)
 		run(&service);
 	/* A further signal does not wait for the sources. */
 	pthread_sigmask(SIG_UNBLOCK, &stoppers, NULL);
+	schedule_release(&service.schedule);
 	http_server_close(service.http);
 	server_close(service.wire);
 	listeners_close(&service.ports.wire);

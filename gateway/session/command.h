@@ -89,7 +89,13 @@ command_step run_declare, run_fetch, bind_fetch, run_close;
 command_describer describe_fetch;
 
 /* view.c */
-command_step run_create_view, run_drop_view;
+command_step run_create_view;
+
+/* ../materialized/statements.c */
+command_step run_create_materialized, run_refresh, run_alter_materialized;
+
+/* view_drop.c */
+command_step run_drop_view;
 /* Fails if views read the table, or with `cascade` drops them. */
 bool views_drop_readers(struct portal *portal, const struct table *table, bool cascade,
 			struct error *err);

@@ -25,6 +25,12 @@ SCALAR(version)
 
 SCALAR(current_user)
 {
+	const struct session *session = call->env->session;
+	return give_text(call, result, session->definer ? session->definer : session->login.user);
+}
+
+SCALAR(session_user)
+{
 	return give_text(call, result, call->env->session->login.user);
 }
 
@@ -165,7 +171,7 @@ SCALAR(terminate_backend)
 static const struct function rows[] = {
 	{ "version", TYPE_TEXT, { 0 }, READS, .scalar = version },
 	{ "current_user", TYPE_NAME, { 0 }, READS, .scalar = current_user },
-	{ "session_user", TYPE_NAME, { 0 }, READS, .scalar = current_user },
+	{ "session_user", TYPE_NAME, { 0 }, READS, .scalar = session_user },
 	{ "current_database", TYPE_NAME, { 0 }, READS, .scalar = current_database },
 	{ "current_schema", TYPE_NAME, { 0 }, MAY_FAIL, .scalar = current_schema },
 	{ "current_schemas",

@@ -7,7 +7,7 @@
 #include "catalog/views.h"
 #include "core/data_folder.h"
 #include "gateway/python/python.h"
-#include "gateway/session/command.h"
+#include "gateway/session/view.h"
 #include "planner/bind/node.h"
 #include "planner/parse/tree.h"
 
@@ -327,7 +327,7 @@ static bool drop_callers(struct portal *portal, const struct stored_routine *rou
 			 struct error *err)
 {
 	struct table_list views, callers = { 0 };
-	if (!views_read(session_catalogs(portal->session)->views, log_arena(portal), &views, err))
+	if (!views_of_both_kinds(portal, log_arena(portal), &views, err))
 		return false;
 	LIST_EACH(view, &views)
 		if (view_calls(portal, *view, routine))
@@ -338,7 +338,7 @@ static bool drop_callers(struct portal *portal, const struct stored_routine *rou
 	error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
 		  "cannot drop function %s because other objects depend on it",
 		  stored_routine_signature(&portal->arena, routine));
-	return error_hint(err, "Drop view %s first, or use DROP ... CASCADE.",
+	return error_hint(err, "Drop %s %s first, or use DROP ... CASCADE.", view_kind_name(callers.items[0]),
 			  callers.items[0]->name);
 }
 

@@ -1,5 +1,7 @@
 /* gateway/session/runtime_tables.c: the schema system.runtime. */
 #include "gateway/ingest/ingest.h"
+#include "catalog/materialized.h"
+#include "expr/time/calendar.h"
 #include "gateway/runtime.h"
 #include "gateway/session/session.h"
 #include "gateway/session/system_tables.h"
@@ -107,6 +109,39 @@ static void list_ingest(struct listing *listing)
 	}
 }
 
+static struct value as_span(int64_t microseconds)
+{
+	return (struct value){ .interval = { microseconds } };
+}
+
+/* An error may name what only the owner is to know of. */
+static void add_materialized_view(struct listing *listing, const struct table *view)
+{
+	const struct materialized *state = view->view->materialized;
+	const struct refresh *last = &state->refresh;
+	bool is_read = last->began && rights_cover_table(listing->rights, view, NULL);
+	const char *error = last->error && !rights_own(listing->rights, view)
+				    ? "its refresh failed; its owner can see why"
+				    : last->error;
+	LISTING_ADD(listing, as_text(view->catalog->name), as_text(view->schema),
+		    as_text(view->name), as_text(view->view->owner), as_bool(last->began),
+		    if_known(last->began, as_int(last->began)),
+		    if_known(last->began, as_span(timestamp_now() - last->began)),
+		    if_known(is_read, as_int(last->rows)),
+		    if_known(last->began, as_real((double)last->duration / 1e3)),
+		    if_known(state->period, as_span(state->period)),
+		    if_known(state->period, as_int(materialized_due(view))), as_text(error),
+		    if_known(error, as_int(last->attempted)));
+}
+
+static void list_materialized_views(struct listing *listing)
+{
+	struct table_list views = materialized_list(listing->scope->catalogs, listing->arena);
+	LIST_EACH(view, &views)
+		if (rights_show_table(listing->rights, *view))
+			add_materialized_view(listing, *view);
+}
+
 static const struct system_table rows[] = {
 	{ "queries",
 	  "id int8=?, pid int4=?, user_name=?, address=?, database=?, state=?, query=?, "
@@ -127,6 +162,12 @@ static const struct system_table rows[] = {
 	  "rows int8=?, rejects int8=?, last_commit timestamptz=?, last_error=?, hint=?, "
 	  "last_error_at timestamptz=?",
 	  .list = list_ingest },
+	{ "materialized_views",
+	  "table_catalog=?, table_schema=?, table_name=?, owner=?, populated bool=?, "
+	  "refreshed timestamptz=?, age interval=?, rows int8=?, duration_ms float8=?, "
+	  "refresh_every interval=?, next_refresh timestamptz=?, last_error=?, "
+	  "last_error_at timestamptz=?",
+	  .list = list_materialized_views },
 };
 
 SYSTEM_TABLES(runtime_tables, "runtime", rows);

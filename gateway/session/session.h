@@ -48,6 +48,8 @@ struct session {
 	struct client *client;
 	struct arena arena;
 	struct login login;
+	bool is_scheduled;   /* it has no user, and makes a refresh only if that is still due */
+	const char *definer; /* current_user while it runs another's materialized view; or NULL */
 	int32_t id;
 	uint32_t secret;	      /* which a request to cancel must know */
 	struct session *next, **link; /* the roster's */

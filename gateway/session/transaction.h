@@ -42,6 +42,7 @@ struct transaction {
 	bool has_queried;
 	struct reader_set *readers;
 	struct undo_log undo;
+	int *refresh_locks; /* the file of them, which that log's arena closes; or NULL */
 	struct changes changes;
 };
 

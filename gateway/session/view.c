@@ -1,32 +1,14 @@
 /*
- * gateway/session/view.c: CREATE VIEW and DROP VIEW.  A change is stored at once, under the lock of
- * the data folder, and a rollback stores its opposite.
+ * gateway/session/view.c: CREATE VIEW.  A change to the plain views is stored at once, under the
+ * lock of the data folder, and a rollback stores its opposite.
  */
+#include "gateway/session/view.h"
+
 #include <unistd.h>
 
-#include "catalog/views.h"
+#include "catalog/materialized.h"
+#include "catalog/metadata.h"
 #include "core/data_folder.h"
-#include "gateway/session/command.h"
-#include "planner/token.h"
-
-struct view_change {
-	struct table_list dropped;
-	struct table_list added;
-};
-
-/* One statement's change, and the views that there were before it. */
-struct edit {
-	struct portal *portal;
-	struct arena *arena; /* the log's */
-	const struct rights *rights;
-	struct table_list existing;
-	struct view_change change;
-	bool cascades;
-	const struct table *table;	 /* one that is to go, or has been altered, ... */
-	const struct table_list *broken; /* ... in which case only these views must go */
-};
-
-typedef bool edit_step(struct edit *edit, struct error *err);
 
 static struct catalog *views_of(struct session *session)
 {
@@ -34,52 +16,86 @@ static struct catalog *views_of(struct session *session)
 	return views->trunk ? views->trunk : views;
 }
 
+/* The transaction's branch of the catalog, if it has one, shows the same plain views. */
+static bool change_views(struct session *session, const struct table_list *dropped,
+			 const struct table_list *added, struct error *err)
+{
+	bool changed = views_change(views_of(session), dropped, added, err);
+	metadata_forget(session_catalogs(session)->views);
+	return changed;
+}
+
 static bool undo_change(struct session *session, const void *change, struct error *err)
 {
 	const struct view_change *made = change;
-	return views_change(views_of(session), &made->added, &made->dropped, err);
+	return change_views(session, &made->added, &made->dropped, err);
 }
 
-static struct edit edit_new(struct portal *portal)
+struct view_edit view_edit_new(struct portal *portal)
 {
 	struct session *session = portal->session;
-	return (struct edit){ portal, &session->transaction.undo.arena, session_rights(session) };
+	return (struct view_edit){ portal, &session->transaction.undo.arena,
+				   session_rights(session) };
 }
 
-/* `decide` fills in the change, by the views that exist. */
-static bool edit_apply(struct edit *edit, edit_step *decide, struct error *err)
+bool views_of_both_kinds(struct portal *portal, struct arena *arena, struct table_list *out,
+			 struct error *err)
+{
+	struct table_list materialized =
+		materialized_list(session_catalogs(portal->session), &portal->arena);
+	if (!views_read(views_of(portal->session), arena, out, err))
+		return false;
+	LIST_APPEND(arena, out, &materialized);
+	return true;
+}
+
+static bool store_change(struct view_edit *edit, struct error *err)
 {
 	struct session *session = edit->portal->session;
+	const struct view_change *change = &edit->change;
+	if (!change->dropped.count && !change->added.count)
+		return true;
+	if (!change_views(session, &change->dropped, &change->added, err))
+		return false;
+	LIST_PUSH(edit->arena, &session->transaction.undo.steps,
+		  (struct undo_step){ "views", undo_change,
+				      arena_copy(edit->arena, change, sizeof(*change)) });
+	return true;
+}
+
+bool view_edit_apply(struct view_edit *edit, view_edit_step *decide, struct error *err)
+{
 	if (!command_check_writable(edit->portal, err))
 		return false;
-	int folder = data_folder_lock(session->gateway->config.data, err);
+	int folder = data_folder_lock(edit->portal->session->gateway->config.data, err);
 	if (folder < 0)
 		return false;
-	bool done =
-		views_read(views_of(session), edit->arena, &edit->existing, err) &&
-		decide(edit, err) &&
-		views_change(views_of(session), &edit->change.dropped, &edit->change.added, err);
+	bool done = views_of_both_kinds(edit->portal, edit->arena, &edit->existing, err) &&
+		    decide(edit, err) && store_change(edit, err);
 	close(folder);
-	if (done)
-		LIST_PUSH(edit->arena, &session->transaction.undo.steps,
-			  (struct undo_step){
-				  "views", undo_change,
-				  arena_copy(edit->arena, &edit->change, sizeof(edit->change)) });
 	return done;
 }
 
-static struct table *find_view(const struct table_list *views, const char *name)
+struct table *views_find(const struct table_list *views, struct object_name name)
 {
 	LIST_EACH(view, views)
-		if (!strcmp((*view)->name, name))
+		if (table_is_named(*view, &name))
 			return *view;
 	return NULL;
 }
 
-static bool check_owner(const struct edit *edit, const struct table *view, struct error *err)
+const char *view_kind_name(const struct table *table)
 {
-	return rights_own(edit->rights, view) || error_set(err, SQLSTATE_INSUFFICIENT_PRIVILEGE,
-							   "must be owner of view %s", view->name);
+	if (table_is_materialized(table))
+		return "materialized view";
+	return table->view ? "view" : "table";
+}
+
+bool view_check_owner(const struct portal *portal, const struct table *view, struct error *err)
+{
+	return rights_own(session_rights(portal->session), view) ||
+	       error_set(err, SQLSTATE_INSUFFICIENT_PRIVILEGE, "must be owner of %s %s",
+			 view_kind_name(view), view->name);
 }
 
 bool is_own_schema(const char *catalog, const char *schema)
@@ -88,7 +104,7 @@ bool is_own_schema(const char *catalog, const char *schema)
 	       (!*schema || !strcmp(schema, DEFAULT_SCHEMA));
 }
 
-static bool check_place(const char *catalog, const char *schema, struct error *err)
+bool view_check_place(const char *catalog, const char *schema, struct error *err)
 {
 	if (is_own_schema(catalog, schema))
 		return true;
@@ -108,11 +124,16 @@ static bool is_recursive(const struct statement *statement)
 	return false;
 }
 
+struct token view_query_text(const struct statement *statement, const PgQuery__RangeVar *name)
+{
+	return token_rest_after(statement->text, statement->start + statement->length,
+				name->location, "as");
+}
+
 /* Sets the view's text, and returns what to add to a location in the statement to have it there. */
 static int copy_query(struct arena *arena, const struct statement *statement, struct table *table)
 {
-	struct token query = token_rest_after(statement->text, statement->start + statement->length,
-					      statement->node->view_stmt->view->location, "as");
+	struct token query = view_query_text(statement, statement->node->view_stmt->view);
 	struct buffer name = { 0 }, text = { 0 };
 	buffer_put_quoted(&name, '"', table->name, strlen(table->name));
 	const char *quoted = buffer_finish(&name, arena);
@@ -150,21 +171,35 @@ static bool add_columns(struct arena *arena, const PgQuery__ViewStmt *node,
 		LIST_PUSH(arena, &table->columns,
 			  (struct table_column){ arena_strdup(arena, name),
 						 { result->type.id, result->type.modifier } });
-		LIST_PUSH(arena, &table->view->origins, arena_strdup(arena, result->name));
 	}
 	return true;
 }
 
-static void add_reference(struct arena *arena, struct view *view, const struct table *table,
-			  int location)
+bool view_describe_query(struct portal *portal, struct arena *arena,
+			 const struct bound_query *bound, int shift, struct view *view,
+			 struct error *err)
 {
-	struct object_name name = { table->catalog->name, arena_strdup(arena, table->schema),
-				    arena_strdup(arena, table->name) };
-	LIST_PUSH(arena, &view->references, (struct view_reference){ location, name });
+	const struct session *session = portal->session;
+	view->owner = session->policy ? arena_strdup(arena, session->login.user) : NULL;
+	LIST_EACH(result, &bound->columns)
+		LIST_PUSH(arena, &view->origins, arena_strdup(arena, result->name));
+	LIST_EACH(used, &bound->tables) {
+		const struct table *table = used->table;
+		if (!strcmp(table->catalog->name, TEMPORARY_CATALOG))
+			return error_at(err, SQLSTATE_FEATURE_NOT_SUPPORTED, used->location,
+					"a view cannot read temporary table \"%s\"", table->name);
+		struct object_name name = { arena_strdup(arena, table->catalog->name),
+					    arena_strdup(arena, table->schema),
+					    arena_strdup(arena, table->name) };
+		if (used->location >= 0)
+			LIST_PUSH(arena, &view->references,
+				  (struct view_reference){ used->location + shift, name });
+	}
+	return true;
 }
 
 /* Binds the query, and makes the view that is to be added. */
-static bool define_view(struct edit *edit, const PgQuery__ViewStmt *node, struct error *err)
+static bool define_view(struct view_edit *edit, const PgQuery__ViewStmt *node, struct error *err)
 {
 	struct portal *portal = edit->portal;
 	struct name_scope names = session_names(portal->session, portal->settings);
@@ -175,22 +210,14 @@ static bool define_view(struct edit *edit, const PgQuery__ViewStmt *node, struct
 			NULL, &bound, err) ||
 	    !add_columns(edit->arena, node, &bound.columns, table, err))
 		return false;
-	table->view->owner = names.policy ? arena_strdup(edit->arena, names.user) : NULL;
-	int shift = copy_query(edit->arena, portal->request.statement, table);
-	LIST_EACH(used, &bound.tables) {
-		if (used->table->view && !strcmp(used->table->name, table->name) && node->replace)
+	LIST_EACH(used, &bound.tables)
+		if (table_is_plain_view(used->table) && !strcmp(used->table->name, table->name) &&
+		    node->replace)
 			return error_set(err, SQLSTATE_INVALID_OBJECT_DEFINITION,
 					 "view \"%s\" would read itself", table->name);
-		if (!strcmp(used->table->catalog->name, TEMPORARY_CATALOG))
-			return error_at(err, SQLSTATE_FEATURE_NOT_SUPPORTED, used->location,
-					"a view cannot read temporary table \"%s\"",
-					used->table->name);
-		if (used->location >= 0)
-			add_reference(edit->arena, table->view, used->table,
-				      used->location + shift);
-	}
 	LIST_PUSH(edit->arena, &edit->change.added, table);
-	return true;
+	int shift = copy_query(edit->arena, portal->request.statement, table);
+	return view_describe_query(portal, edit->arena, &bound, shift, table->view, err);
 }
 
 /* Other views may read the old columns, so a replacement can only add to them. */
@@ -217,26 +244,32 @@ static bool check_replacement(struct arena *arena, const struct table *old, cons
 	return true;
 }
 
-static bool decide_create(struct edit *edit, struct error *err)
+static bool decide_create(struct view_edit *edit, struct error *err)
 {
 	struct table *new = edit->change.added.items[0];
-	struct table *old = find_view(&edit->existing, new->name);
+	struct table *old =
+		views_find(&edit->existing,
+			   (struct object_name){ DEFAULT_DATABASE, DEFAULT_SCHEMA, new->name });
 	if (!old)
 		return true;
 	bool shown = rights_show_table(edit->rights, old);
 	if (!shown || !edit->portal->request.node->view_stmt->replace)
 		return command_name_is_taken(edit->portal, table_object_name(old, NULL), new->name,
 					     shown, false, err);
+	if (table_is_materialized(old))
+		return error_set(err, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a view",
+				 old->name);
 	new->view->owner = old->view->owner;
 	LIST_PUSH(edit->arena, &edit->change.dropped, old);
-	return check_owner(edit, old, err) && check_replacement(edit->arena, old, new, err);
+	return view_check_owner(edit->portal, old, err) &&
+	       check_replacement(edit->arena, old, new, err);
 }
 
 bool run_create_view(struct portal *portal, struct error *err)
 {
 	const PgQuery__ViewStmt *node = portal->request.node->view_stmt;
-	struct edit edit = edit_new(portal);
-	if (!check_place(node->view->catalogname, node->view->schemaname, err))
+	struct view_edit edit = view_edit_new(portal);
+	if (!view_check_place(node->view->catalogname, node->view->schemaname, err))
 		return false;
 	if (!rights_cover(
 		    edit.rights, RIGHT_CREATE,
@@ -246,161 +279,5 @@ bool run_create_view(struct portal *portal, struct error *err)
 	    node->with_check_option != PG_QUERY__VIEW_CHECK_OPTION__NO_CHECK_OPTION)
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "temporary views and options of views are not supported");
-	return define_view(&edit, node, err) && edit_apply(&edit, decide_create, err);
-}
-
-/* A view that the user may not know of is like a missing one. */
-static bool drop_named(struct edit *edit, const PgQuery__List *parts, struct error *err)
-{
-	const char *texts[3];
-	if (!node_name_parts(parts, texts, err) || !check_place(texts[0], texts[1], err))
-		return false;
-	struct table *view = find_view(&edit->existing, texts[2]);
-	if (view && rights_show_table(edit->rights, view)) {
-		if (!find_view(&edit->change.dropped, view->name))
-			LIST_PUSH(edit->arena, &edit->change.dropped, view);
-		return check_owner(edit, view, err);
-	}
-	error_set(err, SQLSTATE_UNDEFINED_TABLE, "view \"%s\" does not exist", texts[2]);
-	return command_skip_if(edit->portal, edit->portal->request.node->drop_stmt->missing_ok,
-			       err);
-}
-
-static void cascade_to(struct edit *edit, struct table *view)
-{
-	LIST_PUSH(edit->arena, &edit->change.dropped, view);
-	if (rights_show_table(edit->rights, view))
-		session_notice(edit->portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-			       "drop cascades to view %s", view->name);
-}
-
-static bool drop_readers(struct edit *edit, const struct table *read, struct error *err)
-{
-	struct table_list *dropped = &edit->change.dropped;
-	bool only_broken = read == edit->table && edit->broken;
-	LIST_EACH(other, &edit->existing) {
-		if (!view_reads(*other, read) || find_view(dropped, (*other)->name) ||
-		    (only_broken && !find_view(edit->broken, (*other)->name)))
-			continue;
-		bool shown = rights_show_table(edit->rights, *other);
-		if (!edit->cascades) {
-			error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
-				  "cannot %s %s %s because other objects depend on it",
-				  *edit->portal->tag == 'A' ? "alter" : "drop",
-				  read == edit->table ? "table" : "view", read->name);
-			return error_hint(err, "Drop %s%s first, or use DROP ... CASCADE.",
-					  shown ? "view " : "them", shown ? (*other)->name : "");
-		}
-		cascade_to(edit, *other);
-	}
-	return true;
-}
-
-static bool decide_cascade(struct edit *edit, struct error *err)
-{
-	if (edit->table && !drop_readers(edit, edit->table, err))
-		return false;
-	for (int i = 0; i < edit->change.dropped.count; i++)
-		if (!drop_readers(edit, edit->change.dropped.items[i], err))
-			return false;
-	return true;
-}
-
-static bool decide_drop(struct edit *edit, struct error *err)
-{
-	const PgQuery__DropStmt *node = edit->portal->request.node->drop_stmt;
-	for (size_t i = 0; i < node->n_objects; i++)
-		if (!drop_named(edit, node->objects[i]->list, err))
-			return false;
-	return decide_cascade(edit, err);
-}
-
-bool run_drop_view(struct portal *portal, struct error *err)
-{
-	struct edit edit = edit_new(portal);
-	edit.cascades =
-		portal->request.node->drop_stmt->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE;
-	return edit_apply(&edit, decide_drop, err);
-}
-
-static bool find_readers(struct portal *portal, const struct table *table, struct table_list *out,
-			 struct error *err)
-{
-	struct table_list all = { 0 };
-	*out = all;
-	if (strcmp(table->catalog->name, TEMPORARY_CATALOG) != 0 &&
-	    !views_read(views_of(portal->session), &portal->arena, &all, err))
-		return false;
-	LIST_EACH(view, &all)
-		if (view_reads(*view, table))
-			LIST_PUSH(&portal->arena, out, *view);
-	return true;
-}
-
-bool views_drop_readers(struct portal *portal, const struct table *table, bool cascade,
-			struct error *err)
-{
-	struct edit edit = edit_new(portal);
-	struct table_list readers;
-	edit.cascades = cascade;
-	edit.table = table;
-	return find_readers(portal, table, &readers, err) &&
-	       (!readers.count || edit_apply(&edit, decide_cascade, err));
-}
-
-bool views_drop_cascading(struct portal *portal, const struct table_list *views, struct error *err)
-{
-	struct edit edit = edit_new(portal);
-	edit.cascades = true;
-	LIST_EACH(view, views)
-		cascade_to(&edit, *view);
-	return !views->count || edit_apply(&edit, decide_cascade, err);
-}
-
-bool view_try_binding(struct portal *portal, const struct table *view, struct bound_query *out)
-{
-	struct arena *arena = &portal->arena;
-	struct name_scope names = session_names(portal->session, portal->settings);
-	names.policy = NULL;
-	struct buffer query = { 0 };
-	buffer_puts(&query, "TABLE " DEFAULT_DATABASE "." DEFAULT_SCHEMA ".");
-	buffer_put_quoted(&query, '"', view->name, strlen(view->name));
-	const char *text = buffer_finish(&query, arena);
-	struct statement_list parsed;
-	struct error ignored;
-	return parse_sql(arena, text, strlen(text), &parsed, &ignored) &&
-	       bind_query(&(struct plan_builder){ arena }, &names, &portal->env, parsed.items,
-			  parsed.items->node, NULL, out, &ignored);
-}
-
-/* Those of the views that can be bound now, or those that cannot. */
-static struct table_list select_working(struct portal *portal, const struct table_list *views,
-					bool working)
-{
-	struct table_list selected = { 0 };
-	struct bound_query bound;
-	LIST_EACH(view, views)
-		if (working == view_try_binding(portal, *view, &bound))
-			LIST_PUSH(&portal->arena, &selected, *view);
-	return selected;
-}
-
-bool views_working_on(struct portal *portal, const struct table *table, struct table_list *out,
-		      struct error *err)
-{
-	if (!find_readers(portal, table, out, err))
-		return false;
-	*out = select_working(portal, out, true);
-	return true;
-}
-
-bool views_drop_broken(struct portal *portal, const struct table *table,
-		       const struct table_list *views, bool cascade, struct error *err)
-{
-	struct table_list broken = select_working(portal, views, false);
-	struct edit edit = edit_new(portal);
-	edit.cascades = cascade;
-	edit.table = table;
-	edit.broken = &broken;
-	return !broken.count || edit_apply(&edit, decide_cascade, err);
+	return define_view(&edit, node, err) && view_edit_apply(&edit, decide_create, err);
 }

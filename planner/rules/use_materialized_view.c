@@ -121,6 +121,7 @@ static void read_stored(struct attempt *attempt)
 {
 	const struct table *view = attempt->stand_in->view;
 	attempt->stored = plan_read_table(attempt->optimizer->builder, view, view->name);
+	LIST_PUSH(attempt->arena, &attempt->matcher->spent, attempt->stored);
 }
 
 /* What the view keeps in a column, over the factors of its product. */
@@ -156,27 +157,6 @@ static struct offers offer_stored(const struct attempt *attempt, const struct ma
 	return offers;
 }
 
-static struct plan *rewrite_node(struct matcher *matcher, struct plan *plan,
-				 const struct column_set *needed);
-
-/* The view's rows, joined to the query's other factors, which other views may answer for. */
-static struct plan *join_others(const struct attempt *attempt, const struct match *match,
-				const struct expr_list *conditions, const struct expr_list *outputs)
-{
-	struct column_set read = { 0 };
-	LIST_EACH(condition, conditions)
-		expr_columns(attempt->arena, *condition, &read);
-	LIST_EACH(output, outputs)
-		expr_columns(attempt->arena, *output, &read);
-	struct plan_builder *builder = attempt->optimizer->builder;
-	struct plan *plan = attempt->stored;
-	LIST_EACH(other, &match->others)
-		plan = plan_join(builder, JOIN_INNER, plan,
-				 rewrite_node(attempt->matcher, *other, &read),
-				 (struct expr_list){ 0 });
-	return plan_filter(builder, plan, *conditions);
-}
-
 static struct plan *answer_by_rows(struct attempt *attempt, struct plan *plan,
 				   const struct column_set *needed)
 {
@@ -200,7 +180,10 @@ static struct plan *answer_by_rows(struct attempt *attempt, struct plan *plan,
 	     !(find_order(arena, match.shared.items[0], &order) && express_keys(&offers, &order))))
 		return NULL;
 	struct plan_builder *builder = attempt->optimizer->builder;
-	struct plan *rows = join_others(attempt, &match, &conditions, &outputs);
+	struct plan *rows = attempt->stored;
+	LIST_EACH(other, &match.others)
+		rows = plan_join(builder, JOIN_INNER, rows, *other, (struct expr_list){ 0 });
+	rows = plan_filter(builder, rows, conditions);
 	return plan_project(builder, order.count ? sort_plan_new(builder, rows, &order) : rows,
 			    plan->columns, outputs);
 }
@@ -332,7 +315,6 @@ static struct plan *answer_by_groups(struct attempt *attempt, struct plan *plan)
 	return kept ? kept : merge_groups(attempt, &regrouping, plan);
 }
 
-/* A row of a view has the value of a volatile expression only once. */
 static struct plan *answer(struct matcher *matcher, struct plan *plan,
 			   const struct column_set *needed)
 {
@@ -351,16 +333,15 @@ static struct plan *answer(struct matcher *matcher, struct plan *plan,
 	return NULL;
 }
 
-/* From the top down, so that a view answers for as much as it can. */
+/* From the top down, so that a view answers for as much as it can, and others for the rest. */
 static struct plan *rewrite_node(struct matcher *matcher, struct plan *plan,
 				 const struct column_set *needed)
 {
 	struct arena *arena = matcher->optimizer->arena;
 	if (--matcher->steps < 0)
 		return plan;
-	struct plan *answered = answer(matcher, plan, needed);
-	if (answered)
-		return answered;
+	for (struct plan *answered; (answered = answer(matcher, plan, needed));)
+		plan = answered;
 	struct column_set read = { 0 };
 	column_set_add_all(arena, &read, needed);
 	plan_columns_read(arena, plan, &read);

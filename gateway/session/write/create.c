@@ -89,7 +89,8 @@ bool write_table_as(struct portal *portal, const struct request *statement, stru
 	if (!table)
 		return true;
 	if (!plan_subject(portal, node ? node->query : statement->node, err) ||
-	    !write_add_results(portal, into->col_names, into->n_col_names, table, err))
+	    !write_add_results(portal, &portal->query->columns, into->col_names, into->n_col_names,
+			       table, err))
 		return false;
 	struct write_request request = { WRITE_CREATE, table,
 					 write_all_columns(&portal->arena, table) };

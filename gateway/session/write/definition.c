@@ -121,10 +121,10 @@ bool write_add_column(struct arena *arena, struct table *table, struct table_col
 	return true;
 }
 
-bool write_add_results(struct portal *portal, PgQuery__Node *const *names, size_t count,
-		       struct table *table, struct error *err)
+bool write_add_results(struct portal *portal, const struct result_column_list *results,
+		       PgQuery__Node *const *names, size_t count, struct table *table,
+		       struct error *err)
 {
-	const struct result_column_list *results = &portal->query->columns;
 	if (count > (size_t)results->count)
 		return error_set(err, SQLSTATE_SYNTAX_ERROR,
 				 "too many column names were specified");

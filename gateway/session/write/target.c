@@ -92,8 +92,8 @@ static bool is_temporary(const PgQuery__RangeVar *name, const struct name_scope 
 		!strcmp(names->search_path.items[0], TEMPORARY_CATALOG));
 }
 
-static bool find_schema(struct portal *portal, const PgQuery__RangeVar *name,
-			struct schema_name *out, struct error *err)
+bool write_find_schema(struct portal *portal, const PgQuery__RangeVar *name,
+		       struct schema_name *out, struct error *err)
 {
 	struct name_scope names = session_names(portal->session, portal->settings);
 	if (is_temporary(name, &names)) {
@@ -121,7 +121,7 @@ bool write_new_table(struct portal *portal, const PgQuery__RangeVar *name, bool 
 {
 	struct schema_name place;
 	*out = NULL;
-	if (!command_check_writable(portal, err) || !find_schema(portal, name, &place, err))
+	if (!command_check_writable(portal, err) || !write_find_schema(portal, name, &place, err))
 		return false;
 	struct object_name object = { place.catalog->name, place.schema, name->relname };
 	struct catalog *catalog = write_enter(portal, place.catalog, TO_CREATE, object, err);

@@ -28,6 +28,9 @@ const struct table *write_find_table(struct portal *portal, const struct table_n
 const struct table *write_find_target(struct portal *portal, const struct request *request,
 				      const PgQuery__RangeVar *name, unsigned rights,
 				      struct error *err);
+/* Where a new table of this name would lie. */
+bool write_find_schema(struct portal *portal, const PgQuery__RangeVar *name,
+		       struct schema_name *out, struct error *err);
 /*
  * A table with no columns yet, in such a catalog.  If its name is taken and it `may_exist`, there
  * is a notice and `*out` is NULL.
@@ -60,9 +63,10 @@ bool write_read_column(struct portal *portal, const PgQuery__ColumnDef *node,
 		       struct table_column *out, struct error *err);
 bool write_add_column(struct arena *arena, struct table *table, struct table_column column,
 		      struct error *err);
-/* Gives the table the columns of the portal's plan, the first of them with these names. */
-bool write_add_results(struct portal *portal, PgQuery__Node *const *names, size_t count,
-		       struct table *table, struct error *err);
+/* Gives the table a query's columns, the first of them with these names. */
+bool write_add_results(struct portal *portal, const struct result_column_list *results,
+		       PgQuery__Node *const *names, size_t count, struct table *table,
+		       struct error *err);
 /* The positions of those that are not hidden. */
 struct int_list write_all_columns(struct arena *arena, const struct table *table);
 /* Refuses with 0A000 if the statement has what `what` names. */
