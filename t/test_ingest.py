@@ -93,7 +93,7 @@ def test_json_messages_become_rows_or_rejects(kafka, shared):
 
 def test_csv_fields_keep_their_columns_through_changes(kafka, shared):
     table = Followed(kafka, shared, "sales", "a int, b text, c text", format="CSV", delimiter=";")
-    table.send('1;"x;""y\n";\r\n', '2;"";z', "3;x", "4;x;y;z", '5;"x;y', "6;x;y\n7;x;y")
+    table.send('1;"x;""y\n";\r\n', '\ufeff2;"";z', "3;x", "4;x;y;z", '5;"x;y', "6;x;y\n7;x;y")
     table.comes_to([(1, 'x;"y\n', None), (2, "", "z")])
     assert [reason for *_, reason in table.rejects()] == [
         "the message has 2 fields where 3 are expected",
@@ -182,6 +182,19 @@ def test_a_gap_stops_ingest_until_it_is_accepted(kafka, shared, harm):
     assert (offset, message) == (2, None) and words in reason
 
 
+def test_a_topic_that_is_made_anew_under_a_running_ingest_is_noticed(kafka, shared):
+    table = Followed(kafka, shared, "reborn", partitions=2, on_gap="continue")
+    table.count([1], partition=0)
+    table.count([2], partition=1)
+    table.holds([1, 2])
+    make_anew(table)
+    table.holds([1, 2, 7, 8, 9])
+    table.alter("SET (kafka_format = 'json')")
+    table.count([10])
+    table.holds([1, 2, 7, 8, 9, 10])
+    assert len(table.rejects()) == 2
+
+
 def test_each_message_counts_once_through_all_upheavals(kafka, lab, start_gateway):
     gateway = start_gateway(catalogs(kafka))
     table = Followed(kafka, gateway, "steady", partitions=3)
@@ -246,6 +259,12 @@ def test_each_message_counts_once_through_all_upheavals(kafka, lab, start_gatewa
 def test_bad_options_are_refused(shared, options, words):
     with pytest.raises(psycopg.Error, match=words):
         shared.run(f"CREATE TABLE store.public.refused (n int) WITH ({options})")
+
+
+def test_a_materialized_view_follows_no_topic(kafka, shared):
+    with pytest.raises(psycopg.Error, match="kafka_|follow a topic"):
+        shared.run("CREATE MATERIALIZED VIEW store.public.seen "
+                   f"WITH ({following(kafka.create('seen'))}) AS SELECT 1 AS n")
 
 
 def test_following_needs_the_right_to_read_the_topic(kafka, lab, start_gateway):

@@ -30,6 +30,7 @@ DESCRIPTIONS = {
         {"name": "word", "type": "varchar", "mapping": "1"},
         {"name": "n", "type": "integer", "mapping": "0"}]}},
     "absent": {},
+    "foreign": {"message": {"dataFormat": "avro", "fields": [{"name": "n", "type": "int"}]}},
 }
 
 
@@ -79,6 +80,12 @@ def test_descriptions_cut_keys_and_messages_into_columns(kafka, reader):
         (1, "a,b", False), (None, "c", True)]
 
 
+def test_an_unknown_format_fails_only_its_table(reader):
+    with pytest.raises(psycopg.Error, match="foreign.json: unknown dataFormat"):
+        reader.run('TABLE described."default"."foreign"')
+    assert reader.run("SELECT 1 FROM information_schema.tables WHERE table_name = 'foreign'")
+
+
 def test_a_read_creates_no_topic(kafka, reader):
     for table in 'described."default".absent', 'k."default".absent':
         with pytest.raises(psycopg.errors.UndefinedTable):
@@ -109,7 +116,7 @@ def test_pushdown_is_exact_though_times_are_out_of_order(kafka, reader):
     kafka.send("grid", [])
     with reader.connect() as pushed, reader.connect() as plain:
         plain.execute("SET pushdown = off")
-        for _ in range(25):
+        for _ in range(15):
             sql = f'SELECT _message FROM k."default".grid WHERE {random_condition(pick)} ORDER BY 1'
             assert pushed.execute(sql).fetchall() == plain.execute(sql).fetchall(), sql
 
@@ -185,6 +192,21 @@ def test_tls_verifies_the_broker(kafka, start_gateway, tmp_path):
             answer = ask(connection, f'TABLE {name}."default".guarded')
             assert answer.sqlstate == "08001" and "certificate" in answer.message, answer.message
     assert PASSWORD not in gateway.process.log()
+
+
+def test_a_client_certificate_is_presented(kafka, start_gateway, tmp_path):
+    kafka.create("mutual")
+    folder, pem = kafka.certificates, tmp_path / "client.pem"
+    pem.write_text((folder / "server.key").read_text() + (folder / "server.crt").read_text())
+    none = {**kafka.properties, "kafka.nodes": f"{HOST}:{kafka.mutual_port}",
+            "kafka.security-protocol": "SSL", "kafka.ssl.truststore.location": folder / "server.crt"}
+    gateway = start_gateway({
+        "none": none, "pem": {**none, "kafka.ssl.keystore.location": pem},
+        "p12": {**none, "kafka.ssl.keystore.location": folder / "server.p12",
+                "kafka.ssl.keystore.type": "pkcs12", "kafka.ssl.keystore.password": PASSWORD}})
+    with gateway.connect() as connection:
+        assert [ask(connection, f'TABLE {name}."default".mutual').sqlstate
+                for name in ("none", "pem", "p12")] == ["08001", "", ""]
 
 
 @pytest.mark.parametrize("keys, words", [

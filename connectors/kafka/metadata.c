@@ -30,11 +30,6 @@ static bool search_topics(struct nosql_link *link, void *context, struct error *
 	return kafka_list_topics(kafka_link_of(link), search->arena, &search->topics, err);
 }
 
-static const char *topic_of(const struct description *description)
-{
-	return *description->stored_name ? description->stored_name : description->name;
-}
-
 static bool is_taken(const struct descriptions *tables, const char *schema, const char *name)
 {
 	LIST_EACH(table, tables)
@@ -65,6 +60,16 @@ static bool find_tables(struct kafka_source *source, struct arena *arena, struct
 	return true;
 }
 
+static struct table *add_table(struct arena *arena, const struct description *description,
+			       struct table_list *out)
+{
+	struct table *table = nosql_add_table(arena, out, description->schema, description->name);
+	struct kafka_table *own = ARENA_NEW(arena, struct kafka_table);
+	own->topic = *description->stored_name ? description->stored_name : table->name;
+	table->native = own;
+	return table;
+}
+
 static bool add_fields(struct arena *arena, const struct description *description, bool of_value,
 		       struct table *table, struct kafka_table *own, struct error *err)
 {
@@ -91,9 +96,7 @@ static bool add_columns(const struct kafka_source *source, struct arena *arena,
 			const struct description *description, struct table *table,
 			struct error *err)
 {
-	struct kafka_table *own = ARENA_NEW(arena, struct kafka_table);
-	table->native = own;
-	own->topic = arena_strdup(arena, topic_of(description));
+	struct kafka_table *own = (struct kafka_table *)table->native;
 	if (!add_fields(arena, description, false, table, own, err) ||
 	    !add_fields(arena, description, true, table, own, err))
 		return false;
@@ -135,7 +138,7 @@ bool kafka_describe_tables(struct source *base, struct arena *arena, const char 
 	LIST_EACH(each, &tables) {
 		if (!nosql_is_asked(schema, name, each->schema, each->name))
 			continue;
-		struct table *table = nosql_add_table(arena, out, each->schema, each->name);
+		struct table *table = add_table(arena, each, out);
 		if (!add_columns(source, arena, each, table, err) ||
 		    (name && !estimate_rows(source, arena, table, err)))
 			return false;
@@ -146,7 +149,13 @@ bool kafka_describe_tables(struct source *base, struct arena *arena, const char 
 bool kafka_list_tables(struct source *source, struct arena *arena, const char *schema,
 		       struct table_list *out, struct error *err)
 {
-	return kafka_describe_tables(source, arena, schema, NULL, out, err);
+	struct descriptions tables = { 0 };
+	if (!find_tables(kafka_of(nosql_of(source)), arena, &tables, err))
+		return false;
+	LIST_EACH(each, &tables)
+		if (nosql_is_asked(schema, NULL, each->schema, each->name))
+			add_table(arena, each, out);
+	return true;
 }
 
 bool kafka_list_schemas(struct source *base, struct arena *arena, struct string_list *out,

@@ -1,8 +1,8 @@
 /*
  * connectors/kafka/stream.c: follows a topic.  A position has a word for each partition,
- * NEXT:LAST:DIGEST: the offset to read next, and the offset and a digest of the last
- * message given.  Brokers do not tell a topic from an earlier one of its name, so reading resumes
- * at that last message, to see that it is still the same.
+ * NEXT:LAST:DIGEST: the offset to read next, and the offset and a digest of the last message given;
+ * then "!" if the partition is gone.  Brokers do not tell a topic from an earlier one of its name,
+ * so reading resumes at that last message, to see that it is still the same.
  */
 #define XXH_INLINE_ALL
 #include <stdlib.h>
@@ -18,6 +18,7 @@ struct place {
 	int64_t next;
 	int64_t last; /* -1 if there is none */
 	uint32_t digest;
+	bool is_missing; /* the topic has no such partition, and that has been reported */
 };
 
 struct kafka_stream {
@@ -52,6 +53,8 @@ static bool read_position(struct kafka_stream *stream, struct error *err)
 		struct place place = { strtoll(rest + (*rest == ' '), &rest, 10) };
 		place.last = strtoll(rest + (*rest == ':'), &rest, 10);
 		place.digest = (uint32_t)strtoul(rest + (*rest == ':'), &rest, 16);
+		place.is_missing = *rest == '!';
+		rest += place.is_missing;
 		LIST_PUSH(&stream->arena, &stream->places, place);
 	} while (*rest == ' ');
 	return !*rest || error_set(err, SQLSTATE_DATA_CORRUPTED, "the stored offsets are damaged");
@@ -62,8 +65,9 @@ static const char *write_position(struct stream *base, struct arena *arena)
 	struct kafka_stream *stream = stream_of(base);
 	struct buffer text = { 0 };
 	LIST_EACH(place, &stream->places)
-		buffer_printf(&text, "%s%lld:%lld:%x", text.length ? " " : "",
-			      (long long)place->next, (long long)place->last, place->digest);
+		buffer_printf(&text, "%s%lld:%lld:%x%s", text.length ? " " : "",
+			      (long long)place->next, (long long)place->last, place->digest,
+			      place->is_missing ? "!" : "");
 	return buffer_finish(&text, arena);
 }
 
@@ -112,6 +116,19 @@ static bool resume(struct kafka_stream *stream, int partition, struct error *err
 			  place->last >= start ? place->last : place->next, err);
 }
 
+/* Their places stay, since a broker may only not have heard of them yet. */
+static bool note_missing(struct kafka_stream *stream, struct error *err)
+{
+	for (int i = 0; i < stream->places.count; i++) {
+		struct place *place = &stream->places.items[i];
+		bool is_missing = i >= stream->extent.count;
+		if (is_missing && !place->is_missing && !note_gap(stream, i, true, err))
+			return false;
+		place->is_missing = is_missing;
+	}
+	return true;
+}
+
 /* A partition that was added since is read from its very first offset. */
 static bool start_feed(struct kafka_stream *stream, struct error *err)
 {
@@ -122,9 +139,8 @@ static bool start_feed(struct kafka_stream *stream, struct error *err)
 	if (!kafka_read_extent(&stream->link, &stream->arena, extent, err) ||
 	    !feed_open(&stream->feed, &stream->link, &stream->arena, extent, err))
 		return false;
-	for (; stream->places.count > extent->count; stream->places.count--)
-		if (!note_gap(stream, stream->places.count - 1, true, err))
-			return false;
+	if (!note_missing(stream, err))
+		return false;
 	const int64_t *first = stream->request.starts_at_end ? extent->ends : extent->starts;
 	for (int i = stream->places.count; i < extent->count; i++)
 		LIST_PUSH(&stream->arena, &stream->places,

@@ -8,6 +8,8 @@
 #include "gateway/session/write/writer.h"
 #include "storage/text/reader.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static const struct expr_env defaults;
 
 struct parser {
@@ -104,10 +106,9 @@ static bool fit_text(struct arena *arena, struct type type, struct value *value,
 	       codec_of(type)->fit(&(struct codec_context){ type, &defaults, arena }, value, err);
 }
 
-static bool read_fields(struct parser *parser, struct arena *arena,
+static bool read_fields(struct parser *parser, struct arena *arena, const char *text,
 			const struct stream_message *message, struct error *err)
 {
-	const char *text = text_data(&message->value.text);
 	const struct span *next = parser->spans;
 	LIST_EACH(field, &parser->fields.list) {
 		const struct span *span = field->kind == FIELD_OWN ? next++ : NULL;
@@ -138,6 +139,11 @@ const struct value *parser_read(struct parser *parser, struct arena *arena,
 	const char *text = text_data(&message->value.text);
 	uint32_t size = message->value.null ? 0 : message->value.text.length;
 	bool ok;
+	if (size >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
+		text += strlen(BYTE_ORDER_MARK);
+		size -= strlen(BYTE_ORDER_MARK);
+	}
 	if (message->gap || !size)
 		ok = error_set(err, SQLSTATE_DATA_EXCEPTION, "%s",
 			       message->gap ? message->gap : "the message is empty");
@@ -146,5 +152,5 @@ const struct value *parser_read(struct parser *parser, struct arena *arena,
 	else
 		ok = jsonl_split(&parser->keys, true, text, (struct span){ 0, size }, parser->spans,
 				 err);
-	return ok && read_fields(parser, arena, message, err) ? parser->row : NULL;
+	return ok && read_fields(parser, arena, text, message, err) ? parser->row : NULL;
 }

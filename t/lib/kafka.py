@@ -32,11 +32,15 @@ def java_command():
 
 
 class Kafka:
-    """`port` takes anyone, `login_port` wants SASL, and `tls_port` SASL inside TLS."""
+    """
+    `port` takes anyone, `login_port` wants SASL, `tls_port` SASL inside TLS, and `mutual_port` the
+    broker's own certificate.
+    """
 
     def __init__(self, lab):
         self.lab, self.folder, self.java = lab, lab.folder("kafka"), java_command()
-        self.port, self.login_port, self.tls_port = (lab.free_port() for _ in range(3))
+        self.port, self.login_port, self.tls_port, self.mutual_port = (
+            lab.free_port() for _ in range(4))
         self.properties = {"connector.name": "kafka", "kafka.nodes": f"{HOST}:{self.port}"}
         self.certificates = make_certificates(lab)
         self.settings = self.folder / "broker.properties"
@@ -65,15 +69,19 @@ class Kafka:
         login = ("org.apache.kafka.common.security.plain.PlainLoginModule required "
                  f'user_{USER}="{PASSWORD}";')
         return {"listeners": f"PLAINTEXT://{HOST}:{self.port},SASL_SSL://{HOST}:{self.tls_port},"
-                             f"SASL_PLAINTEXT://{HOST}:{self.login_port}",
+                             f"SASL_PLAINTEXT://{HOST}:{self.login_port},"
+                             f"SSL://{HOST}:{self.mutual_port}",
                 "sasl.enabled.mechanisms": "PLAIN",
                 "listener.name.sasl_plaintext.plain.sasl.jaas.config": login,
                 "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
-                "ssl.keystore.type": "PKCS12", "ssl.keystore.password": PASSWORD,
-                "ssl.keystore.location": self.certificates / "server.p12"}
+                "listener.name.ssl.ssl.client.auth": "required",
+                **{f"ssl.{kind}store.{key}": value for kind in ("key", "trust")
+                   for key, value in [("type", "PKCS12"), ("password", PASSWORD),
+                                      ("location", self.certificates / "server.p12")]}}
 
     def start(self):
-        self.process = self.lab.start([*self.java, "kafka.Kafka", self.settings], self.folder)
+        self.process = self.lab.start([*self.java, "kafka.Kafka", self.settings], self.folder,
+                                      stop_signal=signal.SIGKILL)
         self.process.wait_until(lambda: socket.create_connection((HOST, self.port)))
         self.admin, self.producer = AdminClient(self.client_settings()), self.new_producer()
         wait_until(lambda: self.admin.list_topics(timeout=START_SECONDS).brokers, START_SECONDS)
@@ -81,7 +89,8 @@ class Kafka:
     def stop(self):
         """`start` brings it back, with its topics."""
         self.admin = self.producer = None
-        self.process.stop()
+        self.process.popen.terminate()
+        self.process.popen.wait(START_SECONDS)
 
     def client_settings(self):
         return {"bootstrap.servers": f"{HOST}:{self.port}", "log_level": 0}
