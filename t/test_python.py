@@ -255,8 +255,11 @@ def test_other_conditions_and_limits_still_reach_the_source(served):
         define("half(x int8)", "int8", "return x // 2", "IMMUTABLE"),
         "EXPLAIN SELECT a FROM shop.main.t WHERE half(a) = 1 AND a > 1"))
     assert "WHERE" in plan and "half" not in plan[plan.index("SELECT"):].partition("LIMIT")[0], plan
-    assert served.run(define("early(x int)", "int", "assert x <= 2\nreturn x", "IMMUTABLE"),
-                      "SELECT early(i) FROM generate_series(1, 5000) i LIMIT 2") == [(1,), (2,)]
+    for volatility in "IMMUTABLE", "VOLATILE":
+        served.run(define("early(x int)", "int", "assert x <= 100\nreturn x", volatility))
+        for series, order in ("1, 5000", ""), ("5000, 1, -1", "ORDER BY i"):
+            assert served.run(f"SELECT early(i) FROM generate_series({series}) i {order} "
+                              "OFFSET 98 LIMIT 2") == [(99,), (100,)]
 
 
 def test_many_rows_and_long_values(served):

@@ -1,7 +1,10 @@
 /*
  * planner/rules/push_limit.c: repeats a limit, with its sort if it has one, beneath a union or
- * a cross join, or on the preserved side of an outer join, where a source may then take it.
+ * a cross join, or on the preserved side of an outer join, where a source may then take it.  It
+ * also goes beneath calls of users' functions, which may be slow.
  */
+#include "expr/eval.h"
+#include "expr/function.h"
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
 
@@ -74,6 +77,21 @@ static void cut_arms(struct optimizer *optimizer, struct plan *plan, const struc
 	}
 }
 
+static bool is_external(const struct expr *expr)
+{
+	return expr_effects(expr) & FUNCTION_EXTERNAL;
+}
+
+static void cut_before_calls(struct optimizer *optimizer, struct plan *project,
+			     const struct top *top)
+{
+	struct top own = rewrite_keys(optimizer->arena, top, &project->columns, &project->project);
+	LIST_EACH(key, &own.keys)
+		if (is_external(key->expr) || expr_is_volatile(key->expr))
+			return;
+	project->inputs.items[0] = cut(optimizer, project->inputs.items[0], &own);
+}
+
 /* Each row of the left side gives at least one row, so the first of them give the first rows. */
 static void cut_left_side(struct optimizer *optimizer, struct plan *join, const struct top *top)
 {
@@ -116,6 +134,8 @@ struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
 		return plan;
 	if (input->kind == PLAN_UNION)
 		cut_arms(optimizer, input, &top);
+	else if (input->kind == PLAN_PROJECT && plan_any_expr(input, is_external))
+		cut_before_calls(optimizer, input, &top);
 	else if (is_cross_join(input) && !top.keys.count)
 		cut_both_sides(optimizer, input, &top);
 	else if (input->kind == PLAN_JOIN)
