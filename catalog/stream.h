@@ -7,6 +7,9 @@
 
 #include "catalog/connector.h"
 
+/* Of the options that have a table follow a topic. */
+#define STREAM_OPTION_PREFIX "kafka_"
+
 /* All of it outlives the stream. */
 struct stream_request {
 	const char *topic;

@@ -253,6 +253,11 @@ def test_rights_on_columns_hold_for_their_rollups(lab, start_gateway):
         assert not bob.execute("TABLE system.metadata.rollups").fetchall()
 
 
+def test_a_misspelt_option_is_refused(ours):
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="rollup_NAME"):
+        ours.execute("CREATE TABLE t (k int) WITH (rollups = 'k')")
+
+
 @pytest.mark.parametrize("definition, sqlstate, words", [
     ("", "42601", "ends too soon"), ("country,", "42601", "ends too soon"),
     ("country sum(amount)", "42601", 'at "sum(amount)"'), ('"country', "42601", "syntax error"),

@@ -1,4 +1,6 @@
 /* connectors/store/options.c: a table's options, of which the store's own are lists of columns. */
+#include "catalog/materialized.h"
+#include "catalog/stream.h"
 #include "connectors/store/rollup.h"
 #include "expr/key.h"
 #include "expr/string/identifier.h"
@@ -94,11 +96,29 @@ static bool check_columns(struct stored_table *table, const struct column_option
 	return ok || error_prefix(err, "option \"%s\"", option->name);
 }
 
+/* The gateway checks the values of those that are not the store's own. */
+static bool check_name(const char *name, struct error *err)
+{
+	bool is_known = strchr(name, '.') || rollup_name_in(name) ||
+			!strcmp(name, OPTION_REFRESH_EVERY) ||
+			!strncmp(name, STREAM_OPTION_PREFIX, strlen(STREAM_OPTION_PREFIX));
+	for (size_t i = 0; i < ARRAY_SIZE(column_options); i++)
+		is_known = is_known || !strcmp(name, column_options[i].name);
+	if (is_known)
+		return true;
+	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"", name);
+	return error_hint(err,
+			  "A table of a store takes sort_key, indexes, rollup_NAME and kafka_*.");
+}
+
 bool options_apply(struct stored_table *table, const struct table_options *changes,
 		   struct error *err)
 {
-	LIST_EACH(change, changes)
+	LIST_EACH(change, changes) {
+		if (change->value && !check_name(change->name, err))
+			return false;
 		set_option(table, change->name, change->value);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(column_options); i++)
 		if (table_options_find(changes, column_options[i].name) &&
 		    !check_columns(table, &column_options[i], err))

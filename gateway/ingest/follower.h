@@ -7,7 +7,6 @@
 #include "gateway/ingest/ingest.h"
 #include "storage/text/rows.h"
 
-#define OPTION_PREFIX "kafka_"
 #define TOPIC_OPTION "kafka_topic"
 #define FIELDS_OPTION "kafka_fields"
 /* These two hold a topic's name, a space, and a position in it. */

@@ -273,7 +273,7 @@ bool ingest_amend(const struct ingest_asker *asker, const struct table_change *c
 		return !(value_of(table, TOPIC) || value_of(table, FIELDS)) ||
 		       fields_follow(asker->arena, change, out, err);
 	LIST_EACH(option, &change->options) {
-		if (strncmp(option->name, OPTION_PREFIX, strlen(OPTION_PREFIX)) != 0)
+		if (strncmp(option->name, STREAM_OPTION_PREFIX, strlen(STREAM_OPTION_PREFIX)) != 0)
 			continue;
 		if (!check_value(option, err))
 			return false;
