@@ -298,6 +298,17 @@ def test_views_depend_on_what_they_call(served):
         served.run("DROP FUNCTION tag CASCADE", "TABLE above")
 
 
+def test_a_materialized_view_follows_and_depends_on_its_function(served):
+    assert served.run(define("rate()", "int", "return 1"),
+                      "CREATE MATERIALIZED VIEW rated AS SELECT rate()",
+                      define("rate()", "int", "return 2"), "REFRESH MATERIALIZED VIEW rated",
+                      "TABLE rated") == [(2,)]
+    with pytest.raises(errors.DependentObjectsStillExist):
+        served.run("DROP FUNCTION rate")
+    with pytest.raises(errors.UndefinedTable):
+        served.run("DROP FUNCTION rate CASCADE", "TABLE rated")
+
+
 def test_functions_are_listed(served):
     served.run(define('listed("A" int, text)', "text[]", "pass # $function$", "STABLE STRICT"))
     served.run(served.run("SELECT pg_get_functiondef('listed'::regproc)")[0][0])
