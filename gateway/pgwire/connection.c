@@ -173,10 +173,15 @@ static bool handle_query(struct connection *connection, struct message *message,
 	return true;
 }
 
+/* Where it still can, a failed commit fails the last write: some drivers expect no error here. */
 static bool handle_sync(struct connection *connection, struct message *message, struct error *err)
 {
-	if (!session_finish(connection->session, err))
+	size_t confirmed = connection->channel.out.length - connection->completion_size;
+	if (!session_finish(connection->session, err)) {
+		connection->channel.out.length = confirmed;
 		put_error(connection, NULL, err);
+	}
+	connection->completion_size = 0;
 	connection_put_ready(connection);
 	return true;
 }
@@ -235,6 +240,8 @@ static void dispatch(struct connection *connection, unsigned char type, struct m
 	    (connection->state == CONNECTION_SKIPPING && kind->flow != ENDS_SKIPPING))
 		return;
 	connection->error_text = NULL;
+	if (type != 'S')
+		connection->completion_size = 0;
 	arena_reset(&connection->scratch);
 	if (!message && type == 'B')
 		error_set(&err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
@@ -314,6 +321,7 @@ static void flush(struct connection *connection)
 {
 	struct error err;
 	connection->flush_wanted = false;
+	connection->completion_size = 0;
 	if (!channel_flush(&connection->channel, &connection->lost, &err))
 		connection->state = CONNECTION_ENDED;
 }

@@ -40,6 +40,7 @@ struct connection {
 	const char *error_text;		 /* what an error's location points into */
 	size_t discarding; /* bytes still to come of a message that was refused, or of CopyData */
 	struct buffer set_aside; /* holds the present message, once a COPY has read past it */
+	size_t completion_size;	 /* of the CommandComplete that ends the unsent output; or 0 */
 	bool answered;		 /* this Query message held a statement */
 	bool flush_wanted;
 };

@@ -254,7 +254,9 @@ bool result_send(struct connection *connection, struct portal *portal, uint64_t 
 		if (!rows && portal->copy)
 			begin_copy(connection, portal);
 		if (!batch.count) {
+			size_t before = out->length;
 			put_completion(out, portal, rows);
+			connection->completion_size = portal->written ? out->length - before : 0;
 			return true;
 		}
 		if (!send_batch(connection, portal, &batch, err))

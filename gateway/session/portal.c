@@ -386,7 +386,9 @@ static bool start(struct portal *portal, struct error *err)
 	portal->state = PORTAL_RUNNING;
 	if (!command->keeps_writer && !changes_flush(session, err))
 		return false;
-	return command->run(portal, err) && audit_statement(portal, err) &&
+	return command->run(portal, err) &&
+	       (command->keeps_writer || changes_settle(session, err)) &&
+	       audit_statement(portal, err) &&
 	       (portal->refill || !transaction_ends_with(portal) || changes_commit(session, err));
 }
 

@@ -107,14 +107,18 @@ static bool close_writer(struct changes *changes, bool commit, struct error *err
 	return !writer || table_writer_close(writer, commit, err);
 }
 
-bool changes_flush(struct session *session, struct error *err)
+bool changes_settle(struct session *session, struct error *err)
 {
 	struct changes *changes = &session->transaction.changes;
-	const struct catalog *catalog =
-		changes->writer ? table_writer_catalog(changes->writer) : NULL;
-	if (catalog && !catalog->trunk)
-		return refuse_in_transaction(catalog->name, err);
-	return close_writer(changes, true, err);
+	return !changes->writer || !table_writer_catalog(changes->writer)->trunk ||
+	       close_writer(changes, true, err);
+}
+
+bool changes_flush(struct session *session, struct error *err)
+{
+	struct table_writer *const *writer = &session->transaction.changes.writer;
+	return changes_settle(session, err) &&
+	       (!*writer || refuse_in_transaction(table_writer_catalog(*writer)->name, err));
 }
 
 bool changes_any(const struct changes *changes)

@@ -27,7 +27,9 @@ struct changes_mark {
 
 /* The catalog through which the statement may change this one.  Its names lead there from now. */
 struct catalog *changes_enter(struct portal *portal, struct catalog *catalog, struct error *err);
-/* Before anything that must see them: hands the open writer's rows to their branch. */
+/* If the open writer is a branch's, ends it. */
+bool changes_settle(struct session *session, struct error *err);
+/* The same before anything that must see its rows, so it fails for any other writer. */
 bool changes_flush(struct session *session, struct error *err);
 
 bool changes_any(const struct changes *changes);
