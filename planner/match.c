@@ -370,6 +370,26 @@ static bool pair_passing(struct arena *arena, struct plan *view, struct plan *qu
 	}
 }
 
+static bool same_inputs(struct matcher *matcher, struct plan *view, struct plan *query)
+{
+	bool same = true;
+	for (int i = 0; same && i < view->inputs.count; i++)
+		same = same_rows_by_position(matcher, view->inputs.items[i],
+					     query->inputs.items[i]);
+	return same;
+}
+
+static bool same_recursion(struct matcher *matcher, struct plan *view, struct plan *query)
+{
+	struct matcher inner = *matcher;
+	inner.recursions[0] = view;
+	inner.recursions[1] = query;
+	bool same = view->recursive.distinct == query->recursive.distinct &&
+		    same_inputs(&inner, view, query);
+	matcher->steps = inner.steps;
+	return same;
+}
+
 /* For the nodes whose columns go by position. */
 static bool same_source(struct matcher *matcher, struct plan *view, struct plan *query)
 {
@@ -381,12 +401,16 @@ static bool same_source(struct matcher *matcher, struct plan *view, struct plan 
 		       expr_lists_equal(&view->values.cells, &query->values.cells);
 	case PLAN_SHARED:
 		return same_rows_by_position(matcher, view->shared->plan, query->shared->plan);
+	case PLAN_UNION:
+		return same_inputs(matcher, view, query);
+	case PLAN_RECURSIVE:
+		return same_recursion(matcher, view, query);
+	case PLAN_WORKTABLE:
+		return matcher->recursions[0] &&
+		       view->recursive.id == matcher->recursions[0]->recursive.id &&
+		       query->recursive.id == matcher->recursions[1]->recursive.id;
 	default:
-		for (int i = 0; i < view->inputs.count; i++)
-			if (!same_rows_by_position(matcher, view->inputs.items[i],
-						   query->inputs.items[i]))
-				return false;
-		return view->kind == PLAN_UNION;
+		return false;
 	}
 }
 
@@ -408,7 +432,7 @@ static bool pair_factors(struct matcher *matcher, struct plan *view, struct plan
 		return false;
 	if (view->kind == PLAN_AGGREGATE)
 		return pair_aggregates(matcher, view, query, out);
-	if (!view->inputs.count || view->kind == PLAN_UNION)
+	if (!view->inputs.count || view->kind == PLAN_UNION || view->kind == PLAN_RECURSIVE)
 		return same_source(matcher, view, query) &&
 		       pair_by_position(arena, out, &view->columns, &query->columns);
 	struct match own = { 0 };
@@ -437,7 +461,8 @@ bool match_products(struct matcher *matcher, struct match *match)
 	struct plan *next = match->view.factors.items[match->shared.count];
 	LIST_EACH(factor, &match->query.factors) {
 		struct match attempt = *match;
-		if (is_among(&match->shared, *factor) || !pair_factors(matcher, next, *factor, &attempt))
+		if (is_among(&match->shared, *factor) ||
+		    !pair_factors(matcher, next, *factor, &attempt))
 			continue;
 		LIST_PUSH(arena, &attempt.shared, *factor);
 		if (match_products(matcher, &attempt)) {

@@ -17,8 +17,9 @@ struct product {
 
 struct matcher {
 	struct optimizer *optimizer;
-	int steps; /* that are left; then nothing matches any more */
+	int steps;		/* that are left; then nothing matches any more */
 	struct plan_list spent; /* reads of views, which no second view may make older still */
+	const struct plan *recursions[2]; /* the view's and the query's that are being compared */
 };
 
 /* How a query's product follows from a view's. */

@@ -24,6 +24,8 @@ CORRELATED = ("SELECT id FROM items i WHERE price > (SELECT avg(price) FROM item
 TWICE = ("WITH w AS (SELECT grp, max(day) AS last FROM items GROUP BY 1)"
          " SELECT a.grp, b.last FROM w a JOIN w b ON a.grp < b.grp")
 UNITED = "SELECT name FROM items UNION SELECT label FROM kinds"
+CLIMB = ("WITH RECURSIVE r (n) AS (SELECT 11 UNION SELECT id - 2 FROM items JOIN r ON id = n)"
+         " TABLE r")
 VIEWS = {
     "totals": "SELECT grp, tag, day, count(*) AS c, count(n) AS cn, sum(n) AS sn, min(n) AS low,"
               " max(amount) AS high, sum(amount) AS total, count(amount) AS ca FROM events"
@@ -39,7 +41,7 @@ VIEWS = {
     "timed": "SELECT id FROM items WHERE day < now()",
     "lucky": "SELECT note FROM items WHERE random() < 2",
     "top": TOP, "outside": OUTER, "ranked": RANKED, "correlated": CORRELATED, "twice": TWICE,
-    "united": UNITED,
+    "united": UNITED, "climb": CLIMB,
 }
 # Each query, and the views that answer it.
 CASES = [
@@ -48,6 +50,7 @@ CASES = [
     (VIEWS["lucky"], ""),
     (f"SELECT price FROM ({TOP}) t WHERE id > 1", "top"),
     (TOP.replace("LIMIT 5", "LIMIT 6"), ""),
+    (CLIMB.replace("id - 2", "id - 3"), ""),
     (OUTER + " WHERE k.known IS NULL", "outside"),
     ("SELECT i.id, coalesce(weight, 0) FROM items i LEFT JOIN kinds k ON k.id = i.grp", ""),
     (RANKED.replace("BY price", "BY price DESC"), ""),
