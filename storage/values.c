@@ -44,13 +44,18 @@ bool values_out_of_range(struct type type, struct error *err)
 			 "a value is out of range for type %s", type_info(type)->sql_name);
 }
 
-VECTORIZED bool values_check_range(const int64_t *values, size_t count, int64_t low, int64_t high,
-				   struct type type, struct error *err)
+static VECTORIZED bool all_within(const int64_t *values, size_t count, int64_t low, int64_t high)
 {
 	int64_t outside = 0;
 	for (size_t i = 0; i < count; i++)
 		outside |= (values[i] < low) | (values[i] > high);
-	return !outside || values_out_of_range(type, err);
+	return !outside;
+}
+
+bool values_check_range(const int64_t *values, size_t count, int64_t low, int64_t high,
+				   struct type type, struct error *err)
+{
+	return all_within(values, count, low, high) || values_out_of_range(type, err);
 }
 
 bool values_check_integers(const int64_t *values, size_t count, struct type type, struct error *err)
@@ -64,12 +69,25 @@ bool values_check_integers(const int64_t *values, size_t count, struct type type
 	       values_check_range(values, count, -most - 1, most, type, err);
 }
 
+/* Does nothing, and is false, unless all of them lie from `low` to `high`. */
+static VECTORIZED bool move_usual(int64_t *values, size_t count, int64_t low, int64_t high,
+				  int64_t epoch)
+{
+	if (!all_within(values, count, low, high))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		values[i] -= epoch;
+	return true;
+}
+
 /* The ends of the stored range stand for the infinities, as other programs write them. */
 bool values_to_dates(int64_t *values, size_t count, struct error *err)
 {
+	int64_t first = DATE_FIRST + UNIX_EPOCH_DAYS, last = (int64_t)DATE_END + UNIX_EPOCH_DAYS - 1;
+	if (move_usual(values, count, first, last, UNIX_EPOCH_DAYS))
+		return true;
 	for (size_t i = 0; i < count; i++) {
-		if (LIKELY(values[i] >= DATE_FIRST + UNIX_EPOCH_DAYS &&
-			   values[i] < (int64_t)DATE_END + UNIX_EPOCH_DAYS))
+		if (values[i] >= first && values[i] <= last)
 			values[i] -= UNIX_EPOCH_DAYS;
 		else if (values[i] == -INT32_MAX || values[i] == INT32_MIN)
 			values[i] = DATE_MINUS_INFINITY;
@@ -82,6 +100,9 @@ bool values_to_dates(int64_t *values, size_t count, struct error *err)
 bool values_to_timestamps(int64_t *values, size_t count, int64_t per_second, struct error *err)
 {
 	int64_t factor = MAX(MICROS_PER_SECOND / per_second, 1);
+	if (per_second == MICROS_PER_SECOND &&
+	    move_usual(values, count, TIMESTAMP_FIRST + UNIX_EPOCH_MICROS, INT64_MAX - 1, UNIX_EPOCH_MICROS))
+		return true;
 	for (size_t i = 0; i < count; i++) {
 		int64_t value = values[i];
 		if (UNLIKELY(value == INT64_MAX || value <= -INT64_MAX)) {

@@ -2,6 +2,7 @@
 #include "storage/parquet/parquet.h"
 
 #define MAX_DELTA_BLOCK (1 << 24)
+#define DELTA_STRETCH 256
 
 static uint64_t unpack_long(const uint8_t *packed, size_t position, unsigned width)
 {
@@ -19,6 +20,43 @@ static inline void store_integer(uint8_t *out, size_t width, size_t position, ui
 		memcpy(out + position * width, &stored, sizeof(uint32_t));
 }
 
+/* The integers that deltas have led to. */
+struct sums {
+	uint8_t *next;
+	size_t width;
+	uint64_t last;
+};
+
+static inline void add_narrow(struct sums *sums, size_t width, const uint32_t *steps, size_t count,
+			      uint64_t least)
+{
+	uint64_t value = sums->last;
+	uint8_t *out = sums->next;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		store_integer(out, width, i, value += least + steps[i]);
+	sums->last = value;
+}
+
+/* Takes at most DELTA_STRETCH deltas, of `bits` each above `least`. */
+static void add_deltas(struct sums *sums, const uint8_t *packed, unsigned bits, size_t count,
+		       uint64_t least)
+{
+	uint32_t steps[DELTA_STRETCH];
+	if (bits > 32) {
+		for (size_t i = 0; i < count; i++)
+			store_integer(sums->next, sums->width, i,
+				      sums->last += least + unpack_long(packed, i, bits));
+	} else {
+		unpack_groups(packed, bits, (count + PACKED_GROUP - 1) / PACKED_GROUP, steps);
+		if (sums->width == sizeof(uint64_t))
+			add_narrow(sums, sizeof(uint64_t), steps, count, least);
+		else
+			add_narrow(sums, sizeof(uint32_t), steps, count, least);
+	}
+	sums->next += count * sums->width;
+}
+
 /* DELTA_BINARY_PACKED, to integers of `width` bytes. */
 static bool read_deltas(struct bytes *input, size_t count, size_t width, uint8_t *out)
 {
@@ -27,8 +65,8 @@ static bool read_deltas(struct bytes *input, size_t count, size_t width, uint8_t
 	    !bytes_varint(input, &total) || !bytes_varint(input, &value) || total != count ||
 	    !parts || block > MAX_DELTA_BLOCK || block < parts || block / parts % 8)
 		return false;
-	value = (uint64_t)zigzag_decode(value);
-	store_integer(out, width, 0, value);
+	struct sums sums = { out + width, width, (uint64_t)zigzag_decode(value) };
+	store_integer(out, width, 0, sums.last);
 	for (size_t done = 1, each = block / parts; done < count;) {
 		const uint8_t *widths =
 			bytes_varint(input, &least) ? bytes_take(input, parts) : NULL;
@@ -41,10 +79,10 @@ static bool read_deltas(struct bytes *input, size_t count, size_t width, uint8_t
 				return false;
 			const uint8_t *packed =
 				bytes_take(input, MIN(each * widths[part] / 8, input->size));
-			for (size_t i = 0; i < step; i++) {
-				value += least + unpack_long(packed, i, widths[part]);
-				store_integer(out, width, done++, value);
-			}
+			for (size_t i = 0; i < step; i += DELTA_STRETCH)
+				add_deltas(&sums, packed + i / 8 * widths[part], widths[part],
+					   MIN(step - i, DELTA_STRETCH), least);
+			done += step;
 		}
 	}
 	return true;

@@ -6,6 +6,18 @@
 
 struct leaf;
 
+/* Bits are packed in groups of so many values, the lowest bit first. */
+#define PACKED_GROUP 8
+
+/* These two take at most 32 bits to a value. */
+static inline uint32_t unpack_one(const uint8_t *packed, size_t position, unsigned width)
+{
+	size_t bit = position * width;
+	return (uint32_t)(load_le64(packed + bit / 8) >> bit % 8 & ((UINT64_C(1) << width) - 1));
+}
+
+void unpack_groups(const uint8_t *packed, unsigned width, size_t groups, uint32_t *out);
+
 /* For the hybrid of runs and packed bits. */
 struct rle_decoder {
 	struct bytes input;

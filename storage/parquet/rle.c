@@ -1,52 +1,15 @@
 /* storage/parquet/rle.c: decodes levels and dictionary codes. */
 #include "storage/parquet/encoding.h"
 
-#define GROUP 8
-
-static inline uint32_t unpack_one(const uint8_t *packed, size_t position, unsigned width)
-{
-	size_t bit = position * width;
-	return (uint32_t)(load_le64(packed + bit / 8) >> bit % 8 & ((UINT64_C(1) << width) - 1));
-}
-
-/* With a constant width, every offset and shift in a group is a constant too. */
-static inline __attribute__((always_inline)) void
-unpack_groups_of(const uint8_t *packed, unsigned width, size_t groups, uint32_t *restrict out)
-{
-	for (; groups; groups--, packed += width, out += GROUP) {
-#pragma GCC unroll 8
-		for (size_t i = 0; i < GROUP; i++)
-			out[i] = unpack_one(packed, i, width);
-	}
-}
-
-#define WIDTH(bits)                                          \
-	case bits:                                           \
-		unpack_groups_of(packed, bits, groups, out); \
-		return;
-#define FOUR_WIDTHS(bits) WIDTH(bits) WIDTH((bits) + 1) WIDTH((bits) + 2) WIDTH((bits) + 3)
-
-static void unpack_groups(const uint8_t *packed, unsigned width, size_t groups, uint32_t *out)
-{
-	switch (width) {
-		FOUR_WIDTHS(1)
-		FOUR_WIDTHS(5)
-		FOUR_WIDTHS(9)
-		FOUR_WIDTHS(13)
-	default:
-		unpack_groups_of(packed, width, groups, out);
-	}
-}
-
 static void unpack(const struct rle_decoder *decoder, size_t count, uint32_t *out)
 {
 	size_t first = decoder->position, done = 0;
-	for (; done < count && (first + done) % GROUP; done++)
+	for (; done < count && (first + done) % PACKED_GROUP; done++)
 		out[done] = unpack_one(decoder->packed, first + done, decoder->width);
-	size_t groups = (count - done) / GROUP;
-	unpack_groups(decoder->packed + (first + done) / GROUP * decoder->width, decoder->width,
+	size_t groups = (count - done) / PACKED_GROUP;
+	unpack_groups(decoder->packed + (first + done) / PACKED_GROUP * decoder->width, decoder->width,
 		      groups, out + done);
-	for (done += groups * GROUP; done < count; done++)
+	for (done += groups * PACKED_GROUP; done < count; done++)
 		out[done] = unpack_one(decoder->packed, first + done, decoder->width);
 }
 
@@ -61,7 +24,7 @@ static bool start_run(struct rle_decoder *decoder)
 	if (header & 1) {
 		/* Some writers leave out the unused end of the last group. */
 		size_t size = MIN(decoder->left * decoder->width, decoder->input.size);
-		decoder->left = decoder->width ? size * 8 / decoder->width : decoder->left * GROUP;
+		decoder->left = decoder->width ? size * 8 / decoder->width : decoder->left * PACKED_GROUP;
 		decoder->packed = bytes_take(&decoder->input, size);
 		return true;
 	}

@@ -8,6 +8,7 @@
 #define PAGE_ENTRIES 16384
 #define PAGE_BYTES (256 << 10)
 #define DICTIONARY_BYTES (1 << 20)
+#define DICTIONARY_SLACK 5 /* a fifth */
 #define ZSTD_LEVEL 1
 /* Expanding costs every reader time, so a chunk is compressed only if that leaves this share. */
 #define COMPRESSED_PERCENT 70
@@ -47,7 +48,7 @@ static unsigned code_width(const struct dictionary *dictionary)
 	return MAX(bit_width(dictionary->distinct.count - 1), 1);
 }
 
-/* The smallest. */
+/* The smallest, unless a dictionary comes close: its rows can be decoded one by one. */
 static enum parquet_encoding choose_encoding(struct chunk_writer *writer)
 {
 	const struct stored_form *form = writer->form;
@@ -57,8 +58,8 @@ static enum parquet_encoding choose_encoding(struct chunk_writer *writer)
 	size_t plain = plain_size(form, values);
 	size_t deltas = form->physical <= PHYSICAL_INT64
 				? deltas_size(values->words, values->count, form->width)
-				: SIZE_MAX;
-	size_t best = MIN(plain, deltas);
+				: plain;
+	size_t best = MIN(plain, deltas + deltas / DICTIONARY_SLACK);
 	size_t most = MIN(MIN(values->count / 2, PARQUET_GROUP_ROWS), best / sizeof(uint32_t));
 	if (most && dictionary_build(writer->encoder->scratch, values, most, &writer->dictionary)) {
 		size_t size = plain_size(form, &writer->dictionary.distinct);

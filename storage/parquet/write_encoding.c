@@ -1,7 +1,6 @@
 /* storage/parquet/write_encoding.c: the encodings that the writer uses. */
 #include "storage/parquet/writing.h"
 
-#define GROUP 8
 /* A run of one value interrupts packed ones only if it is this long, which keeps decoding fast. */
 #define LEAST_RUN 32
 #define DELTA_PART 128
@@ -43,7 +42,7 @@ static struct packer packer_open(struct buffer *out, size_t size)
 
 static void put_packed(const uint32_t *values, size_t count, unsigned width, struct buffer *out)
 {
-	size_t groups = (count + GROUP - 1) / GROUP;
+	size_t groups = (count + PACKED_GROUP - 1) / PACKED_GROUP;
 	if (!count)
 		return;
 	varint_put(out, groups << 1 | 1);
@@ -67,7 +66,7 @@ void rle_write(const uint32_t *values, size_t count, unsigned width, struct buff
 		while (at + run < count && values[at + run] == values[at])
 			run++;
 		if (run < LEAST_RUN && run < count) {
-			at += GROUP;
+			at += PACKED_GROUP;
 			continue;
 		}
 		put_packed(values + written, at - written, width, out);
