@@ -68,6 +68,7 @@ LAYOUTS = {
                 for t in TABLES},
     "lake": {t: "lake.tpch" for t in TABLES},
     "orc": {t: "lake.orc" for t in TABLES},
+    "store": {t: "store.tpch" for t in TABLES},
 }
 PRIMARY = {t: next(iter(c)) for t, c in TABLES.items()} | {
     "lineitem": "l_orderkey, l_linenumber", "partsupp": "ps_partkey, ps_suppkey"}
@@ -154,6 +155,7 @@ class Stack:
         self.java = TRINO / "bin/java"
         self.trino_home = TRINO / "opt/trino-server"
         self.duckdb_python = self.work / "env/duckdb/bin/python"
+        self.arrow_python = TRINO.with_name("arrow") / "bin/python"
         self.lake = self.work / "lake/tpch"
         self.db = self.work / "db"
 
@@ -208,11 +210,12 @@ class Stack:
             call("apt-get", "update")
             call("apt-get", "install", "-y", "--no-install-recommends", *missing,
                  env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
-        if self.java.exists() and self.duckdb_python.exists():
+        if all(path.exists() for path in (self.java, self.duckdb_python, self.arrow_python)):
             return
         tool = shutil.which("micromamba") or sys.exit("micromamba is needed on PATH")
-        log("installing Trino and DuckDB ...")
-        call("bash", "-ec", ". tools/setup.sh; install_servers trino", cwd=ROOT)
+        log("installing Trino, pyarrow and DuckDB ...")
+        call("bash", "-ec", ". tools/setup.sh; install_servers trino; install_servers arrow",
+             cwd=ROOT)
         if not self.duckdb_python.exists():
             call(tool, "create", "-y", "-p", self.work / "env/duckdb", "-c", "conda-forge", DUCKDB)
 
@@ -332,6 +335,7 @@ class Stack:
     def start_ferryql(self, program: Path, ready: Callable[[], bool],
                       etc: Path | None = None) -> None:
         port = self.ports["ferryql"]
+        write_properties(self.work / "catalog/store.properties", {"connector.name": "store"})
         self.spawn("ferryql", [program, "serve", "--trust", "--etc", etc or self.work, "--data",
                                self.work / "ferryql", "--port", port, "--http-port", port + 1],
                    ready, pause=0.001)

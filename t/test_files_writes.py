@@ -89,11 +89,13 @@ def test_values_and_types_read_back(lake, form, kind):
 
 
 def test_arrow_reads_the_same_rows(lake):
-    lake.execute("""CREATE TABLE s.wide AS SELECT n, n % 3 = 0 AS flag, (n % 99)::smallint AS small,
-        n::bigint * n * 7919 % 1000003 - 9 AS scattered, (n * 2654435761 % 4294967296 - 2147483648)::int AS i,
-        CASE WHEN n % 7 > 0 THEN n / 1000 END AS runs, n / 7::float8 AS ratio, (n % 5)::real AS single,
+    lake.execute("""CREATE TABLE s.wide AS SELECT n, n % 3 = 0 AS flag,
+        (n % 99)::smallint AS small, n::bigint * n * 7919 % 1000003 - 9 AS scattered,
+        (n * 2654435761 % 4294967296 - 2147483648)::int AS i, (n % 5)::real AS single,
+        CASE WHEN n % 7 > 0 THEN n / 1000 END AS runs, n / 7::float8 AS ratio,
         (n / 100.0)::numeric(7,2) AS price, n * -1.25 AS open, (-n * 1e20)::numeric(30,1) AS vast,
-        CASE WHEN n < 69000 THEN 1 ELSE 1e30 END AS late, nullif('port ' || n % 9, 'port 0') AS port,
+        CASE WHEN n < 69000 THEN 1 ELSE 1e30 END AS late,
+        nullif('port ' || n % 9, 'port 0') AS port,
         md5(n::text) AS hash, md5(n::text)::uuid AS id, md5(n::text)::bytea AS bytes,
         date '1999-01-01' + n % 900 AS day, time '00:00' + n * interval '1 second' AS clock,
         timestamp '1969-12-31' + n * interval '1.5 second' AS moment,

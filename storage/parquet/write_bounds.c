@@ -85,7 +85,7 @@ void chunk_set_bounds(struct arena *arena, const struct stored_form *form,
 		      const struct chunk_values *values, struct written_chunk *chunk)
 {
 	int64_t bounds[2] = { 0 };
-	if (!values->count || form->is_spelled || form->logical == LOGICAL_INTERVAL)
+	if (!values->count || form->is_spelled)
 		return;
 	if (values->texts) {
 		bound_texts(arena, form, values, chunk);

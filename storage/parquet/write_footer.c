@@ -15,7 +15,6 @@ enum converted_type {
 	CONVERTED_TIMESTAMP_MICROS = 10,
 	CONVERTED_INT_16 = 16,
 	CONVERTED_JSON = 19,
-	CONVERTED_INTERVAL = 21,
 };
 
 static const enum converted_type converted_types[] = {
@@ -26,7 +25,6 @@ static const enum converted_type converted_types[] = {
 	[LOGICAL_DATE] = CONVERTED_DATE,
 	[LOGICAL_TIME] = CONVERTED_TIME_MICROS,
 	[LOGICAL_TIMESTAMP] = CONVERTED_TIMESTAMP_MICROS,
-	[LOGICAL_INTERVAL] = CONVERTED_INTERVAL,
 	[LOGICAL_INTEGER] = CONVERTED_INT_16,
 	[LOGICAL_JSON] = CONVERTED_JSON,
 	[LOGICAL_UUID] = CONVERTED_NONE,
@@ -72,7 +70,7 @@ static void put_element(struct compact_writer *thrift, const struct parquet_colu
 	}
 	if (column->field_id)
 		compact_put_int(thrift, 9, THRIFT_I32, column->field_id);
-	if (form->logical && form->logical != LOGICAL_INTERVAL)
+	if (form->logical)
 		put_logical(thrift, form, type_element(column->type).id == TYPE_TIMESTAMPTZ);
 	compact_end(thrift);
 }

@@ -9,12 +9,12 @@
 #include "storage/parquet/writing.h"
 
 #define INT32_DIGITS 9
-#define INTERVAL_SIZE 12
 
 static const struct stored_form spelled = { .is_spelled = true,
 					    .physical = PHYSICAL_BYTE_ARRAY,
 					    .logical = LOGICAL_STRING };
 
+/* Parquet's INTERVAL has no sign and no microseconds, and Spark and Arrow cannot read it. */
 static const struct native_form {
 	enum physical_type physical;
 	enum logical_kind logical;
@@ -33,7 +33,6 @@ static const struct native_form {
 	[TYPE_DATE] = { PHYSICAL_INT32, LOGICAL_DATE, 4 },
 	[TYPE_TIME] = { PHYSICAL_INT64, LOGICAL_TIME, 8 },
 	[TYPE_TIMESTAMP... TYPE_TIMESTAMPTZ] = { PHYSICAL_INT64, LOGICAL_TIMESTAMP, 8 },
-	[TYPE_INTERVAL] = { PHYSICAL_FIXED, LOGICAL_INTERVAL, INTERVAL_SIZE },
 	[TYPE_UUID] = { PHYSICAL_FIXED, LOGICAL_UUID, 16 },
 	[TYPE_JSON... TYPE_JSONB] = { PHYSICAL_BYTE_ARRAY, LOGICAL_JSON },
 };
@@ -102,14 +101,8 @@ static struct stored_form widen_decimal(struct stored_form form, const struct ve
 					    : decimal_form(NUMERIC_WIDE_DIGITS, form.scale);
 }
 
-static bool time_fits(enum logical_kind kind, const void *values, size_t slot)
+static bool time_fits(enum logical_kind kind, int64_t value)
 {
-	if (kind == LOGICAL_INTERVAL) {
-		const struct interval *span = (const struct interval *)values + slot;
-		return span->months >= 0 && span->days >= 0 && span->microseconds >= 0 &&
-		       span->microseconds % 1000 == 0 && span->microseconds / 1000 <= UINT32_MAX;
-	}
-	int64_t value = ((const int64_t *)values)[slot];
 	return kind == LOGICAL_TIME
 		       ? value < MICROS_PER_DAY
 		       : value < INT64_MAX - UNIX_EPOCH_MICROS || value == TIMESTAMP_INFINITY;
@@ -119,10 +112,11 @@ static struct stored_form widen(struct stored_form form, const struct vector *ve
 {
 	if (form.logical == LOGICAL_DECIMAL)
 		return widen_decimal(form, vector, count);
-	if (form.logical < LOGICAL_TIME || form.logical > LOGICAL_INTERVAL)
+	if (form.logical != LOGICAL_TIME && form.logical != LOGICAL_TIMESTAMP)
 		return form;
 	for (size_t i = 0; i < count; i++)
-		if (!vector_is_null(vector, i) && !time_fits(form.logical, vector->values, i))
+		if (!vector_is_null(vector, i) &&
+		    !time_fits(form.logical, ((const int64_t *)vector->values)[i]))
 			return spelled;
 	return form;
 }
@@ -223,18 +217,11 @@ static void lower_words(const struct stored_form *form, const struct vector *vec
 		lower_times(out, count, TIMESTAMP_INFINITY, UNIX_EPOCH_MICROS);
 }
 
-static struct text lower_fixed(struct arena *arena, const struct stored_form *form,
-			       const struct value *value)
+static struct text lower_wide(struct arena *arena, int128 coefficient)
 {
-	if (form->logical == LOGICAL_DECIMAL) {
-		uint64_t halves[] = { htobe64((uint64_t)(value->numeric.small >> 64)),
-				      htobe64((uint64_t)value->numeric.small) };
-		return text_copy(arena, (const char *)halves, sizeof(halves));
-	}
-	uint32_t parts[] = { htole32((uint32_t)value->interval.months),
-			     htole32((uint32_t)value->interval.days),
-			     htole32((uint32_t)(value->interval.microseconds / 1000)) };
-	return text_copy(arena, (const char *)parts, sizeof(parts));
+	uint64_t halves[] = { htobe64((uint64_t)(coefficient >> 64)),
+			      htobe64((uint64_t)coefficient) };
+	return text_copy(arena, (const char *)halves, sizeof(halves));
 }
 
 /* None of the rows is NULL. */
@@ -254,10 +241,8 @@ static bool lower_values(struct arena *arena, const struct stored_form *form,
 		out->texts = vector_flatten(arena, vector, out->count).values;
 	} else {
 		out->texts = arena_alloc(arena, out->count * sizeof(*out->texts));
-		for (size_t i = 0; i < out->count; i++) {
-			struct value value = vector_get(vector, i);
-			out->texts[i] = lower_fixed(arena, form, &value);
-		}
+		for (size_t i = 0; i < out->count; i++)
+			out->texts[i] = lower_wide(arena, vector_get(vector, i).numeric.small);
 	}
 	return true;
 }
