@@ -141,9 +141,9 @@ static void freeze(struct source *source, struct reader *snapshot)
 	own(source)->kind->writes->freeze(own(source)->store, snapshot);
 }
 
-static bool merge(struct source *source, struct error *err)
+static bool merge(struct source *source, struct interrupt *interrupt, struct error *err)
 {
-	return own(source)->kind->writes->merge(own(source)->store, err);
+	return own(source)->kind->writes->merge(own(source)->store, interrupt, err);
 }
 
 static int mark(struct source *source)

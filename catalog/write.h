@@ -33,6 +33,9 @@ struct write_request {
 	struct read_options work; /* its budget, interrupt and tag */
 };
 
+/* A copy that borrows nothing. */
+struct table_options table_options_copy(struct arena *arena, const struct table_options *options);
+
 /* Used by one thread at a time. */
 struct writer {
 	struct source *source;
@@ -94,7 +97,7 @@ struct write_calls {
 	 */
 	void (*freeze)(struct source *branch, struct reader *snapshot);
 	/* Fails with 40001 if others have made changes that these cannot follow. */
-	bool (*merge)(struct source *branch, struct error *err);
+	bool (*merge)(struct source *branch, struct interrupt *interrupt, struct error *err);
 	/* For savepoints: how far the branch has come, and going back there. */
 	int (*mark)(struct source *branch);
 	void (*rewind)(struct source *branch, int mark);

@@ -72,7 +72,8 @@ struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
 		*options = (struct read_options){ -1, &set->budget, &set->interrupt, tag };
 		found = source->connector->begin(source, options, err);
 		if (found)
-			LIST_PUSH(&set->arena, &set->readers, (struct shared_reader){ source, found });
+			LIST_PUSH(&set->arena, &set->readers,
+				  (struct shared_reader){ source, found });
 		set->sources_held = statement->sources_held;
 		count_held(set->sources_held, found != NULL);
 	}
@@ -80,12 +81,18 @@ struct reader *reader_set_borrow(struct reader_set *set, struct source *source,
 	return found;
 }
 
+/* A branch gets a reader for each statement, which must see the writes before it. */
+static bool borrows_reader(const struct channel *channel)
+{
+	return channel->execution->options.readers && !catalog_is_private(channel->catalog);
+}
+
 static struct reader *begin_reader(struct channel *channel, struct error *err)
 {
 	const struct execution *execution = channel->execution;
 	const struct execution_options *statement = &execution->options;
 	struct source *source = channel->catalog->source;
-	if (statement->readers && !catalog_is_private(channel->catalog))
+	if (borrows_reader(channel))
 		return reader_set_borrow(statement->readers, source, statement, err);
 	struct read_options options = { channel->scans.count, statement->budget,
 					&channel->interrupt, statement->tag };
@@ -215,7 +222,7 @@ static void run_cancel(struct task *task)
 void channel_review(struct channel *channel)
 {
 	struct run *run = &channel->execution->run;
-	if (channel->wanted || channel->execution->options.readers)
+	if (channel->wanted || borrows_reader(channel))
 		return;
 	if (!is_in_use(channel)) {
 		if (channel->state == CHANNEL_BEGUN)

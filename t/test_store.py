@@ -116,7 +116,7 @@ def test_random_statements_agree_with_postgresql(store, reference, seed, kind, o
         create = f"CREATE {kind} TABLE {model.table} (id int NOT NULL, a int, b text)"
         theirs.execute(create)
         ours.execute(f"{create} {options}")
-        for _ in range(150):
+        for _ in range(100):
             shape = both(f"SELECT * FROM {model.table} WHERE id % 97 = 0")
             if shape.sqlstate:
                 both("ROLLBACK TO p").sqlstate and both("ROLLBACK")

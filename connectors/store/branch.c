@@ -57,7 +57,7 @@ static bool update_view(struct branch *branch, const struct store_state *base, s
 	struct draft draft;
 	bool ok = draft_make(&draft, &scratch, branch->view ? branch->view : base,
 			     branch->edits.items + branch->applied,
-			     branch->edits.count - branch->applied, err);
+			     branch->edits.count - branch->applied, false, err);
 	arena_release(&scratch);
 	if (!ok)
 		return false;
@@ -136,13 +136,13 @@ bool source_edit(struct store_source *source, const struct edit *edit, struct in
 	return ok;
 }
 
-bool branch_merge(struct source *source, struct error *err)
+bool branch_merge(struct source *source, struct interrupt *interrupt, struct error *err)
 {
 	struct branch *branch = store_source_of(source)->branch;
 	struct store *store = branch->source.store;
 	pthread_mutex_lock(&branch->lock);
 	bool ok = !branch->edits.count ||
-		  store_commit(store, branch->edits.items, branch->edits.count, NULL, err);
+		  store_commit(store, branch->edits.items, branch->edits.count, interrupt, err);
 	branch->edits.count = branch->claimed.count = 0;
 	branch->frozen = NULL;
 	forget_view(branch);

@@ -205,7 +205,7 @@ static bool commit(struct store *store, const struct edit *edits, int count, boo
 {
 	struct arena arena = { 0 };
 	struct draft draft;
-	bool ok = draft_make(&draft, &arena, store->current, edits, count, err);
+	bool ok = draft_make(&draft, &arena, store->current, edits, count, true, err);
 	if (ok) {
 		draft.state->generation++;
 		ok = save(store, &draft, is_in_doubt, err);

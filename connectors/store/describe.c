@@ -45,7 +45,7 @@ struct table *store_describe(struct arena *arena, const struct stored_table *sto
 		.name = arena_strdup(arena, stored->name),
 		/* Small tables come in the order of their inserts, as in PostgreSQL. */
 		.has_row_order = total.rows <= PARQUET_GROUP_ROWS,
-		.options = options_copy(arena, &stored->options),
+		.options = table_options_copy(arena, &stored->options),
 		.statistics = { (double)total.rows, (double)total.bytes },
 		.traits = traits_of(stored),
 		.native = arena_copy(arena, &stored->id, sizeof(stored->id)),

@@ -24,8 +24,8 @@ struct edit edit_copy(struct arena *arena, const struct edit *edit)
 	copy.added = copy.removed = (struct segment_list){ 0 };
 	LIST_APPEND(arena, &copy.added, &edit->added);
 	LIST_APPEND(arena, &copy.removed, &edit->removed);
-	copy.options = options_copy(arena, &edit->options);
-	copy.expected = options_copy(arena, &edit->expected);
+	copy.options = table_options_copy(arena, &edit->options);
+	copy.expected = table_options_copy(arena, &edit->expected);
 	copy.name = text_copy_or_null(arena, edit->name);
 	copy.column.name = text_copy_or_null(arena, edit->column.name);
 	copy.index = stored_index_copy(arena, edit->index);
@@ -344,7 +344,7 @@ static bool apply(struct editor *editor)
 }
 
 bool draft_make(struct draft *draft, struct arena *arena, const struct store_state *before,
-		const struct edit *edits, int count, struct error *err)
+		const struct edit *edits, int count, bool is_final, struct error *err)
 {
 	struct store_state *state = state_new();
 	struct arena *home = &state->home->arena;
@@ -354,7 +354,8 @@ bool draft_make(struct draft *draft, struct arena *arena, const struct store_sta
 		LIST_PUSH(home, &state->schemas, arena_strdup(home, *schema));
 	LIST_APPEND(home, &state->tables, &before->tables);
 	for (int i = 0; i < count; i++) {
-		if (!apply(&(struct editor){ draft, &edits[i], NULL, i == count - 1, err })) {
+		if (!apply(&(struct editor){ draft, &edits[i], NULL, is_final && i == count - 1,
+					     err })) {
 			shared_drop(state->home);
 			return false;
 		}

@@ -26,16 +26,6 @@ static const struct column_option {
 	{ INDEXES_OPTION, index_check_column },
 };
 
-struct table_options options_copy(struct arena *arena, const struct table_options *options)
-{
-	struct table_options copy = { 0 };
-	LIST_EACH(option, options)
-		LIST_PUSH(arena, &copy,
-			  (struct table_option){ arena_strdup(arena, option->name),
-						 text_copy_or_null(arena, option->value) });
-	return copy;
-}
-
 static void set_option(struct stored_table *table, const char *name, const char *value)
 {
 	struct arena *arena = &table->home->arena;

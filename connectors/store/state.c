@@ -35,7 +35,7 @@ struct stored_table *stored_table_copy(const struct stored_table *table)
 				       arena_strdup(arena, table->name),
 				       arena_strdup(arena, table->folder),
 				       table->shape,
-				       .options = options_copy(arena, &table->options) };
+				       .options = table_options_copy(arena, &table->options) };
 	LIST_APPEND(arena, &copy->columns, &table->columns);
 	LIST_EACH(column, &copy->columns)
 		column->name = arena_strdup(arena, column->name);

@@ -137,16 +137,18 @@ int stored_table_width(const struct stored_table *table);
 /* The rows and bytes of them all. */
 struct segment segments_total(const struct segment_list *segments);
 
-/* edit.c.  Fails with 40001 if an edit no longer fits.  The caller holds the new state. */
+/*
+ * edit.c.  Fails with 40001 if an edit no longer fits.  If it `is_final`, no further edits will be
+ * made for the new state, which the caller holds.
+ */
 bool draft_make(struct draft *draft, struct arena *arena, const struct store_state *before,
-		const struct edit *edits, int count, struct error *err);
+		const struct edit *edits, int count, bool is_final, struct error *err);
 /* For a table that nobody else has yet, in its present shape. */
 bool stored_column_add(struct stored_table *table, struct stored_column column, struct error *err);
 /* A copy that borrows nothing. */
 struct edit edit_copy(struct arena *arena, const struct edit *edit);
 
 /* options.c */
-struct table_options options_copy(struct arena *arena, const struct table_options *options);
 /* Sets or removes each of `changes` in a table that nobody else has yet, and checks them. */
 bool options_apply(struct stored_table *table, const struct table_options *changes,
 		   struct error *err);

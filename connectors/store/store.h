@@ -267,7 +267,7 @@ bool source_edit(struct store_source *source, const struct edit *edit, struct in
 
 struct source *branch_open(struct source *trunk, struct error *err);
 void branch_freeze(struct source *source, struct reader *snapshot);
-bool branch_merge(struct source *source, struct error *err);
+bool branch_merge(struct source *source, struct interrupt *interrupt, struct error *err);
 int branch_mark(struct source *source);
 void branch_rewind(struct source *source, int mark);
 void branch_close(struct branch *branch);

@@ -156,7 +156,7 @@ bool handle_upload(struct exchange *exchange, struct error *err)
 		   error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
 			     "this login has %d temporary tables; remove one first", others)) &&
 		  write_table(&upload, branch, err) &&
-		  branch->source->connector->writes->merge(branch->source, err);
+		  branch->source->connector->writes->merge(branch->source, NULL, err);
 	metadata_forget(tables);
 	catalog_drop(branch);
 	return ok && reply(&upload, err);

@@ -180,7 +180,7 @@ bool delivery_commit(struct delivery *delivery, struct arena *arena, struct erro
 		  outlet_begin(&rejects, branch, delivery->interrupt, err) &&
 		  add_messages(delivery, arena, &rows, &rejects, err);
 	ok = outlet_end(&rejects, outlet_end(&rows, ok, err), err) &&
-	     connector->writes->merge(branch, err);
+	     connector->writes->merge(branch, delivery->interrupt, err);
 	connector->close(branch);
 	if (ok && rejects.request.kind == WRITE_CREATE)
 		metadata_forget(delivery->store);

@@ -178,7 +178,7 @@ bool changes_commit(struct session *session, struct error *err)
 		struct catalog *branch = changes->branches[kind];
 		if (!branch)
 			continue;
-		bool merged = calls_of(branch)->merge(branch->source, err);
+		bool merged = calls_of(branch)->merge(branch->source, &session->interrupt, err);
 		metadata_forget(branch->trunk);
 		if (!merged)
 			return catalog_error(branch, err);

@@ -80,17 +80,6 @@ bool column_assign(struct arena *arena, const struct expr_env *env, const struct
 	return cast_fit(arena, env, column->type, values, count, err);
 }
 
-static struct table_options copy_options(struct arena *arena, const struct table_options *options)
-{
-	struct table_options copy = { 0 };
-	LIST_EACH(option, options)
-		LIST_PUSH(arena, &copy,
-			  (struct table_option){ arena_strdup(arena, option->name),
-						 option->value ? arena_strdup(arena, option->value)
-							       : NULL });
-	return copy;
-}
-
 static const struct table *keep_table(struct arena *arena, const struct table *table)
 {
 	if (table->cached) {
@@ -131,8 +120,8 @@ static struct table_writer *writer_new(struct session *session, const struct wri
 	*request = *given;
 	request->table = keep_table(&arena, given->table);
 	LIST_DETACH(&arena, &request->columns);
-	request->options = copy_options(&arena, &given->options);
-	request->expected = copy_options(&arena, &given->expected);
+	request->options = table_options_copy(&arena, &given->options);
+	request->expected = table_options_copy(&arena, &given->expected);
 	request->env = &writer->env;
 	request->work =
 		(struct read_options){ 0, &writer->budget, &session->interrupt, writer->tag };
