@@ -269,10 +269,11 @@ def test_a_materialized_view_follows_no_topic(kafka, shared):
 
 def test_following_needs_the_right_to_read_the_topic(kafka, lab, start_gateway):
     data = lab.folder("data")
-    run_ferryql("user", "add", "bob", "--data", data, input="x", check=True)
+    for user in "bob", "eve":
+        run_ferryql("user", "add", user, "--data", data, input="x", check=True)
     gateway = start_gateway(catalogs(kafka), args=(), data=data)
     (gateway.etc / "access.sql").write_text(
-        'GRANT SELECT, CREATE, INSERT, DELETE ON store TO bob; '
+        'GRANT SELECT, CREATE, INSERT, DELETE ON store TO bob, eve; '
         'GRANT SELECT ON events."default".granted TO bob; '
         'GRANT SELECT (_key) ON events."default".withheld TO bob;')
     for topic in "granted", "withheld":
@@ -287,3 +288,7 @@ def test_following_needs_the_right_to_read_the_topic(kafka, lab, start_gateway):
         bob.execute("CREATE TABLE other (n int)")
         with pytest.raises(psycopg.Error, match="columns of rejects"):
             bob.execute("ALTER TABLE mine SET (kafka_rejects = 'other')")
+        bob.execute("ALTER TABLE mine ADD m int")
+    with gateway.connect("store", user="eve", password="x") as eve:
+        with pytest.raises(psycopg.errors.InsufficientPrivilege, match="topic"):
+            eve.execute("ALTER TABLE mine ADD _key text")

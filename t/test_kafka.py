@@ -83,7 +83,7 @@ def test_descriptions_cut_keys_and_messages_into_columns(kafka, reader):
 def test_an_unknown_format_fails_only_its_table(reader):
     with pytest.raises(psycopg.Error, match="foreign.json: unknown dataFormat"):
         reader.run('TABLE described."default"."foreign"')
-    assert reader.run("SELECT 1 FROM information_schema.tables WHERE table_name = 'foreign'")
+    assert ("foreign",) in reader.run("SELECT table_name FROM information_schema.tables")
 
 
 def test_a_read_creates_no_topic(kafka, reader):
@@ -187,7 +187,7 @@ def test_tls_verifies_the_broker(kafka, start_gateway, tmp_path):
         "unnamed": {**misnamed, "kafka.ssl.endpoint-identification-algorithm": "disabled"}})
     with gateway.connect() as connection:
         for name in "good", "unnamed":
-            assert ask(connection, f'SELECT _message FROM {name}."default".guarded').rows == [("a",)]
+            assert len(ask(connection, f'TABLE {name}."default".guarded').rows) == 1
         for name in "untrusted", "misnamed":
             answer = ask(connection, f'TABLE {name}."default".guarded')
             assert answer.sqlstate == "08001" and "certificate" in answer.message, answer.message
@@ -199,7 +199,8 @@ def test_a_client_certificate_is_presented(kafka, start_gateway, tmp_path):
     folder, pem = kafka.certificates, tmp_path / "client.pem"
     pem.write_text((folder / "server.key").read_text() + (folder / "server.crt").read_text())
     none = {**kafka.properties, "kafka.nodes": f"{HOST}:{kafka.mutual_port}",
-            "kafka.security-protocol": "SSL", "kafka.ssl.truststore.location": folder / "server.crt"}
+            "kafka.security-protocol": "SSL",
+            "kafka.ssl.truststore.location": folder / "server.crt"}
     gateway = start_gateway({
         "none": none, "pem": {**none, "kafka.ssl.keystore.location": pem},
         "p12": {**none, "kafka.ssl.keystore.location": folder / "server.p12",

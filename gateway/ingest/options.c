@@ -261,6 +261,18 @@ static void keep_rejects(struct arena *arena, const struct table *table, struct 
 						 name_rejects(arena, table->name) });
 }
 
+/* A new column shows more of each message.  A right in the whole catalog needs no broker. */
+static bool check_new_column(const struct ingest_asker *asker, const struct table *table,
+			     struct error *err)
+{
+	struct subscription subscription;
+	return !value_of(table, TOPIC) ||
+	       rights_cover(asker->rights, RIGHT_SELECT,
+			    (struct object_name){ value_of(table, CATALOG) }) ||
+	       (subscription_read(asker->catalogs, asker->arena, table, &subscription, err) &&
+		check_topic(asker, &subscription, err));
+}
+
 bool ingest_amend(const struct ingest_asker *asker, const struct table_change *change,
 		  struct table_options *out, struct error *err)
 {
@@ -268,6 +280,8 @@ bool ingest_amend(const struct ingest_asker *asker, const struct table_change *c
 	bool has_any = false;
 	if (change->kind == CHANGE_RENAME_TABLE && value_of(table, TOPIC))
 		keep_rejects(asker->arena, table, out);
+	if (change->kind == CHANGE_ADD_COLUMN && !check_new_column(asker, table, err))
+		return false;
 	if (change->kind == CHANGE_ADD_COLUMN || change->kind == CHANGE_DROP_COLUMN ||
 	    change->kind == CHANGE_RENAME_COLUMN)
 		return !(value_of(table, TOPIC) || value_of(table, FIELDS)) ||

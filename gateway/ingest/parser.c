@@ -8,8 +8,6 @@
 #include "gateway/session/write/writer.h"
 #include "storage/text/reader.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static const struct expr_env defaults;
 
 struct parser {
@@ -138,12 +136,10 @@ const struct value *parser_read(struct parser *parser, struct arena *arena,
 {
 	const char *text = text_data(&message->value.text);
 	uint32_t size = message->value.null ? 0 : message->value.text.length;
+	size_t mark = text_mark_size(text, size);
+	text += mark;
+	size -= mark;
 	bool ok;
-	if (size >= strlen(BYTE_ORDER_MARK) &&
-	    !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
-		text += strlen(BYTE_ORDER_MARK);
-		size -= strlen(BYTE_ORDER_MARK);
-	}
 	if (message->gap || !size)
 		ok = error_set(err, SQLSTATE_DATA_EXCEPTION, "%s",
 			       message->gap ? message->gap : "the message is empty");

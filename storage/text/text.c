@@ -23,7 +23,7 @@ static bool read_sample(struct file *file, const struct text_options *options,
 		error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE, "it is in UTF-16, not UTF-8");
 		return error_hint(err, "Set " TEXT_ENCODING_KEY "=UTF-16 in the catalog's file.");
 	}
-	size_t mark = memcmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+	size_t mark = text_mark_size((const char *)text, size);
 	sample->splitter = (struct splitter){ .text = (const char *)text,
 					      .size = size,
 					      .is_last = room - size >= INPUT_LEAST_ROOM,

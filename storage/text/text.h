@@ -52,6 +52,12 @@ bool text_options_read(struct arena *arena, const struct properties *properties,
 		       struct text_options *out, struct error *err);
 /* Of a file that text_format has laid out. */
 char text_delimiter(const struct file_layout *layout);
+/* The length of the byte order mark that UTF-8 text begins with; or 0. */
+static inline size_t text_mark_size(const char *text, size_t size)
+{
+	return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+}
+
 /* The length of a name's ending that stands for a compression, such as ".gz"; or 0. */
 size_t text_compression_suffix(const char *name);
 
