@@ -133,6 +133,13 @@ def test_a_batch_into_a_source_is_whole_or_absent(served, shop):
     assert shop.run("SELECT id FROM items WHERE id > 3") == [(6,), (7,)]
 
 
+def test_a_source_that_has_just_changed_is_read_anew(served, shop):
+    served.run("TABLE shop.main.items")
+    shop.run("ALTER TABLE items DROP COLUMN name")
+    assert served.run("CREATE TEMP TABLE t AS TABLE shop.main.items", "TABLE t ORDER BY 1") == [
+        (1,), (2,), (3,)]
+
+
 def test_others_see_a_write_at_its_commit(served):
     count = "SELECT count(*) FROM t"
     with served.connect("store") as writer, served.connect("store") as reader:
@@ -266,6 +273,7 @@ STATEMENTS = {
     "ALTER TABLE t SET (sort_key = 'n')": [],
     "DROP TABLE t": [],
     "CREATE TABLE u (n int)": [],
+    "DROP TABLE IF EXISTS nope": ["reader", "loader", "cleaner", "owner"],
     "CREATE TEMP TABLE u (LIKE t); DROP TABLE u": ["reader"],
     "CREATE TABLE mine.u AS SELECT 1; ALTER TABLE mine.u RENAME TO v; DROP TABLE mine.v": ["owner"],
     "CREATE TEMP TABLE u AS SELECT 1 AS n; DELETE FROM u WHERE n = 1; DROP TABLE u":

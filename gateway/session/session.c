@@ -254,10 +254,18 @@ void session_fail(struct session *session, const char *text, const struct error 
 	rest(session);
 }
 
+/* An open writer may have most of its work still to do, so the clock runs for it. */
+static bool commit(struct session *session, struct error *err)
+{
+	if (!session->transaction.changes.writer || session_start(session, err))
+		return transaction_commit(session, err);
+	transaction_rollback(session);
+	return false;
+}
+
 bool session_finish(struct session *session, struct error *err)
 {
-	bool ok = session->transaction.state != TRANSACTION_IMPLICIT ||
-		  transaction_commit(session, err);
+	bool ok = session->transaction.state != TRANSACTION_IMPLICIT || commit(session, err);
 	if (!ok)
 		audit_failure(session, NULL, err);
 	rest(session);

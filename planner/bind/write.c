@@ -1,6 +1,7 @@
 /* planner/bind/write.c: binds INSERT, DELETE and UPDATE, as queries of the rows that a writer
  * takes. */
 #include "catalog/write.h"
+#include "catalog/writable.h"
 #include "planner/bind/binder.h"
 
 static bool find_column(const struct table *table, struct identifier name, int location, int *out,
@@ -50,7 +51,8 @@ static bool bind_target(struct block *top, const PgQuery__RangeVar *name, enum r
 {
 	const struct table *table = top->binder->out->target.table = bind_find_table(top, name);
 	top->binder->out->cacheable = false;
-	if (!table)
+	if (!table || !table_check_plain(table, top->err) ||
+	    !catalog_check_writable(table->catalog, top->err))
 		return false;
 	if (!rights_cover(rights_of(top->names->policy, top->names->user), right,
 			  table_object_name(table, NULL)))
@@ -123,7 +125,7 @@ static struct expr *default_of(struct block *block, const struct table_column *c
 {
 	const struct write_calls *calls =
 		block->binder->out->target.table->catalog->source->connector->writes;
-	if (calls && calls->is_own)
+	if (calls->is_own)
 		return expr_null(block->arena, assigned_type(column));
 	return bind_fail(block, SQLSTATE_FEATURE_NOT_SUPPORTED, -1,
 			 "column \"%s\" of a source must be DEFAULT in all rows or in none",
@@ -232,7 +234,7 @@ static bool bind_search(struct block *top, struct search *search)
 {
 	const struct table *table = top->binder->out->target.table;
 	int position = table_find_column(table, ROW_ID_COLUMN);
-	if (table->kind != TABLE_PLAIN || position < 0 || !table->columns.items[position].hidden)
+	if (position < 0 || !table->columns.items[position].hidden)
 		return error_set(
 			top->err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 			"cannot change rows of \"%s\": only a store takes DELETE and UPDATE",

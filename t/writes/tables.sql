@@ -49,6 +49,7 @@ ALTER TABLE IF EXISTS a ADD x int
 ALTER TABLE IF EXISTS a RENAME TO y
 TABLE z
 VACUUM z
+ANALYZE z
 SELECT column_name, data_type, is_nullable FROM information_schema.columns WHERE table_name = 'z'
 SELECT relname, relpersistence, table_type FROM pg_class JOIN information_schema.tables ON table_name = relname WHERE relname IN ('a', 'z') AND pg_table_is_visible(oid)
 CREATE SCHEMA s

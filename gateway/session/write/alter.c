@@ -1,22 +1,33 @@
-/* gateway/session/write/alter.c: ALTER TABLE, DROP TABLE, and the statements on schemas. */
+/* gateway/session/write/alter.c: ALTER TABLE, DROP TABLE, VACUUM and ANALYZE. */
 #include "catalog/metadata.h"
 #include "gateway/session/write/write.h"
 
-#define SQLSTATE_DUPLICATE_SCHEMA "42P06"
 #define ALTER(name) PG_QUERY__ALTER_TABLE_TYPE__AT_##name
-#define CASCADES(node) ((node)->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE)
 
 static bool change_table(struct portal *portal, struct table_change change, struct error *err)
 {
 	return write_change(portal, change.table->catalog, change, err);
 }
 
-/* After a failure to find a table. */
-static bool skip_missing(struct portal *portal, bool missing_ok, struct error *err)
+/* For IF EXISTS.  A table that the user may not know of is like a missing one. */
+static bool skip_missing(struct portal *portal, const struct table_name *name, const char *kind)
 {
-	bool is_missing = error_is(err, SQLSTATE_UNDEFINED_TABLE) ||
-			  error_is(err, SQLSTATE_INVALID_CATALOG_NAME);
-	return command_skip_if(portal, missing_ok && is_missing, err);
+	struct name_scope names = session_names(portal->session, portal->settings);
+	struct error err;
+	if (names_find_table(&names, &portal->arena, name, &err) ||
+	    !(error_is(&err, SQLSTATE_UNDEFINED_TABLE) ||
+	      error_is(&err, SQLSTATE_INVALID_CATALOG_NAME) ||
+	      error_is(&err, SQLSTATE_INSUFFICIENT_PRIVILEGE)))
+		return false;
+	session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
+		       "%s \"%s\" does not exist, skipping", kind, name->table.text);
+	return true;
+}
+
+static bool skip_altering(struct portal *portal, const PgQuery__RangeVar *name)
+{
+	struct table_name spelt = bind_table_name(&portal->arena, portal->request.statement, name);
+	return skip_missing(portal, &spelt, "relation");
 }
 
 static bool check_new_column(const struct table *table, const char *name, struct error *err)
@@ -109,12 +120,12 @@ static bool check_one_change(const struct table *table, size_t count, struct err
 bool run_alter_table(struct portal *portal, struct error *err)
 {
 	const PgQuery__AlterTableStmt *node = portal->request.node->alter_table_stmt;
+	if (node->missing_ok && skip_altering(portal, node->relation))
+		return true;
 	for (size_t i = 0; i < node->n_cmds; i++) {
 		const struct table *table =
 			write_find_target(portal, &portal->request, node->relation, TO_ALTER, err);
-		if (!table)
-			return skip_missing(portal, node->missing_ok, err);
-		if (!check_one_change(table, node->n_cmds, err) ||
+		if (!table || !check_one_change(table, node->n_cmds, err) ||
 		    !alter(portal, table, node->cmds[i]->alter_table_cmd, err))
 			return false;
 	}
@@ -139,10 +150,12 @@ static bool check_new_name(struct portal *portal, const struct table *table, con
 bool run_rename(struct portal *portal, struct error *err)
 {
 	const PgQuery__RenameStmt *node = portal->request.node->rename_stmt;
+	if (node->missing_ok && skip_altering(portal, node->relation))
+		return true;
 	const struct table *table =
 		write_find_target(portal, &portal->request, node->relation, TO_ALTER, err);
 	if (!table)
-		return skip_missing(portal, node->missing_ok, err);
+		return false;
 	struct table_change change = { CHANGE_RENAME_TABLE, table, .name = node->newname };
 	if (node->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_TABLE)
 		return check_new_name(portal, table, node->newname, err) &&
@@ -182,13 +195,12 @@ bool run_drop_table(struct portal *portal, struct error *err)
 		struct table_name name;
 		if (!node_table_name(portal, node->objects[i]->list, &name, err))
 			return false;
+		if (node->missing_ok && skip_missing(portal, &name, "table"))
+			continue;
 		const struct table *table = write_find_table(portal, &name, TO_ALTER, err);
-		if (!table && error_is(err, SQLSTATE_UNDEFINED_TABLE))
-			snprintf(err->message, sizeof(err->message), "table \"%s\" does not exist",
-				 name.table.text);
-		if (!table && !skip_missing(portal, node->missing_ok, err))
+		if (!table)
 			return false;
-		if (table && !has_table(&tables, table))
+		if (!has_table(&tables, table))
 			LIST_PUSH(&portal->arena, &tables, (struct table *)table);
 	}
 	LIST_EACH(table, &tables)
@@ -200,104 +212,30 @@ bool run_drop_table(struct portal *portal, struct error *err)
 	return true;
 }
 
+/* The gateway's own tables always have their statistics. */
+static bool analyze(struct portal *portal, const PgQuery__RangeVar *name, struct error *err)
+{
+	struct name_scope names = session_names(portal->session, portal->settings);
+	struct table_name spelt = bind_table_name(&portal->arena, portal->request.statement, name);
+	const struct table *table = names_find_table(&names, &portal->arena, &spelt, err);
+	const struct write_calls *calls = table ? table->catalog->source->connector->writes : NULL;
+	portal->tag = "ANALYZE";
+	return table && ((calls && calls->is_own) || refuse_statement(portal->request.node, err));
+}
+
+static bool compact(struct portal *portal, const PgQuery__RangeVar *name, struct error *err)
+{
+	const struct table *table =
+		write_find_target(portal, &portal->request, name, TO_ALTER, err);
+	return table && change_table(portal, (struct table_change){ CHANGE_COMPACT, table }, err);
+}
+
 bool run_vacuum(struct portal *portal, struct error *err)
 {
 	const PgQuery__VacuumStmt *node = portal->request.node->vacuum_stmt;
-	if (!node->is_vacuumcmd || !node->n_rels)
-		return refuse_statement(portal->request.node, err);
-	for (size_t i = 0; i < node->n_rels; i++) {
-		const struct table *table =
-			write_find_target(portal, &portal->request,
-					  node->rels[i]->vacuum_relation->relation, TO_ALTER, err);
-		if (!table ||
-		    !change_table(portal, (struct table_change){ CHANGE_COMPACT, table }, err))
+	for (size_t i = 0; i < node->n_rels; i++)
+		if (!(node->is_vacuumcmd ? compact : analyze)(
+			    portal, node->rels[i]->vacuum_relation->relation, err))
 			return false;
-	}
-	return true;
-}
-
-/* The grammar gives a schema one name, so that is catalog__schema or one in the database. */
-bool run_create_schema(struct portal *portal, struct error *err)
-{
-	const PgQuery__CreateSchemaStmt *node = portal->request.node->create_schema_stmt;
-	struct name_scope names = session_names(portal->session, portal->settings);
-	struct schema_name place;
-	if (!write_refuse_if(node->authrole || node->n_schema_elts,
-			     "CREATE SCHEMA with an owner or contents", err) ||
-	    !names_place_schema(&names, &portal->arena, node->schemaname, &place, err))
-		return false;
-	struct object_name object = { place.catalog->name, place.schema };
-	struct catalog *catalog = write_enter(portal, place.catalog, TO_CREATE, object, err);
-	const struct string_list *schemas =
-		catalog ? metadata_schemas(catalog, &portal->arena, err) : NULL;
-	if (!schemas)
-		return false;
-	LIST_EACH(schema, schemas) {
-		if (!strcmp(*schema, place.schema)) {
-			error_set(err, SQLSTATE_DUPLICATE_SCHEMA, "schema \"%s\" already exists",
-				  node->schemaname);
-			return command_skip_if(portal, node->if_not_exists, err);
-		}
-	}
-	return write_change(portal, catalog,
-			    (struct table_change){ CHANGE_CREATE_SCHEMA, .name = place.schema },
-			    err);
-}
-
-static bool empty_schema(struct portal *portal, struct catalog *catalog, const char *schema,
-			 bool cascade, struct error *err)
-{
-	const struct table_list *tables = metadata_tables(catalog, &portal->arena, schema, err);
-	if (!tables)
-		return false;
-	if (tables->count && !(cascade && catalog->trunk)) {
-		error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
-			  "cannot drop schema %s because other objects depend on it", schema);
-		return error_hint(
-			err, catalog->trunk
-				     ? "Use DROP ... CASCADE to drop the dependent objects too."
-				     : "Drop its tables first.");
-	}
-	LIST_EACH(listed, tables) {
-		const struct table *table;
-		if (!metadata_table(catalog, &portal->arena, schema, (*listed)->name, &table,
-				    err) ||
-		    (table && !write_drop_table(portal, table, true, err)))
-			return false;
-		session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-			       "drop cascades to table %s.%s", schema, (*listed)->name);
-	}
-	return true;
-}
-
-static bool drop_schema(struct portal *portal, const char *name, struct error *err)
-{
-	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
-	struct name_scope names = session_names(portal->session, portal->settings);
-	struct schema_name place;
-	if (!names_find_schema(&names, &portal->arena, (struct identifier){ 0 },
-			       (struct identifier){ name, true }, &place, err))
-		return command_skip_if(
-			portal, node->missing_ok && error_is(err, SQLSTATE_INVALID_SCHEMA_NAME),
-			err);
-	if (!strcmp(place.catalog->name, TEMPORARY_CATALOG))
-		return error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist",
-				 name);
-	struct object_name object = { place.catalog->name, place.schema };
-	struct catalog *catalog = write_enter(portal, place.catalog, TO_ALTER, object, err);
-	return catalog &&
-	       write_refuse_if(!catalog->trunk && node->n_objects > 1,
-			       "dropping several of a source's schemas at once", err) &&
-	       empty_schema(portal, catalog, place.schema, CASCADES(node), err) &&
-	       write_change(portal, catalog,
-			    (struct table_change){ CHANGE_DROP_SCHEMA, .name = place.schema }, err);
-}
-
-bool run_drop_schema(struct portal *portal, struct error *err)
-{
-	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
-	for (size_t i = 0; i < node->n_objects; i++)
-		if (!drop_schema(portal, node->objects[i]->string->sval, err))
-			return false;
-	return true;
+	return node->n_rels || refuse_statement(portal->request.node, err);
 }

@@ -107,6 +107,12 @@ static bool close_writer(struct changes *changes, bool commit, struct error *err
 	return !writer || table_writer_close(writer, commit, err);
 }
 
+void changes_drop_writer(struct changes *changes)
+{
+	struct error ignored;
+	close_writer(changes, false, &ignored);
+}
+
 bool changes_settle(struct session *session, struct error *err)
 {
 	struct changes *changes = &session->transaction.changes;
@@ -150,8 +156,7 @@ static void leave_branch(struct session *session, int kind)
 void changes_rewind(struct session *session, const struct changes_mark *mark)
 {
 	struct changes *changes = &session->transaction.changes;
-	struct error ignored;
-	close_writer(changes, false, &ignored);
+	changes_drop_writer(changes);
 	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
 		struct catalog *branch = changes->branches[kind];
 		if (branch && mark->has_branch[kind]) {

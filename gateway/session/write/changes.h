@@ -32,6 +32,8 @@ bool changes_settle(struct session *session, struct error *err);
 /* The same before anything that must see its rows, so it fails for any other writer. */
 bool changes_flush(struct session *session, struct error *err);
 
+/* Takes back the rows of the open writer, if there is one. */
+void changes_drop_writer(struct changes *changes);
 bool changes_any(const struct changes *changes);
 /* After a flush. */
 struct changes_mark changes_mark(const struct changes *changes);

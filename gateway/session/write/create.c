@@ -106,7 +106,12 @@ bool write_table_as(struct portal *portal, const struct request *statement, stru
 	return true;
 }
 
-bool run_table_as(struct portal *portal, struct error *err)
+static bool try_table_as(struct portal *portal, struct error *err)
 {
 	return write_table_as(portal, &portal->request, err);
+}
+
+bool run_table_as(struct portal *portal, struct error *err)
+{
+	return write_retrying(portal, try_table_as, err);
 }

@@ -100,6 +100,17 @@ bool write_change(struct portal *portal, struct catalog *catalog, struct table_c
 	return changed || catalog_error(catalog, err);
 }
 
+bool write_retrying(struct portal *portal, command_step *run, struct error *err)
+{
+	if (run(portal, err))
+		return true;
+	if (!error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED) || !portal->execution || portal->written)
+		return false;
+	portal_stop(portal);
+	changes_drop_writer(&portal->session->transaction.changes);
+	return run(portal, err);
+}
+
 void write_set_tag(struct portal *portal, const char *tag)
 {
 	portal->tag = arena_printf(&portal->arena, "%s %" PRIu64, tag, portal->written);
@@ -159,7 +170,7 @@ bool write_rows(struct portal *portal, const struct request *statement, struct e
 }
 
 /* For EXECUTE, the prepared statement is the planned one. */
-bool run_rows(struct portal *portal, struct error *err)
+static bool try_rows(struct portal *portal, struct error *err)
 {
 	struct request statement = portal->planned.node ? portal->planned : portal->request;
 	if (!write_plan_rows(portal, &statement, err) || !write_rows(portal, &statement, err))
@@ -167,6 +178,11 @@ bool run_rows(struct portal *portal, struct error *err)
 	write_set_tag(portal,
 		      statement.node->node_case == NODE(INSERT_STMT) ? "INSERT 0" : portal->tag);
 	return true;
+}
+
+bool run_rows(struct portal *portal, struct error *err)
+{
+	return write_retrying(portal, try_rows, err);
 }
 
 bool run_merge(struct portal *portal, struct error *err)

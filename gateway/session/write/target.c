@@ -1,26 +1,8 @@
 /* gateway/session/write/target.c: finds what a statement changes, and sees that it may. */
 #include "catalog/metadata.h"
+#include "catalog/writable.h"
 #include "gateway/session/write/temporary.h"
 #include "gateway/session/write/write.h"
-
-static bool check_allowed(const struct portal *portal, const struct catalog *catalog,
-			  struct error *err)
-{
-	if (!catalog_usable(catalog, err))
-		return false;
-	if (catalog->allows_writes)
-		return true;
-	error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-		  "cannot execute %s: catalog \"%s\" is read-only", portal->tag, catalog->name);
-	if (catalog->source->connector->writes)
-		return error_hint(
-			err, "An administrator can set allow-writes=true in %s" CATALOG_SUFFIX ".",
-			catalog->name);
-	if (!strcmp(catalog->name, DEFAULT_DATABASE))
-		return error_hint(err, "It holds only views. Name a table as catalog.schema.table, "
-				       "or use CREATE TEMP TABLE.");
-	return error_hint(err, "Connect to the source itself to change it.");
-}
 
 static bool check_rights(const struct portal *portal, unsigned rights, struct object_name object,
 			 struct error *err)
@@ -39,7 +21,7 @@ struct catalog *write_enter(struct portal *portal, struct catalog *catalog, unsi
 {
 	bool is_exempt = !strcmp(catalog->name, TEMPORARY_CATALOG) && !(rights & 1 << RIGHT_CREATE);
 	if ((!is_exempt && !command_check_writable(portal, err)) ||
-	    !check_allowed(portal, catalog, err) || !check_rights(portal, rights, object, err))
+	    !catalog_check_writable(catalog, err) || !check_rights(portal, rights, object, err))
 		return NULL;
 	return changes_enter(portal, catalog, err);
 }
@@ -49,10 +31,7 @@ static const struct table *find_plain(struct portal *portal, const struct table_
 {
 	struct name_scope names = session_names(portal->session, portal->settings);
 	const struct table *table = names_find_table(&names, &portal->arena, name, err);
-	if (!table || table->kind == TABLE_PLAIN)
-		return table;
-	error_set(err, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a table", table->name);
-	return NULL;
+	return table && table_check_plain(table, err) ? table : NULL;
 }
 
 const struct table *write_find_table(struct portal *portal, const struct table_name *name,
@@ -101,13 +80,13 @@ bool write_find_schema(struct portal *portal, const PgQuery__RangeVar *name,
 					     DEFAULT_SCHEMA };
 		return out->catalog;
 	}
-	if (*name->relpersistence == 't')
-		return error_at(err, SQLSTATE_INVALID_TABLE_DEFINITION, name->location,
-				"cannot create temporary relation in non-temporary schema");
 	struct table_name spelt = bind_table_name(&portal->arena, portal->request.statement, name);
 	if (spelt.schema.text)
 		return names_find_schema(&names, &portal->arena, spelt.catalog, spelt.schema, out,
-					 err);
+					 err) &&
+		       (*name->relpersistence != 't' ||
+			error_at(err, SQLSTATE_INVALID_TABLE_DEFINITION, name->location,
+				 "cannot create temporary relation in non-temporary schema"));
 	struct schema_name_list path = names_search_path(&names, &portal->arena);
 	if (!path.count)
 		return error_at(err, SQLSTATE_INVALID_SCHEMA_NAME, name->location,

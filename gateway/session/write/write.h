@@ -8,6 +8,8 @@
 #include "catalog/write.h"
 #include "gateway/session/command.h"
 
+#define CASCADES(node) ((node)->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE)
+
 /* Sets of rights.  CREATE alone makes only views and indexes. */
 enum {
 	TO_INSERT = 1 << RIGHT_INSERT,
@@ -47,6 +49,11 @@ bool write_add(struct portal *portal, const struct batch *batch, struct error *e
 bool write_query(struct portal *portal, const struct write_request *request, struct error *err);
 bool write_change(struct portal *portal, struct catalog *catalog, struct table_change change,
 		  struct error *err);
+/*
+ * Runs a statement, and once more if a source's table no longer fitted its plan.  That is safe only
+ * while it has written no row.
+ */
+bool write_retrying(struct portal *portal, command_step *run, struct error *err);
 /* Puts the count of rows behind the tag. */
 void write_set_tag(struct portal *portal, const char *tag);
 
