@@ -236,7 +236,8 @@ def test_mysql_without_load_data_and_with_small_packets(start_gateway, mysql, ne
     try:
         gateway = start_gateway({"mysql": mysql.properties | WRITES})
         gateway.run(f"CREATE TABLE {table} AS SELECT md5(i::text) FROM generate_series(1, 9000) i")
-        assert failure(gateway, f"INSERT INTO {table} SELECT repeat('x', 70000)").sqlstate == "54000"
+        too_big = failure(gateway, f"INSERT INTO {table} SELECT repeat('x', 70000)")
+        assert too_big.sqlstate == "54000"
     finally:
         mysql.run("SET GLOBAL local_infile = DEFAULT, GLOBAL max_allowed_packet = DEFAULT")
     assert mysql.run(f"SELECT count(DISTINCT md5) FROM {there}") == [(9000,)]

@@ -218,7 +218,8 @@ static bool send_chunk(struct my_connection *my, struct load *load, size_t end, 
 	memmove(sql->data + chunks->rows_start, sql->data + end, sql->length - end);
 	sql->length -= end - chunks->rows_start;
 	chunks->row_count = 0;
-	return true;
+	/* Nobody sees a draft, and it is dropped sooner with nothing to roll back. */
+	return !chunks->draft || run(my, load, err, "COMMIT AND CHAIN");
 }
 
 static void put_string(struct buffer *out, const struct text *text)

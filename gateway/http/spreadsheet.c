@@ -37,11 +37,13 @@ static void strike(char *text, const char *words)
 }
 
 /* Errors speak of a catalog's file, where an upload has arguments.  Returns false. */
-static bool reword(struct spreadsheet *sheet, struct error *err)
+static bool reword(struct error *err)
 {
 	strike(err->hint, KEY_PREFIX);
 	strike(err->hint, " in the catalog's file");
-	if (error_is(err, SQLSTATE_CONFIG_FILE_ERROR)) {
+	if (error_is(err, SQLSTATE_CONFIG_FILE_ERROR) ||
+	    error_is(err, SQLSTATE_INVALID_PARAMETER_VALUE)) {
+		strike(err->message, " and was ignored");
 		strike(err->message, KEY_PREFIX);
 		strike(err->message, OPTIONS_NAME ":0: ");
 		memcpy(err->sqlstate, SQLSTATE_INVALID_PARAMETER_VALUE, sizeof(err->sqlstate));
@@ -107,7 +109,7 @@ struct spreadsheet *spreadsheet_open(struct exchange *exchange, struct table *ta
 	sheet->entry = (struct file_entry){ "upload", .size = exchange->body.length };
 	sheet->file = (struct file){ &in_memory, &sheet->entry };
 	if (!read_options(sheet, err) || !read_layout(sheet, err)) {
-		reword(sheet, err);
+		reword(err);
 		return NULL;
 	}
 	sheet->columns = ARENA_ARRAY(arena, struct wanted_column, sheet->layout.columns.count);
@@ -167,6 +169,6 @@ bool spreadsheet_read(struct spreadsheet *sheet, batch_taker *take, void *contex
 {
 	for (int i = 0; i < sheet->layout.units.count; i++)
 		if (!read_unit(sheet, i, take, context, err))
-			return reword(sheet, err);
+			return reword(err);
 	return true;
 }

@@ -47,7 +47,7 @@ export async function ask<T extends Row>(sql: string, params?: string[]): Promis
 	return rows;
 }
 
-/** Has the browser stream the whole result to a file.  What the statements wrote is not written again. */
+/** Has the browser stream the whole result to a file.  It must not write to a source again. */
 export async function download(sql: string, format: "csv" | "spreadsheet" | "json"): Promise<void> {
 	const link = document.createElement("a");
 	const settings = { default_transaction_read_only: "on" };
