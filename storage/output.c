@@ -27,3 +27,24 @@ bool output_flush(struct output *output, struct buffer *bytes, struct error *err
 	bytes->length = 0;
 	return true;
 }
+
+bool output_read(const struct output *output, uint64_t offset, size_t size, void *out,
+		 struct error *err)
+{
+	errno = EIO; /* what a short read means */
+	return pread(output->fd, out, size, (off_t)offset) == (ssize_t)size ||
+	       output_failed("read a new file back", err);
+}
+
+bool output_copy(struct output *output, uint64_t offset, uint64_t size, struct error *err)
+{
+	struct buffer block = { 0 };
+	bool ok = buffer_reserve(&block, MIN(size, OUTPUT_BLOCK)) || buffer_check(&block, err);
+	for (uint64_t done = 0; ok && done < size; done += OUTPUT_BLOCK) {
+		block.length = MIN(size - done, OUTPUT_BLOCK);
+		ok = output_read(output, offset + done, block.length, block.data, err) &&
+		     output_flush(output, &block, err);
+	}
+	buffer_release(&block);
+	return ok;
+}

@@ -7,8 +7,6 @@
 #include "storage/output.h"
 #include "storage/parquet/write.h"
 
-#define FLUSH_BYTES (256 << 10)
-
 struct part {
 	struct parquet_writer *parquet; /* else the rest is used */
 	struct copy_format format;
@@ -86,7 +84,7 @@ bool part_add(struct part *part, struct arena *scratch, const struct batch *batc
 				  "a row of a CSV file cannot be longer than 64 MB");
 			return error_hint(err, "Write the table as Parquet.");
 		}
-		if (part->lines.length >= FLUSH_BYTES &&
+		if (part->lines.length >= OUTPUT_BLOCK &&
 		    !output_flush(&part->output, &part->lines, err))
 			return false;
 	}

@@ -167,6 +167,17 @@ static struct window part_in_page(const struct chunk_reader *reader, const struc
 	return part;
 }
 
+/* Numbers that were parsed one by one mostly fit a form in which arithmetic is faster. */
+static struct vector narrow_numerics(struct arena *arena, const struct vector *vector, size_t count)
+{
+	struct vector narrow = vector_new(arena, vector->type, count);
+	for (size_t i = 0; i < count; i++) {
+		struct value value = vector_get(vector, i);
+		vector_set(arena, &narrow, count, i, &value);
+	}
+	return narrow;
+}
+
 bool chunk_read(struct chunk_reader *reader, const struct window *window, struct arena *arena,
 		struct vector *out, struct error *err)
 {
@@ -185,6 +196,8 @@ bool chunk_read(struct chunk_reader *reader, const struct window *window, struct
 		out->index = writer.codes;
 		out->dictionary_size = reader->dictionary_size + reader->met_null;
 		out->nulls = reader->met_null ? out->nulls : NULL;
+	} else if (reader->leaf->is_spelled && out->layout == LAYOUT_NUMERIC) {
+		*out = narrow_numerics(arena, out, window->count);
 	}
 	return true;
 }

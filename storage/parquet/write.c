@@ -14,7 +14,6 @@
 #define LEAST_GROUP_BYTES ((size_t)1 << 20)
 /* Of the memory past which a statement should spill. */
 #define BUDGET_SHARE 4
-#define FLUSH_BYTES (256 << 10)
 
 struct parquet_writer {
 	struct shared_arena *memory;
@@ -24,6 +23,7 @@ struct parquet_writer {
 	size_t group_bytes;
 	struct chunk_encoder encoder;
 	struct output output;
+	bool is_scattered;     /* chunks were written again, away from their groups */
 	struct buffer pending; /* follows what is in the file */
 };
 
@@ -31,7 +31,7 @@ struct parquet_writer {
 struct own_file {
 	struct file base;
 	struct file_entry entry;
-	int fd;
+	const struct output *output;
 	struct file_layout layout;
 };
 
@@ -110,15 +110,14 @@ static bool write_chunk(struct parquet_writer *writer, int column, const struct 
 	    !chunk_encode(&writer->encoder, form, &values, &writer->pending, chunk, err))
 		return false;
 	chunk->offset = offset;
-	return writer->pending.length < FLUSH_BYTES ||
+	return writer->pending.length < OUTPUT_BLOCK ||
 	       output_flush(&writer->output, &writer->pending, err);
 }
 
 static bool read_own(struct file *file, uint64_t offset, size_t size, void *out, struct error *err)
 {
-	int fd = CONTAINER_OF(file, struct own_file, base)->fd;
-	return pread(fd, out, size, (off_t)offset) == (ssize_t)size ||
-	       output_failed("read a new file back", err);
+	return output_read(CONTAINER_OF(file, struct own_file, base)->output, offset, size, out,
+			   err);
 }
 
 /* Gives the file a footer for the while; later chunks take its place. */
@@ -132,7 +131,7 @@ static bool open_own(struct parquet_writer *writer, struct arena *arena, struct 
 		return false;
 	*own = (struct own_file){ { &system, &own->entry },
 				  { .size = writer->output.size },
-				  writer->output.fd };
+				  &writer->output };
 	writer->output.size = end;
 	return parquet_format.read_layout(&own->base, NULL, arena, &own->layout, err);
 }
@@ -166,6 +165,7 @@ static bool rewrite_column(struct parquet_writer *writer, int column,
 	struct vector_store rows;
 	bool ok = !file->groups.count || open_own(writer, &arena, &own, err);
 	file->forms[column] = *form;
+	writer->is_scattered |= file->groups.count > 0;
 	vector_store_init(&rows, file->columns[column].type, arena.budget);
 	for (int i = 0; ok && i < file->groups.count; i++) {
 		struct arena_mark mark = arena_mark(&arena);
@@ -228,9 +228,35 @@ bool parquet_writer_add(struct parquet_writer *writer, const struct batch *batch
 	return true;
 }
 
+/*
+ * Spark and Hive place a row group by its first chunk and its size, and would miss one that is
+ * scattered.  So all chunks are copied in their order to the file's end, and from there to its
+ * start.
+ */
+static bool gather_chunks(struct parquet_writer *writer, struct error *err)
+{
+	struct output *output = &writer->output;
+	if (!output_flush(output, &writer->pending, err))
+		return false;
+	uint64_t copy = output->size, start = strlen(PARQUET_MAGIC);
+	LIST_EACH(group, &writer->file.groups) {
+		for (int i = 0; i < writer->file.width; i++) {
+			struct written_chunk *chunk = &group->chunks[i];
+			uint64_t offset = start + output->size - copy;
+			if (!output_copy(output, chunk->offset, chunk->size, err))
+				return false;
+			chunk->offset = offset;
+		}
+	}
+	uint64_t size = output->size - copy;
+	output->size = start;
+	return output_copy(output, copy, size, err);
+}
+
 bool parquet_writer_finish(struct parquet_writer *writer, struct error *err)
 {
-	if (writer->rows->count && !write_group(writer, err))
+	if ((writer->rows->count && !write_group(writer, err)) ||
+	    (writer->is_scattered && !gather_chunks(writer, err)))
 		return false;
 	footer_write(&writer->file, &writer->pending);
 	return output_flush(&writer->output, &writer->pending, err) &&

@@ -10,7 +10,7 @@
 
 #include "core/vector_store.h"
 #include "expr/codec.h"
-#include "storage/format.h"
+#include "storage/parquet/parquet.h"
 #include "storage/parquet/write.h"
 
 #define POOL 4096
@@ -121,6 +121,15 @@ static void check_row(const struct zone *zone, const struct vector *read, size_t
 		assert_true(value_compare(read->type, &zone->max, &got) >= 0);
 }
 
+static void check_no_gaps(const struct parquet_file *parquet)
+{
+	uint64_t next = strlen(PARQUET_MAGIC);
+	LIST_EACH(group, &parquet->footer.row_groups) {
+		assert_int_equal(chunk_range(&group->columns.items->metadata).offset, next);
+		next += (uint64_t)group->columns.items->metadata.size;
+	}
+}
+
 static void check_file(struct arena *arena, int fd, const struct vector_store *rows)
 {
 	struct error err;
@@ -132,6 +141,7 @@ static void check_file(struct arena *arena, int fd, const struct vector_store *r
 	assert_true(parquet_format.read_layout(file, NULL, arena, &layout, &err));
 	assert_true(type_equal(layout.columns.items->type, rows->vector.type));
 	assert_int_equal(layout.rows, rows->count);
+	check_no_gaps(layout.native);
 	struct wanted_column wanted = { 0, rows->vector.type };
 	size_t done = 0;
 	for (int unit = 0; unit < layout.units.count; unit++) {
