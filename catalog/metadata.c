@@ -116,6 +116,11 @@ void metadata_forget(struct catalog *catalog)
 	catalog->metadata->era++;
 }
 
+void metadata_note_rows(struct catalog *catalog)
+{
+	catalog->metadata->era++;
+}
+
 uint64_t metadata_era(const struct catalog *catalog)
 {
 	return catalog->metadata->era;

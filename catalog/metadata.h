@@ -32,7 +32,9 @@ bool metadata_is_current(const struct table *table);
 void metadata_hold(const struct table *table, struct arena *arena);
 /* Drops all that is known of the catalog: it was changed, or a result did not fit a definition. */
 void metadata_forget(struct catalog *catalog);
-/* How often that has been done, as it is after each write. */
+/* Drops nothing: rows have changed, but no definition tells of them. */
+void metadata_note_rows(struct catalog *catalog);
+/* How often either has been done, as one is after each write. */
 uint64_t metadata_era(const struct catalog *catalog);
 
 /* The connector's list_tables, browse_tables and list_referred.  The last two need a schema. */

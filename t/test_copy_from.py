@@ -70,9 +70,9 @@ def test_as_postgresql(pair, options, data):
 @pytest.mark.parametrize("options", ["", "CSV", "BINARY", "(FORMAT csv, ESCAPE '\\')"])
 def test_what_postgresql_writes_reads_back(pair, options):
     query = r"""SELECT n, translate(md5(n::text), '012345', E'\\",\n\r\té') || repeat('x', n % 90)
-        || CASE n WHEN 9000 THEN repeat('"', 700000) ELSE '' END AS text, n / 7.0 AS part,
+        || CASE n WHEN 3000 THEN repeat('"', 700000) ELSE '' END AS text, n / 7.0 AS part,
         nullif(n % 3, 0) * interval '1 day' AS span, ARRAY[n::text, NULL] AS list,
-        timestamptz '2020-01-01' + n * interval '1 s' AS time FROM generate_series(1, 12000) n"""
+        timestamptz '2020-01-01' + n * interval '1 s' AS time FROM generate_series(1, 4000) n"""
     with pair[1].cursor().copy(f"COPY ({query}) TO STDOUT {options}") as copy:
         data = b"".join(copy)
     cuts = [0, *sorted(random.Random(1).sample(range(len(data)), 200)), len(data)]

@@ -85,7 +85,6 @@ static bool set_options(struct portal *portal, const struct table *table,
 	const PgQuery__List *options = node->def->list;
 	return write_read_options(portal, options->items, options->n_items,
 				  node->subtype == ALTER(ResetRelOptions), &change.options, err) &&
-	       write_check_options(table, &change.options, err) &&
 	       change_table(portal, change, err);
 }
 

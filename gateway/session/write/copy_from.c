@@ -88,6 +88,9 @@ static bool blame_value(const struct load *load, size_t row, int index, struct e
 			   "above it.");
 	else if (load->lines[row] == 1 && !*err->hint && load->options.format.kind == COPY_CSV)
 		error_hint(err, "If the first line holds the columns' names, add HEADER.");
+	else if (load->lines[row] == 2 && !*err->hint && load->options.format.header)
+		error_hint(err,
+			   "Fields go to columns by position, whatever the header calls them.");
 	return blame(load, load->lines[row], index, err);
 }
 
@@ -149,32 +152,42 @@ static bool write_batch(struct load *load, struct error *err)
 	return ok;
 }
 
-static bool hint_delimiter(const struct load *load, const struct copy_field *first,
+static void hint_delimiter(const struct load *load, const struct copy_field *first,
 			   struct error *err)
 {
-	for (const char *other = ";\t,|"; *other; other++)
-		if (*other != load->options.format.delimiter &&
-		    memchr(first->data, *other, first->length))
-			return error_hint(
-				err, "If the fields are separated by %s, add %sDELIMITER %s.",
-				*other == '\t' ? "tabs" : (char[]){ '"', *other, '"', 0 },
-				load->options.format.kind == COPY_CSV ? "" : "FORMAT csv, ",
-				*other == '\t' ? "E'\\t'" : (char[]){ '\'', *other, '\'', 0 });
-	return error_hint(err, "Delete any title or note that is not a row of the table.");
+	const struct copy_format *format = &load->options.format;
+	const char *also = format->kind == COPY_CSV ? "" : "FORMAT csv, ";
+	for (const char *other = "|,;\t"; *other; other++) {
+		if (*other == format->delimiter || !memchr(first->data, *other, first->length))
+			continue;
+		if (*other == '\t')
+			error_hint(err,
+				   "If the fields are separated by tabs, add DELIMITER E'\\t'.");
+		else
+			error_hint(err,
+				   "If the fields are separated by \"%c\", add %sDELIMITER '%c'.",
+				   *other, also, *other);
+	}
 }
 
 static bool check_width(const struct load *load, const struct copy_field *fields, int count,
 			struct error *err)
 {
 	int width = load->request.columns.count;
-	if (count > width)
-		return error_set(err, SQLSTATE_BAD_COPY_FILE_FORMAT,
-				 "extra data after last expected column");
 	if (count == width)
 		return true;
-	error_set(err, SQLSTATE_BAD_COPY_FILE_FORMAT, "missing data for column \"%s\"",
-		  column_at(load, count)->name);
-	return hint_delimiter(load, fields, err);
+	if (count > width)
+		error_set(err, SQLSTATE_BAD_COPY_FILE_FORMAT,
+			  "extra data after last expected column");
+	else
+		error_set(err, SQLSTATE_BAD_COPY_FILE_FORMAT, "missing data for column \"%s\"",
+			  column_at(load, count)->name);
+	error_hint(err,
+		   "The line has %d fields for %d columns. Give each field a column, as in COPY t "
+		   "(a, b), and delete any line that is a title or a note.",
+		   count, width);
+	hint_delimiter(load, fields, err);
+	return false;
 }
 
 static bool check_header(const struct load *load, const struct copy_field *fields, int count,

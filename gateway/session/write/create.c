@@ -10,7 +10,6 @@ static bool read_settings(struct portal *portal, PgQuery__Node *const *options, 
 			  struct error *err)
 {
 	return write_read_options(portal, options, count, false, &request->options, err) &&
-	       write_check_options(request->table, &request->options, err) &&
 	       temporary_set_on_commit(portal, request, action, err);
 }
 

@@ -1,6 +1,4 @@
 /* gateway/session/write/definition.c: reads the columns and settings of a table. */
-#include <fnmatch.h>
-
 #include "gateway/session/write/write.h"
 
 #define MAX_COLUMNS 1600
@@ -40,27 +38,6 @@ bool write_read_options(struct portal *portal, PgQuery__Node *const *nodes, size
 			return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
 					 "parameter \"%s\" specified more than once", option.name);
 		LIST_PUSH(&portal->arena, out, option);
-	}
-	return true;
-}
-
-bool write_check_options(const struct table *table, const struct table_options *options,
-			 struct error *err)
-{
-	static const char *const known[] = { "sort_key", "indexes", "rollup_?*", "kafka_?*" };
-	if (!table->catalog->source->connector->writes->is_own)
-		return true;
-	LIST_EACH(option, options) {
-		size_t i = 0;
-		while (i < ARRAY_SIZE(known) && fnmatch(known[i], option->name, 0))
-			i++;
-		if (i < ARRAY_SIZE(known))
-			continue;
-		error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"",
-			  option->name);
-		return error_hint(err,
-				  "A store's table takes sort_key, indexes, rollup_NAME and those "
-				  "that begin with kafka_.");
 	}
 	return true;
 }

@@ -66,9 +66,6 @@ bool write_drop_table(struct portal *portal, const struct table *table, bool cas
 /* Adds the settings in WITH (...) or SET (...); for RESET, with no values. */
 bool write_read_options(struct portal *portal, PgQuery__Node *const *nodes, size_t count,
 			bool reset, struct table_options *out, struct error *err);
-/* The store keeps any name, so a misspelt one is refused here. */
-bool write_check_options(const struct table *table, const struct table_options *options,
-			 struct error *err);
 bool write_read_column(struct portal *portal, const PgQuery__ColumnDef *node,
 		       struct table_column *out, struct error *err);
 bool write_add_column(struct arena *arena, struct table *table, struct table_column column,

@@ -9,6 +9,8 @@
 #include "gateway/session/write/temporary.h"
 
 #define SQLSTATE_NOT_NULL_VIOLATION "23502"
+/* So few more rows leave a database's statistics good enough. */
+#define FEW_ROWS 1000
 
 struct table_writer {
 	struct write_request request;
@@ -18,6 +20,7 @@ struct table_writer {
 	struct expr_env env;
 	const struct table_column *missing; /* one that is left out, but cannot be NULL */
 	int64_t room;			    /* for temporary rows: the bytes that are left */
+	size_t rows;
 	char tag[TAG_SIZE];
 	struct budget budget;
 	struct arena scratch; /* for one batch */
@@ -189,6 +192,7 @@ bool table_writer_add(struct table_writer *writer, const struct batch *batch, st
 	struct arena *arena = &writer->scratch;
 	if (writer->missing)
 		return refuse_null(request->table, writer->missing, err);
+	writer->rows += batch->count;
 	arena_reset(arena);
 	struct batch fitted = { ARENA_ARRAY(arena, struct vector, request->columns.count),
 				request->columns.count, batch->count };
@@ -210,7 +214,11 @@ bool table_writer_close(struct table_writer *writer, bool commit, struct error *
 	struct catalog *catalog = writer->catalog;
 	bool ok = catalog->source->connector->writes->end(writer->writer, commit, err) ||
 		  catalog_error(catalog, err);
-	metadata_forget(catalog);
+	if (ok && commit && catalog->source->pool && writer->request.kind == WRITE_APPEND &&
+	    writer->rows <= FEW_ROWS)
+		metadata_note_rows(catalog);
+	else
+		metadata_forget(catalog);
 	writer_free(writer);
 	return ok;
 }
