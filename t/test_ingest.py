@@ -61,7 +61,8 @@ class Followed:
         self.comes_to([expected] if expected else [],
                       f"SELECT {columns} FROM system.runtime.ingest WHERE table_name = '{{}}'")
 
-    def rejects(self):
+    def rejects(self, count):
+        self.comes_to([(count,)], "SELECT count(*) FROM {}_rejects")
         return self.run(f"SELECT partition_offset, message, reason FROM {self.name}_rejects "
                         "ORDER BY 1")
 
@@ -79,7 +80,7 @@ def test_json_messages_become_rows_or_rejects(kafka, shared):
                '{\n"ID": "2", "Code": "no", "code": "é\\n"}\n', *bad, '{"id": 3}', key="k")
     table.comes_to([(1, "NA", ["a", None], Decimal("1.01"), 0, "k"), (2, "é\n", None, None, 1, "k"),
                     (3, None, None, None, len(bad) + 2, "k")])
-    rejects = table.rejects()
+    rejects = table.rejects(len(bad))
     assert [offset for offset, *_ in rejects] == list(range(2, len(bad) + 2))
     for (_, message, reason), (sent, words) in zip(rejects, bad.items()):
         assert message == ("\\x" + sent.hex() if isinstance(sent, bytes) else sent)
@@ -95,7 +96,7 @@ def test_csv_fields_keep_their_columns_through_changes(kafka, shared):
     table = Followed(kafka, shared, "sales", "a int, b text, c text", format="CSV", delimiter=";")
     table.send('1;"x;""y\n";\r\n', '\ufeff2;"";z', "3;x", "4;x;y;z", '5;"x;y', "6;x;y\n7;x;y")
     table.comes_to([(1, 'x;"y\n', None), (2, "", "z")])
-    assert [reason for *_, reason in table.rejects()] == [
+    assert [reason for *_, reason in table.rejects(4)] == [
         "the message has 2 fields where 3 are expected",
         "the message has 4 fields where 3 are expected", "a quote is never closed",
         "the message has more than one row"]
@@ -113,7 +114,7 @@ def test_json_keys_keep_their_columns_through_changes(kafka, shared):
         table.alter(change)
     table.send('{"a": 1, "b": 2, "c": 3, "who": 4}', "bad")
     table.comes_to([(1, 4, 3)], "TABLE stays")
-    assert len(table.rejects()) == 1
+    assert table.rejects(1)[0][:2] == (1, "bad")
 
 
 def test_ingest_stops_and_resumes_by_its_options(kafka, shared):
@@ -178,7 +179,7 @@ def test_a_gap_stops_ingest_until_it_is_accepted(kafka, shared, harm):
     table.holds([1, 2])
     table.alter("SET (kafka_on_gap = 'continue')")
     table.holds([1, 2, *rest])
-    [(offset, message, reason)] = table.rejects()
+    [(offset, message, reason)] = table.rejects(1)
     assert (offset, message) == (2, None) and words in reason
 
 
@@ -192,7 +193,7 @@ def test_a_topic_that_is_made_anew_under_a_running_ingest_is_noticed(kafka, shar
     table.alter("SET (kafka_format = 'json')")
     table.count([10])
     table.holds([1, 2, 7, 8, 9, 10])
-    assert len(table.rejects()) == 2
+    assert all("made anew" in reason for *_, reason in table.rejects(2))
 
 
 def test_each_message_counts_once_through_all_upheavals(kafka, lab, start_gateway):
@@ -242,7 +243,7 @@ def test_each_message_counts_once_through_all_upheavals(kafka, lab, start_gatewa
     wait_until(lambda: "steady" in kafka.topics())
     table.count([sent])
     table.holds(range(sent + 1))
-    assert len(table.rejects()) == sent // 20
+    assert {message for _, message, _ in table.rejects(sent // 20)} == {"bad"}
 
 
 @pytest.mark.parametrize("options, words", [
