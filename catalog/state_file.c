@@ -156,7 +156,14 @@ struct state_file state_resume(sqlite3 **kept, struct arena *arena, const char *
 
 bool state_pause(struct state_file *file)
 {
+	bool commits = !file->failed;
 	execute(file, "COMMIT");
+	int cause = commits && file->failed ? sqlite3_extended_errcode(file->db) : SQLITE_OK;
+	if (cause != SQLITE_OK && cause != SQLITE_FULL && cause != SQLITE_IOERR_WRITE) {
+		error_set(file->err, SQLSTATE_IO_ERROR, "could not commit to \"%s\": %s",
+			  file->path, sqlite3_errmsg(file->db));
+		error_hint(file->err, "Check the disk, and whether the change was made.");
+	}
 	if (file->db && !sqlite3_get_autocommit(file->db))
 		sqlite3_exec(file->db, "ROLLBACK", NULL, NULL, NULL);
 	return !file->failed;

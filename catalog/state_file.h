@@ -34,6 +34,7 @@ bool state_end(struct state_file *file);
  */
 struct state_file state_resume(sqlite3 **kept, struct arena *arena, const char *path,
 			       const struct state_format *format, bool writes, struct error *err);
+/* After a failure other than 53100, the commit may still turn out to have happened. */
 bool state_pause(struct state_file *file);
 
 /* `types` has a letter for each parameter: t for text, which may be NULL, and i for int64_t. */

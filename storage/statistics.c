@@ -58,9 +58,11 @@ static bool add_to_sample(void *sample, const struct batch *batch, struct error 
 
 /*
  * Chao's estimate, from the values met once and twice.  A run of equal values counts as one, since
- * the sample is of neighbouring rows, and the table has at most as many values as runs.
+ * the sample is of neighbouring rows, and the table has at most as many values as runs.  The
+ * table's values span `spread` times the range of the sample's.
  */
-static double count_distinct(struct survey *survey, const struct vector *column, size_t count)
+static double count_distinct(struct survey *survey, const struct vector *column, size_t count,
+			     double spread)
 {
 	size_t size = (size_t)2 << (64 - __builtin_clzll(count));
 	uint64_t *hashes = arena_alloc(survey->scratch, count * sizeof(*hashes));
@@ -83,7 +85,7 @@ static double count_distinct(struct survey *survey, const struct vector *column,
 	}
 	double once = met[1] - met[2], twice = met[2] - met[3];
 	double most = runs * MAX(survey->rows / (double)count, 1);
-	return MIN(met[1] + once * (once - 1) / (2 * (twice + 1)), most);
+	return MIN((met[1] + once * (once - 1) / (2 * (twice + 1))) * spread, most);
 }
 
 static int compare_values(const void *a, const void *b, void *type)
@@ -153,6 +155,13 @@ static void set_common(struct arena *arena, struct type type, const struct value
 	out->common_fractions = fractions;
 }
 
+/* How many integers lie from the first of them to the last. */
+static double span_of(const struct value_list *sorted)
+{
+	return (double)sorted->items[sorted->count - 1].integer - (double)sorted->items->integer +
+	       1;
+}
+
 static void describe_column(struct survey *survey, const struct table_column *column,
 			    const struct vector *sample, size_t count,
 			    struct column_statistics *out)
@@ -168,15 +177,17 @@ static void describe_column(struct survey *survey, const struct table_column *co
 	}
 	out->width /= (double)taken;
 	out->null_fraction = 1 - values.count / (double)taken;
-	out->distinct = count_distinct(survey, sample, count);
 
 	/* Where the rows are sorted, the first of them say little about the rest. */
 	bool is_sorted = false;
 	struct value_list bounds = unit_bounds(survey, column, &is_sorted);
-	if (bounds.count && (type_is_integer(type) || type.id == TYPE_DATE))
-		out->distinct = MIN(out->distinct, (double)bounds.items[bounds.count - 1].integer -
-							   (double)bounds.items[0].integer + 1);
+	bool is_spanned =
+		bounds.count && values.count && (type_is_integer(type) || type.id == TYPE_DATE);
 	sort_values(&values, type);
+	double spread = is_spanned && is_sorted ? MAX(span_of(&bounds) / span_of(&values), 1) : 1;
+	out->distinct = count_distinct(survey, sample, count, spread);
+	if (is_spanned)
+		out->distinct = MIN(out->distinct, span_of(&bounds));
 	if (is_sorted)
 		set_histogram(survey->arena, type, &bounds, out);
 	else if (out->distinct <= MAX_COMMON)

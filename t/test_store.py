@@ -202,6 +202,13 @@ def test_a_sort_key_and_indexes_skip_rows(store):
     wait_until(lambda: not store.files("wide", "_*"))
 
 
+def test_the_planner_knows_a_sorted_column(store):
+    store.run("CREATE TABLE days WITH (sort_key = 'day') AS SELECT date '2020-01-01' + i % 1000 "
+              f"AS day FROM {numbers(150000)}")
+    plan = store.value("EXPLAIN (FORMAT JSON) SELECT * FROM days WHERE day = '2021-06-01'")
+    assert 100 <= plan[0]["Plan"]["Plan Rows"] <= 200
+
+
 def test_sorting_keeps_to_the_memory_limit(lab):
     with Store(lab, properties={"query.max-memory": "16MB"}) as store:
         store.run("CREATE TABLE t WITH (sort_key = 'a') AS "

@@ -243,3 +243,7 @@ def test_a_full_disk_is_a_clear_error_and_leaves_the_table_whole(lab, disk):
         wait_until(lambda: not stray_files(location))
     with Gateway(lab, catalogs) as gateway, gateway.connect("store") as connection:
         assert read_batches(connection, "t") == present
+        if disk.mounted:  # the store's reserve lets a table go
+            disk.leave(gateway, 0)
+        connection.execute("DROP TABLE t")
+        wait_until(lambda: not (location / "public").exists())

@@ -224,11 +224,15 @@ static bool commit(struct store *store, const struct edit *edits, int count, boo
 
 static bool may_strand_companions(const struct edit *edits, int count)
 {
-	for (int i = 0; i < count; i++)
-		LIST_EACH(option, &edits[i].options)
-			if (edits[i].kind == EDIT_CHANGE &&
-			    (rollup_name_in(option->name) || !strcmp(option->name, INDEXES_OPTION)))
+	for (const struct edit *edit = edits; edit < edits + count; edit++) {
+		if (edit->kind != EDIT_CHANGE)
+			continue;
+		if (edit->change == CHANGE_DROP_COLUMN)
+			return true;
+		LIST_EACH(option, &edit->options)
+			if (rollup_name_in(option->name) || !strcmp(option->name, INDEXES_OPTION))
 				return true;
+	}
 	return false;
 }
 
