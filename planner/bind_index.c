@@ -37,6 +37,10 @@ static bool check_table(const struct name_scope *scope, const struct bound_index
 	if (!table->catalog->source->indexes) {
 		error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
 			  "cannot execute CREATE INDEX: this catalog's indexes are read-only");
+		if (table->kind == TABLE_MATERIALIZED_VIEW)
+			return error_hint(err,
+					  "Use ALTER MATERIALIZED VIEW ... SET (indexes = 'a, b'). "
+					  "REFRESH CONCURRENTLY needs no index.");
 		return error_hint(err, "FerryQL keeps indexes only on tables of files. Connect to "
 				       "the source itself to change it.");
 	}

@@ -158,6 +158,18 @@ def test_no_store_is_made_before_it_is_needed(served):
         served.run("CREATE TABLE plain (a int)")
 
 
+def test_a_cascade_reaches_into_another_store_unless_it_could_be_rolled_back(start_gateway):
+    gateway = start_gateway({"kept": STORE})
+    gateway.run("CREATE TABLE kept.public.t AS SELECT 1 AS a",
+                "CREATE MATERIALIZED VIEW m WITH (rollup_all = 'a') AS TABLE kept.public.t")
+    with pytest.raises(psycopg.errors.ActiveSqlTransaction):
+        gateway.run("BEGIN", "DROP TABLE kept.public.t CASCADE")
+    assert gateway.run("SELECT a, count(*) FROM m GROUP BY a") == [(1, 1)]
+    with gateway.connect() as connection:
+        connection.execute("DROP TABLE kept.public.t CASCADE", binary=True)
+    assert gateway.run("TABLE pg_matviews") == []
+
+
 def test_names_columns_and_settings_keep_their_meaning(lab, shop):
     with Gateway(lab, {"shop": shop}) as gateway:
         gateway.run("USE shop.main", "SET TimeZone = 'Asia/Tokyo'", "SET DateStyle = 'SQL, DMY'",

@@ -24,7 +24,7 @@ CORRELATED = ("SELECT id FROM items i WHERE price > (SELECT avg(price) FROM item
 TWICE = ("WITH w AS (SELECT grp, max(day) AS last FROM items GROUP BY 1)"
          " SELECT a.grp, b.last FROM w a JOIN w b ON a.grp < b.grp")
 UNITED = "SELECT name FROM items UNION SELECT label FROM kinds"
-CLIMB = ("WITH RECURSIVE r (n) AS (SELECT 11 UNION SELECT id - 2 FROM items JOIN r ON id = n)"
+CLIMB = ("WITH RECURSIVE r (k) AS (SELECT 11 UNION SELECT id - 2 FROM items JOIN r ON id = k)"
          " TABLE r")
 VIEWS = {
     "totals": "SELECT grp, tag, day, count(*) AS c, count(n) AS cn, sum(n) AS sn, min(n) AS low,"
@@ -218,6 +218,20 @@ def test_results_are_kept_by_all_that_they_depend_on(served, shop):
         connection.execute("RESET TimeZone; SET max_staleness = '1ms'")
         assert one(connection, SUM) == 7
     assert 'ferryql_cache_hits_total{cache="results"} 2' in Web(served).get("/metrics").text
+
+
+def test_cursors_and_copy_read_a_kept_result_whole(served):
+    series = "SELECT i, 'a text of some length ' || i FROM generate_series(1, 7000) i"
+    with served.connect() as connection:
+        connection.execute(TOLERANT)
+        for _ in range(2):
+            connection.execute(f"DECLARE c SCROLL CURSOR WITH HOLD FOR {series}")
+            assert [one(connection, f"FETCH {to} c") for to in ("LAST", "ABSOLUTE 3000")] == [
+                7000, 3000]
+            connection.execute("CLOSE c")
+            with connection.cursor().copy(f"COPY ({series}) TO STDOUT") as copy:
+                assert len(list(copy.rows())) == 7000
+    assert cache_counts(served) == (2, 2)
 
 
 def test_what_depends_on_the_occasion_or_is_not_whole_is_not_kept(served):

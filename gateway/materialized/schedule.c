@@ -143,10 +143,14 @@ static int reap(struct schedule *schedule, int64_t now)
 static int64_t next_start(const struct schedule *schedule, const struct table *view)
 {
 	int64_t due = materialized_due(view);
-	for (const struct refresh_job *job = schedule->jobs; due && job; job = job->next)
-		if (job->view->view->id == view->view->id)
-			return job->session ? 0 : MAX(due, job->not_before);
-	return due;
+	const struct refresh_job *job = schedule->jobs;
+	while (job && job->view->view->id != view->view->id)
+		job = job->next;
+	if (!job || !due)
+		return due;
+	if (job->session)
+		return 0;
+	return due == materialized_due(job->view) ? MAX(due, job->not_before) : due;
 }
 
 static int compare_due(const void *first, const void *second)

@@ -1,4 +1,5 @@
 /* gateway/materialized/statements.c: CREATE, REFRESH and ALTER MATERIALIZED VIEW. */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "expr/time/calendar.h"
@@ -11,13 +12,13 @@
 static bool check_name(const char *name, struct error *err)
 {
 	static const char *const names[] = { OPTION_REFRESH_EVERY, "sort_key", "indexes",
-					     "rollups" };
+					     "rollup_?*" };
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
+		if (!fnmatch(names[i], name, 0))
 			return true;
 	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"", name);
 	return error_hint(err, "A materialized view takes " OPTION_REFRESH_EVERY
-			       ", sort_key, indexes and rollups.");
+			       ", sort_key, indexes and rollup_NAME.");
 }
 
 /* The store checks the values of those that are its own. */

@@ -47,6 +47,22 @@ const struct table *materialized_enter(struct portal *portal, const struct table
 	return NULL;
 }
 
+/*
+ * A transaction changes one store.  Where no ROLLBACK can follow, a view in another is dropped at
+ * once, so that CASCADE reaches it.
+ */
+bool materialized_drop(struct portal *portal, const struct table *view, struct error *err)
+{
+	const struct catalog *open = portal->session->transaction.changes.branches[BRANCH_LASTING];
+	const struct catalog *home = view->catalog;
+	bool is_apart = open && strcmp(open->name, home->name) != 0 &&
+			(!transaction_is_block(portal) || transaction_ends_with(portal)) &&
+			(home->allows_writes || !strcmp(home->name, DEFAULT_DATABASE));
+	struct table_change change = { CHANGE_DROP_TABLE,
+				       is_apart ? view : materialized_enter(portal, view, err) };
+	return change.table && write_change(portal, change.table->catalog, change, err);
+}
+
 static bool is_store(const struct catalog *catalog)
 {
 	const struct write_calls *writes =

@@ -10,6 +10,7 @@ const struct table *materialized_find(struct portal *portal, const struct table_
 /* The same view as it is now, in the catalog through which the transaction changes it. */
 const struct table *materialized_enter(struct portal *portal, const struct table *view,
 				       struct error *err);
+bool materialized_drop(struct portal *portal, const struct table *view, struct error *err);
 /* As write_new_table.  A name that does not lead to a store lands beside the plain views. */
 bool materialized_new(struct portal *portal, const PgQuery__RangeVar *name, bool may_exist,
 		      struct table **out, struct error *err);

@@ -172,6 +172,9 @@ bool run_explain(struct portal *portal, struct error *err)
 	if (!read_options(&portal->arena, portal->request.node->explain_stmt, &request, err) ||
 	    !find_subject(portal, &subject, err))
 		return false;
+	if (request.analyze && command_of(&subject)->run == run_create_materialized)
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "EXPLAIN ANALYZE cannot create a materialized view");
 	if (!plan_explained(portal, &subject, request.analyze, err) ||
 	    !check_plan_rights(portal, err))
 		return false;

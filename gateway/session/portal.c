@@ -297,8 +297,8 @@ static bool refill_first(struct portal *portal, size_t limit, struct error *err)
 {
 	struct planner_settings settings = planner_settings(portal);
 	portal->session->query_id = portal->query->id;
-	portal->refill =
-		result_cache_answer(portal, &settings) ? refill_from_store : refill_from_plan;
+	if (!result_cache_answer(portal, &settings))
+		portal->refill = refill_from_plan;
 	return portal->refill(portal, limit, err);
 }
 

@@ -21,8 +21,7 @@ struct cached_result {
 	const char *name;
 	struct text key;
 	int64_t as_of; /* none of its rows was read from a source before this time */
-	struct LIST(struct stored_batch) batches;
-	uint64_t rows;
+	struct batch_queue LIST(struct batch) batches;
 };
 
 struct result_cache *result_cache_new(struct arena *arena, size_t limit)
@@ -99,6 +98,17 @@ static void start_recording(struct portal *portal, const char *name, const struc
 	portal->recording = result;
 }
 
+/* Its `source` is the batches that have not been given out. */
+static bool refill_from_cache(struct portal *portal, size_t limit, struct error *err)
+{
+	struct batch_queue *rest = portal->source;
+	if (rest->count) {
+		portal->batch.batch = *rest->items++;
+		rest->count--;
+	}
+	return true;
+}
+
 bool result_cache_answer(struct portal *portal, const struct planner_settings *settings)
 {
 	struct result_cache *cache = portal->session->gateway->results;
@@ -115,7 +125,9 @@ bool result_cache_answer(struct portal *portal, const struct planner_settings *s
 	if (found && text_equal(&found->key, &key) &&
 	    planner_tolerates(settings->max_staleness, found->as_of)) {
 		cache->hits++;
-		LIST_APPEND(&portal->arena, &portal->stored, &found->batches);
+		portal->source =
+			arena_copy(&portal->arena, &found->batches, sizeof(found->batches));
+		portal->refill = refill_from_cache;
 		return true;
 	}
 	cache->misses++;
@@ -131,9 +143,7 @@ void result_cache_record(struct portal *portal, const struct batch *batch)
 		return;
 	struct arena *arena = &result->home->arena;
 	if (batch->count) {
-		LIST_PUSH(arena, &result->batches,
-			  (struct stored_batch){ batch_clone(arena, batch), result->rows });
-		result->rows += batch->count;
+		LIST_PUSH(arena, &result->batches, batch_clone(arena, batch));
 	} else {
 		memory_cache_remove(results, result->name);
 		memory_cache_put(results, result->name, result, result->home);

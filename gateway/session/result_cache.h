@@ -12,7 +12,7 @@ void result_cache_release(struct result_cache *cache);
 struct cache_report result_cache_report(struct result_cache *cache);
 
 /*
- * Before a portal's plan starts.  True if it has been given its rows as `stored`.  Otherwise it may
+ * Before a portal's plan starts.  True if it has been given a `refill` from here.  Otherwise it may
  * have been given a `recording`.
  */
 bool result_cache_answer(struct portal *portal, const struct planner_settings *settings);

@@ -75,14 +75,9 @@ static bool remove_views(struct removal *removal, view_edit_step *decide, struct
 	struct portal *portal = removal->edit.portal;
 	if (!view_edit_apply(&removal->edit, decide, err))
 		return false;
-	LIST_EACH(view, &removal->doomed) {
-		if (!table_is_materialized(*view))
-			continue;
-		struct table_change change = { CHANGE_DROP_TABLE,
-					       materialized_enter(portal, *view, err) };
-		if (!change.table || !write_change(portal, change.table->catalog, change, err))
+	LIST_EACH(view, &removal->doomed)
+		if (table_is_materialized(*view) && !materialized_drop(portal, *view, err))
 			return false;
-	}
 	return true;
 }
 

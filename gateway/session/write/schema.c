@@ -1,5 +1,6 @@
 /* gateway/session/write/schema.c: CREATE SCHEMA and DROP SCHEMA. */
 #include "catalog/metadata.h"
+#include "gateway/session/view.h"
 #include "gateway/session/write/write.h"
 
 #define SQLSTATE_DUPLICATE_SCHEMA "42P06"
@@ -53,7 +54,8 @@ static bool empty_schema(struct portal *portal, struct catalog *catalog, const c
 		    (table && !write_drop_table(portal, table, true, err)))
 			return false;
 		session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
-			       "drop cascades to table %s.%s", schema, (*listed)->name);
+			       "drop cascades to %s %s.%s", view_kind_name(*listed), schema,
+			       (*listed)->name);
 	}
 	return true;
 }
