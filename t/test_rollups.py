@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -95,10 +96,12 @@ def insertion(rng, count):
 def random_change(rng):
     def change():
         return rng.choice([insertion(rng, rng.choice([1, 3, 200]))] * 3 + [
+            f"UPDATE sales SET country = 'fi', amount = amount / 2 WHERE shop = {rng.randint(0, 3)}",
             f"DELETE FROM sales WHERE id % 7 = {rng.randint(0, 6)}",
             f"DELETE FROM sales WHERE country = '{rng.choice(['no', 'se'])}'"])
     return rng.choice([[change()]] * 6 + [
-        ["TRUNCATE sales"], ["BEGIN", change(), change(), rng.choice(["COMMIT", "ROLLBACK"])]])
+        ["TRUNCATE sales"], ["VACUUM sales"],
+        ["BEGIN", change(), change(), rng.choice(["COMMIT", "ROLLBACK"])]])
 
 
 @pytest.fixture(scope="module")
@@ -219,6 +222,20 @@ def test_rows_that_were_on_their_way_when_it_was_added_count(store, ours):
         ours.execute("ALTER TABLE t SET (rollup_k = 'k')")
     sql = "SELECT k, count(*) FROM t GROUP BY 1 ORDER BY 1"
     assert (rollup_used(ours, sql), ours.execute(sql).fetchall()) == ("k", [(1, 2), (2, 1)])
+
+
+def test_queries_and_writes_go_on_while_a_rollup_comes_and_goes(store, ours):
+    def alter():
+        for _ in range(8):
+            store.run("ALTER TABLE t SET (rollup_k = 'k')", "ALTER TABLE t RESET (rollup_k)",
+                      dbname="store")
+    ours.execute("CREATE TABLE t AS SELECT 1 AS k")
+    with ThreadPoolExecutor() as pool:
+        altering, count = pool.submit(alter), 1
+        while not altering.done():
+            count += ours.execute("INSERT INTO t VALUES (1), (1)").rowcount
+            assert ours.execute("SELECT k, count(*) FROM t GROUP BY 1").fetchall() == [(1, count)]
+        altering.result()
 
 
 def test_rollups_follow_changes_of_columns(ours):
