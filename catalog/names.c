@@ -338,6 +338,8 @@ static void report_missing(const struct search *search, const struct table_name 
 		  schema ? "." : "", name->table.text);
 	if (search->nearest_table.best)
 		hint_nearest(&search->nearest_table, err);
+	else if (schema && !strcmp(schema, TEMPORARY_CATALOG))
+		error_hint(err, "A temporary table lasts only as long as its connection.");
 	else if (place->catalog && !strcmp(place->catalog->name, DEFAULT_DATABASE))
 		error_hint(err,
 			   "That schema holds only views. Name a table as catalog.schema.table.");

@@ -80,6 +80,7 @@ static struct string_list path_schemas(struct call *call)
 	struct session *session = call->env->session;
 	struct settings *settings = session_settings(session);
 	struct name_scope scope = session_names(session, settings);
+	scope.catalogs = session_hold_catalogs(session, call->arena);
 	struct string_list schemas = { 0 };
 	struct schema_name_list path = names_search_path(&scope, call->arena);
 	LIST_EACH(entry, &path)
@@ -99,10 +100,15 @@ SCALAR(current_schema)
 SCALAR(current_schemas)
 {
 	struct string_list schemas = path_schemas(call);
-	bool implicit = args[0].boolean;
-	LIST_EACH(name, &schemas)
+	const struct session *session = call->env->session;
+	bool implicit = args[0].boolean, temporary = implicit && session->temporary;
+	LIST_EACH(name, &schemas) {
 		implicit &= strcmp(*name, "pg_catalog") != 0;
+		temporary &= strcmp(*name, TEMPORARY_CATALOG) != 0;
+	}
 	struct array_builder array = array_begin(call->arena, type_of(TYPE_NAME));
+	if (temporary)
+		array_add(&array, &(struct value){ .text = text_of(TEMPORARY_CATALOG) });
 	if (implicit)
 		array_add(&array, &(struct value){ .text = text_of("pg_catalog") });
 	LIST_EACH(name, &schemas)

@@ -100,6 +100,7 @@ static bool is_named(struct portal *portal, const struct index_name *wanted, con
 		return !strcmp(wanted->catalog, catalog) &&
 		       !strcasecmp(wanted->schema, index->schema);
 	if (!strcmp(wanted->schema, catalog) ||
+	    (!*wanted->schema && !strcmp(catalog, TEMPORARY_CATALOG)) ||
 	    !strcasecmp(wanted->schema, names_flatten(&portal->arena, catalog, index->schema)))
 		return true;
 	return (!strcmp(database, DEFAULT_DATABASE) || !strcmp(database, catalog)) &&
@@ -112,7 +113,12 @@ static bool find_index(struct portal *portal, const struct index_name *wanted, s
 {
 	const struct rights *rights = session_rights(portal->session);
 	int count = 0;
-	LIST_EACH(catalog, &session_catalogs(portal->session)->catalogs) {
+	const struct catalog_set *set = session_catalogs(portal->session);
+	struct LIST(struct catalog *) catalogs = { 0 };
+	LIST_APPEND(&portal->arena, &catalogs, &set->catalogs);
+	if (set->temporary)
+		LIST_PUSH(&portal->arena, &catalogs, set->temporary);
+	LIST_EACH(catalog, &catalogs) {
 		struct index_list indexes = indexes_shown(*catalog, rights, &portal->arena);
 		LIST_EACH(index, &indexes) {
 			if (is_named(portal, wanted, (*catalog)->name, index)) {

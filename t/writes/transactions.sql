@@ -71,10 +71,12 @@ INSERT INTO emptied VALUES (1)
 TABLE emptied
 BEGIN; DISCARD TEMP; ROLLBACK
 TABLE emptied
-SELECT pg_my_temp_schema() <> 0 AS has, current_schema
+SELECT pg_my_temp_schema() <> 0 AS has, current_schema, cardinality(current_schemas(true))
 DISCARD TEMP
 TABLE emptied
 TABLE t
 SELECT 1 AS n INTO TEMP "#Tableau_1_Connect_Check"
+CREATE INDEX by_n ON "#Tableau_1_Connect_Check" (n)
+DROP INDEX by_n
 DISCARD ALL
 TABLE "#Tableau_1_Connect_Check"
