@@ -247,7 +247,7 @@ def test_mistakes(start_gateway, folder, sqlite):
             ("CREATE INDEX i USING bloom ON lake.public.bad (n)", "22P02", "line 2002"),
             ("CREATE INDEX i USING bloom ON", "42601", "syntax error"),
             ("DROP INDEX by_id", "42P09", "ambiguous"), ("UPDATE INDEX i", "42704", "not exist"),
-            ("UPDATE index SET n = 1", "25006", "UPDATE"),
+            ("UPDATE index SET n = 1", "42P01", '"index" does not exist'),
             ("BEGIN READ ONLY; DROP INDEX lake.by_id", "25006", "read-only transaction")]:
         with pytest.raises(psycopg.Error, match=words) as caught:
             gateway.run(statement)

@@ -187,8 +187,9 @@ class SmallDisk:
 
     def __init__(self, folder):
         self.folder = folder
-        self.mounted = not subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", folder],
-                                          capture_output=True).returncode
+        self.mounted = not subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", "size=16m", "none", folder],
+            capture_output=True).returncode
 
     def leave(self, gateway, size):
         """Leaves so many bytes free; with None, all."""
