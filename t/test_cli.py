@@ -92,7 +92,7 @@ def test_check(ferryql, tmp_path, sqlite):
     etc = write_etc(tmp_path / "etc", {"shop": sqlite})
     assert ferryql("check", check=True).stdout.startswith("ok      shop (sqlite")
     write_etc(etc, {"typo": {"connector.name": "sqlite", "connection-ulr": "x"}})
-    (etc / "access.sql").write_text("-- rights\nGRANT INSERT ON shop TO ann;\n")
+    (etc / "access.sql").write_text("-- rights\nGRANT TRIGGER ON shop TO ann;\n")
     done = ferryql("check")
     assert done.returncode == 1
     for mention in "ok      shop", "typo.properties:2", "connection-url", "access.sql:2":
