@@ -83,7 +83,8 @@ static bool float_to_numeric(struct call *call, struct error *err)
 	int digits = call->args[0].type.id == TYPE_FLOAT4 ? FLT_DIG : DBL_DIG;
 	int scale = call->expr->type.modifier < 0 ? -1 : type_scale(call->expr->type);
 	bool to_scale = digits == DBL_DIG && scale >= 0 && scale <= DBL_DIG;
-	int64_t *rounded = arena_alloc(call->arena, call->count * sizeof(*rounded));
+	int64_t *rounded =
+		to_scale ? arena_alloc(call->arena, call->count * sizeof(*rounded)) : NULL;
 	if (to_scale && round_to_scale(values, call->count, scale, rounded)) {
 		call->result.values = rounded;
 		call->result.scale = (uint8_t)scale;
