@@ -311,19 +311,36 @@ def test_one_query_joins_five_kinds_of_source(trial, pg, mysql, sqlite):
         source.run("DROP TABLE five")
 
 
-@pytest.mark.parametrize("rest", ["WHERE a = 5", "WHERE _id IN (1, 2)", "WHERE a BETWEEN 5 AND 9",
+@pytest.mark.parametrize("rest", ["WHERE a = 5", "WHERE _id IN (1, 2)",
+                                  "WHERE a BETWEEN 905 AND 909",
+                                  "WHERE f >= 905 AND f < 909 AND u > 1", "WHERE c = 905",
+                                  "WHERE _id > 905 AND _id < 909 OR a = 3",
+                                  "WHERE f BETWEEN 500 AND 1500 ORDER BY f LIMIT 5",
                                   "WHERE g = 1 AND b = 7", "ORDER BY a DESC LIMIT 5",
                                   "WHERE a > 50 ORDER BY a LIMIT 5"])
 def test_the_search_for_misfits_leaves_indexes_in_use(trial, rest):
     database = trial.subject.database
     if "sought" not in database.list_collection_names():
-        database.sought.insert_many({"_id": i, "a": i, "g": i % 2, "b": i} for i in range(2000))
+        database.sought.insert_many({"_id": i, "a": i, "g": i % 2, "b": i, "c": i, "f": i + 0.5,
+                                     "u": i} for i in range(2000))
         database.sought.create_index("a")
+        database.sought.create_index("f")
+        database.sought.create_index("c", collation={"locale": "en"})
         database.sought.create_index([("g", 1), ("b", 1)])
-    plan = [row[0] for row in trial.ask(f"EXPLAIN SELECT * FROM sought {rest}").rows]
+    assert most_examined(trial, "sought", rest) < 30
+
+
+def test_the_search_for_misfits_leaves_a_wildcard_index_in_use(trial):
+    trial.subject.database.wild.insert_many({"_id": i, "a": i} for i in range(200))
+    trial.subject.database.wild.create_index("$**")
+    assert most_examined(trial, "wild", "WHERE a = 5") < 30
+
+
+def most_examined(trial, table, rest):
+    plan = [row[0] for row in trial.ask(f"EXPLAIN SELECT * FROM {table} {rest}").rows]
     request = next(line for line in plan if "Request:" in line)
     pipeline = json_util.loads(request[request.index("["):request.rindex("]") + 1])
-    report = json_util.dumps(database.command(
-        "explain", {"aggregate": "sought", "pipeline": pipeline, "cursor": {}},
+    report = json_util.dumps(trial.subject.database.command(
+        "explain", {"aggregate": table, "pipeline": pipeline, "cursor": {}},
         verbosity="executionStats"))
-    assert max(map(int, re.findall(r'"total(?:Docs|Keys)Examined": (\d+)', report))) < 30
+    return max(map(int, re.findall(r'"total(?:Docs|Keys)Examined": (\d+)', report)))

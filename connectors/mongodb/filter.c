@@ -398,18 +398,57 @@ void mongo_put_misfit(const struct table_column *column, struct buffer *out)
 	buffer_puts(out, "}}");
 }
 
-/* The server compares only within a type.  Other values pass too, so that reading them fails. */
+static bool is_comparison(const struct nosql_test *test)
+{
+	return !test_is_junction(test) && !test->values_unknown && test->kind != TEST_NULL &&
+	       test->column->type.id != TYPE_JSONB;
+}
+
+static bool compares(const struct nosql_test *test, const struct table_column *column)
+{
+	return is_comparison(test) && test->column == column;
+}
+
 static void put_comparison(struct arena *arena, struct buffer *out, const struct nosql_test *test)
 {
-	open_list(out, "$or");
 	if (test->kind == TEST_LIKE)
 		put_like(out, test->column->name, test);
 	else if (test->kind == TEST_IN)
 		put_in(out, test_in_milliseconds(arena, test));
 	else
 		put_bound(arena, out, test_in_milliseconds(arena, test));
-	if (!(test->column->traits & MONGO_IN_SPECIAL_INDEX))
-		mongo_put_misfit(test->column, out);
+}
+
+/*
+ * Writes those of the tests that compare the column, together, so that an index gets both ends of
+ * a range.  The server compares only within a type.  Other values pass too, so that reading fails.
+ */
+static void put_comparisons(struct arena *arena, struct buffer *out,
+			    const struct nosql_test *const *tests, int count,
+			    const struct table_column *column)
+{
+	open_list(out, "$or");
+	open_list(out, "$and");
+	for (int i = 0; i < count; i++)
+		if (compares(tests[i], column))
+			put_comparison(arena, out, tests[i]);
+	buffer_puts(out, "]}");
+	if (!(column->traits & MONGO_IN_SPECIAL_INDEX))
+		mongo_put_misfit(column, out);
+	buffer_puts(out, "]}");
+}
+
+static void put_junction(struct arena *arena, struct buffer *out, const struct nosql_test *test)
+{
+	struct table_columns compared = { 0 };
+	open_list(out, test->kind == TEST_ALL ? "$and" : "$or");
+	LIST_EACH(part, &test->parts)
+		if (test->kind == TEST_ALL && is_comparison(*part))
+			table_columns_add(arena, &compared, (*part)->column);
+		else
+			mongo_put_filter(arena, *part, out);
+	LIST_EACH(column, &compared)
+		put_comparisons(arena, out, test->parts.items, test->parts.count, *column);
 	buffer_puts(out, "]}");
 }
 
@@ -420,15 +459,12 @@ void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct
 	} else if (test == &test_false) {
 		put_field(out, MONGO_ID, "{\"$in\":[]}");
 	} else if (test_is_junction(test)) {
-		open_list(out, test->kind == TEST_ALL ? "$and" : "$or");
-		LIST_EACH(part, &test->parts)
-			mongo_put_filter(arena, *part, out);
-		buffer_puts(out, "]}");
+		put_junction(arena, out, test);
 	} else if (test->column->type.id == TYPE_JSONB) {
 		put_json_test(arena, out, test);
 	} else if (test->kind == TEST_NULL) {
 		put_field(out, test->column->name, test->negated ? "{\"$ne\":null}" : "null");
 	} else {
-		put_comparison(arena, out, test);
+		put_comparisons(arena, out, &test, 1, test->column);
 	}
 }

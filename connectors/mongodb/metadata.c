@@ -131,7 +131,7 @@ static void mark_fields(struct table *table, const bson_iter_t *document)
 	}
 }
 
-/* One that is compound, hashed or partial. */
+/* One that is compound, hashed or partial, or has a wildcard. */
 static void mark_special_index(struct table *table, const bson_t *index)
 {
 	bson_iter_t keys, key;
@@ -141,8 +141,12 @@ static void mark_special_index(struct table *table, const bson_t *index)
 	bool is_special = find(index, "partialFilterExpression", &condition);
 	if (is_special)
 		mark_fields(table, &condition);
-	for (int i = 0; bson_iter_next(&key); i++)
+	for (int i = 0; bson_iter_next(&key); i++) {
 		is_special |= i || !BSON_ITER_HOLDS_NUMBER(&key);
+		if (!strcmp(bson_iter_key(&key), "$**"))
+			LIST_EACH(column, &table->columns)
+				column->traits |= MONGO_IN_SPECIAL_INDEX;
+	}
 	if (is_special)
 		mark_fields(table, &keys);
 }
