@@ -104,6 +104,10 @@ def test_a_slow_pattern_can_be_stopped(gateway, sql):
         gateway.run("SET statement_timeout = 100", sql)
 
 
+def test_a_pattern_may_take_a_step_for_each_byte_of_a_long_text(gateway):
+    assert gateway.run("SELECT repeat('a', 5000000) || 'xy' ~ '^.*?[xz]y'") == [(True,)]
+
+
 @pytest.mark.parametrize(("name", "password", "words"), [
     ("n" * 64, "correct horse", "63"), ("ann", "p" * 1025, "1024")], ids=["name", "password"])
 def test_a_user_past_a_limit(lab, name, password, words):

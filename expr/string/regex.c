@@ -10,11 +10,12 @@
 #include "expr/memo.h"
 #include "expr/string/regex_syntax.h"
 
-#define MATCH_LIMIT 4000000
+#define MATCH_LIMIT 10000000
 #define UNWATCHED_BITS 31 /* a search that may read more bytes than this counts is watched */
 #define AUTOMATIC_CALLOUT 255
 #define SEAM_MATCH_LIMIT 100000
 #define STEPS_BEFORE_JIT 100000
+#define BYTES_BEFORE_JIT 8192
 #define HEAP_LIMIT_KIB (64 * 1024)
 #define USES_BEFORE_JIT 16 /* so that a pattern for one row is not compiled to machine code */
 #define AUTOMATON_WORKSPACE 8192
@@ -201,12 +202,14 @@ static int interpret(struct regex *regex, const struct program *program, struct 
 	return outcome;
 }
 
-/* A pattern is compiled to machine code once it is used often, or one match takes many steps. */
+/* A pattern is compiled to machine code for frequent use, a long subject or many steps. */
 static inline int backtrack(struct regex *regex, struct program *program, struct span subject,
 			    size_t from)
 {
 	if (UNLIKELY(++program->uses < USES_BEFORE_JIT)) {
-		int quick = interpret(regex, program, subject, from, STEPS_BEFORE_JIT);
+		int quick = subject.length > BYTES_BEFORE_JIT
+				    ? PCRE2_ERROR_MATCHLIMIT
+				    : interpret(regex, program, subject, from, STEPS_BEFORE_JIT);
 		if (quick != PCRE2_ERROR_MATCHLIMIT)
 			return quick;
 		program->uses = USES_BEFORE_JIT;
