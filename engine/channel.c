@@ -140,7 +140,7 @@ bool channel_error(const struct channel *channel, struct error *err)
 {
 	if (error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED))
 		metadata_forget(channel->catalog);
-	if (!interrupt_check(channel->execution->env.interrupt, err))
+	if (!interrupt_check(channel->execution->outer, err))
 		return false;
 	return catalog_error(channel->catalog, err);
 }

@@ -14,7 +14,7 @@ static int count_workers(const struct budget *budget)
 static void interrupted(struct interrupt_hook *hook)
 {
 	struct execution *execution = CONTAINER_OF(hook, struct execution, hook);
-	const struct error *reason = &execution->env.interrupt->reason;
+	const struct error *reason = &execution->outer->reason;
 	run_lock(&execution->run);
 	run_fail(&execution->run, reason);
 	run_unlock(&execution->run);
@@ -45,7 +45,9 @@ static struct execution *execution_new(const struct program *program,
 		arena_zalloc(arena, sizeof(*execution->env.key_sets) * program->key_set_count);
 	execution->key_gates = ARENA_ARRAY(arena, struct gate *, program->key_set_count);
 	execution->workers = program->is_short ? 1 : count_workers(options->budget);
+	execution->outer = options->env->interrupt;
 	execution->hook.wake = interrupted;
+	interrupt_init(&execution->halt);
 	if (options->profile)
 		execution->profile = profile_new(arena, program);
 	run_init(&execution->run, execution, arena, program->is_short);
@@ -61,8 +63,9 @@ struct execution *execution_open(const struct program *program,
 	struct execution *execution = execution_new(program, options);
 	struct run *run = &execution->run;
 	if (compile_plan(run, program->root, &run->result, err)) {
-		interrupt_add_hook(execution->env.interrupt, &execution->hook);
-		if (interrupt_check(execution->env.interrupt, err)) {
+		interrupt_add_hook(execution->outer, &execution->hook);
+		if (interrupt_check(execution->outer, err)) {
+			execution->env.interrupt = &execution->halt;
 			run_start(run);
 			return execution;
 		}
@@ -90,9 +93,10 @@ void execution_close(struct execution *execution)
 	if (!execution)
 		return;
 	run_halt(&execution->run);
-	interrupt_remove_hook(execution->env.interrupt, &execution->hook);
+	interrupt_remove_hook(execution->outer, &execution->hook);
 	channels_close(execution);
 	run_release(&execution->run);
+	interrupt_release(&execution->halt);
 	struct arena arena = execution->arena;
 	arena_release(&arena);
 }

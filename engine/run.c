@@ -130,6 +130,8 @@ void run_fail(struct run *run, const struct error *err)
 		return;
 	run->error = *err;
 	run->halted = true;
+	if (run == &run->execution->run)
+		interrupt_raise(&run->execution->halt, err);
 	scope_stop(&run->root);
 	wake_caller(run);
 }

@@ -84,7 +84,9 @@ struct execution {
 	struct LIST(struct channel *) channels; /* in the order of their catalogs */
 	size_t read_ahead;			/* bytes that scans hold before they are wanted */
 	_Atomic int64_t worked;			/* nanoseconds that its lanes have run */
+	struct interrupt *outer;		/* the statement's, which has the hook */
 	struct interrupt_hook hook;
+	struct interrupt halt;	 /* env's once it runs, so that any failure stops all long calls */
 	struct profile *profile; /* or NULL */
 };
 
