@@ -86,11 +86,6 @@ static struct value datetime_precision(struct type type)
 	return as_int(type.id == TYPE_DATE ? 0 : MIN(type.modifier & 0xffff, MICROSECOND_DIGITS));
 }
 
-static const char *data_type(struct type type)
-{
-	return type_is_array(type) ? "ARRAY" : type_info(type)->sql_name;
-}
-
 #define NUMBER(s) (((s)->index ? (s)->key : (s)->column) + 1)
 
 /* clang-format off */
@@ -121,7 +116,7 @@ static const char *data_type(struct type type)
 	FACT(storage, NEEDS_WHOLE, 0, as_letter(type_storage(column_type(s)).strategy)) \
 	FACT(collation_oid, NEEDS_WHOLE, 0, as_int(type_collation(column_type(s)))) \
 	FACT(dimensions, NEEDS_WHOLE, 0, as_int(type_is_array(column_type(s)))) \
-	FACT(data_type, NEEDS_WHOLE, 0, as_text(data_type(column_type(s)))) \
+	FACT(data_type, NEEDS_WHOLE, 0, as_data_type(column_type(s))) \
 	FACT(character_length, NEEDS_WHOLE, 0, character_length(column_type(s))) \
 	FACT(octet_length, NEEDS_WHOLE, 0, octet_length(column_type(s))) \
 	FACT(numeric_precision, NEEDS_WHOLE, 0, numeric_precision(column_type(s))) \

@@ -1,9 +1,49 @@
 /* connectors/system/information_schema.c: the SQL standard's view of the sources. */
 #include "connectors/system/registry.h"
+#include "connectors/system/routines.h"
+#include "connectors/system/types.h"
 
 static void list_character_sets(struct listing *listing)
 {
 	LISTING_ADD(listing, as_text(listing->scope->database));
+}
+
+static struct value specific_name(struct listing *listing, const struct routine *routine)
+{
+	return as_text(arena_printf(listing->arena, "%s_%u", routine->name, routine->oid));
+}
+
+static void list_routines(struct listing *listing)
+{
+	struct value database = as_text(listing->scope->database);
+	const struct routine_list *all = routines_all(browser_open(listing->arena, listing->env));
+	LIST_EACH(routine, all) {
+		const struct stored_routine *stored = routine->stored;
+		struct type type = type_of(routine->function->result);
+		if (stored)
+			LISTING_ADD(listing, database, specific_name(listing, routine), database,
+				    as_text(routine->name), as_data_type(type), database,
+				    as_text(type_catalog_name(listing->arena, type)),
+				    as_text(stored->body),
+				    as_yes_or_no(stored->volatility == VOLATILITY_IMMUTABLE),
+				    as_yes_or_no(stored->strict));
+	}
+}
+
+static void list_parameters(struct listing *listing)
+{
+	struct value database = as_text(listing->scope->database);
+	const struct routine_list *all = routines_all(browser_open(listing->arena, listing->env));
+	LIST_EACH(routine, all)
+		for (int i = 0; routine->stored && i < function_arg_count(routine->function); i++) {
+			const char *name = routine->stored->arg_names[i];
+			struct type type = type_of(routine->function->args[i]);
+			LISTING_ADD(listing, database, specific_name(listing, routine),
+				    as_int(i + 1), *name ? as_text(name) : VALUE_NULL,
+				    as_data_type(type), database,
+				    as_text(type_catalog_name(listing->arena, type)),
+				    as_text(arena_printf(listing->arena, "%d", i + 1)));
+		}
 }
 
 static const char table_grants[] =
@@ -90,6 +130,48 @@ static const struct system_table rows[] = {
 	  "character_repertoire=UCS, form_of_use=UTF8, default_collate_catalog=?, "
 	  "default_collate_schema=pg_catalog, default_collate_name=C",
 	  .list = list_character_sets },
+	{ "parameters",
+	  "specific_catalog=?, specific_schema=public, specific_name=?, ordinal_position int4=?, "
+	  "parameter_mode varchar=IN, is_result varchar=NO, as_locator varchar=NO, "
+	  "parameter_name=?, data_type varchar=?, character_maximum_length int4, "
+	  "character_octet_length int4, character_set_catalog, character_set_schema, "
+	  "character_set_name, collation_catalog, collation_schema, collation_name, "
+	  "numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, "
+	  "datetime_precision int4, interval_type varchar, interval_precision int4, "
+	  "udt_catalog=?, udt_schema=pg_catalog, udt_name=?, scope_catalog, scope_schema, "
+	  "scope_name, maximum_cardinality int4, dtd_identifier=?, parameter_default varchar",
+	  .list = list_parameters },
+	{ "routines",
+	  "specific_catalog=?, specific_schema=public, specific_name=?, routine_catalog=?, "
+	  "routine_schema=public, routine_name=?, routine_type varchar=FUNCTION, module_catalog, "
+	  "module_schema, module_name, udt_catalog, udt_schema, udt_name, data_type varchar=?, "
+	  "character_maximum_length int4, character_octet_length int4, character_set_catalog, "
+	  "character_set_schema, character_set_name, collation_catalog, collation_schema, "
+	  "collation_name, numeric_precision int4, numeric_precision_radix int4, "
+	  "numeric_scale int4, datetime_precision int4, interval_type varchar, "
+	  "interval_precision int4, type_udt_catalog=?, type_udt_schema=pg_catalog, "
+	  "type_udt_name=?, scope_catalog, scope_schema, scope_name, maximum_cardinality int4, "
+	  "dtd_identifier=0, routine_body varchar=EXTERNAL, routine_definition varchar=?, "
+	  "external_name varchar, external_language varchar=PYTHON, "
+	  "parameter_style varchar=GENERAL, is_deterministic varchar=?, "
+	  "sql_data_access varchar=MODIFIES, is_null_call varchar=?, sql_path varchar, "
+	  "schema_level_routine varchar=YES, max_dynamic_result_sets int4=0, "
+	  "is_user_defined_cast varchar, is_implicitly_invocable varchar, "
+	  "security_type varchar=INVOKER, to_sql_specific_catalog, to_sql_specific_schema, "
+	  "to_sql_specific_name, as_locator varchar=NO, created timestamptz, "
+	  "last_altered timestamptz, new_savepoint_level varchar, is_udt_dependent varchar=NO, "
+	  "result_cast_from_data_type varchar, result_cast_as_locator varchar, "
+	  "result_cast_char_max_length int4, result_cast_char_octet_length int4, "
+	  "result_cast_char_set_catalog, result_cast_char_set_schema, result_cast_char_set_name, "
+	  "result_cast_collation_catalog, result_cast_collation_schema, "
+	  "result_cast_collation_name, result_cast_numeric_precision int4, "
+	  "result_cast_numeric_precision_radix int4, result_cast_numeric_scale int4, "
+	  "result_cast_datetime_precision int4, result_cast_interval_type varchar, "
+	  "result_cast_interval_precision int4, result_cast_type_udt_catalog, "
+	  "result_cast_type_udt_schema, result_cast_type_udt_name, result_cast_scope_catalog, "
+	  "result_cast_scope_schema, result_cast_scope_name, "
+	  "result_cast_maximum_cardinality int4, result_cast_dtd_identifier",
+	  .list = list_routines },
 	/* Users define none of these. */
 	{ "domains",
 	  "domain_catalog, domain_schema, domain_name, data_type varchar, "
@@ -101,45 +183,6 @@ static const struct system_table rows[] = {
 	  "scope_catalog, scope_schema, scope_name, maximum_cardinality int4, dtd_identifier" },
 	{ "foreign_tables", "foreign_table_catalog, foreign_table_schema, foreign_table_name, "
 			    "foreign_server_catalog, foreign_server_name" },
-	{ "parameters",
-	  "specific_catalog, specific_schema, specific_name, ordinal_position int4, "
-	  "parameter_mode varchar, is_result varchar, as_locator varchar, parameter_name, "
-	  "data_type varchar, character_maximum_length int4, character_octet_length int4, "
-	  "character_set_catalog, character_set_schema, character_set_name, collation_catalog, "
-	  "collation_schema, collation_name, numeric_precision int4, "
-	  "numeric_precision_radix int4, numeric_scale int4, datetime_precision int4, "
-	  "interval_type varchar, interval_precision int4, udt_catalog, udt_schema, udt_name, "
-	  "scope_catalog, scope_schema, scope_name, maximum_cardinality int4, dtd_identifier, "
-	  "parameter_default varchar" },
-	{ "routines",
-	  "specific_catalog, specific_schema, specific_name, routine_catalog, routine_schema, "
-	  "routine_name, routine_type varchar, module_catalog, module_schema, module_name, "
-	  "udt_catalog, udt_schema, udt_name, data_type varchar, character_maximum_length int4, "
-	  "character_octet_length int4, character_set_catalog, character_set_schema, "
-	  "character_set_name, collation_catalog, collation_schema, collation_name, "
-	  "numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, "
-	  "datetime_precision int4, interval_type varchar, interval_precision int4, "
-	  "type_udt_catalog, type_udt_schema, type_udt_name, scope_catalog, scope_schema, "
-	  "scope_name, maximum_cardinality int4, dtd_identifier, routine_body varchar, "
-	  "routine_definition varchar, external_name varchar, external_language varchar, "
-	  "parameter_style varchar, is_deterministic varchar, sql_data_access varchar, "
-	  "is_null_call varchar, sql_path varchar, schema_level_routine varchar, "
-	  "max_dynamic_result_sets int4, is_user_defined_cast varchar, "
-	  "is_implicitly_invocable varchar, security_type varchar, to_sql_specific_catalog, "
-	  "to_sql_specific_schema, to_sql_specific_name, as_locator varchar, "
-	  "created timestamptz, last_altered timestamptz, new_savepoint_level varchar, "
-	  "is_udt_dependent varchar, result_cast_from_data_type varchar, "
-	  "result_cast_as_locator varchar, result_cast_char_max_length int4, "
-	  "result_cast_char_octet_length int4, result_cast_char_set_catalog, "
-	  "result_cast_char_set_schema, result_cast_char_set_name, "
-	  "result_cast_collation_catalog, result_cast_collation_schema, "
-	  "result_cast_collation_name, result_cast_numeric_precision int4, "
-	  "result_cast_numeric_precision_radix int4, result_cast_numeric_scale int4, "
-	  "result_cast_datetime_precision int4, result_cast_interval_type varchar, "
-	  "result_cast_interval_precision int4, result_cast_type_udt_catalog, "
-	  "result_cast_type_udt_schema, result_cast_type_udt_name, result_cast_scope_catalog, "
-	  "result_cast_scope_schema, result_cast_scope_name, "
-	  "result_cast_maximum_cardinality int4, result_cast_dtd_identifier" },
 	{ "sequences",
 	  "sequence_catalog, sequence_schema, sequence_name, data_type varchar, "
 	  "numeric_precision int4, numeric_precision_radix int4, numeric_scale int4, "

@@ -26,6 +26,12 @@ static inline struct value as_letter(char letter)
 	return (struct value){ .text = text_view(&letter, letter != 0) };
 }
 
+/* As information_schema calls it. */
+static inline struct value as_data_type(struct type type)
+{
+	return as_text(type_is_array(type) ? "ARRAY" : type_info(type)->sql_name);
+}
+
 static inline struct value as_yes_or_no(bool truth)
 {
 	return as_text(truth ? "YES" : "NO");
