@@ -156,6 +156,7 @@ def test_values_come_back_as_they_went(served, kind):
      -datetime.timedelta(1, 2, 3)),
     ("text", "\n    # indented\n    return '''a\n  b'''\n  ", "a\n  b"),
     ("int", "print('x' * 200000)\nimport sys\nsys.stderr.write('y' * 200000)\nreturn 1", 1),
+    ("text", "import mimetypes\nreturn mimetypes.guess_type('a.png')[0]", "image/png"),
     ("float8[]", "import numpy\nreturn numpy.arange(3) @ numpy.eye(3)", [0, 1, 2]),
     ("text", "import hashlib, zoneinfo, sqlite3, ssl\nreturn zoneinfo.ZoneInfo('Asia/Tokyo').key",
      "Asia/Tokyo"),
@@ -183,6 +184,7 @@ def test_results(served, result, body, expected):
     ("int", "return next(iter([]))", "38000", "StopIteration"),
     ("int", "def g(): g()\ng()", "38000", "RecursionError"),
     ("int", "raise ValueError('é\\0' * 9999)", "38000", "line 1"),
+    ("int", "e = KeyError(1)\ne.add_note('a note')\nraise e", "38000", "KeyError: 1"),
     ("int", "plpy.error('no good')", "38000", "no good"),
     ("int", "raise SystemExit(2)", "38000", "SystemExit"),
     ("int", "import os\nos._exit(3)", "38000", "status 3"),
@@ -250,6 +252,38 @@ def test_guarded_rows_are_never_seen(served, volatility):
         assert notices == ["hello"]
 
 
+def test_a_strict_function_never_sees_the_place_of_a_null(served):
+    served.run(define("calls(x int)", "int", "SD['n'] = SD.get('n', 0) + 1\nreturn SD['n']",
+                      "STRICT"))
+    assert served.run("SELECT calls(x) FROM (VALUES (5), (NULL), (NULL), (6)) v (x)") == [
+        (1,), (None,), (None,), (2,)]
+
+
+@pytest.mark.parametrize("result", ["int[]", "jsonb"])
+def test_a_result_is_what_it_was_when_it_was_returned(served, result):
+    served.run("DROP FUNCTION IF EXISTS so_far",
+               define("so_far(x int)", result, "SD.setdefault(0, []).append(x)\nreturn SD[0]"))
+    assert served.run("SELECT so_far(i) FROM generate_series(1, 2) i") == [([1],), ([1, 2],)]
+
+
+def test_the_end_of_a_traceback_always_shows(served):
+    name, line = "f" * 63, "raise KeyError('é' * 999) # " + "é" * 50
+    with pytest.raises(errors.ExternalRoutineException) as caught:
+        served.run(define(f"{name}()", "int", f"def g(n):\n  if n: g(n - 1)\n  {line}\ng(20)"),
+                   f"SELECT {name}()")
+    message = caught.value.diag.message_primary
+    assert "KeyError: 'ééé" in message and message.endswith(f"line 3, in g\n    {line}")
+
+
+def test_a_failure_does_not_wait_for_the_other_batches(served):
+    served.run(define("trip(x int)", "int", "import time\nif x == 20000: time.sleep(20)\n"
+                      "return 1 // (x - 50000)"))
+    began = time.monotonic()
+    with pytest.raises(errors.ExternalRoutineException, match="ZeroDivisionError"):
+        served.run("SELECT sum(trip(i)) FROM generate_series(1, 900000) i")
+    assert time.monotonic() - began < 10
+
+
 def test_other_conditions_and_limits_still_reach_the_source(served):
     plan = "".join(line for line, in served.run(
         define("half(x int8)", "int8", "return x // 2", "IMMUTABLE"),
@@ -314,6 +348,11 @@ def test_functions_are_listed(served):
     served.run(served.run("SELECT pg_get_functiondef('listed'::regproc)")[0][0])
     assert served.run("SELECT provolatile, proisstrict, prosrc, proargnames FROM pg_proc "
                       "WHERE proname = 'listed'") == [("s", True, "pass # $function$", ["A", ""])]
+    assert served.run(
+        "SELECT r.data_type, type_udt_name, is_null_call, parameter_name, p.data_type "
+        "FROM information_schema.routines r JOIN information_schema.parameters p "
+        "USING (specific_name) WHERE routine_name = 'listed' ORDER BY ordinal_position") == [
+        ("ARRAY", "_text", "YES", "A", "integer"), ("ARRAY", "_text", "YES", None, "text")]
     psql = subprocess.run(["psql", "-XAt", "-h", HOST, "-p", str(served.port), "-d", "ferryql",
                            "-c", r"\df+ listed"], capture_output=True, text=True, check=True)
     assert psql.stdout.startswith('public|listed|text[]|"A" integer, text|func|stable|')
@@ -403,7 +442,7 @@ def test_the_sandbox_refuses_ordinary_calls(served, lab):
     assert b"hunter2" not in Path(f"/proc/{pid}/environ").read_bytes()
     assert "CapEff:\t0000000000000000" in Path(f"/proc/{pid}/status").read_text()
     assert {os.readlink(fd).split(":")[0] for fd in Path(f"/proc/{pid}/fd").iterdir()} == {
-        "/memfd", "/dev/null", "pipe"}
+        "/dev/null", "pipe"}
 
 
 def test_a_virtual_environment_brings_its_packages(lab, start_gateway):

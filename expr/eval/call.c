@@ -63,12 +63,14 @@ static bool is_machine_number(struct type type)
 
 /*
  * Plain arithmetic costs less on all rows than on a selection.  A failure here means nothing,
- * since it may come from the slot of a NULL.
+ * since it may come from the slot of a NULL, which a user's function must never see.
  */
 static bool invoke_over_nulls(struct run *run, struct node *node, struct vector *args, size_t count,
 			      uint8_t *nulls, struct vector *out)
 {
-	bool plain = node->kernel && is_machine_number(node->expr->type);
+	bool plain = node->kernel && is_machine_number(node->expr->type) &&
+		     (node->expr->kind == EXPR_CAST ||
+		      !(node->expr->function->flags & FUNCTION_EXTERNAL));
 	for (int i = 0; i < node->arg_count; i++)
 		plain &= is_machine_number(args[i].type);
 	for (int i = 0; plain && i < node->arg_count; i++) {

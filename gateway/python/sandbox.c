@@ -37,6 +37,7 @@ static const char *const system_paths[] = {
 	"/usr/local/lib",
 	"/etc/python3*",
 	"/etc/ld.so.cache",
+	"/etc/mime.types",
 	"/dev/urandom",
 	"/usr/share/zoneinfo",
 };

@@ -30,8 +30,8 @@ REQUESTS, REPLIES = 3, 4
 # Replies: two that are empty, two with a message, a SQLSTATE with a message, and two columns.
 READY, PROGRESS, NOTICE, WARNING, ERROR, WORDS, TEXTS = range(1, 8)
 PROGRESS_SECONDS = 0.1
-MAX_SUMMARY = 200
-MAX_REPORT = 440  # with the function's name, it must fit in one of the gateway's messages
+MAX_MESSAGE = 511  # bytes in one of the gateway's messages
+MAX_PLACE = 260
 MAX_DIMENSIONS = 6
 BODY_FILE = "<function "
 
@@ -174,14 +174,22 @@ def write_array(write: Writer, value: Any, depth: int = 1) -> str:
         for item in map(plain, value))
 
 
-def write_texts(kind: str, results: list[Any], found: set[type]) -> bytes:
+def keeper(kind: str, results: list[Any]) -> Callable[[Any], None]:
+    """What may be a list or the like is converted at once, since the next call may change it."""
     write = WRITERS.get(kind.removesuffix("[]"), write_scalar)
     if kind.endswith("[]"):
         write = functools.partial(write_array, write)
-    if write is write_scalar and found <= PLAIN_SCALARS:
+    if write is write_scalar:
+        return results.append
+    ready = {types.NoneType, bool} if write is write_boolean else {types.NoneType}
+    return lambda value: results.append(value if type(value) in ready else write(plain(value)))
+
+
+def write_texts(results: list[Any], found: set[type]) -> bytes:
+    if found <= PLAIN_SCALARS:
         results = list(map(str, results))
-    elif write is not write_scalar or found != {str}:
-        results = ["" if value is None else write(plain(value)) for value in results]
+    elif found != {str}:
+        results = ["" if value is None else write_scalar(plain(value)) for value in results]
     text = "\0".join([*results, ""])
     if text.count("\0") != len(results):
         raise WrongResult("a str with a zero character")
@@ -199,7 +207,7 @@ def write_column(kind: str, results: list[Any]) -> tuple[int, bytes]:
             return WORDS, nulls + array(code, words).tobytes()
         except OverflowError:
             pass  # as text, the gateway says which number is out of range
-    return TEXTS, nulls + write_texts(kind, results, found)
+    return TEXTS, nulls + write_texts(results, found)
 
 
 def reply(kind: int, data: bytes = b"") -> None:
@@ -226,7 +234,7 @@ def make_plpy() -> types.ModuleType:
         if kind == ERROR:
             raise Error(message)
         if kind:
-            reply(kind, printable(message, MAX_REPORT))
+            reply(kind, printable(message, MAX_MESSAGE))
 
     module = sys.modules["plpy"] = types.ModuleType("plpy")
     kinds = {"debug": None, "log": None, "info": NOTICE, "notice": NOTICE, "warning": WARNING,
@@ -310,45 +318,48 @@ class Progress:
         self.results, self.told = [], 0
 
 
-def describe_line(body: str, place: str, number: int | None) -> str:
+def describe_line(body: str, place: str, number: int | None) -> bytes:
     lines = body.split("\n")
     shown = lines[number - 1].strip() if number and number <= len(lines) else ""
-    return f"\n  {place}" + f"\n    {shown[:80]}" * bool(shown)
+    return printable(f"\n  {place}" + f"\n    {shown[:80]}" * bool(shown), MAX_PLACE)
 
 
-def describe_failure(error: BaseException, body: str) -> bytes:
-    """The exception, and as many of the body's innermost frames as there is room for."""
-    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)
+def describe_failure(error: BaseException, body: str, room: int) -> bytes:
+    """Always has the body's innermost frame. The exception, then outer frames, get the rest."""
+    places = [describe_line(body, f'File "{frame.f_code.co_filename}", line {line}, '
+                                  f"in {frame.f_code.co_name}", line)
+              for frame, line in traceback.walk_tb(error.__traceback__)
               if frame.f_code.co_filename.startswith(BODY_FILE)]
-    if isinstance(error, SyntaxError) and not frames:
+    if isinstance(error, SyntaxError) and not places:
         place = describe_line(body, f"at line {error.lineno}", error.lineno)
-        return b"42601" + printable(f"{type(error).__name__}: {error.msg}{place}", MAX_REPORT)
-    said = traceback.format_exception_only(type(error), error)[-1].strip()
-    summary = printable(said, MAX_SUMMARY) + b"\nTraceback (most recent call last):" * bool(frames)
-    places = b""
-    for code, line in reversed(frames):
-        place = describe_line(body, f'File "{code.co_filename}", line {line}, in {code.co_name}',
-                              line)
-        if places and len(summary + places) + len(place) > MAX_REPORT:
-            break
-        places = printable(place, MAX_REPORT) + places
-    return (b"53200" if isinstance(error, MemoryError) else b"38000") + summary + places
+        said = f"{type(error).__name__}: {error.msg}"
+        return b"42601" + printable(said, room - len(place)) + place
+    said = next(line for line in traceback.format_exception_only(type(error), error)
+                if not line.startswith(" "))
+    heading = b"\nTraceback (most recent call last):" * bool(places)
+    shown = places.pop() if places else b""
+    summary = printable(said.strip(), room - len(heading + shown)) + heading
+    while places and len(summary + places[-1] + shown) <= room:
+        shown = places.pop() + shown
+    return (b"53200" if isinstance(error, MemoryError) else b"38000") + summary + shown
 
 
 def answer(count: int, definition: list[str], columns: list[Column],
            progress: Progress) -> tuple[int, bytes]:
     name, body, *signature = definition
+    kind = signature[0]
+    room = MAX_MESSAGE - len(f'function "{name}": '.encode())
     try:
         function = compile_function(name, body, tuple(signature))
         arguments = list(map(read_column, signature[2::2], columns))
         with progress as results:
-            row_loop(len(arguments))(function, results.append, count, arguments)
-        return write_column(signature[0], results)
+            row_loop(len(arguments))(function, keeper(kind, results), count, arguments)
+        return write_column(kind, results)
     except WrongResult as error:
-        return ERROR, b"42804" + printable(f"cannot return {error} as {signature[0]}", MAX_REPORT)
+        return ERROR, b"42804" + printable(f"cannot return {error} as {kind}", room)
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # makes room, if memory has run out
-        return ERROR, describe_failure(error, body)
+        return ERROR, describe_failure(error, body, room)
 
 
 def serve() -> None:
@@ -373,6 +384,7 @@ def main() -> None:
     faulthandler.enable(diagnostics)
     faulthandler.register(signal.SIGTERM, diagnostics, chain=True)
     os.dup2(1, 2)
+    os.dup2(1, 0)  # this script, in memory that could grow past the limit
     serve()
 
 
