@@ -35,7 +35,10 @@ struct rollup {
 	struct table child;
 };
 
-/* Sets a table's `rollups` from its options, once all else of it is described. */
+/*
+ * Sets a table's `rollups` from its options, once all else of it is described.  Its `traits` must
+ * change when those options do.
+ */
 bool rollups_describe(struct arena *arena, struct table *table, struct error *err);
 /* The options that renaming a column makes necessary, with their new values. */
 struct table_options rollups_after_rename(struct arena *arena, const struct table *table,

@@ -14,7 +14,10 @@ static bool check(struct state_file *file, int status)
 {
 	if (file->failed || status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
 		return !file->failed;
-	int cause = file->db ? sqlite3_system_errno(file->db) : 0;
+	/* SQLite does not record the cause of a write that fails within COMMIT. */
+	int cause = errno;
+	if (file->db && sqlite3_extended_errcode(file->db) != SQLITE_IOERR_WRITE)
+		cause = sqlite3_system_errno(file->db);
 	bool is_full =
 		status == SQLITE_FULL ||
 		(status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));

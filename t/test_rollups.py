@@ -96,7 +96,7 @@ def insertion(rng, count):
 def random_change(rng):
     def change():
         return rng.choice([insertion(rng, rng.choice([1, 3, 200]))] * 3 + [
-            f"UPDATE sales SET country = 'fi', amount = amount / 2 WHERE shop = {rng.randint(0, 3)}",
+            f"UPDATE sales SET country = 'fi', amount = -amount WHERE shop = {rng.randint(0, 3)}",
             f"DELETE FROM sales WHERE id % 7 = {rng.randint(0, 6)}",
             f"DELETE FROM sales WHERE country = '{rng.choice(['no', 'se'])}'"])
     return rng.choice([[change()]] * 6 + [
