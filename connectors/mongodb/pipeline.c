@@ -160,7 +160,7 @@ static void put_group(const struct stage_writer *w)
 static bool needs_rank(const struct stage_writer *w, const struct nosql_order *key)
 {
 	return key->descending == key->nulls_first || may_be_nan(key->column) ||
-	       w->request->limit != NO_LIMIT;
+	       (w->request->limit != NO_LIMIT && !(key->column->traits & MONGO_IN_SPECIAL_INDEX));
 }
 
 static void put_rank(const struct stage_writer *w, const struct nosql_order *key)
@@ -278,7 +278,7 @@ static void put_rows(const struct stage_writer *w, const char *range)
 	const struct nosql_order *first = request->order.items;
 	if (request->is_sample && request->table->statistics.rows > 20.0 * (double)request->limit)
 		buffer_printf(w->out, "{\"$sample\":{\"size\":%" PRId64 "}}", request->limit);
-	if (request->order.count == 1 && request->limit != NO_LIMIT &&
+	if (request->order.count == 1 && request->limit != NO_LIMIT && needs_rank(w, first) &&
 	    mongo_is_indexed(request->table, first->column))
 		put_indexed_top(w, first->column);
 	else

@@ -11,7 +11,7 @@
 #include "expr/string/regex_syntax.h"
 
 #define MATCH_LIMIT 10000000
-#define UNWATCHED_BITS 31 /* a search that may read more bytes than this counts is watched */
+#define UNWATCHED_BITS 32 /* a search that may read more bytes than this counts is watched */
 #define AUTOMATIC_CALLOUT 255
 #define SEAM_MATCH_LIMIT 100000
 #define STEPS_BEFORE_JIT 100000
@@ -246,10 +246,13 @@ static inline int search(struct regex *regex, struct span subject, size_t from)
 		   (regex->is_anchored ? 1 : 2);
 	if (UNLIKELY(bits >= UNWATCHED_BITS || is_interrupted(regex)))
 		return search_watched(regex, subject, from);
-	limit_steps(regex, 1U << (UNWATCHED_BITS - bits));
+	uint32_t steps = MIN(1U << (UNWATCHED_BITS - bits), MATCH_LIMIT);
+	limit_steps(regex, steps);
 	int outcome = backtrack(regex, &regex->plain, subject, from);
 	limit_steps(regex, MATCH_LIMIT);
-	return outcome == PCRE2_ERROR_MATCHLIMIT ? search_watched(regex, subject, from) : outcome;
+	return outcome == PCRE2_ERROR_MATCHLIMIT && steps < MATCH_LIMIT
+		       ? search_watched(regex, subject, from)
+		       : outcome;
 }
 
 static bool prepare_exact(struct regex *regex)
