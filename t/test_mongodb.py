@@ -317,7 +317,8 @@ def test_one_query_joins_five_kinds_of_source(trial, pg, mysql, sqlite):
                                   "WHERE _id > 905 AND _id < 909 OR a = 3",
                                   "WHERE f BETWEEN 500 AND 1500 ORDER BY f LIMIT 5",
                                   "WHERE g = 1 AND b = 7",
-                                  "WHERE g = 1 ORDER BY b DESC NULLS LAST LIMIT 5", "ORDER BY a DESC LIMIT 5",
+                                  "WHERE g = 1 ORDER BY b DESC NULLS LAST LIMIT 5",
+                                  "ORDER BY a DESC LIMIT 5",
                                   "WHERE a > 50 ORDER BY a LIMIT 5"])
 def test_the_search_for_misfits_leaves_indexes_in_use(trial, rest):
     database = trial.subject.database
