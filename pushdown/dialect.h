@@ -73,7 +73,7 @@ struct dialect_cast {
 	bool takes_modifier; /* the target may have a length or a precision */
 };
 
-/* How a column with a trait is made to give the value that it reads as. */
+/* How a column with a trait is made to give the value that it reads as.  $2 is its `native`. */
 struct dialect_reading {
 	enum column_trait trait;
 	const char *sql;

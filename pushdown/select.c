@@ -92,9 +92,10 @@ static bool is_indexed(const struct table *table, int position)
 static struct term describe_column(struct sql_writer *w, const struct table *table, int position)
 {
 	const struct table_column *column = &table->columns.items[position];
+	bool has_native = type_is_text(column->type) || column->traits & COLUMN_ZERO_FILLED;
 	struct term term = { .type = column->type,
 			     .traits = column->traits,
-			     .collation = type_is_text(column->type) ? column->native : NULL,
+			     .collation = has_native ? column->native : NULL,
 			     .reads = READS_COLUMN,
 			     .digits = sql_digits_of(column->type),
 			     .not_null = column->not_null,

@@ -37,7 +37,9 @@ void sql_read_stored(struct sql_writer *w, struct term *term)
 	const struct dialect_reading *reading = find_reading(w->dialect, term->traits);
 	term->sql = term->stored;
 	if (reading)
-		term->sql = sql_expand(w, reading->sql, term->type, &term->stored, 1);
+		term->sql = sql_expand(w, reading->sql, term->type,
+				       (const char *[]){ term->stored, term->collation },
+				       term->collation ? 2 : 1);
 }
 
 unsigned sql_raw_trait(const struct dialect *dialect, const struct term *term)

@@ -26,7 +26,7 @@ struct term {
 	const char *bytes;  /* a text key of this SELECT as it is grouped; otherwise NULL */
 	struct type type;
 	unsigned traits;	     /* enum column_trait */
-	const char *collation;	     /* or NULL */
+	const char *collation;	     /* or NULL; the scale of COLUMN_ZERO_FILLED */
 	const struct expr *constant; /* the EXPR_CONST or EXPR_PARAM that it is, or NULL */
 	unsigned reads;		     /* enum term_reads */
 	struct digits digits;

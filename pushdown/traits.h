@@ -39,6 +39,8 @@ enum column_trait {
 	 * NULL: SQLite's dates, decimals and booleans; MySQL's FLOAT(m,d).
 	 */
 	COLUMN_READ_ONLY = 1 << 12,
+	/* A decimal with zeros added at its end.  Its `native` is how many decimals always stay. */
+	COLUMN_ZERO_FILLED = 1 << 13,
 	/* This bit and those above it are the connector's own. */
 	COLUMN_PRIVATE = 1 << 16,
 };

@@ -113,6 +113,52 @@ def test_a_new_table_reads_back_the_same(writer, new, name, repeats):
         assert_same(writer, table, rows, "v::text" if type in SAME_TEXT else "v")
 
 
+TYPED = {
+    "bool": "true, false", "int2": "1, -2", "int4": "2147483647, 0", "float4": "0.1",
+    "numeric": "10.50, -0.01, 100.00, 1.234", "varchar": "'a'", "varchar(3)": "'007'",
+    "varchar(20000)": "'a'", "char(3)": "'a', '007'", "time": "'24:00', '00:00:00.5'",
+    "time(0)": "'10:00'", "timestamp(0)": "'2024-01-01'", "timestamptz(3)": "'2024-01-01'",
+    "uuid": SAME_TEXT["uuid"], "jsonb": SAME_TEXT["jsonb"]}
+
+
+def printed(connection, sql):
+    """Each column's type and modifier, and the rows as they are sent; or the SQLSTATE."""
+    try:
+        result = connection.execute(sql).pgresult
+    except psycopg.Error as error:
+        return error.sqlstate
+    return [(result.ftype(i), result.fmod(i), [result.get_value(row, i)
+             for row in range(result.ntuples)]) for i in range(result.nfields)]
+
+
+@pytest.mark.parametrize("name", ["mysql", "sqlite"])
+def test_a_new_table_keeps_its_types(writer, reference, new, name):
+    table, there = new(name)
+    columns = ", ".join(f"(ARRAY[{values}]::{type}[])[i]::{type} AS \"{type}\""
+                        for type, values in TYPED.items())
+    statements = [
+        f"CREATE TABLE @ AS SELECT i, {columns} FROM generate_series(1, 4) i",
+        "INSERT INTO @ (i, bool, \"numeric\", \"timestamp(0)\") "
+        "VALUES (5, 'yes', 1 / 3.0, '2024-01-01 10:00:00.7')",
+        "INSERT INTO @ (\"varchar(3)\") VALUES ('long')", "INSERT INTO @ (int2) VALUES (40000)",
+        "SELECT * FROM @ ORDER BY i", "SELECT * FROM (SELECT * FROM @ ORDER BY i LIMIT 2) t "
+        "JOIN @ u USING (i) ORDER BY i",
+        'SELECT "numeric" FROM @ UNION ALL SELECT "numeric" FROM @ ORDER BY 1',
+        'SELECT bool, sum("numeric"), sum(int4) FROM @ GROUP BY 1 ORDER BY 1',
+        "SELECT i FROM @ WHERE bool AND \"char(3)\" = 'a ' AND \"numeric\" = 10.5"]
+    with writer.connect() as mine, reference.connect() as theirs:
+        for sql in statements:
+            assert (printed(mine, sql.replace("@", table))
+                    == printed(theirs, sql.replace("@", f"pg_temp.{there}"))), sql
+
+
+def test_a_comment_that_does_not_suit_its_column_is_only_a_comment(writer, mysql, new):
+    table, there = new("mysql", "a int COMMENT 'PG_BOOL', b longtext COMMENT 'PG_VARCHAR(x)', "
+                                "c decimal(65,30) COMMENT 'PG_NUMERIC, least scale 1)'")
+    run(writer, f"INSERT INTO {table} VALUES (2, 'b', 1)")
+    assert writer.run(f"SELECT a, b, scale(c) FROM {table}") == [(2, "b", 30)]
+
+
 @pytest.mark.parametrize("value, holders", [
     ("'NaN'::float8", {"pg"}), ("'-Infinity'::float8", {"pg", "sqlite"}),
     ("'NaN'::numeric", {"pg", "sqlite"}), ("1e-31", {"pg", "sqlite"}), ("1e35", {"pg", "sqlite"}),

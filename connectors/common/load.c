@@ -16,6 +16,7 @@ struct load_writer {
 	struct connection *connection; /* NULL until the load is open */
 	bool waits;		       /* for the statement's end, before it opens */
 	bool has_opened;
+	int *scales; /* by column, the least so far or -1; NULL if no column needs it */
 	struct LIST(struct batch) held;
 	struct LIST(struct spilled_batch) spilled; /* the batches after those */
 	struct spill spill;
@@ -59,6 +60,40 @@ static void writer_free(struct load_writer *writer)
 	arena_release(&arena);
 }
 
+static bool has_free_scale(struct type type)
+{
+	return type.id == TYPE_NUMERIC && type.modifier < 0;
+}
+
+/* Such a table can be defined only when all of its rows are known. */
+static void watch_scales(struct load_writer *writer)
+{
+	const struct table *table = writer->load.table;
+	LIST_EACH(column, &table->columns)
+		writer->waits |= has_free_scale(column->type);
+	if (!writer->waits)
+		return;
+	writer->scales = ARENA_ARRAY(&writer->arena, int, table->columns.count);
+	for (int i = 0; i < table->columns.count; i++)
+		writer->scales[i] = -1;
+}
+
+/* A new table's batches have all of its columns. */
+static void measure_scales(struct load_writer *writer, const struct batch *batch)
+{
+	for (int i = 0; i < batch->width; i++) {
+		if (!has_free_scale(writer->load.columns.items[i]->type))
+			continue;
+		for (size_t row = 0; row < batch->count; row++) {
+			struct value value = vector_get(&batch->columns[i], row);
+			int *least = &writer->scales[i];
+			if (!value.null && !value.numeric.kind &&
+			    (*least < 0 || value.numeric.scale < *least))
+				*least = value.numeric.scale;
+		}
+	}
+}
+
 /* Gives the load a copy of the new table, whose columns have the source's types. */
 static bool define_table(struct load_writer *writer, struct error *err)
 {
@@ -75,14 +110,25 @@ static bool define_table(struct load_writer *writer, struct error *err)
 			return error_hint(err, "Cast the column to text.");
 		}
 	}
-	struct buffer sql = { 0 };
-	LIST_EACH(column, &table->columns)
-		buffer_printf(&sql, "%s%s %s%s", sql.length ? ", " : "",
-			      quoted(writer, column->name), column->native_type,
-			      column->not_null ? " NOT NULL" : "");
-	writer->load.definitions = buffer_finish(&sql, arena);
 	writer->load.table = table;
+	if (writer->calls->spell_rest)
+		watch_scales(writer);
 	return true;
+}
+
+static const char *spell_definitions(struct load_writer *writer)
+{
+	const struct table *table = writer->load.table;
+	struct buffer sql = { 0 };
+	for (int i = 0; i < table->columns.count; i++) {
+		const struct table_column *column = &table->columns.items[i];
+		int scale = writer->scales ? writer->scales[i] : -1;
+		buffer_printf(&sql, "%s%s %s%s", i ? ", " : "", quoted(writer, column->name),
+			      column->native_type, column->not_null ? " NOT NULL" : "");
+		if (writer->calls->spell_rest)
+			buffer_puts(&sql, writer->calls->spell_rest(&writer->arena, column, scale));
+	}
+	return buffer_finish(&sql, &writer->arena);
 }
 
 static void list_columns(struct load_writer *writer, const struct int_list *positions)
@@ -189,6 +235,8 @@ static void give_up_connection(struct load_writer *writer)
 /* Opens the load on the connection that the writer has just taken, or gives that up. */
 static bool open_load(struct load_writer *writer, struct error *err)
 {
+	if (writer->load.kind == LOAD_CREATE)
+		writer->load.definitions = spell_definitions(writer);
 	if (open_on_connection(writer, err))
 		return true;
 	if (sql_may_retry(writer->connection, err)) {
@@ -235,6 +283,8 @@ static bool add_batch(struct writer *base, const struct batch *batch, struct err
 	struct load_writer *writer = CONTAINER_OF(base, struct load_writer, base);
 	if (!batch->count)
 		return true;
+	if (writer->scales)
+		measure_scales(writer, batch);
 	if (!writer->connection && !writer->waits && writer->held.count && !open_early(writer, err))
 		return false;
 	return (writer->connection ? send_batch : hold_batch)(writer, batch, err);

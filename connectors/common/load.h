@@ -39,6 +39,12 @@ struct load_calls {
 	bool (*must_wait)(const struct connection *connection);
 	/* The type for a new table's column; NULL if none holds the values. */
 	const char *(*spell_type)(struct arena *arena, const struct table *table, struct type type);
+	/*
+	 * Optional.  What ends the definition of a new column, which has its native type.  For a
+	 * `numeric` of any scale, `least_scale` is that of its rows, or -1 if none has a number.
+	 */
+	const char *(*spell_rest)(struct arena *arena, const struct table_column *column,
+				  int least_scale);
 
 	/* Begins the transaction, and creates or drops the table. */
 	bool (*open)(struct connection *connection, struct load *load, struct error *err);

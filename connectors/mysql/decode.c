@@ -272,14 +272,21 @@ static bool decode_moment(const struct column_input *input, struct vector *out, 
 /* A sign and a number of days come before the clock. */
 static bool decode_time(const struct column_input *input, struct vector *out, struct error *err)
 {
-	struct interval *values = out->values;
 	for (size_t row = 0; row < input->count; row++) {
 		const struct cell *cell = &input->cells[row];
 		if (decode_null(input, out, row))
 			continue;
 		int64_t days = cell->length ? (int64_t)load_unsigned(cell->data + 1, 2) : 0;
 		int64_t micros = days * MICROS_PER_DAY + load_clock(cell, 5);
-		values[row] = (struct interval){ cell->length && *cell->data ? -micros : micros };
+		if (cell->length && *cell->data)
+			micros = -micros;
+		if (out->type.id == TYPE_INTERVAL)
+			((struct interval *)out->values)[row] = (struct interval){ micros };
+		else if (micros >= 0 && micros <= MICROS_PER_DAY)
+			((int64_t *)out->values)[row] = micros;
+		else
+			return error_set(err, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+					 "time out of range");
 	}
 	return true;
 }
@@ -305,7 +312,7 @@ static column_decoder *decoder_for(enum wire wire, struct type type)
 	if (wire == WIRE_OTHER || wire == WIRE_NULL)
 		return type.id == TYPE_BYTEA ? decode_bytes : decode_string;
 	if (wire == WIRE_TIME)
-		return type.id == TYPE_INTERVAL ? decode_time : NULL;
+		return type.id == TYPE_INTERVAL || type.id == TYPE_TIME ? decode_time : NULL;
 	if (wire == WIRE_MOMENT)
 		return type.id == TYPE_DATE || type.id == TYPE_TIMESTAMP ||
 				       type.id == TYPE_TIMESTAMPTZ

@@ -72,6 +72,8 @@ static const struct dialect_reading readings[] = {
 	{ COLUMN_CODED_NUMBER, "$1 + 0", .by_driver = true },
 	{ COLUMN_CAST, "CONCAT($1)", .by_driver = true },
 	{ COLUMN_OPAQUE, TO_UTF8 },
+	{ COLUMN_ZERO_FILLED,
+	  "CONCAT(LEFT($1, LENGTH($1) - 30 + $2), TRIM(TRAILING '0' FROM RIGHT($1, 30 - $2)))" },
 	{ 0 },
 };
 

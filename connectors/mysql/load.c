@@ -329,6 +329,7 @@ const struct load_calls my_load_calls = {
 	.state_size = sizeof(struct chunks),
 	.quote = '`',
 	.spell_type = my_spell_type,
+	.spell_rest = my_spell_rest,
 	.open = open_load,
 	.send = send_rows,
 	.flush = flush_load,

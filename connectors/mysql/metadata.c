@@ -1,7 +1,7 @@
 /* connectors/mysql/metadata.c: reads definitions and statistics from information_schema. */
 #include "connectors/common/describe.h"
 #include "connectors/common/sample.h"
-#include "connectors/mysql/connection.h"
+#include "connectors/mysql/load.h"
 #include "expr/codec.h"
 
 #define SYSTEM_SCHEMAS "('information_schema', 'mysql', 'performance_schema', 'sys')"
@@ -127,6 +127,7 @@ void my_map_column(struct table_column *column, const char *const *row)
 		column->type = type_numeric(20, 0);
 	else if (native->type == TYPE_VARCHAR && length > 0)
 		column->type = type_varchar((int)length);
+	my_follow_note(column);
 
 	if (type_is_text(column->type))
 		column->traits |= text_traits(row[COLUMN_ROW_COLLATION], length);

@@ -5,9 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "connectors/common/sample.h"
+#include "connectors/common/type_note.h"
+#include "connectors/mysql/dialect.h"
 #include "connectors/mysql/load.h"
 #include "core/numeric_math.h"
 #include "expr/time/calendar.h"
+#include "pushdown/dialect.h"
 
 #define MAX_PRECISION 65
 #define MAX_SCALE 30
@@ -16,6 +20,8 @@
 #define MAX_TIME (839 * MICROS_PER_HOUR - MICROS_PER_SECOND)
 #define FIRST_YEAR 1901
 #define FRACTION_DIGITS 6
+/* The note of a `numeric` of any scale, which the number of decimals that always show follows. */
+#define ANY_SCALE "PG_NUMERIC, least scale "
 
 static const char *spell_decimal(struct arena *arena, struct type type)
 {
@@ -25,35 +31,95 @@ static const char *spell_decimal(struct arena *arena, struct type type)
 	return arena_printf(arena, "decimal(%d,%d)", MIN(whole + scale, MAX_PRECISION), scale);
 }
 
+static const struct new_type {
+	const char *spelling;
+	const char *listed; /* how it begins in information_schema, if the column may have a note */
+	bool is_noted;	    /* even without a modifier */
+} new_types[TYPE_COUNT] = {
+	[TYPE_BOOL] = { "boolean", "tinyint", true },
+	[TYPE_INT2] = { "smallint" },
+	[TYPE_INT4] = { "int" },
+	[TYPE_INT8] = { "bigint" },
+	[TYPE_FLOAT4] = { "float" },
+	[TYPE_FLOAT8] = { "double" },
+	[TYPE_NUMERIC] = { NULL, "decimal" },
+	[TYPE_TEXT] = { "longtext" },
+	[TYPE_VARCHAR] = { "longtext", "longtext", true },
+	[TYPE_BPCHAR] = { "longtext", "longtext", true },
+	[TYPE_NAME] = { "varchar(63)", "varchar", true },
+	[TYPE_BYTEA] = { "longblob" },
+	[TYPE_DATE] = { "date" },
+	[TYPE_TIME] = { "time(6)", "time(6)", true },
+	[TYPE_INTERVAL] = { "time(6)", "time(6)" },
+	[TYPE_TIMESTAMP] = { "datetime(6)", "datetime(6)" },
+	[TYPE_TIMESTAMPTZ] = { "timestamp(6)", "timestamp(6)" },
+	[TYPE_UUID] = { "char(36)", "char(36)", true },
+	[TYPE_JSON] = { "longtext", "longtext", true },
+	[TYPE_JSONB] = { "longtext", "longtext", true },
+};
+
 const char *my_spell_type(struct arena *arena, const struct table *table, struct type type)
 {
-	static const char *const names[TYPE_COUNT] = {
-		[TYPE_BOOL] = "boolean",
-		[TYPE_INT2] = "smallint",
-		[TYPE_INT4] = "int",
-		[TYPE_INT8] = "bigint",
-		[TYPE_FLOAT4] = "float",
-		[TYPE_FLOAT8] = "double",
-		[TYPE_TEXT] = "longtext",
-		[TYPE_VARCHAR] = "longtext",
-		[TYPE_BPCHAR] = "longtext",
-		[TYPE_NAME] = "varchar(63)",
-		[TYPE_BYTEA] = "longblob",
-		[TYPE_DATE] = "date",
-		[TYPE_TIME] = "time(6)",
-		[TYPE_INTERVAL] = "time(6)",
-		[TYPE_TIMESTAMP] = "datetime(6)",
-		[TYPE_TIMESTAMPTZ] = "timestamp(6)",
-		[TYPE_UUID] = "char(36)",
-		[TYPE_JSON] = "longtext",
-		[TYPE_JSONB] = "longtext",
-	};
 	if (type.id == TYPE_NUMERIC)
 		return spell_decimal(arena, type);
 	if (type.id == TYPE_VARCHAR && type.modifier >= 0 &&
 	    type_length(type) <= MAX_ROW_CHARACTERS / table->columns.count)
 		return arena_printf(arena, "varchar(%d)", type_length(type));
-	return type_is_array(type) ? NULL : names[type.id];
+	return type_is_array(type) ? NULL : new_types[type.id].spelling;
+}
+
+static bool needs_note(const struct table_column *column)
+{
+	struct type type = column->type;
+	if (type.modifier < 0)
+		return new_types[type.id].is_noted;
+	if (type.id == TYPE_NUMERIC)
+		return type_precision(type) > MAX_PRECISION || type_scale(type) < 0 ||
+		       type_scale(type) > MIN(type_precision(type), MAX_SCALE);
+	return strncmp(column->native_type, "varchar", strlen("varchar")) != 0;
+}
+
+/* The check keeps other writers from storing a 2, which the source would not find equal to true. */
+const char *my_spell_rest(struct arena *arena, const struct table_column *column, int least_scale)
+{
+	if (type_equal(column->type, type_of(TYPE_NUMERIC)))
+		return arena_printf(arena, " COMMENT '" ANY_SCALE "%d'",
+				    MIN(MAX(least_scale, 0), MAX_SCALE));
+	if (!needs_note(column))
+		return "";
+	const char *comment = arena_printf(arena, " COMMENT '%s'", type_note(arena, column->type));
+	if (column->type.id != TYPE_BOOL)
+		return comment;
+	return arena_printf(arena, "%s CHECK (%s IN (0, 1))", comment,
+			    sql_quote_name(arena, '`', column->name));
+}
+
+/* The digits of a least scale, which go into SQL; or NULL. */
+static const char *noted_scale(const struct table_column *column)
+{
+	if (!column->comment || strncmp(column->comment, ANY_SCALE, strlen(ANY_SCALE)) != 0 ||
+	    strcmp(column->native_type, "decimal(65,30)") != 0)
+		return NULL;
+	const char *digits = column->comment + strlen(ANY_SCALE);
+	bool is_number = *digits && !digits[strspn(digits, "0123456789")];
+	return is_number && strtol(digits, NULL, 10) <= MAX_SCALE ? digits : NULL;
+}
+
+void my_follow_note(struct table_column *column)
+{
+	const char *scale = noted_scale(column);
+	struct type type = scale ? type_of(TYPE_NUMERIC) : type_from_note(column->comment);
+	const char *listed = type_is_array(type) ? NULL : new_types[type.id].listed;
+	if (!listed || strncmp(column->native_type, listed, strlen(listed)) != 0)
+		return;
+	column->type = type;
+	column->comment = NULL;
+	if (scale) {
+		column->native = scale;
+		column->traits |= COLUMN_ZERO_FILLED;
+	}
+	if (scale || dialect_support(&mysql_dialect, type) == SUPPORT_NONE)
+		column->traits |= COLUMN_READ_ONLY;
 }
 
 /* A column's native type, taken apart. */

@@ -60,6 +60,8 @@ void lite_add_functions(sqlite3 *db);
 const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
 const char *lite_declare(struct arena *arena, bool has_name);
 const char *lite_refer(struct arena *arena, bool has_name, int way);
+/* True if a column that is declared with this type's note (type_note.h) reads as that type. */
+bool lite_takes_note(struct type type);
 void lite_map_column(struct table_column *column, const char *const *row);
 bool lite_describe_native(struct connection *connection, struct arena *arena, struct table *table,
 			  struct error *err);

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "connectors/common/type_note.h"
 #include "connectors/sqlite/connection.h"
 #include "core/numeric_math.h"
 
@@ -32,22 +33,25 @@ static const char *spell_decimal(struct arena *arena, struct type type)
 			    type_scale(type));
 }
 
+/* The notes that are written have the affinity of their type's usual name. */
 static const char *spell_type(struct arena *arena, const struct table *table, struct type type)
 {
 	static const char *const names[TYPE_COUNT] = {
-		[TYPE_BOOL] = "BOOLEAN",	[TYPE_INT2] = "INTEGER",
-		[TYPE_INT4] = "INTEGER",	[TYPE_INT8] = "INTEGER",
-		[TYPE_FLOAT4] = "REAL",		[TYPE_FLOAT8] = "REAL",
-		[TYPE_TEXT] = "TEXT",		[TYPE_VARCHAR] = "VARCHAR",
-		[TYPE_BPCHAR] = "TEXT",		[TYPE_NAME] = "TEXT",
+		[TYPE_BOOL] = "BOOLEAN",	[TYPE_INT8] = "INTEGER",
+		[TYPE_FLOAT8] = "REAL",		[TYPE_TEXT] = "TEXT",
+		[TYPE_VARCHAR] = "VARCHAR",	[TYPE_NAME] = "TEXT",
 		[TYPE_BYTEA] = "BLOB",		[TYPE_DATE] = "DATE",
 		[TYPE_TIME] = "TIME",		[TYPE_UUID] = "UUID",
 		[TYPE_TIMESTAMP] = "TIMESTAMP", [TYPE_TIMESTAMPTZ] = "TIMESTAMPTZ",
 		[TYPE_JSON] = "JSON TEXT",	[TYPE_JSONB] = "JSONB TEXT",
 	};
+	if (type_is_array(type))
+		return NULL;
 	if (type.id == TYPE_NUMERIC)
 		return spell_decimal(arena, type);
-	return type_is_array(type) ? NULL : names[type.id];
+	if (type.modifier < 0 && names[type.id])
+		return names[type.id];
+	return lite_takes_note(type) ? type_note(arena, type) : NULL;
 }
 
 /* By SQLite's rules, in their order. */

@@ -4,6 +4,7 @@
 
 #include "connectors/common/describe.h"
 #include "connectors/common/sample.h"
+#include "connectors/common/type_note.h"
 #include "connectors/sqlite/connection.h"
 
 #define MAX_PRECISION 1000
@@ -151,9 +152,22 @@ static const struct declared_type *find_declared(const char *spelling)
 	return declared;
 }
 
-/* SQLite does not hold text to its declared length, so that is left out. */
+bool lite_takes_note(struct type type)
+{
+	static const bool takes[UINT8_MAX + 1] = {
+		[TYPE_INT2] = true,	 [TYPE_INT4] = true,	    [TYPE_FLOAT4] = true,
+		[TYPE_VARCHAR] = true,	 [TYPE_BPCHAR] = true,	    [TYPE_TIME] = true,
+		[TYPE_TIMESTAMP] = true, [TYPE_TIMESTAMPTZ] = true,
+	};
+	return takes[type.id];
+}
+
+/* SQLite does not hold text to its declared length, so only a note's counts. */
 static struct type type_declared_as(const char *spelling)
 {
+	struct type noted = type_from_note(spelling);
+	if (lite_takes_note(noted))
+		return noted;
 	struct type type = type_of(find_declared(spelling)->type);
 	const char *open = strchr(spelling, '(');
 	if (type.id == TYPE_TEXT && strcasestr(spelling, "var"))
@@ -180,7 +194,8 @@ void lite_map_column(struct table_column *column, const char *const *row)
 	const char *storage = row[COLUMN_ROW_STORAGE];
 	bool is_computed = !strcmp(storage, "computed");
 	column->type = type_declared_as(column->native_type);
-	if (is_computed || !find_declared(column->native_type)->stored)
+	if (is_computed || !find_declared(column->native_type)->stored ||
+	    column->type.id == TYPE_FLOAT4 || column->type.id == TYPE_BPCHAR)
 		column->traits = COLUMN_READ_ONLY;
 	else if (!strcmp(storage, "loose"))
 		column->traits = COLUMN_LOOSE;
