@@ -211,6 +211,11 @@ def test_constraints_and_defaults(writer, sources, new, name):
     assert failure(writer, f"DROP TABLE {parent}").sqlstate == "2BP01"
 
 
+@pytest.mark.parametrize("name", ["mysql", "sqlite"])
+def test_a_table_needs_a_column(writer, new, name):
+    assert failure(writer, f"CREATE TABLE {new(name)[0]} AS SELECT").sqlstate == "0A000"
+
+
 @each
 def test_default_values(writer, sources, new, name):
     table, there = new(name, "n int DEFAULT 7")
@@ -338,6 +343,22 @@ def test_a_connection_only_reads_afterwards(writer, sources, new, name):
                "sqlite": "query_only FROM pragma_query_only"}[name]
     answer = writer.run(f"SELECT * FROM native_query('{catalog}', 'SELECT {setting}')")
     assert answer[0][0] in (True, 1, "1")
+
+
+@each
+def test_a_drop_waits_for_the_end_of_its_pipeline(writer, new, name):
+    table, _ = new(name)
+    with writer.connect() as connection:
+        connection.execute(f"CREATE TABLE {table} AS SELECT 1 AS n")
+        with pytest.raises(psycopg.errors.ActiveSqlTransaction), connection.pipeline():
+            connection.execute(f"DROP TABLE {table}")
+            connection.execute(f"CREATE TABLE {table} AS SELECT 1 / 0 AS n")
+        with connection.pipeline():
+            connection.execute(f"DROP TABLE {table}")
+            connection.execute("ROLLBACK")
+        assert connection.execute(f"TABLE {table}").fetchall() == [(1,)]
+        connection.execute(f"DROP TABLE {table}", prepare=True)
+        assert printed(connection, f"TABLE {table}") == "42P01"
 
 
 LATE_FAILURE = "SELECT 1 / (i - 60000) AS n FROM generate_series(1, 60000) i"

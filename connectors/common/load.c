@@ -99,6 +99,9 @@ static bool define_table(struct load_writer *writer, struct error *err)
 {
 	struct arena *arena = &writer->arena;
 	struct table *table = arena_copy(arena, writer->load.table, sizeof(*table));
+	if (!table->columns.count && !writer->calls->takes_no_columns)
+		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+				 "a table of this source needs a column");
 	LIST_DETACH(arena, &table->columns);
 	LIST_EACH(column, &table->columns) {
 		column->traits = 0;

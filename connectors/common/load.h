@@ -35,6 +35,7 @@ struct load {
 struct load_calls {
 	size_t state_size;
 	char quote;
+	bool takes_no_columns; /* a table may have none */
 	/* Optional.  True if a load must not begin while its statement still reads anything. */
 	bool (*must_wait)(const struct connection *connection);
 	/* The type for a new table's column; NULL if none holds the values. */

@@ -211,6 +211,7 @@ static void close_load(struct connection *connection, struct load *load)
 const struct load_calls pg_load_calls = {
 	.state_size = sizeof(struct copy),
 	.quote = '"',
+	.takes_no_columns = true,
 	.must_wait = must_wait,
 	.spell_type = spell_type,
 	.open = open_load,

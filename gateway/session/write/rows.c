@@ -87,6 +87,12 @@ bool write_change(struct portal *portal, struct catalog *catalog, struct table_c
 				 "catalog \"%s\" does not support %s", catalog->name, portal->tag);
 	if (!changes_flush(portal->session, err))
 		return false;
+	if (!calls->branch && (change.kind == CHANGE_DROP_TABLE || !change.table)) {
+		/* It cannot be taken back, and a later statement of the pipeline may yet fail. */
+		portal->session->transaction.changes.writer =
+			table_writer_postpone(portal->session, catalog, &change);
+		return true;
+	}
 	change.env = &portal->env;
 	change.work = (struct read_options){ 0, &portal->budget, portal->env.interrupt };
 	struct table_change amendment = { CHANGE_OPTIONS, change.table, .env = change.env,

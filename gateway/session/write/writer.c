@@ -15,7 +15,8 @@
 struct table_writer {
 	struct write_request request;
 	struct catalog *catalog;
-	struct writer *writer;
+	struct writer *writer; /* NULL if it only makes `change` */
+	struct table_change change;
 	struct settings *settings;
 	struct expr_env env;
 	const struct table_column *missing; /* one that is left out, but cannot be NULL */
@@ -167,6 +168,21 @@ struct table_writer *table_writer_open(struct session *session, const struct wri
 	return NULL;
 }
 
+struct table_writer *table_writer_postpone(struct session *session, struct catalog *catalog,
+					   const struct table_change *change)
+{
+	const struct table none = { catalog, "", "" };
+	struct table_writer *writer = writer_new(
+		session,
+		&(struct write_request){ WRITE_DELETE, change->table ? change->table : &none });
+	writer->change = (struct table_change){
+		change->kind, change->table ? writer->request.table : NULL,
+		.name = change->name ? arena_strdup(&writer->arena, change->name) : NULL,
+		.env = &writer->env, .work = writer->request.work
+	};
+	return writer;
+}
+
 struct catalog *table_writer_catalog(const struct table_writer *writer)
 {
 	return writer->catalog;
@@ -212,8 +228,11 @@ bool table_writer_add(struct table_writer *writer, const struct batch *batch, st
 bool table_writer_close(struct table_writer *writer, bool commit, struct error *err)
 {
 	struct catalog *catalog = writer->catalog;
-	bool ok = catalog->source->connector->writes->end(writer->writer, commit, err) ||
-		  catalog_error(catalog, err);
+	const struct write_calls *calls = catalog->source->connector->writes;
+	bool ok = writer->writer ? calls->end(writer->writer, commit, err)
+				 : !commit || calls->change(catalog->source, &writer->change, err);
+	if (!ok)
+		catalog_error(catalog, err);
 	if (ok && commit && catalog->source->pool && writer->request.kind == WRITE_APPEND &&
 	    writer->rows <= FEW_ROWS)
 		metadata_note_rows(catalog);

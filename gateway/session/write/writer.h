@@ -11,6 +11,9 @@
 /* Copies the request, and fills in `env` and `work`.  Its table names its catalog. */
 struct table_writer *table_writer_open(struct session *session, const struct write_request *request,
 				       struct error *err);
+/* One that takes no rows, and makes the change if it is committed.  It may name no column. */
+struct table_writer *table_writer_postpone(struct session *session, struct catalog *catalog,
+					   const struct table_change *change);
 struct catalog *table_writer_catalog(const struct table_writer *writer);
 /* True if the request's rows could go to this writer as well. */
 bool table_writer_takes(const struct table_writer *writer, const struct write_request *request);
