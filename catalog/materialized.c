@@ -131,6 +131,16 @@ struct table_option materialized_note_refresh(struct arena *arena, const struct 
 	return write_note(arena, NOTE_REFRESH, note);
 }
 
+bool materialized_check_options(const struct table_options *options, struct error *err)
+{
+	if (!table_options_find(options, OPTION_REFRESH_EVERY) ||
+	    table_options_find(options, NOTE_DEFINITION))
+		return true;
+	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
+		  "only a materialized view takes the parameter \"" OPTION_REFRESH_EVERY "\"");
+	return error_hint(err, "Use CREATE MATERIALIZED VIEW.");
+}
+
 bool materialized_is_unpopulated(const struct table_options *options)
 {
 	json_t *note = read_note(options, NOTE_REFRESH);

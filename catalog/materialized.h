@@ -27,6 +27,8 @@ struct materialized {
 
 /* Gives a table that has the notes its kind and its `view`.  Leaves any other alone. */
 void materialized_recognize(struct arena *arena, struct table *table);
+/* Fails if these are the options of a plain table, and have one that only a view can use. */
+bool materialized_check_options(const struct table_options *options, struct error *err);
 /* True if these are the notes of a view that has been left WITH NO DATA. */
 bool materialized_is_unpopulated(const struct table_options *options);
 /* Adds the notes that define a new view. */

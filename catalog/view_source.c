@@ -96,6 +96,15 @@ static void report_caches(struct source *source, struct arena *arena, struct cac
 		own(source)->kind->report_caches(own(source)->store, arena, out);
 }
 
+static struct table_files list_files(struct source *source, struct arena *arena)
+{
+	struct view_source *views = own(source);
+	struct error ignored;
+	return look_for_store(views, &ignored) && views->store
+		       ? views->kind->writes->list_files(views->store, arena)
+		       : (struct table_files){ 0 };
+}
+
 /* These are only called for a table that the store has described. */
 
 static bool read_statistics(struct source *source, struct arena *arena, struct table *table,
@@ -204,6 +213,7 @@ static void pass_on(struct arena *arena, const struct connector *store, struct c
 		.merge = merge,
 		.mark = mark,
 		.rewind = go_back,
+		.list_files = list_files,
 	};
 	connector->writes = arena_copy(arena, &writes, sizeof(writes));
 	connector->takes_all = store->takes_all;

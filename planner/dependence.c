@@ -48,7 +48,7 @@ static enum dependence node_dependence(const struct expr *expr)
 		return DEPENDS_ON_OCCASION;
 	if (expr->kind == EXPR_CALL)
 		return function_dependence(expr->function, expr->arg_count);
-	if (type_info(type)->category == 'D' && type_is_text(expr->args[0]->type) &&
+	if (type_info(type)->category == 'D' && type_is_text(type_element(expr->args[0]->type)) &&
 	    !expr_reads_columns(expr))
 		return DEPENDS_ON_OCCASION;
 	return expr_effects(expr) & FUNCTION_STABLE ? DEPENDS_ON_SETTINGS : DEPENDS_ON_ROWS;

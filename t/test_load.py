@@ -61,6 +61,18 @@ def test_the_queue_is_bounded_and_short_statements_pass_it(start_gateway, wires)
     assert kinds(second.exchange()) == "TDCZ"
 
 
+def test_a_scheduled_refresh_waits_its_turn(start_gateway, wires):
+    gateway = start_gateway({}, {"query.max-running": 1})
+    gateway.run(f"CREATE MATERIALIZED VIEW m AS {LONG} WITH NO DATA")
+    running = occupy(wires, gateway, "a")
+    gateway.run("ALTER MATERIALIZED VIEW m SET (refresh_every = '1s')")
+    state = "SELECT populated, last_error FROM system.runtime.materialized_views"
+    wait_until(lambda: queued(gateway))
+    assert gateway.run(state) == [(False, None)]
+    running.close()
+    wait_until(lambda: gateway.run(state) == [(True, None)])
+
+
 def test_a_wait_in_the_queue_ends(start_gateway, wires):
     gateway = start_gateway({}, {"query.max-running": 1, "query.queue-timeout": "200ms"})
     occupy(wires, gateway, "a")

@@ -13,6 +13,7 @@ from lib.answers import ask, difference
 from lib.gateway import Gateway, run_ferryql
 from lib.lab import HOST, program, wait_until
 from lib.sources import PostgresDatabase, SQLite
+from subjects.gateway import peer_properties
 
 STORE = {"connector.name": "store"}
 METADATA_SECONDS = 1.1
@@ -42,6 +43,12 @@ TABLE v
 SELECT relname, relkind, relispopulated FROM pg_class WHERE relname IN ('m', 'n', 'v')
 SELECT matviewname, ispopulated, hasindexes FROM pg_matviews
 SELECT tablename FROM pg_tables WHERE tablename IN ('m', 't')
+SELECT table_name::text FROM information_schema.tables WHERE table_name IN ('m', 't', 'v')
+SELECT table_name::text FROM information_schema.columns WHERE table_name IN ('m', 't', 'v')
+SELECT table_name::text FROM information_schema.table_privileges WHERE table_name = 'm'
+SELECT table_name::text FROM information_schema.column_privileges WHERE table_name = 'm'
+CREATE TABLE u WITH (refresh_every = '5 min') AS SELECT 1
+ALTER TABLE t SET (refresh_every = '5 min')
 REFRESH MATERIALIZED VIEW n
 TABLE n
 TABLE v
@@ -293,11 +300,46 @@ def test_psql_lists_and_describes_them(served):
     assert "refresh_every=1 day" in text and "_row_id" not in text
 
 
-def test_a_refresh_has_the_present_rights_of_the_owner(lab, shop):
+def test_system_tables_and_other_gateways_know_of_them(served, start_gateway):
+    served.run("CREATE MATERIALIZED VIEW m WITH (rollup_all = 'b')"
+               " AS SELECT a::numeric(5, 2), b::varchar(3) FROM shop.main.t")
+    for listing in "rollups", "segments":
+        assert served.run(f"SELECT catalog_name, table_name, rows FROM system.metadata.{listing}"
+                          ) == [("ferryql", "m", 2)]
+    near = start_gateway({"far": peer_properties(served.port)})
+    assert near.run("SHOW TABLES FROM far.public") == [("m",)]
+    assert near.run("SHOW COLUMNS FROM far.public.m") == served.run("SHOW COLUMNS FROM m")
+    assert near.run("SELECT max(a)::text FROM far.public.m") == [("2.00",)]
+
+
+def with_users(lab, shop):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",), ("eve",):
         run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
-    with Gateway(lab, {"shop": shop}, args=(), data=data) as gateway:
+    return Gateway(lab, {"shop": shop}, args=(), data=data)
+
+
+def test_an_administrator_lends_nothing_to_the_view_that_they_refresh(lab, shop):
+    with with_users(lab, shop) as gateway:
+        (gateway.etc / "access.sql").write_text(
+            "GRANT CREATE ON ferryql TO bob; GRANT SELECT ON system.runtime TO bob;")
+        ann, bob = (gateway.connect(user=name, password="x") for name in ("ann", "bob"))
+        with ann, bob:
+            path = ask(ann, "SHOW search_path").rows
+            for query in ("SELECT query FROM system.runtime.queries WHERE user_name = 'ann'",
+                          "SELECT query FROM pg_stat_activity WHERE usename = 'ann'",
+                          "SELECT 1 FROM information_schema.tables WHERE table_name = 't'",
+                          f"SELECT 1 WHERE pg_terminate_backend({ann.info.backend_pid})",
+                          "SELECT 1 WHERE set_config('search_path', 'other', false) = ''"):
+                bob.execute(f"CREATE MATERIALIZED VIEW m AS {query} WITH NO DATA")
+                ann.execute("REFRESH MATERIALIZED VIEW m")
+                assert bob.execute("TABLE m").fetchall() == [], query
+                bob.execute("DROP MATERIALIZED VIEW m")
+            assert ask(ann, "SHOW search_path").rows == path
+
+
+def test_a_refresh_has_the_present_rights_of_the_owner(lab, shop):
+    with with_users(lab, shop) as gateway:
         grant = (gateway.etc / "access.sql").write_text
         grant("GRANT SELECT ON shop TO bob; GRANT CREATE ON ferryql TO bob;")
         ann, bob, eve = (gateway.connect(user=name, password="x") for name in ("ann", "bob", "eve"))

@@ -176,6 +176,25 @@ def test_a_view_serves_only_while_it_is_fresh_enough(served, shop):
         assert one(connection, "EXECUTE s") == one(connection, SUM) == 7
 
 
+def test_no_form_of_write_takes_an_old_answer(served, shop):
+    served.run(f"CREATE MATERIALIZED VIEW m AS {SUM}")
+    shop.run("INSERT INTO t VALUES (4)")
+    with served.connect() as connection:
+        connection.execute(f"{TOLERANT}; CREATE TEMP TABLE c (sum numeric)")
+        assert one(connection, SUM) == 3
+        insert = f"INSERT INTO c {SUM}"
+        for sql in (insert, f"EXPLAIN ANALYZE {insert}", f"PREPARE i AS {insert}; EXECUTE i",
+                    "EXPLAIN ANALYZE EXECUTE i", f"UPDATE c SET sum = ({SUM})"):
+            connection.execute(sql)
+            assert connection.execute("SELECT DISTINCT * FROM c").fetchall() == [(7,)], sql
+        connection.execute(f"PREPARE s AS {SUM}")
+        for sql in (SUM.replace("FROM", "INTO TEMP d FROM"), "CREATE TEMP TABLE d AS EXECUTE s",
+                    f"EXPLAIN ANALYZE CREATE TEMP TABLE d AS {SUM}"):
+            connection.execute(sql, binary=True)
+            assert one(connection, "TABLE d") == 7, sql
+            connection.execute("DROP TABLE d")
+
+
 def test_a_view_that_another_process_empties_answers_nothing(served):
     with served.connect() as connection:
         connection.execute(f"{TOLERANT}; CREATE MATERIALIZED VIEW m AS {SUM}")
@@ -239,6 +258,7 @@ def test_what_depends_on_the_occasion_or_is_not_whole_is_not_kept(served):
         connection.execute(f"CREATE TEMP TABLE own AS SELECT 1; {TOLERANT}")
         for sql in ("SELECT random()", "SELECT now()", "SELECT current_date", "TABLE own",
                     "SELECT 'today'::date", "SELECT current_setting('jit')", "TABLE pg_settings",
+                    "SELECT '{now}'::text[]::timestamp[]",
                     "SELECT age(timestamp '2000-01-01')", "SELECT 'pg_class'::regclass",
                     "SELECT 1 / (9000 - i) FROM generate_series(1, 9000) i",
                     "SELECT repeat('x', 1000) || i FROM generate_series(1, 9000) i",

@@ -1,5 +1,5 @@
 /*
- * connectors/ferryql/metadata.c: definitions come from the other gateway's information_schema,
+ * connectors/ferryql/metadata.c: definitions come from the other gateway's pg_catalog,
  * and indexes and statistics from its ferryql_table_details (gateway/session/peer.c).
  */
 #include <jansson.h>
@@ -10,26 +10,25 @@
 #define OWN_SCHEMAS "('pg_catalog', 'information_schema')"
 #define DETAILS "SELECT ferryql_table_details($1, $2)"
 
+/* Not information_schema, which leaves out materialized views. */
+#define RELATIONS "pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
 /* Both are filled up to the width of describe.h's rows. */
-#define TABLE_ROWS                                                                            \
-	"SELECT table_schema::text, table_name::text, 0, '', 0, (table_type = 'VIEW')::int, " \
-	"NULL, NULL, NULL, NULL::int, NULL::int FROM information_schema.tables WHERE %s"
-#define COLUMN_ROWS                                                                      \
-	" UNION ALL SELECT table_schema::text, table_name::text, 1, column_name::text, " \
-	"ordinal_position, (is_nullable = 'NO')::int, NULL, udt_name::text, NULL, "      \
-	"coalesce(character_maximum_length, numeric_precision), numeric_scale "          \
-	"FROM information_schema.columns WHERE %s"
+#define TABLE_ROWS                                                                                \
+	"SELECT nspname::text, relname::text, 0, '', 0, (relkind = 'v')::int, NULL, NULL, NULL, " \
+	"NULL::int, NULL FROM " RELATIONS " WHERE %s"
+#define COLUMN_ROWS                                                                   \
+	" UNION ALL SELECT nspname::text, relname::text, 1, attname::text, attnum, "  \
+	"attnotnull::int, NULL, typname::text, NULL, atttypmod, NULL FROM " RELATIONS \
+	" JOIN pg_attribute ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid"   \
+	" WHERE attnum > 0 AND %s"
 
-enum { COLUMN_ROW_SIZE = COLUMN_ROW_OWN, COLUMN_ROW_SCALE };
+enum { COLUMN_ROW_MODIFIER = COLUMN_ROW_OWN };
 
 void peer_map_column(struct table_column *column, const char *const *row)
 {
-	int size = (int)row_number(row[COLUMN_ROW_SIZE], 0);
 	column->type = type_from_name(row[COLUMN_ROW_TYPE]);
-	if (column->type.id == TYPE_VARCHAR && size)
-		column->type = type_varchar(size);
-	if (column->type.id == TYPE_NUMERIC && size)
-		column->type = type_numeric(size, (int)row_number(row[COLUMN_ROW_SCALE], 0));
+	if (column->type.id == TYPE_VARCHAR || column->type.id == TYPE_NUMERIC)
+		column->type.modifier = (int32_t)row_number(row[COLUMN_ROW_MODIFIER], -1);
 	if (!pg_shares_type(column->type)) {
 		column->type = type_of(TYPE_TEXT);
 		column->traits = COLUMN_CAST;
@@ -80,9 +79,9 @@ static const char *write_question(struct arena *arena, const struct inspection *
 	if (wanted->depth == INSPECT_SCHEMAS)
 		return "SELECT schema_name FROM information_schema.schemata "
 		       "WHERE schema_name NOT IN " OWN_SCHEMAS;
-	const char *filter = arena_printf(arena, "table_schema NOT IN " OWN_SCHEMAS "%s%s",
-					  wanted->schema ? " AND table_schema = $1" : "",
-					  wanted->name ? " AND table_name = $2" : "");
+	const char *filter = arena_printf(
+		arena, "relkind IN ('r', 'v', 'm') AND nspname NOT IN " OWN_SCHEMAS "%s%s",
+		wanted->schema ? " AND nspname = $1" : "", wanted->name ? " AND relname = $2" : "");
 	if (wanted->depth == INSPECT_TABLES)
 		return arena_printf(arena, TABLE_ROWS, filter);
 	return arena_printf(arena, TABLE_ROWS COLUMN_ROWS, filter, filter);

@@ -113,7 +113,9 @@ bool options_apply(struct stored_table *table, const struct table_options *chang
 		if (table_options_find(changes, column_options[i].name) &&
 		    !check_columns(table, &column_options[i], err))
 			return false;
-	return rollups_check(table, changes, err);
+	return (!table_options_find(changes, OPTION_REFRESH_EVERY) ||
+		materialized_check_options(&table->options, err)) &&
+	       rollups_check(table, changes, err);
 }
 
 void option_follow_column(struct stored_table *table, const char *option, int column,

@@ -48,7 +48,7 @@ static const struct kind_name {
 } kind_names[] = {
 	[TABLE_PLAIN] = { 'r', "BASE TABLE" },
 	[TABLE_VIEW] = { 'v', "VIEW" },
-	[TABLE_MATERIALIZED_VIEW] = { 'm', "MATERIALIZED VIEW" },
+	[TABLE_MATERIALIZED_VIEW] = { 'm' }, /* the SQL standard has none */
 };
 
 static bool is_populated(const struct subject *s)
@@ -154,7 +154,8 @@ static const char *comment(const struct subject *s)
 	FACT(is_populated, RELATION, 0, as_bool(is_populated(s))) \
 	FACT(options, RELATION, 0, option_array(s)) \
 	FACT(user, NEEDS_SCHEMA, 0, as_text(s->browser->scope.user)) \
-	FACT(readable_table, NEEDS_TABLE, 0, as_text(may_read_all(s) ? s->table->name : NULL)) \
+	FACT(readable_table, NEEDS_TABLE, 0, \
+	     as_text(may_read_all(s) && !is_materialized(s) ? s->table->name : NULL)) \
 	FACT(live_rows, NEEDS_TABLE, 0, as_int((int64_t)MAX(row_estimate(s), 0))) \
 	FACT(relation, RELATION, PIN_TABLE_NAME, as_text(s->index ? s->index->name : s->table->name)) \
 	FACT(relation_oid, RELATION, PIN_OID, as_int(relation_oid(s))) \

@@ -63,7 +63,7 @@ static const struct system_table rows[] = {
 	  "reference_generation varchar, user_defined_type_catalog, user_defined_type_schema, "
 	  "user_defined_type_name, is_insertable_into varchar=NO, is_typed varchar=NO, "
 	  "commit_action varchar",
-	  .each = EACH_TABLE },
+	  .each = EACH_TABLE, "table_type" },
 	{ "views",
 	  "table_catalog=:database, table_schema=:schema, table_name=:table, "
 	  "view_definition varchar=:view_query, check_option varchar=NONE, "
@@ -89,7 +89,7 @@ static const struct system_table rows[] = {
 	  "identity_increment varchar, identity_maximum varchar, identity_minimum varchar, "
 	  "identity_cycle varchar=NO, is_generated varchar=:is_generated, "
 	  "generation_expression varchar=:generation, is_updatable varchar=NO",
-	  .each = EACH_COLUMN },
+	  .each = EACH_COLUMN, "table_type" },
 	{ "table_constraints",
 	  "constraint_catalog=:database, constraint_schema=:schema, constraint_name=:constraint, "
 	  "table_catalog=:database, table_schema=:schema, table_name=:table, "
@@ -124,7 +124,7 @@ static const struct system_table rows[] = {
 	  "grantor=ferryql, grantee=:user, table_catalog=:database, table_schema=:schema, "
 	  "table_name=:table, column_name=:column, privilege_type varchar=SELECT, "
 	  "is_grantable varchar=NO",
-	  .each = EACH_COLUMN },
+	  .each = EACH_COLUMN, "table_type" },
 	{ "character_sets",
 	  "character_set_catalog, character_set_schema, character_set_name=UTF8, "
 	  "character_repertoire=UCS, form_of_use=UTF8, default_collate_catalog=?, "

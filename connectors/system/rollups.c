@@ -29,18 +29,23 @@ static void list_schema(struct listing *listing, struct catalog *catalog, const 
 	}
 }
 
+static void list_catalog(struct listing *listing, struct catalog *catalog)
+{
+	struct source *source = catalog ? catalog->source : NULL;
+	struct string_list schemas = { 0 };
+	struct error ignored;
+	if (!source || !source->connector->writes || !source->connector->writes->is_own ||
+	    !source->connector->list_schemas(source, listing->arena, &schemas, &ignored))
+		return;
+	LIST_EACH(schema, &schemas)
+		list_schema(listing, catalog, *schema);
+}
+
 static void list_rollups(struct listing *listing)
 {
-	LIST_EACH(catalog, &listing->scope->catalogs->catalogs) {
-		struct source *source = (*catalog)->source;
-		struct string_list schemas = { 0 };
-		struct error ignored;
-		if (!source || !source->connector->writes || !source->connector->writes->is_own ||
-		    !source->connector->list_schemas(source, listing->arena, &schemas, &ignored))
-			continue;
-		LIST_EACH(schema, &schemas)
-			list_schema(listing, *catalog, *schema);
-	}
+	list_catalog(listing, listing->scope->catalogs->views);
+	LIST_EACH(catalog, &listing->scope->catalogs->catalogs)
+		list_catalog(listing, *catalog);
 }
 
 static const struct system_table tables[] = {

@@ -66,6 +66,25 @@ bool refresh_lock(struct session *session, const struct table *view, bool waits,
 	return true;
 }
 
+/* The query is the owner's code: it has only their rights, and what it sets does not last. */
+static bool write_as_owner(struct portal *portal, const struct write_request *request,
+			   struct error *err)
+{
+	struct session *session = portal->session;
+	struct setting_state before = { 0 };
+	setting_state_assign(&before, session->settings);
+	session->definer = request->table->view->owner;
+	bool written =
+		portal_plan(portal, &portal->request, err) && write_query(portal, request, err);
+	portal_stop(portal);
+	session->definer = NULL;
+	pthread_mutex_lock(&session->lock);
+	setting_state_assign(&session->settings, before);
+	pthread_mutex_unlock(&session->lock);
+	setting_state_assign(&before, (struct setting_state){ 0 });
+	return written;
+}
+
 static bool write_results(struct portal *portal, const struct write_request *request,
 			  struct refresh *refresh, struct error *err)
 {
@@ -75,12 +94,8 @@ static bool write_results(struct portal *portal, const struct write_request *req
 							    : refresh->attempted;
 	portal->view = view;
 	portal->env = materialized_env(view, &portal->env);
-	session->definer = view->view->owner;
-	bool written = changes_flush(session, err) && portal_plan(portal, &portal->request, err) &&
-		       write_query(portal, request, err);
-	portal_stop(portal);
-	session->definer = NULL;
-	if (!written || !changes_flush(session, err))
+	if (!changes_flush(session, err) || !write_as_owner(portal, request, err) ||
+	    !changes_flush(session, err))
 		return false;
 	refresh->duration = timestamp_now() - refresh->attempted;
 	refresh->rows = (int64_t)portal->written;

@@ -25,8 +25,7 @@ SCALAR(version)
 
 SCALAR(current_user)
 {
-	const struct session *session = call->env->session;
-	return give_text(call, result, session->definer ? session->definer : session->login.user);
+	return give_text(call, result, session_current_user(call->env->session));
 }
 
 SCALAR(session_user)
@@ -149,7 +148,7 @@ static bool stop_session(struct session *caller, int32_t id, bool terminate)
 	pthread_mutex_lock(&roster->lock);
 	struct session *session = roster_find(roster, id);
 	bool allowed = session && (!session_rights(caller) ||
-				   strcmp(session->login.user, caller->login.user) == 0);
+				   strcmp(session->login.user, session_current_user(caller)) == 0);
 	if (allowed && terminate)
 		session_terminate(session, &reason);
 	else if (allowed)

@@ -439,9 +439,14 @@ void session_reset_all(struct session *session)
 	settings_drop(old);
 }
 
+const char *session_current_user(const struct session *session)
+{
+	return session->definer ? session->definer : session->login.user;
+}
+
 const struct rights *session_rights(const struct session *session)
 {
-	return rights_of(session->policy, session->login.user);
+	return rights_of(session->policy, session_current_user(session));
 }
 
 struct expr_env session_env(struct session *session, const struct settings *settings)
@@ -459,7 +464,7 @@ struct name_scope session_names(struct session *session, const struct settings *
 	return (struct name_scope){
 		.catalogs = session_catalogs(session),
 		.database = session->login.database,
-		.user = session->login.user,
+		.user = session_current_user(session),
 		.policy = session->policy,
 		.search_path = settings->search_path,
 		.routines = session->gateway->routines,

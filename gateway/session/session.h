@@ -133,6 +133,8 @@ struct catalog_set *session_hold_catalogs(struct session *session, struct arena 
 /* The memory of one statement under these settings. */
 void session_budget_init(struct session *session, const struct settings *settings,
 			 struct budget *budget);
+/* Whose rights apply: the owner of the materialized view that it refreshes, else its user. */
+const char *session_current_user(const struct session *session);
 /* NULL for an administrator. */
 const struct rights *session_rights(const struct session *session);
 /* What a statement under these settings sees.  All borrow from the settings. */

@@ -75,19 +75,22 @@ export function childrenOf(path: Path): Promise<Entry[]> {
 	});
 }
 
-/** information_schema calls a source's schema `catalog__schema`, and no catalog's name holds `__`. */
+/** pg_catalog calls a source's schema `catalog__schema`, and no catalog's name holds `__`. */
 function splitSchema(joined: string): Path {
 	if (joined === TEMPORARY) return withSchema([joined]);
 	const at = joined.indexOf("__");
 	return at < 0 ? [...VIEWS] : [joined.slice(0, at), joined.slice(at + 2)];
 }
 
-const IS_LISTED = "table_schema NOT IN ('pg_catalog', 'information_schema')";
+/** Not information_schema, which leaves out materialized views. */
+const RELATIONS = "pg_class c JOIN pg_namespace n ON n.oid = relnamespace";
+const IS_LISTED =
+	"relkind IN ('r', 'v', 'm') AND nspname NOT IN ('pg_catalog', 'information_schema')";
 
 export function allTables(): Promise<Path[]> {
 	return cached("tables", async () => {
 		const rows = await ask<[string, string]>(
-			`SELECT table_schema, table_name FROM information_schema.tables WHERE ${IS_LISTED} ORDER BY 1, 2`,
+			`SELECT nspname, relname FROM ${RELATIONS} WHERE ${IS_LISTED} ORDER BY 1, 2`,
 		);
 		return rows.map(([schema, table]) => [...splitSchema(schema), table]);
 	});
@@ -105,9 +108,10 @@ export async function findTables(text: string): Promise<Match[]> {
 
 export async function findColumns(text: string): Promise<Match[]> {
 	const rows = await ask<[string, string, string, string]>(
-		`SELECT table_schema, table_name, column_name, data_type FROM information_schema.columns
-		WHERE ${IS_LISTED} AND strpos(lower(column_name), lower($1)) > 0
-		ORDER BY 1, 2, ordinal_position LIMIT ${SEARCH_LIMIT}`,
+		`SELECT nspname, relname, attname, format_type(atttypid, NULL)
+		FROM ${RELATIONS} JOIN pg_attribute ON attrelid = c.oid
+		WHERE ${IS_LISTED} AND attnum > 0 AND strpos(lower(attname), lower($1)) > 0
+		ORDER BY 1, 2, attnum LIMIT ${SEARCH_LIMIT}`,
 		[text],
 	);
 	return rows.map(([schema, table, column, detail]) => ({
