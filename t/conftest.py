@@ -136,4 +136,4 @@ def stage(reference):
 
 @pytest.fixture
 def trial(request, stage):
-    return stage.get(request.param)
+    return stage.get(request.param, request.getfixturevalue)

@@ -9,8 +9,9 @@ import psycopg
 import pytest
 
 from lib.conformance import eventually
-from lib.gateway import Gateway, run_ferryql, write_etc
-from lib.lab import START_SECONDS, wait_until
+from lib.gateway import Gateway, peak_megabytes, run_ferryql, write_etc
+from lib.kafka import BrokerRelay
+from lib.lab import HOST, START_SECONDS, wait_until
 from lib.web import Web
 
 pytestmark = pytest.mark.slow
@@ -77,7 +78,8 @@ def test_json_messages_become_rows_or_rejects(kafka, shared):
            '{"id": 1, "code": "\\u0000"}': 'column "code"', b'{"code": "\xff"}': "UTF8",
            None: "empty"}
     table.send('{"id": 1, "code": "NA", "tags": ["a", null], "price": 1.005, "more": {}}',
-               '{\n"ID": "2", "Code": "no", "code": "é\\n"}\n', *bad, '{"id": 3}', key="k")
+               '{\n"ID": "2", "Code": "no", "code": "é\\n"}\n', *bad,
+               '{"i": 0, "idd": 0, "i\\u0064": 3, "id\\"": 0}', key="k")
     table.comes_to([(1, "NA", ["a", None], Decimal("1.01"), 0, "k"), (2, "é\n", None, None, 1, "k"),
                     (3, None, None, None, len(bad) + 2, "k")])
     rejects = table.rejects(len(bad))
@@ -115,6 +117,34 @@ def test_json_keys_keep_their_columns_through_changes(kafka, shared):
     table.send('{"a": 1, "b": 2, "c": 3, "who": 4}', "bad")
     table.comes_to([(1, 4, 3)], "TABLE stays")
     assert table.rejects(1)[0][:2] == (1, "bad")
+
+
+def test_a_message_meets_the_columns_that_there_were_when_it_was_sent(kafka, shared):
+    table = Followed(kafka, shared, "reshaped", "n int, c int")
+    for n in range(3):
+        table.count([-1])
+        table.alter("DROP c")
+        table.alter("ADD c int")
+        table.send(json.dumps({"n": n, "c": n}))
+        table.comes_to([(n,)], f"SELECT c FROM {{}} WHERE n = {n}")
+    table.shows("rows, last_error", 6, None)
+
+
+def test_a_row_that_only_the_store_refuses_is_rejected(kafka, shared):
+    table = Followed(kafka, shared, "eras", "at timestamp")
+    table.alter("SET (rollup_years = 'date_trunc(''year'', at)')")
+    table.send(*(json.dumps({"at": "4714-12-01 BC" if n == 5 else "2000-01-01"}) for n in range(9)))
+    table.comes_to([(8,)], "SELECT count(*) FROM {}")
+    [(offset, _, reason)] = table.rejects(1)
+    assert offset == 5 and "timestamp out of range" in reason
+
+
+def test_short_messages_for_long_values_take_little_memory(kafka, start_gateway):
+    gateway = start_gateway(catalogs(kafka))
+    table = Followed(kafka, gateway, "padded", "wide char(100000), n int")
+    table.send(*['{"wide": "", "n": "x"}'] * 3000)
+    table.shows("rejects", 3000)
+    assert peak_megabytes(gateway) < 150
 
 
 def test_ingest_stops_and_resumes_by_its_options(kafka, shared):
@@ -235,15 +265,22 @@ def test_each_message_counts_once_through_all_upheavals(kafka, lab, start_gatewa
     finally:
         done.set()
         producer.join()
-    kafka.stop()
-    try:
-        table.shows("state", "failing")
-    finally:
-        kafka.start()
-    wait_until(lambda: "steady" in kafka.topics())
     table.count([sent])
     table.holds(range(sent + 1))
     assert {message for _, message, _ in table.rejects(sent // 20)} == {"bad"}
+
+
+def test_ingest_fails_while_no_broker_answers_and_then_goes_on(kafka, start_gateway):
+    with BrokerRelay(kafka.port) as relay:
+        events = {**kafka.properties, "kafka.nodes": f"{HOST}:{relay.port}"}
+        table = Followed(kafka, start_gateway(catalogs(events)), "outage")
+        table.count([1])
+        table.holds([1])
+        relay.die_after(1)
+        table.shows("state", "failing")
+        table.count([2])
+        relay.heal()
+        table.holds([1, 2])
 
 
 @pytest.mark.parametrize("options, words", [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from psycopg import errors
 
-from lib.gateway import write_etc
+from lib.gateway import write_etc, peak_megabytes
 from lib.lab import FERRYQL
 
 LIMIT_MB = int(os.environ.get("MEMORY_LIMIT_MB", 32))
@@ -75,14 +75,6 @@ CASES = {
         f"WITH RECURSIVE r AS (SELECT k, s FROM {rows(n)} t UNION ALL"
         " SELECT -1, s FROM r WHERE k = 7) SELECT count(s) FROM r", [(n + 1,)]),
 }
-
-
-def peak_megabytes(gateway):
-    """0 under a sanitizer, whose own memory hides ours."""
-    process = Path(f"/proc/{gateway.process.pid}")
-    if "san.so" in (process / "maps").read_text():
-        return 0
-    return int((process / "status").read_text().split("VmHWM:")[1].split()[0]) >> 10
 
 
 def spill_files(gateway, folder):

@@ -192,6 +192,9 @@ def test_a_sum_that_overflows_fails_the_query_and_not_the_insert(ours):
     assert [a.sqlstate for a in with_and_without(ours, "SELECT sum(x) FROM t")] == ["22003"] * 2
     sql = "SELECT count(*), sum(x) FROM t WHERE k = 2"
     assert (rollup_used(ours, sql), ours.execute(sql).fetchall()) == ("k", [(2, 3)])
+    ours.execute("CREATE TABLE spans (k int, x interval) WITH (rollup_k = 'k, sum(x)')")
+    ours.execute("INSERT INTO spans VALUES (1, '100000000 years'), (1, '100000000 years')")
+    assert [a.sqlstate for a in with_and_without(ours, "SELECT sum(x) FROM spans")] == ["22008"] * 2
 
 
 def test_a_rollup_is_added_replaced_and_removed(store, ours):

@@ -160,7 +160,9 @@ bool rollup_write(struct store *store, const struct stored_table *table,
 			  write_file(&grouping, file, err);
 		arena_release(&grouping.scratch);
 		arena_release(&grouping.arena);
-		if (ok || keeps_apart || !error_is(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE))
+		if (ok || keeps_apart ||
+		    !(error_is(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE) ||
+		      error_is(err, SQLSTATE_DATETIME_FIELD_OVERFLOW)))
 			return ok || error_prefix(err, "rollup \"%s\"", rollup->name);
 	}
 }

@@ -4,6 +4,9 @@
 #include "expr/time/calendar.h"
 #include "gateway/ingest/follower.h"
 
+/* A short message can stand for long values, as 1e100000 does. */
+#define BATCH_BYTES (4 << 20)
+
 static const struct {
 	const char *name;
 	uint8_t type;
@@ -26,6 +29,13 @@ struct outlet {
 	struct writer *writer;
 	struct batch batch;
 	struct arena arena; /* of the batch */
+	size_t room;	    /* the arena's size at which the batch is full */
+};
+
+struct intake {
+	struct source *branch;
+	struct parser *parser;
+	struct outlet rows, rejects;
 };
 
 static bool refuse_rejects(const char *name, struct error *err)
@@ -43,6 +53,8 @@ static bool aim_at_rejects(struct source *store, struct arena *arena, const char
 	const struct table *found;
 	if (!describe_anew(store, arena, schema, name, &found, err))
 		return false;
+	if (found && found->kind != TABLE_PLAIN)
+		return refuse_rejects(name, err);
 	*wanted = (struct table){ .schema = schema, .name = name };
 	*out = (struct write_request){ found ? WRITE_APPEND : WRITE_CREATE,
 				       found ? found : wanted };
@@ -68,7 +80,7 @@ bool rejects_check(struct source *store, struct arena *arena, const char *schema
 static void start_batch(struct outlet *outlet)
 {
 	const struct write_request *request = &outlet->request;
-	arena_reset(&outlet->arena);
+	(outlet->arena.size > outlet->room ? arena_release : arena_reset)(&outlet->arena);
 	struct type *types = ARENA_ARRAY(&outlet->arena, struct type, request->columns.count);
 	for (int i = 0; i < request->columns.count; i++)
 		types[i] = request->table->columns.items[request->columns.items[i]].type;
@@ -83,6 +95,7 @@ static bool outlet_begin(struct outlet *outlet, struct source *branch, struct in
 	outlet->calls = branch->connector->writes;
 	outlet->writer = outlet->calls->begin(branch, &outlet->request, err);
 	start_batch(outlet);
+	outlet->room = outlet->arena.size + BATCH_BYTES;
 	return outlet->writer;
 }
 
@@ -99,7 +112,8 @@ static bool outlet_add(struct outlet *outlet, const struct value *row, struct er
 	struct batch *batch = &outlet->batch;
 	for (int i = 0; i < batch->width; i++)
 		vector_set(&outlet->arena, &batch->columns[i], BATCH_ROWS, batch->count, &row[i]);
-	return ++batch->count < BATCH_ROWS || outlet_flush(outlet, err);
+	return (++batch->count < BATCH_ROWS && outlet->arena.size <= outlet->room) ||
+	       outlet_flush(outlet, err);
 }
 
 /* Returns whether all has gone well, before it too. */
@@ -121,9 +135,10 @@ static struct value shown(struct arena *arena, const struct value *bytes)
 						       bytes->text.length) };
 }
 
-static bool add_reject(struct delivery *delivery, struct outlet *rejects,
-		       const struct stream_message *message, const char *reason, struct error *err)
+static bool add_reject(struct delivery *delivery, const struct stream_message *message,
+		       const char *reason, struct error *err)
 {
+	struct outlet *rejects = &delivery->intake->rejects;
 	struct arena *arena = &rejects->arena;
 	const struct value row[ARRAY_SIZE(reject_columns)] = {
 		{ .text = text_of(delivery->subscription->request.topic) },
@@ -134,55 +149,66 @@ static bool add_reject(struct delivery *delivery, struct outlet *rejects,
 		{ .text = text_from_bytes(arena, reason, strlen(reason)) },
 		{ .integer = timestamp_now() },
 	};
-	delivery->rejected++;
+	delivery->rejects++;
+	if (message->gap)
+		LIST_PUSH(delivery->arena, &delivery->gaps, arena_strdup(delivery->arena, reason));
 	return outlet_add(rejects, row, err);
 }
 
-static bool add_messages(struct delivery *delivery, struct arena *arena, struct outlet *rows,
-			 struct outlet *rejects, struct error *err)
+bool delivery_add(struct delivery *delivery, const struct stream_message *message,
+		  struct error *err)
 {
-	struct parser *parser =
-		parser_new(arena, delivery->table, delivery->subscription->syntax, err);
-	if (!parser)
-		return false;
-	LIST_EACH(message, &delivery->messages) {
-		const struct value *row = parser_read(parser, &rows->arena, message, err);
-		if (row ? !outlet_add(rows, row, err)
-			: !add_reject(delivery, rejects, message, err->message, err))
-			return false;
+	if (delivery->refusal)
+		return add_reject(delivery, message, delivery->refusal, err);
+	struct outlet *rows = &delivery->intake->rows;
+	struct arena_mark mark = arena_mark(&rows->arena);
+	const struct value *row = parser_read(delivery->intake->parser, &rows->arena, message, err);
+	delivery->bytes += (uint64_t)message->key.text.length + message->value.text.length;
+	if (!row) {
+		arena_rewind(&rows->arena, mark);
+		return add_reject(delivery, message, err->message, err);
 	}
-	return true;
+	delivery->rows++;
+	return outlet_add(rows, row, err);
 }
 
 /* Hidden columns come last, so a row of the table begins with the values of the batch. */
-static struct write_request aim_at_table(const struct delivery *delivery, struct arena *arena)
+static struct write_request aim_at_table(const struct delivery *delivery)
 {
 	struct write_request request = { WRITE_APPEND, delivery->table,
 					 .expected = delivery->expected };
 	for (int i = 0; i < delivery->table->columns.count; i++)
 		if (!delivery->table->columns.items[i].hidden)
-			LIST_PUSH(arena, &request.columns, i);
-	LIST_PUSH(arena, &request.options,
-		  (struct table_option){ POSITION_NOTE, delivery->position });
+			LIST_PUSH(delivery->arena, &request.columns, i);
 	return request;
 }
 
-bool delivery_commit(struct delivery *delivery, struct arena *arena, struct error *err)
+bool delivery_begin(struct delivery *delivery, struct error *err)
+{
+	struct source *store = delivery->store->source;
+	struct arena *arena = delivery->arena;
+	struct intake *intake = delivery->intake = ARENA_NEW(arena, struct intake);
+	intake->rows.request = aim_at_table(delivery);
+	intake->parser = parser_new(arena, delivery->table, delivery->subscription->syntax, err);
+	return intake->parser && (intake->branch = store->connector->writes->branch(store, err)) &&
+	       aim_at_rejects(intake->branch, arena, delivery->table->schema,
+			      delivery->subscription->rejects, &intake->rejects.request, err) &&
+	       outlet_begin(&intake->rows, intake->branch, delivery->interrupt, err) &&
+	       outlet_begin(&intake->rejects, intake->branch, delivery->interrupt, err);
+}
+
+bool delivery_end(struct delivery *delivery, const char *position, struct error *err)
 {
 	const struct connector *connector = delivery->store->source->connector;
-	struct source *branch = connector->writes->branch(delivery->store->source, err);
-	if (!branch)
+	struct intake *intake = delivery->intake;
+	if (!intake->branch)
 		return false;
-	struct outlet rows = { aim_at_table(delivery, arena) }, rejects = { 0 };
-	bool ok = aim_at_rejects(branch, arena, delivery->table->schema,
-				 delivery->subscription->rejects, &rejects.request, err) &&
-		  outlet_begin(&rows, branch, delivery->interrupt, err) &&
-		  outlet_begin(&rejects, branch, delivery->interrupt, err) &&
-		  add_messages(delivery, arena, &rows, &rejects, err);
-	ok = outlet_end(&rejects, outlet_end(&rows, ok, err), err) &&
-	     connector->writes->merge(branch, delivery->interrupt, err);
-	connector->close(branch);
-	if (ok && rejects.request.kind == WRITE_CREATE)
+	LIST_PUSH(delivery->arena, &intake->rows.request.options,
+		  (struct table_option){ POSITION_NOTE, position });
+	bool ok = outlet_end(&intake->rejects, outlet_end(&intake->rows, position, err), err) &&
+		  connector->writes->merge(intake->branch, delivery->interrupt, err);
+	connector->close(intake->branch);
+	if (ok && intake->rejects.request.kind == WRITE_CREATE)
 		metadata_forget(delivery->store);
 	return ok;
 }

@@ -73,11 +73,21 @@ static void add_unlisted(struct arena *arena, struct fields *fields, const char 
 	add_field(arena, fields, name, column);
 }
 
+static int read_count(const struct table *table, const char *note, int otherwise)
+{
+	const char *text = table_options_find(&table->options, note);
+	return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static void add_count(struct arena *arena, const char *note, int count, struct table_options *out)
+{
+	LIST_PUSH(arena, out, (struct table_option){ note, arena_printf(arena, "%d", count) });
+}
+
 bool fields_read(struct arena *arena, const struct table *table, struct fields *out,
 		 struct error *err)
 {
 	const char *option = table_options_find(&table->options, FIELDS_OPTION);
-	const char *required = table_options_find(&table->options, REQUIRED_NOTE);
 	*out = (struct fields){ 0 };
 	if (option && !read_option(arena, table, option, out, err))
 		return false;
@@ -87,8 +97,7 @@ bool fields_read(struct arena *arena, const struct table *table, struct fields *
 			add_unlisted(arena, out, table->columns.items[i].name, i);
 	for (int i = 0; i < (option ? listed : out->list.count); i++)
 		out->required += out->list.items[i].kind == FIELD_OWN;
-	if (required)
-		out->required = (int)strtol(required, NULL, 10);
+	out->required = read_count(table, REQUIRED_NOTE, out->required);
 	return true;
 }
 
@@ -114,8 +123,7 @@ bool fields_follow(struct arena *arena, const struct table_change *change,
 	}
 	buffer_putc(&text, '}');
 	LIST_PUSH(arena, out, (struct table_option){ FIELDS_OPTION, buffer_finish(&text, arena) });
-	LIST_PUSH(
-		arena, out,
-		(struct table_option){ REQUIRED_NOTE, arena_printf(arena, "%d", fields.required) });
+	add_count(arena, REQUIRED_NOTE, fields.required, out);
+	add_count(arena, CHANGES_NOTE, read_count(table, CHANGES_NOTE, 0) + 1, out);
 	return true;
 }

@@ -11,10 +11,13 @@
 #include "gateway/gateway.h"
 #include "gateway/sleep.h"
 
-/* A commit takes the messages of this long, unless there are very many. */
-#define GATHER_TIME (250 * MILLISECOND)
-#define GATHER_MESSAGES (1 << 17)
-#define GATHER_BYTES (32 << 20)
+/* Commits are this far apart, and the first after a lull waits a little for more messages. */
+#define COMMIT_PERIOD (250 * MILLISECOND)
+#define LINGER_TIME (20 * MILLISECOND)
+/* A backlog of so many messages goes into one commit, whose segment the store need not merge. */
+#define COMMIT_MESSAGES (1 << 18)
+#define BACKLOG_PERIOD (2 * SECOND)
+#define COMMIT_BYTES (128 << 20)
 #define RETRY_TIME SECOND
 
 /* One open stream, for as long as the table's options and the catalogs stay the same. */
@@ -26,6 +29,7 @@ struct run {
 	struct stream *stream;
 	struct table_options terms;
 	struct buffer position; /* the last of the terms, once this run has changed it */
+	int64_t next_commit;
 	bool is_outdated;
 	bool has_ended; /* there is nothing to follow any more */
 };
@@ -60,46 +64,44 @@ static void note_lag(const struct run *run)
 static void note_delivery(struct follower *follower, const struct delivery *delivery)
 {
 	struct ingest_progress *progress = &follower->progress;
-	struct error gap;
-	LIST_EACH(message, &delivery->messages) {
-		if (message->gap) {
-			error_set(&gap, SQLSTATE_WARNING, "%s", message->gap);
-			note_error(follower, INGEST_RUNNING, &gap);
-		}
+	struct error warning;
+	LIST_EACH(gap, &delivery->gaps) {
+		error_set(&warning, SQLSTATE_WARNING, "%s", *gap);
+		note_error(follower, INGEST_RUNNING, &warning);
 	}
 	pthread_mutex_lock(&follower->lock);
 	progress->state = INGEST_RUNNING;
-	progress->rows += (uint64_t)delivery->messages.count - delivery->rejected;
-	progress->rejects += delivery->rejected;
-	if (delivery->messages.count)
+	progress->rows += delivery->rows;
+	progress->rejects += delivery->rejects;
+	if (delivery->rows || delivery->rejects)
 		progress->committed = timestamp_now();
 	pthread_mutex_unlock(&follower->lock);
 }
 
-static void keep_message(struct arena *arena, struct stream_messages *messages,
-			 struct stream_message message)
+static bool await_message(struct run *run, int64_t deadline, const struct stream_message **out,
+			  struct error *err)
 {
-	struct text *value = &message.value.text;
-	message.key = value_copy(arena, type_of(TYPE_BYTEA), &message.key);
-	if (!message.value.null && value->length > TEXT_INLINE)
-		*value = text_view(memcpy(arena_alloc(arena, value->length + BLOCK_PADDING),
-					  text_data(value), value->length),
-				   value->length);
-	LIST_PUSH(arena, messages, message);
+	return run->subscription.calls->next(run->stream, deadline, out, err) ||
+	       catalog_error(run->subscription.catalog, err);
 }
 
-static bool gather(struct run *run, struct arena *arena, struct stream_messages *out,
-		   struct error *err)
+/* Each is stored as it comes, so little is left to do when the time is up. */
+static bool add_messages(struct run *run, struct delivery *delivery,
+			 const struct stream_message *message, struct error *err)
 {
-	int64_t deadline = clock_now() + GATHER_TIME;
-	const struct stream_message *message;
-	while (out->count < GATHER_MESSAGES && arena->size < GATHER_BYTES) {
-		if (!run->subscription.calls->next(run->stream, deadline, &message, err))
-			return catalog_error(run->subscription.catalog, err);
-		if (!message)
+	bool is_behind = run->subscription.calls->lag(run->stream) >= COMMIT_MESSAGES;
+	int64_t deadline =
+		MAX(run->next_commit, clock_now() + (is_behind ? BACKLOG_PERIOD : LINGER_TIME));
+	while (message) {
+		if (!delivery_add(delivery, message, err))
+			return false;
+		if (delivery->rows + delivery->rejects == run->follower->ration ||
+		    delivery->bytes >= COMMIT_BYTES)
 			break;
-		keep_message(arena, out, *message);
+		if (!await_message(run, deadline, &message, err))
+			return false;
 	}
+	run->next_commit = clock_now() + COMMIT_PERIOD;
 	return true;
 }
 
@@ -124,26 +126,74 @@ static bool is_outdated(const struct run *run, struct arena *arena, const struct
 	return differs;
 }
 
-/* The table is described after the messages came, so they meet every change made before them. */
+static struct table_option *stored_position(const struct run *run)
+{
+	return &run->terms.items[run->terms.count - 1];
+}
+
+static bool has_moved(const struct run *run, struct arena *arena)
+{
+	return !is_same(subscription_note(&run->subscription, run->stream, arena),
+			stored_position(run)->value);
+}
+
+/* From the first message, if there is one, to the commit. */
+static bool deliver(struct run *run, struct delivery *delivery, const struct stream_message *first,
+		    struct error *err)
+{
+	const char *position = NULL;
+	if (delivery_begin(delivery, err) && (!first || add_messages(run, delivery, first, err)))
+		position = subscription_note(&run->subscription, run->stream, delivery->arena);
+	if (!delivery_end(delivery, position, err))
+		return false;
+	run->follower->ration = MIN(2 * run->follower->ration, COMMIT_MESSAGES);
+	run->position.length = 0;
+	buffer_puts(&run->position, position);
+	stored_position(run)->value = buffer_string(&run->position);
+	return true;
+}
+
+/* A failure is none if the table was changed or dropped meanwhile. */
+static bool was_overtaken(struct run *run, struct arena *arena)
+{
+	const struct table *table;
+	struct error ignored;
+	run->is_outdated = describe(run, arena, &table, &ignored) && is_outdated(run, arena, table);
+	return run->is_outdated;
+}
+
+/*
+ * The store refuses some row, as when a rollup cannot be computed for it.  The messages are read
+ * again, ever fewer to a commit, until that one is alone and so can be rejected.
+ */
+static bool single_out(struct run *run, struct delivery *delivery,
+		       const struct stream_message *first, struct error *err)
+{
+	if (run->follower->ration > 1) {
+		run->follower->ration = MAX((delivery->rows + delivery->rejects) / 2, 1);
+		return run->is_outdated = true;
+	}
+	delivery->refusal = arena_strdup(delivery->arena, err->message);
+	delivery->rows = 0;
+	return deliver(run, delivery, first, err);
+}
+
 static bool take_turn(struct run *run, struct arena *arena, struct error *err)
 {
-	struct table_option *position = &run->terms.items[run->terms.count - 1];
 	struct delivery delivery = { run->store, .subscription = &run->subscription,
-				     .expected = run->terms,
-				     .interrupt = &run->follower->interrupt };
-	if (!gather(run, arena, &delivery.messages, err) ||
+				     .expected = run->terms, .interrupt = &run->follower->interrupt,
+				     .arena = arena };
+	const struct stream_message *first;
+	if (!await_message(run, clock_now() + COMMIT_PERIOD, &first, err) ||
 	    !describe(run, arena, &delivery.table, err))
 		return false;
 	if ((run->is_outdated = is_outdated(run, arena, delivery.table)))
 		return true;
-	delivery.position = subscription_note(&run->subscription, run->stream, arena);
-	if (delivery.messages.count || !is_same(delivery.position, position->value)) {
-		if (!delivery_commit(&delivery, arena, err))
-			return false;
-		run->position.length = 0;
-		buffer_puts(&run->position, delivery.position);
-		position->value = buffer_string(&run->position);
-	}
+	bool ok = (!first && !has_moved(run, arena)) || deliver(run, &delivery, first, err);
+	if (!ok && delivery.rows && !strncmp(err->sqlstate, SQLSTATE_DATA_EXCEPTION, 2))
+		ok = single_out(run, &delivery, first, err);
+	if (!ok || run->is_outdated)
+		return ok || was_overtaken(run, arena);
 	note_lag(run);
 	note_delivery(run->follower, &delivery);
 	return true;
@@ -204,6 +254,7 @@ void *follower_run(void *argument)
 {
 	struct follower *follower = argument;
 	struct error err, stop;
+	follower->ration = COMMIT_MESSAGES;
 	for (bool goes_on = true; goes_on;) {
 		struct run run = { follower };
 		struct arena arena = { 0 };

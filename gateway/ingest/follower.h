@@ -14,6 +14,8 @@
 #define START_NOTE "kafka.start"
 /* How many fields a CSV message must have, once columns have changed. */
 #define REQUIRED_NOTE "kafka.required"
+/* How often they have, so that messages that were read for other columns are not committed. */
+#define CHANGES_NOTE "kafka.changes"
 
 /* ingest.c */
 
@@ -70,34 +72,40 @@ bool fields_follow(struct arena *arena, const struct table_change *change,
 
 struct parser *parser_new(struct arena *arena, const struct table *table, struct syntax syntax,
 			  struct error *err);
-/*
- * A value for each of the table's columns, until the next call; or NULL and the reason.  They lie
- * in `arena` or in the message, whose value is followed by BLOCK_PADDING unless it is short.
- */
+/* A value for each column, until the next call, with long ones in `arena`; or NULL and why. */
 const struct value *parser_read(struct parser *parser, struct arena *arena,
 				const struct stream_message *message, struct error *err);
 
 /* commit.c */
 
-struct stream_messages LIST(struct stream_message);
-
-/* Messages, and all that is needed to store them. */
+/* The messages of one commit, and all that is needed to store them. */
 struct delivery {
 	struct catalog *store;
 	const struct table *table;
 	const struct subscription *subscription;
-	struct stream_messages messages;
 	struct table_options expected;
-	const char *position; /* after them, as its note */
 	struct interrupt *interrupt;
-	uint64_t rejected; /* set by the commit */
+	struct arena *arena;
+	const char *refusal; /* if not NULL, why each message is a reject */
+	/* The calls set the rest. */
+	struct intake *intake;
+	uint64_t rows, rejects, bytes;
+	struct string_list gaps;
 };
 
 /* Fails unless the table of rejects has their columns or is yet to be made. */
 bool rejects_check(struct source *store, struct arena *arena, const char *schema, const char *name,
 		   struct error *err);
-/* Fails with 40001, and changes nothing, if the table's options are not as expected. */
-bool delivery_commit(struct delivery *delivery, struct arena *arena, struct error *err);
+/* Whether this fails or not, delivery_end follows. */
+bool delivery_begin(struct delivery *delivery, struct error *err);
+/* The message is not kept. */
+bool delivery_add(struct delivery *delivery, const struct stream_message *message,
+		  struct error *err);
+/*
+ * Commits with the note of the position after the messages, or with NULL takes all back and returns
+ * false.  Fails with 40001, and changes nothing, if the table's options are not as expected.
+ */
+bool delivery_end(struct delivery *delivery, const char *position, struct error *err);
 
 /* follower.c */
 
@@ -108,6 +116,7 @@ struct follower {
 	struct interrupt interrupt; /* ends it */
 	pthread_mutex_t lock;	    /* guards the progress */
 	struct ingest_progress progress;
+	uint64_t ration; /* the most messages that its next commit takes */
 	struct follower *next;
 	struct arena arena; /* holds this struct too */
 };

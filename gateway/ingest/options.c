@@ -133,9 +133,10 @@ bool subscription_read(const struct catalog_set *catalogs, struct arena *arena,
 
 struct table_options subscription_terms(struct arena *arena, const struct table *table)
 {
+	static const char *const notes[] = { CHANGES_NOTE, START_NOTE, POSITION_NOTE };
 	struct table_options terms = { 0 };
-	for (enum option option = 0; option <= OPTION_COUNT; option++) {
-		const char *name = option < OPTION_COUNT ? known[option].name : POSITION_NOTE;
+	for (size_t i = 0; i < OPTION_COUNT + ARRAY_SIZE(notes); i++) {
+		const char *name = i < OPTION_COUNT ? known[i].name : notes[i - OPTION_COUNT];
 		LIST_PUSH(arena, &terms,
 			  (struct table_option){ name, table_options_find(&table->options, name) });
 	}

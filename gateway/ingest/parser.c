@@ -10,38 +10,65 @@
 
 static const struct expr_env defaults;
 
+/* How one column is filled. */
+struct filling {
+	const struct table_column *column;
+	struct codec_context context;
+	bool has_length; /* which the context's type leaves out */
+	enum field_kind kind;
+	const struct span *span; /* of FIELD_OWN */
+	struct value *value;
+};
+
 struct parser {
-	const struct table *table;
 	struct syntax syntax;
 	struct fields fields;
 	struct file_columns keys; /* of the message's own fields, ... */
 	struct span *spans;	  /* ... and where each lies in it */
+	struct LIST(struct filling) fillings;
 	struct value *row;
 };
+
+static struct filling plan_filling(const struct parser *parser, const struct table *table,
+				   const struct field *field)
+{
+	const struct table_column *column = &table->columns.items[field->column];
+	struct filling filling = {
+		column,
+		{ column->type, &defaults },
+		column->type.modifier >= 0 && type_info(column->type)->category == 'S',
+		field->kind,
+		&parser->spans[parser->keys.count],
+		&parser->row[field->column],
+	};
+	if (filling.has_length)
+		filling.context.type.modifier = -1;
+	return filling;
+}
 
 struct parser *parser_new(struct arena *arena, const struct table *table, struct syntax syntax,
 			  struct error *err)
 {
 	struct parser *parser = ARENA_NEW(arena, struct parser);
-	*parser = (struct parser){ table, syntax };
+	parser->syntax = syntax;
 	if (!fields_read(arena, table, &parser->fields, err))
 		return NULL;
-	LIST_EACH(field, &parser->fields.list)
-		if (field->kind == FIELD_OWN)
-			LIST_PUSH(arena, &parser->keys, (struct file_column){ field->key });
-	parser->spans = ARENA_ARRAY(arena, struct span, parser->keys.count + 1);
+	parser->spans = ARENA_ARRAY(arena, struct span, parser->fields.list.count + 1);
 	parser->row = ARENA_ARRAY(arena, struct value, table->columns.count);
 	for (int i = 0; i < table->columns.count; i++)
 		parser->row[i] = VALUE_NULL;
+	LIST_EACH(field, &parser->fields.list) {
+		if (field->column >= 0)
+			LIST_PUSH(arena, &parser->fillings, plan_filling(parser, table, field));
+		if (field->kind == FIELD_OWN)
+			LIST_PUSH(arena, &parser->keys, (struct file_column){ field->key });
+	}
 	return parser;
 }
 
 static bool split_csv(struct parser *parser, const char *text, size_t size, struct error *err)
 {
-	char padded[TEXT_INLINE + BLOCK_PADDING];
-	struct splitter splitter = { parser->syntax,
-				     size > TEXT_INLINE ? text : memcpy(padded, text, size), size,
-				     true };
+	struct splitter splitter = { parser->syntax, text, size, true };
 	size_t room = (size_t)parser->keys.count, required = (size_t)parser->fields.required;
 	if (!utf8_is_valid(text, size))
 		return text_refuse_encoding(err);
@@ -77,9 +104,10 @@ static bool read_fact(const struct codec_context *context, const struct stream_m
 {
 	struct type type = type_of(kind == FIELD_TIME ? TYPE_TIMESTAMPTZ : TYPE_INT8);
 	if (kind == FIELD_KEY) {
-		const char *data = text_data(&message->key.text);
-		size_t length = message->key.text.length;
-		*out = message->key;
+		struct value key = *out =
+			value_copy(context->arena, type_of(TYPE_BYTEA), &message->key);
+		const char *data = text_data(&key.text);
+		size_t length = key.text.length;
 		return out->null || context->type.id == TYPE_BYTEA ||
 		       (utf8_is_valid(data, length) ? codec_parse(context, data, length, out, err)
 						    : text_refuse_encoding(err));
@@ -107,21 +135,16 @@ static bool fit_text(struct arena *arena, struct type type, struct value *value,
 static bool read_fields(struct parser *parser, struct arena *arena, const char *text,
 			const struct stream_message *message, struct error *err)
 {
-	const struct span *next = parser->spans;
-	LIST_EACH(field, &parser->fields.list) {
-		const struct span *span = field->kind == FIELD_OWN ? next++ : NULL;
-		if (field->column < 0)
-			continue;
-		const struct table_column *column = &parser->table->columns.items[field->column];
-		struct value *value = &parser->row[field->column];
-		struct codec_context context = { column->type, &defaults, arena };
-		bool has_length =
-			column->type.modifier >= 0 && type_info(column->type)->category == 'S';
-		if (has_length)
-			context.type.modifier = -1;
-		if (!(span ? read_span(parser, &context, text, *span, value, err)
-			   : read_fact(&context, message, field->kind, value, err)) ||
-		    (has_length && !value->null && !fit_text(arena, column->type, value, err)))
+	LIST_EACH(filling, &parser->fillings) {
+		const struct table_column *column = filling->column;
+		struct codec_context *context = &filling->context;
+		struct value *value = filling->value;
+		context->arena = arena;
+		bool ok = filling->kind == FIELD_OWN
+				  ? read_span(parser, context, text, *filling->span, value, err)
+				  : read_fact(context, message, filling->kind, value, err);
+		if (!ok || (filling->has_length && !value->null &&
+			    !fit_text(arena, column->type, value, err)))
 			return error_prefix(err, "column \"%s\"", column->name);
 		if (value->null && column->not_null)
 			return error_set(err, SQLSTATE_NOT_NULL_VIOLATION,
@@ -137,8 +160,8 @@ const struct value *parser_read(struct parser *parser, struct arena *arena,
 	const char *text = text_data(&message->value.text);
 	uint32_t size = message->value.null ? 0 : message->value.text.length;
 	size_t mark = text_mark_size(text, size);
-	text += mark;
 	size -= mark;
+	text = memcpy(arena_alloc(arena, size + BLOCK_PADDING), text + mark, size);
 	bool ok;
 	if (message->gap || !size)
 		ok = error_set(err, SQLSTATE_DATA_EXCEPTION, "%s",

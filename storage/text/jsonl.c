@@ -26,17 +26,24 @@ bool jsonl_open_object(const char *text, struct span line, struct json_cursor *o
 	return true;
 }
 
-static bool key_is(struct json key, const char *name)
+static bool escaped_key_is(struct json key, const char *name)
 {
 	size_t length = key.length - 2;
-	if (!memchr(key.data, '\\', key.length))
-		return !strncmp(name, key.data + 1, length) && !name[length];
 	struct buffer plain = { 0 };
 	struct error ignored;
 	bool same = json_unescape(key.data + 1, length, &plain, &ignored) &&
 		    !strcmp(buffer_string(&plain), name);
 	buffer_release(&plain);
 	return same;
+}
+
+/* A quote or a backslash ends what can be compared as it stands. */
+static inline bool key_is(struct json key, const char *name)
+{
+	const char *next = key.data + 1, *wanted = name;
+	for (; *next == *wanted && *next != '"' && *next != '\\'; next++)
+		wanted++;
+	return *next == '\\' ? escaped_key_is(key, name) : *next == '"' && !*wanted;
 }
 
 /* Keys mostly come in one order, so the search starts after the last one found. */

@@ -80,6 +80,8 @@ class Subject:
     env = None
     # Takes long to start, so that `t/run --quick` leaves it out.
     slow = False
+    # Servers that it shares with other tests: fixtures, which `__init__` takes after `lab`.
+    fixtures = []
 
     def __init_subclass__(cls):
         if cls.name:
@@ -136,14 +138,14 @@ def find_scans(node):
 class Trial(ExitStack):
     """A subject with its tables, their copies in PostgreSQL, and a gateway that reads both."""
 
-    def __init__(self, name, reference):
+    def __init__(self, name, reference, get_fixture):
         super().__init__()
         find_subjects()
         self.name, self.reference, self.copies = name, reference, f"conformance_{name}"
         with ExitStack() as undo:
             undo.push(self)
             self.lab = self.enter_context(Lab())
-            self.subject = SUBJECTS[name](self.lab)
+            self.subject = SUBJECTS[name](self.lab, *map(get_fixture, SUBJECTS[name].fixtures))
             reference.run(f"CREATE SCHEMA {self.copies}")
             self.callback(reference.run, f"DROP SCHEMA {self.copies} CASCADE")
             self.theirs = self.enter_context(
@@ -227,13 +229,13 @@ class Stage:
     def __init__(self, reference):
         self.reference, self.trial, self.failures = reference, None, {}
 
-    def get(self, name):
+    def get(self, name, get_fixture):
         if name in self.failures:
             raise self.failures[name].with_traceback(None)
         if not self.trial or self.trial.name != name:
             self.close()
             try:
-                self.trial = Trial(name, self.reference)
+                self.trial = Trial(name, self.reference, get_fixture)
             except (Exception, pytest.fail.Exception, pytest.skip.Exception) as failure:
                 self.failures[name] = failure
                 raise

@@ -39,6 +39,12 @@ def is_sanitized(gateway):
     return "san.so" in Path(f"/proc/{gateway.process.pid}/maps").read_text()
 
 
+def peak_megabytes(gateway):
+    """0 under a sanitizer, whose own memory hides ours."""
+    status = Path(f"/proc/{gateway.process.pid}/status").read_text()
+    return 0 if is_sanitized(gateway) else int(status.split("VmHWM:")[1].split()[0]) >> 10
+
+
 class Gateway:
     """`ferryql serve`.  As a context manager, it is stopped and checked at the end."""
 

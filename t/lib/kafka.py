@@ -12,6 +12,7 @@ from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 from lib.certificates import make_certificates
 from lib.gateway import write_properties
 from lib.lab import HOST, START_SECONDS, program, server_home, wait_until
+from lib.relay import Relay
 
 BROKER_JARS = ["plugin/kafka/*", "plugin/delta/scala-library-2.12.11.jar",
                "plugin/delta/zstd-jni-1.5.2-2.jar", "lib/jackson-annotations-2.10.0.jar"]
@@ -29,6 +30,15 @@ def java_command():
              *(presto / jar for jar in BROKER_JARS)]
     return [trino / "bin/java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
             "-Dzookeeper.jmx.log4j.disable=true", "-cp", ":".join(map(str, paths))]
+
+
+class BrokerRelay(Relay):
+    """Clients go to the address that a broker gives for itself, so the relay gives its own."""
+
+    def pass_reply(self, data, client):
+        theirs, ours = (HOST.encode() + struct.pack(">i", port)
+                        for port in (self.target_port, self.port))
+        super().pass_reply(data.replace(theirs, ours), client)
 
 
 class Kafka:
@@ -51,7 +61,7 @@ class Kafka:
             "transaction.state.log.num.partitions": 1, "log.cleaner.backoff.ms": 100,
             "log.cleaner.dedupe.buffer.size": 1 << 21, "log.index.size.max.bytes": 1 << 20,
             **self.listeners()})
-        self.start()
+        self.start_broker()
 
     def start_zookeeper(self):
         port, settings = self.lab.free_port(), self.folder / "zoo.cfg"
@@ -79,18 +89,12 @@ class Kafka:
                    for key, value in [("type", "PKCS12"), ("password", PASSWORD),
                                       ("location", self.certificates / "server.p12")]}}
 
-    def start(self):
+    def start_broker(self):
         self.process = self.lab.start([*self.java, "kafka.Kafka", self.settings], self.folder,
                                       stop_signal=signal.SIGKILL)
         self.process.wait_until(lambda: socket.create_connection((HOST, self.port)))
         self.admin, self.producer = AdminClient(self.client_settings()), self.new_producer()
         wait_until(lambda: self.admin.list_topics(timeout=START_SECONDS).brokers, START_SECONDS)
-
-    def stop(self):
-        """`start` brings it back, with its topics."""
-        self.admin = self.producer = None
-        self.process.popen.terminate()
-        self.process.popen.wait(START_SECONDS)
 
     def client_settings(self):
         return {"bootstrap.servers": f"{HOST}:{self.port}", "log_level": 0}
@@ -107,7 +111,9 @@ class Kafka:
             found = self.topics().get(topic)
             return found and sum(each.leader >= 0 for each in found.partitions.values()) == count
         wait_until(are_led)
-        self.producer = self.new_producer()  # the old one remembers the topic as it was
+        # The old one remembers the topic as it was.  Unasked, one takes a second to look it up.
+        self.producer = self.new_producer()
+        self.producer.list_topics(topic, START_SECONDS)
 
     def create(self, topic, partitions=1, config=None):
         """Waits, if a topic of this name is still being deleted."""

@@ -1,33 +1,23 @@
 """Kafka, with a login.  Each table is a topic of JSON messages in three partitions."""
 
 import json
-import struct
 
 from lib.conformance import Subject
-from lib.kafka import PASSWORD, USER, Kafka
+from lib.kafka import PASSWORD, USER, BrokerRelay
 from lib.lab import HOST
-from lib.relay import Relay
 
 PARTITIONS = 3
 
 
-class BrokerRelay(Relay):
-    """Clients go to the address that a broker gives for itself, so the relay gives its own."""
-
-    def pass_reply(self, data, client):
-        theirs, ours = (HOST.encode() + struct.pack(">i", port)
-                        for port in (self.target_port, self.port))
-        super().pass_reply(data.replace(theirs, ours), client)
-
-
 class KafkaSubject(Subject):
     name, schema, port, slow = "kafka", "default", True, True
+    fixtures = ["kafka"]
     pushes = {"limit"}
     bad_login = {"kafka.sasl.password": "wrong-secret"}
     types = {kind: name for kind, name in Subject.types.items() if kind != "binary"}
 
-    def __init__(self, lab):
-        self.broker, self.folder = Kafka(lab), lab.folder("descriptions")
+    def __init__(self, lab, kafka):
+        self.broker, self.folder = kafka, lab.folder("descriptions")
         self.port = self.broker.login_port
 
     def properties(self, port):
