@@ -3,6 +3,7 @@
 import json
 import signal
 import threading
+import time
 from decimal import Decimal
 
 import psycopg
@@ -189,6 +190,7 @@ def remove_unread(table):
 
 def make_anew(table):
     table.kafka.delete(table.name)
+    time.sleep(0.15)  # a fetch that is under way must end
     table.kafka.create(table.name)
     table.count([7, 8, 9])
     return [7, 8, 9], "made anew"

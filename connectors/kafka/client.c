@@ -19,9 +19,15 @@ static const struct table_option fixed_settings[] = {
 	{ "enable.partition.eof", "true" },
 	{ "check.crcs", "true" },
 	{ "queued.max.messages.kbytes", "16384" },
+	{ "fetch.wait.max.ms", "10" },
 	{ "fetch.error.backoff.ms", "50" },
 	{ "socket.nagle.disable", "true" },
 	{ "socket.keepalive.enable", "true" },
+};
+
+/* A broker answers nothing else on a connection while a fetch waits for messages. */
+static const struct table_option follower_settings[] = {
+	{ "fetch.wait.max.ms", "100" }, { "debug", "topic" }, /* for note_log */
 };
 
 /* Runs inside rd_kafka_poll.  One broker of several may be down without harm. */
@@ -34,6 +40,17 @@ static void note_trouble(rd_kafka_t *client, int code, const char *reason, void 
 		snprintf(link->cause, sizeof(link->cause), "%s", reason);
 	link->is_lost = code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN ||
 			code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
+}
+
+/*
+ * After such an answer the library finds the partition again and goes on at the same offset, even
+ * in a new topic of that name.  It tells of that only in its log, from one of its own threads.
+ */
+static void note_log(const rd_kafka_t *client, int level, const char *facility, const char *text)
+{
+	struct kafka_link *link = rd_kafka_opaque(client);
+	if (!strcmp(facility, "BROKERUA"))
+		link->was_turned_away = true;
 }
 
 static bool set_all(struct kafka_link *link, rd_kafka_conf_t *conf,
@@ -60,14 +77,14 @@ static bool fail(struct kafka_link *link, struct error *err)
 static bool create_client(struct kafka_link *link, struct error *err)
 {
 	const struct table_options *own = &kafka_of(link->base.source)->client_settings;
-	/* A broker answers nothing else on a connection while a fetch waits for messages. */
-	const struct table_option wait = { "fetch.wait.max.ms", link->follows ? "100" : "10" };
 	rd_kafka_conf_t *conf = rd_kafka_conf_new();
-	rd_kafka_conf_set_log_cb(conf, NULL);
+	rd_kafka_conf_set_log_cb(conf, note_log);
 	rd_kafka_conf_set_error_cb(conf, note_trouble);
 	rd_kafka_conf_set_opaque(conf, link);
 	if (set_all(link, conf, fixed_settings, ARRAY_SIZE(fixed_settings)) &&
-	    set_all(link, conf, &wait, 1) && set_all(link, conf, own->items, (size_t)own->count))
+	    (!link->follows ||
+	     set_all(link, conf, follower_settings, ARRAY_SIZE(follower_settings))) &&
+	    set_all(link, conf, own->items, (size_t)own->count))
 		link->client =
 			rd_kafka_new(RD_KAFKA_CONSUMER, conf, link->cause, sizeof(link->cause));
 	if (link->client)

@@ -23,10 +23,11 @@ struct kafka_source {
 struct kafka_link {
 	struct nosql_link base;
 	rd_kafka_t *client;
-	bool follows;	   /* it waits at the end of a topic for more */
-	bool was_answered; /* ever */
-	bool is_lost;	   /* waiting is of no use */
-	char cause[256];   /* of the last trouble with a broker; or empty */
+	bool follows;		     /* it waits at the end of a topic for more */
+	bool was_answered;	     /* ever */
+	bool is_lost;		     /* waiting is of no use */
+	atomic_bool was_turned_away; /* a follower, by a broker that no longer had a partition */
+	char cause[256];	     /* of the last trouble with a broker; or empty */
 };
 
 /* A table's `native`. */

@@ -135,6 +135,7 @@ static bool start_feed(struct kafka_stream *stream, struct error *err)
 	struct kafka_extent *extent = &stream->extent;
 	bool is_new = !stream->places.count;
 	feed_close(&stream->feed);
+	stream->link.was_turned_away = false;
 	stream->surveyed = clock_now();
 	if (!kafka_read_extent(&stream->link, &stream->arena, extent, err) ||
 	    !feed_open(&stream->feed, &stream->link, &stream->arena, extent, err))
@@ -198,10 +199,12 @@ static struct value as_bytes(const void *data, size_t size)
 	return data ? (struct value){ .text = text_view(data, size) } : VALUE_NULL;
 }
 
-/* Sets `*out` if the feed's message is a new one. */
+/* Sets `*out` if the feed's message is a new one, and surely of the same topic as the last. */
 static bool take_message(struct kafka_stream *stream, const struct stream_message **out,
 			 struct error *err)
 {
+	if (stream->link.was_turned_away)
+		return start_feed(stream, err);
 	const rd_kafka_message_t *message = stream->feed.message;
 	struct place *place = &stream->places.items[message->partition];
 	if (message->err) {
