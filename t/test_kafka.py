@@ -161,6 +161,17 @@ def test_offsets_that_compaction_or_retention_emptied_are_passed_over(kafka, rea
     assert messages(reader, "trimmed") == ["c"]
 
 
+@pytest.mark.parametrize("name, times, start",
+                         [("cut", [9, 9, 9, 9], 3), ("mixed", [9, 1, 9, 1], 1)])
+def test_a_time_is_found_though_an_earlier_segment_has_lost_it(kafka, reader, name, times, start):
+    kafka.create(name, config={"segment.bytes": 150})  # two messages
+    for each in times:
+        kafka.send(name, ["a"], timestamp=EPOCH + each)
+    kafka.trim(name, 0, start)
+    assert reader.run(f'SELECT count(*) FROM k."default".{name} '
+                      "WHERE _timestamp > '2100-01-01 00:00:00.005Z'") == [(1,)]
+
+
 def test_the_scans_of_a_statement_end_at_the_same_offsets(kafka, reader):
     kafka.send(kafka.create("growing"), ["a"] * 5000)
     with reader.connect() as connection, connection.transaction():

@@ -45,9 +45,28 @@ static const struct kafka_extent *statement_extent(struct nosql_scan *scan, stru
 }
 
 /*
- * No message before the first that reaches a time can pass a lower bound.  Producers set the
- * times, so an early one may come at any offset, and an upper bound ends nothing.
+ * No message before the first that reaches a time can pass a lower bound.  A broker searches only
+ * the first segment that ever reached it, and finds nothing if those messages were removed.  So
+ * that answer counts only if it finds offset 0, or where times rise its oldest message.
  */
+static bool skip_earlier(struct kafka_link *link, struct kafka_plan *plan, int64_t time,
+			 struct error *err)
+{
+	struct kafka_extent *wanted = &plan->wanted;
+	int64_t *found = ARENA_ARRAY(&plan->scan->arena, int64_t, wanted->count);
+	int64_t *oldest = ARENA_ARRAY(&plan->scan->arena, int64_t, wanted->count);
+	bool times_rise = kafka_of(link->base.source)->times_rise;
+	if (!kafka_find_offsets(link, wanted, time, found, err) ||
+	    !kafka_find_offsets(link, wanted, 0, oldest, err))
+		return false;
+	for (int i = 0; i < wanted->count; i++) {
+		bool has_none = found[i] < 0 && (times_rise ? oldest[i] >= 0 : oldest[i] == 0);
+		wanted->starts[i] = has_none ? INT64_MAX : MAX(wanted->starts[i], found[i]);
+	}
+	return true;
+}
+
+/* Producers set the times, so an early one may come at any offset: an upper bound ends nothing. */
 static bool narrow_by_time(struct nosql_link *base, void *context, struct error *err)
 {
 	struct kafka_plan *plan = context;
@@ -55,13 +74,8 @@ static bool narrow_by_time(struct nosql_link *base, void *context, struct error 
 	struct kafka_extent *wanted = &plan->wanted;
 	struct kafka_range times = kafka_filter_range(plan->filter, ROLE_TIME, -1);
 	int64_t *found = ARENA_ARRAY(&plan->scan->arena, int64_t, wanted->count);
-	if (times.low > 0) {
-		if (!kafka_find_offsets(link, wanted, times.low, found, err))
-			return false;
-		for (int i = 0; i < wanted->count; i++)
-			wanted->starts[i] =
-				MAX(wanted->starts[i], found[i] < 0 ? INT64_MAX : found[i]);
-	}
+	if (times.low > 0 && !skip_earlier(link, plan, times.low, err))
+		return false;
 	if (!kafka_of(base->source)->times_rise || times.high == INT64_MAX)
 		return true;
 	if (!kafka_find_offsets(link, wanted, MAX(times.high + 1, 0), found, err))
