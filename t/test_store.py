@@ -268,6 +268,57 @@ def test_deletes_take_turns_and_spare_new_rows(store):
     assert store.run("SELECT i FROM turns") == [(9,)]
 
 
+def wait_for_statement(store, start):
+    wait_until(lambda: store.value("SELECT count(*) FROM pg_stat_activity "
+                                   f"WHERE state = 'active' AND query LIKE '{start}%'"), 5)
+
+
+def test_an_update_that_waited_keeps_a_new_column(store):
+    store.run("CREATE TABLE widened AS SELECT 1 AS a")
+    with ThreadPoolExecutor() as pool, store.connect() as first:
+        first.execute("BEGIN; ALTER TABLE widened ADD b int; UPDATE widened SET b = 7")
+        waiting = pool.submit(store.run, "UPDATE widened SET a = 2")
+        wait_for_statement(store, "UPDATE widened SET a")
+        first.execute("COMMIT")
+        waiting.result()
+    assert store.run("TABLE widened") == [(2, 7)]
+
+
+def test_a_delete_takes_rows_that_came_before_its_scan(store):
+    store.run(f"CREATE TABLE late AS SELECT i FROM {numbers(3)}")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(
+            store.run, "DELETE FROM late WHERE i = (SELECT 1 FROM pg_sleep(0.4))")
+        wait_for_statement(store, "DELETE FROM late")
+        store.run("ALTER TABLE late ADD b int; INSERT INTO late VALUES (1, 8), (4, 9)")
+        waiting.result()
+    assert store.run("SELECT * FROM late WHERE i > 1 OR b IS NULL ORDER BY i") == [
+        (2, None), (3, None), (4, 9)]
+
+
+def test_those_who_wait_for_a_transaction_leave_it_room_to_run(lab):
+    long = f"(SELECT count(*) FROM {numbers(1000000)})"
+    with Store(lab, properties={"query.max-running": 1, "query.queue-timeout": "2s"}) as store, \
+            ThreadPoolExecutor() as pool, store.connect() as first:
+        store.run("CREATE TABLE t AS SELECT 1 AS a")
+        first.execute("BEGIN; DELETE FROM t")
+        waiting = pool.submit(store.run, f"DELETE FROM t WHERE a < {long}")
+        wait_for_statement(store, "DELETE FROM t WHERE")
+        first.execute(f"SELECT {long}; COMMIT")
+        waiting.result()
+
+
+def test_inserts_that_take_turns_are_written_together(store):
+    store.run("CREATE TABLE parents (n int); CREATE TABLE children (n int)")
+    with store.connect() as connection, connection.transaction():
+        for n in range(20):
+            connection.execute(f"INSERT INTO parents VALUES ({n})")
+            connection.execute(f"INSERT INTO children VALUES ({n})")
+    for table in ("parents", "children"):
+        assert store.run(f"TABLE {table}") == [(n,) for n in range(20)]
+        assert len(store.files(table)) == 1
+
+
 def test_transactions_that_alter_one_table_conflict(store):
     store.run("CREATE TABLE both_alter (a int)")
     with store.connect() as first:
@@ -398,3 +449,16 @@ def test_a_damaged_store_is_refused_and_left_alone(tmp_path, damage, words):
                       + ("* FROM s.archive.kinds" if damage else "1"))
     assert done.returncode and words in done.stderr
     assert len([*tmp_path.glob("copy/archive/*/*")]) == len([*SAMPLE.glob("archive/*/*")])
+
+
+@pytest.mark.parametrize("has_older,lost", [
+    (False, ["store.db-wal"]), (False, ["store.db-wal", "store.lock"]), (True, ["store.db-wal"])])
+def test_a_manifest_that_has_lost_commits_is_refused(tmp_path, has_older, lost):
+    if has_older:
+        shutil.copytree(SAMPLE, tmp_path / "copy")
+    assert not query_copy(tmp_path, "CREATE TABLE s.public.t AS SELECT 1").returncode
+    for name in lost:
+        (tmp_path / "copy" / name).unlink()
+    done = query_copy(tmp_path, "CREATE TABLE s.public.u AS SELECT 1 AS n FROM pg_sleep(0.05)")
+    assert done.returncode and "older than its tables" in done.stderr
+    assert len([*tmp_path.glob("copy/public/t/*.parquet")]) == 1

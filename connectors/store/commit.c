@@ -55,13 +55,31 @@ static void install(struct store *store, struct store_state *state)
 	store->current = state;
 }
 
+static bool refuse_manifest(const struct store *store, struct error *err)
+{
+	error_set(err, SQLSTATE_DATA_CORRUPTED,
+		  "\"%s/" MANIFEST_NAME "\" is missing or older than its tables", store->location);
+	return error_hint(err,
+			  "Restore the whole store, with " MANIFEST_NAME "-wal, from a backup, "
+			  "or choose an empty folder.");
+}
+
+/* A manifest that has lost commits is refused, since a sweep would remove their segments. */
 static bool refresh(struct store *store, struct error *err)
 {
+	if (store->is_private || store->is_writing)
+		return true;
 	struct store_state *newer = NULL;
-	if (!store->is_private && !store->is_writing && !manifest_load(store, &newer, err))
+	int64_t least = store->current->generation ? 0 : locks_noted_generation(store);
+	if (!manifest_load(store, &newer, err))
 		return false;
-	if (newer)
-		install(store, newer);
+	if (!newer)
+		return !least || refuse_manifest(store, err);
+	if (newer->generation < MAX(least, store->current->generation)) {
+		shared_drop(newer->home);
+		return refuse_manifest(store, err);
+	}
+	install(store, newer);
 	return true;
 }
 
@@ -124,7 +142,8 @@ bool store_lock(struct store *store, struct interrupt *interrupt, struct error *
 	pthread_mutex_lock(&store->lock);
 	ok = store->is_writing = ok && locks_open(store, err) && refresh(store, err);
 	pthread_mutex_unlock(&store->lock);
-	ok = ok && (store->manifest || store->is_private || garbage_check_none(store, err));
+	ok = ok && (store->current->generation || !garbage_has_published(store) ||
+		    refuse_manifest(store, err));
 	if (!ok)
 		store_unlock(store);
 	return ok;
@@ -172,6 +191,8 @@ int64_t store_new_id(struct store *store, struct interrupt *interrupt, struct er
 static void publish(struct store *store, const struct draft *draft)
 {
 	int64_t generation = draft->state->generation;
+	if (!store->is_private)
+		locks_note_generation(store, generation);
 	LIST_EACH(added, &draft->added)
 		segment_publish(store, added->table->folder, added->segment.id, true);
 	LIST_EACH(removed, &draft->removed) {
@@ -236,10 +257,31 @@ static bool may_strand_companions(const struct edit *edits, int count)
 	return false;
 }
 
+/* Each table's once, however many statements have added to it. */
+static bool sync_folders(struct store *store, const struct edit *edits, int count,
+			 struct error *err)
+{
+	struct arena arena = { 0 };
+	struct LIST(int64_t) synced = { 0 };
+	bool ok = true;
+	for (const struct edit *edit = edits; ok && edit < edits + count; edit++) {
+		bool is_due = edit->added.count;
+		LIST_EACH(table, &synced)
+			is_due = is_due && *table != edit->table->id;
+		if (!is_due)
+			continue;
+		LIST_PUSH(&arena, &synced, edit->table->id);
+		ok = folder_sync(store, edit->table->folder, false, err);
+	}
+	arena_release(&arena);
+	return ok;
+}
+
 bool store_commit(struct store *store, const struct edit *edits, int count,
 		  struct interrupt *interrupt, struct error *err)
 {
-	bool is_in_doubt = false, ok = store_lock(store, interrupt, err);
+	bool is_in_doubt = false;
+	bool ok = sync_folders(store, edits, count, err) && store_lock(store, interrupt, err);
 	if (ok) {
 		ok = commit(store, edits, count, &is_in_doubt, err);
 		store_unlock(store);

@@ -4,65 +4,75 @@
 #define WORD_BITS 64
 
 struct deleted_rows {
-	uint64_t *bits; /* NULL if there are none */
+	int64_t segment;
+	struct LIST(uint64_t) words; /* a bit for each row, up to the last that goes */
 	int64_t count;
 };
 
 struct deletion {
 	struct arena *arena;
-	const struct stored_table *table;
-	struct deleted_rows *rows; /* by segment */
-	int last;		   /* the segment that the previous row was in */
+	struct LIST(struct deleted_rows) segments; /* by id */
 };
 
 /* One segment being copied. */
 struct sieve {
-	const uint64_t *deleted;
+	const struct deleted_rows *deleted;
 	size_t row;
 	struct segment_writer *writer;
 };
 
-struct deletion *deletion_new(struct arena *arena, const struct stored_table *table)
+struct deletion *deletion_new(struct arena *arena)
 {
-	struct deletion deletion = {
-		arena, table, ARENA_ARRAY(arena, struct deleted_rows, table->segments.count)
-	};
-	return arena_copy(arena, &deletion, sizeof(deletion));
+	return arena_copy(arena, &(struct deletion){ arena }, sizeof(struct deletion));
 }
 
-static bool has_bit(const uint64_t *bits, size_t row)
+static bool has_row(const struct deleted_rows *rows, size_t row)
 {
-	return bits[row / WORD_BITS] >> (row % WORD_BITS) & 1;
+	return row / WORD_BITS < (size_t)rows->words.count &&
+	       rows->words.items[row / WORD_BITS] >> (row % WORD_BITS) & 1;
 }
 
-/* NULL if the scan was of an older snapshot, and the segment has been replaced since. */
-static const struct segment *find_segment(struct deletion *deletion, int64_t id)
+/* NULL if none of the segment's rows go.  `place` gets where it is listed, or would be. */
+static struct deleted_rows *find_rows(const struct deletion *deletion, int64_t segment, int *place)
 {
-	const struct segment_list *segments = &deletion->table->segments;
-	for (int tried = 0; tried < segments->count; tried++) {
-		if (segments->items[deletion->last].id == id)
-			return &segments->items[deletion->last];
-		deletion->last = (deletion->last + 1) % segments->count;
+	struct deleted_rows *all = deletion->segments.items;
+	*place = 0;
+	for (int end = deletion->segments.count; *place < end;) {
+		int middle = (*place + end) / 2;
+		if (all[middle].segment == segment)
+			return &all[middle];
+		if (all[middle].segment < segment)
+			*place = middle + 1;
+		else
+			end = middle;
 	}
 	return NULL;
 }
 
+static struct deleted_rows *rows_of(struct deletion *deletion, int64_t segment)
+{
+	int place;
+	struct deleted_rows *rows = find_rows(deletion, segment, &place);
+	if (rows)
+		return rows;
+	LIST_PUSH(deletion->arena, &deletion->segments, (struct deleted_rows){ 0 });
+	rows = &deletion->segments.items[place];
+	memmove(rows + 1, rows, (size_t)(deletion->segments.count - 1 - place) * sizeof(*rows));
+	*rows = (struct deleted_rows){ segment };
+	return rows;
+}
+
 bool deletion_add(struct deletion *deletion, const struct batch *batch, struct error *err)
 {
+	const int64_t *ids = batch->columns->values;
 	for (size_t i = 0; i < batch->count; i++) {
-		int64_t id =
-			((const int64_t *)batch->columns->values)[vector_slot(batch->columns, i)];
-		const struct segment *segment = find_segment(deletion, id >> SEGMENT_ROW_BITS);
+		int64_t id = ids[vector_slot(batch->columns, i)];
+		struct deleted_rows *rows = rows_of(deletion, id >> SEGMENT_ROW_BITS);
 		size_t row = (size_t)id % SEGMENT_ROWS;
-		if (!segment || (int64_t)row >= segment->rows)
-			return error_set(err, SQLSTATE_SERIALIZATION_FAILURE,
-					 "could not serialize access due to concurrent update");
-		struct deleted_rows *rows = &deletion->rows[deletion->last];
-		if (!rows->bits)
-			rows->bits = ARENA_ARRAY(deletion->arena, uint64_t,
-						 segment->rows / WORD_BITS + 1);
-		rows->count += !has_bit(rows->bits, row);
-		rows->bits[row / WORD_BITS] |= (uint64_t)1 << (row % WORD_BITS);
+		rows->count += !has_row(rows, row);
+		while ((size_t)rows->words.count <= row / WORD_BITS)
+			LIST_PUSH(deletion->arena, &rows->words, 0);
+		rows->words.items[row / WORD_BITS] |= (uint64_t)1 << (row % WORD_BITS);
 	}
 	return budget_check(deletion->arena->budget, err);
 }
@@ -75,7 +85,7 @@ static bool sift(void *context, const struct batch *batch, struct error *err)
 	size_t count = 0;
 	for (size_t i = 0; i < batch->count; i++) {
 		kept[count] = (uint32_t)i;
-		count += !has_bit(sieve->deleted, sieve->row++ % SEGMENT_ROWS);
+		count += !has_row(sieve->deleted, sieve->row++);
 	}
 	struct batch rows = batch_select(&scratch, batch, kept, count);
 	bool ok = segment_writer_add(sieve->writer, &rows, err);
@@ -86,21 +96,23 @@ static bool sift(void *context, const struct batch *batch, struct error *err)
 bool deletion_rewrite(struct deletion *deletion, struct store *store, struct segment_writer *writer,
 		      const struct read_options *work, struct edit *edit, struct error *err)
 {
-	const struct stored_table *table = deletion->table;
+	const struct stored_table *table = edit->table;
 	edit->is_rewrite = true;
 	LIST_EACH(segment, &table->segments) {
-		const struct deleted_rows *rows = &deletion->rows[segment - table->segments.items];
-		if (!rows->count)
+		const struct deleted_rows *rows = find_rows(deletion, segment->id, &(int){ 0 });
+		if (!rows)
 			continue;
 		int first = edit->added.count;
 		if (rows->count < segment->rows &&
 		    (!segment_read(store, table, segment, work, sift,
-				   &(struct sieve){ rows->bits, 0, writer }, err) ||
+				   &(struct sieve){ rows, 0, writer }, err) ||
 		     !segment_writer_finish(writer, err)))
 			return false;
 		for (int i = first; i < edit->added.count; i++)
 			edit->added.items[i].position = edit->removed.count;
 		LIST_PUSH(deletion->arena, &edit->removed, *segment);
 	}
-	return true;
+	return edit->removed.count == deletion->segments.count ||
+	       error_set(err, SQLSTATE_SERIALIZATION_FAILURE,
+			 "could not serialize access due to concurrent update");
 }

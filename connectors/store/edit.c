@@ -19,8 +19,10 @@ struct editor {
 struct edit edit_copy(struct arena *arena, const struct edit *edit)
 {
 	struct edit copy = *edit;
-	if (edit->table)
-		shared_lend(edit->table->home, arena);
+	if (edit->table) {
+		copy.table = stored_table_copy(edit->table);
+		shared_give(copy.table->home, arena);
+	}
 	copy.added = copy.removed = (struct segment_list){ 0 };
 	LIST_APPEND(arena, &copy.added, &edit->added);
 	LIST_APPEND(arena, &copy.removed, &edit->removed);

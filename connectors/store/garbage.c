@@ -169,20 +169,17 @@ void garbage_sweep(struct store *store)
 	arena_release(&arena);
 }
 
-bool garbage_check_none(struct store *store, struct error *err)
+bool garbage_has_published(struct store *store)
 {
 	struct arena arena = { 0 };
 	struct string_list folders = table_folders(&arena, store);
+	struct segment_file file;
 	bool has_some = false;
 	LIST_EACH(folder, &folders) {
 		struct string_list names = list_folder(&arena, store, *folder);
 		LIST_EACH(name, &names)
-			has_some |= segment_file_read(*name, &(struct segment_file){ 0 });
+			has_some |= segment_file_read(*name, &file) && !file.is_hidden;
 	}
 	arena_release(&arena);
-	if (!has_some)
-		return true;
-	error_set(err, SQLSTATE_DATA_CORRUPTED, "\"%s/%s\" is missing, but its tables are there",
-		  store->location, MANIFEST_NAME);
-	return error_hint(err, "Restore the whole store from a backup, or choose an empty folder.");
+	return has_some;
 }

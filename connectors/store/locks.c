@@ -1,6 +1,6 @@
 /*
  * connectors/store/locks.c: what the processes that share a store tell each other, as locks on the
- * bytes of an empty file.  The system frees them however a process ends.
+ * bytes of a file.  The system frees them however a process ends.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -8,6 +8,8 @@
 
 #include "connectors/store/store.h"
 #include "core/alarm.h"
+#include "core/bytes.h"
+#include "core/log.h"
 
 #define LOCKS_NAME "store.lock"
 #define RESERVED_BYTES (256 << 10)
@@ -57,6 +59,23 @@ bool locks_reserve_space(struct store *store, bool reserves)
 	return !store->is_private &&
 	       !(reserves ? fallocate(store->pins, FALLOC_FL_KEEP_SIZE, 0, RESERVED_BYTES)
 			  : ftruncate(store->pins, 0));
+}
+
+void locks_note_generation(struct store *store, int64_t generation)
+{
+	char bytes[sizeof(generation)];
+	store_be64(bytes, (uint64_t)generation);
+	if (pwrite(store->pins, bytes, sizeof(bytes), 0) < 0)
+		log_write(LOG_LEVEL_WARNING, "could not write \"%s/" LOCKS_NAME "\": %s",
+			  store->location, strerror(errno));
+}
+
+int64_t locks_noted_generation(struct store *store)
+{
+	char bytes[sizeof(int64_t)];
+	return pread(store->pins, bytes, sizeof(bytes), 0) == sizeof(bytes)
+		       ? (int64_t)load_be64(bytes)
+		       : 0;
 }
 
 void locks_pin(struct store *store, int64_t generation, bool pins)

@@ -168,9 +168,7 @@ bool segment_writer_add(void *context, const struct batch *batch, struct error *
 
 bool segment_writer_finish(struct segment_writer *writer, struct error *err)
 {
-	return end_segment(writer, false, err) &&
-	       (!writer->out->count ||
-		folder_sync(writer->store, writer->table->folder, false, err));
+	return end_segment(writer, false, err);
 }
 
 bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edit,

@@ -145,7 +145,7 @@ bool draft_make(struct draft *draft, struct arena *arena, const struct store_sta
 		const struct edit *edits, int count, bool is_final, struct error *err);
 /* For a table that nobody else has yet, in its present shape. */
 bool stored_column_add(struct stored_table *table, struct stored_column column, struct error *err);
-/* A copy that borrows nothing. */
+/* A copy that borrows nothing.  Its table lists no segments, which applying it does not need. */
 struct edit edit_copy(struct arena *arena, const struct edit *edit);
 
 /* options.c */

@@ -112,6 +112,10 @@ bool store_pause(struct interrupt *interrupt, struct error *err);
 bool locks_open(struct store *store, struct error *err);
 /* Holds some disk space in that file, or gives it up, so that a full disk can be emptied. */
 bool locks_reserve_space(struct store *store, bool reserves);
+/* The latest commit, as far as that file knows.  It is not synced, so it may know an earlier one.
+ */
+void locks_note_generation(struct store *store, int64_t generation);
+int64_t locks_noted_generation(struct store *store);
 /* These take or free a generation, and all of them, for this process.  Under the store's lock. */
 void locks_pin(struct store *store, int64_t generation, bool pins);
 void locks_guard(struct store *store, bool guards);
@@ -190,8 +194,8 @@ void garbage_collect(struct store *store);
 void garbage_sweep(struct store *store);
 /* Takes the lock for garbage_collect, or if that is busy leaves the work for later. */
 void garbage_collect_now(struct store *store);
-/* For a location with no manifest: fails if it has segments, which a sweep would remove. */
-bool garbage_check_none(struct store *store, struct error *err);
+/* True if any folder has a segment that was committed. */
+bool garbage_has_published(struct store *store);
 bool garbage_is_waiting(struct store *store);
 
 /* read.c */
@@ -230,7 +234,7 @@ struct segment_writer *segment_writer_new(struct arena *arena, struct store *sto
 					  struct segment_list *out);
 /* Batches have the columns that the table has now.  It is a batch_taker. */
 bool segment_writer_add(void *context, const struct batch *batch, struct error *err);
-/* Ends the segment, and syncs.  More rows may follow. */
+/* Ends the segment, and syncs its file.  More rows may follow. */
 bool segment_writer_finish(struct segment_writer *writer, struct error *err);
 /* Makes the companions that a segment lacks. */
 bool segment_complete(struct store *store, const struct stored_table *table,
@@ -246,10 +250,11 @@ bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edi
 /* delete.c */
 
 /* It lives in `arena`. */
-struct deletion *deletion_new(struct arena *arena, const struct stored_table *table);
+struct deletion *deletion_new(struct arena *arena);
 /* Takes row ids. */
 bool deletion_add(struct deletion *deletion, const struct batch *batch, struct error *err);
-/* Fills in `edit`, to whose added segments the writer adds. */
+/* Fills in `edit`, to whose added segments the writer adds.  Its table is no older than the scan.
+ */
 bool deletion_rewrite(struct deletion *deletion, struct store *store, struct segment_writer *writer,
 		      const struct read_options *work, struct edit *edit, struct error *err);
 

@@ -24,6 +24,20 @@ static const struct stored_table *find_table(const struct store_state *state,
 	return NULL;
 }
 
+/* Takes the edit's table as it is now.  Its files stay for as long as what `arena` now holds. */
+static bool renew_table(struct store_source *source, struct arena *arena, struct edit *edit,
+			struct error *err)
+{
+	const struct store_state *state = source_snapshot(source, arena, err);
+	if (!state)
+		return false;
+	const struct stored_table *table = state_table(state, edit->table->id);
+	if (!table)
+		return stored_table_missing(edit->table->name, err);
+	edit->table = table;
+	return true;
+}
+
 /* Its files stay only for an edit that removes segments, which also gets the table's claim. */
 static bool open_table(struct store_source *source, struct arena *arena, const struct table *table,
 		       bool removes, struct interrupt *interrupt, struct edit *edit,
@@ -38,11 +52,8 @@ static bool open_table(struct store_source *source, struct arena *arena, const s
 	arena_release(&scratch);
 	if (!edit->table || !removes)
 		return edit->table;
-	if (!source_claim_table(source, edit->table->id, arena, interrupt, err) ||
-	    !(state = source_snapshot(source, arena, err)))
-		return false;
-	return (edit->table = state_table(state, edit->table->id)) ||
-	       stored_table_missing(table->name, err);
+	return source_claim_table(source, edit->table->id, arena, interrupt, err) &&
+	       renew_table(source, arena, edit, err);
 }
 
 static bool define_table(struct store_writer *writer, const struct store_state *state,
@@ -106,6 +117,13 @@ static bool match_columns(struct store_writer *writer, const struct stored_table
 	return true;
 }
 
+static void open_segments(struct store_writer *writer)
+{
+	writer->segments =
+		segment_writer_new(&writer->arena, writer->source->store, writer->edit.table,
+				   writer->generation, &writer->request->work, &writer->edit.added);
+}
+
 static bool start(struct store_writer *writer, struct error *err)
 {
 	const struct write_request *request = writer->request;
@@ -116,14 +134,14 @@ static bool start(struct store_writer *writer, struct error *err)
 				  request->kind != WRITE_APPEND, request->work.interrupt, edit,
 				  &writer->generation, err))
 		return false;
-	writer->segments = segment_writer_new(&writer->arena, writer->source->store, edit->table,
-					      writer->generation, &request->work, &edit->added);
+	if (request->kind == WRITE_DELETE) {
+		writer->deletion = deletion_new(&writer->arena);
+		return true;
+	}
 	if (request->kind == WRITE_REPLACE)
 		edit->removed = edit->table->segments;
-	if (request->kind != WRITE_DELETE)
-		return match_columns(writer, edit->table, err);
-	writer->deletion = deletion_new(&writer->arena, edit->table);
-	return true;
+	open_segments(writer);
+	return match_columns(writer, edit->table, err);
 }
 
 static bool end_write(struct writer *base, bool commit, struct error *err);
@@ -198,6 +216,16 @@ static bool conclude(struct store_source *source, struct arena arena, const stru
 	return ok;
 }
 
+/* The scan may have begun late, and found rows and columns that came after the claim. */
+static bool finish_deletion(struct store_writer *writer, struct error *err)
+{
+	if (!renew_table(writer->source, &writer->arena, &writer->edit, err))
+		return false;
+	open_segments(writer);
+	return deletion_rewrite(writer->deletion, writer->source->store, writer->segments,
+				&writer->request->work, &writer->edit, err);
+}
+
 static bool end_write(struct writer *base, bool commit, struct error *err)
 {
 	struct store_writer *writer = CONTAINER_OF(base, struct store_writer, base);
@@ -205,11 +233,8 @@ static bool end_write(struct writer *base, bool commit, struct error *err)
 	struct edit *edit = &writer->edit;
 	edit->options = request->options;
 	edit->expected = request->expected;
-	bool is_ready = commit &&
-			(!writer->deletion ||
-			 deletion_rewrite(writer->deletion, writer->source->store, writer->segments,
-					  &request->work, edit, err)) &&
-			segment_writer_finish(writer->segments, err);
+	bool is_ready = commit && (writer->deletion ? finish_deletion(writer, err)
+						    : segment_writer_finish(writer->segments, err));
 	return conclude(writer->source, writer->arena, edit, is_ready, request->work.interrupt,
 			err) ||
 	       !commit;

@@ -195,8 +195,10 @@ bool portal_admit(struct portal *portal, struct error *err)
 			portal->catalogs |= UINT64_C(1) << (*read)->table.table->catalog->position %
 								   ADMISSION_CATALOGS;
 	}
-	return ticket_enter(&session->ticket, portal->catalogs,
-			    portal->execution || session->sources_held, &session->interrupt, err);
+	bool is_under_way = portal->execution || session->sources_held ||
+			    changes_hold_others(&session->transaction.changes);
+	return ticket_enter(&session->ticket, portal->catalogs, is_under_way, &session->interrupt,
+			    err);
 }
 
 /* Readers that a transaction shares keep their first tag, so that names no statement. */

@@ -80,3 +80,8 @@ CREATE INDEX by_n ON "#Tableau_1_Connect_Check" (n)
 DROP INDEX by_n
 DISCARD ALL
 TABLE "#Tableau_1_Connect_Check"
+ROLLBACK
+CREATE TABLE left_side (n int, m int); CREATE TABLE right_side (n int NOT NULL)
+INSERT INTO left_side VALUES (1); INSERT INTO right_side VALUES (2); INSERT INTO left_side VALUES (3, 3); INSERT INTO right_side SELECT n FROM left_side
+INSERT INTO left_side VALUES (4); INSERT INTO right_side VALUES (5); INSERT INTO left_side VALUES (6); INSERT INTO right_side VALUES (NULL)
+SELECT * FROM left_side, right_side

@@ -1,6 +1,7 @@
 /* gateway/session/write/alter.c: ALTER TABLE, DROP TABLE, VACUUM and ANALYZE. */
 #include "catalog/metadata.h"
 #include "gateway/session/write/write.h"
+#include "gateway/session/write/writer.h"
 
 #define ALTER(name) PG_QUERY__ALTER_TABLE_TYPE__AT_##name
 
@@ -9,15 +10,19 @@ static bool change_table(struct portal *portal, struct table_change change, stru
 	return write_change(portal, change.table->catalog, change, err);
 }
 
-/* For IF EXISTS.  A table that the user may not know of is like a missing one. */
+/*
+ * For IF EXISTS.  A table that the user may not know of is like a missing one, and so is one whose
+ * name has another letter case.
+ */
 static bool skip_missing(struct portal *portal, const struct table_name *name, const char *kind)
 {
 	struct name_scope names = session_names(portal->session, portal->settings);
 	struct error err;
-	if (names_find_table(&names, &portal->arena, name, &err) ||
-	    !(error_is(&err, SQLSTATE_UNDEFINED_TABLE) ||
-	      error_is(&err, SQLSTATE_INVALID_CATALOG_NAME) ||
-	      error_is(&err, SQLSTATE_INSUFFICIENT_PRIVILEGE)))
+	const struct table *table = names_find_table(&names, &portal->arena, name, &err);
+	if (table ? !strcmp(table->name, name->table.text)
+		  : !(error_is(&err, SQLSTATE_UNDEFINED_TABLE) ||
+		      error_is(&err, SQLSTATE_INVALID_CATALOG_NAME) ||
+		      error_is(&err, SQLSTATE_INSUFFICIENT_PRIVILEGE)))
 		return false;
 	session_notice(portal->session, NOTICE_LEVEL_NOTICE, SQLSTATE_SUCCESS,
 		       "%s \"%s\" does not exist, skipping", kind, name->table.text);
@@ -178,8 +183,7 @@ bool write_drop_table(struct portal *portal, const struct table *table, bool cas
 static bool has_table(const struct table_list *tables, const struct table *table)
 {
 	LIST_EACH(each, tables)
-		if ((*each)->catalog == table->catalog && !strcmp((*each)->schema, table->schema) &&
-		    !strcmp((*each)->name, table->name))
+		if (table_is_same(*each, table))
 			return true;
 	return false;
 }

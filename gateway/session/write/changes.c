@@ -107,17 +107,52 @@ static bool close_writer(struct changes *changes, bool commit, struct error *err
 	return !writer || table_writer_close(writer, commit, err);
 }
 
+static bool close_writers(struct changes *changes, bool commit, struct error *err)
+{
+	while (changes->parked_count)
+		if (!table_writer_close(changes->parked[--changes->parked_count], commit, err))
+			return false;
+	return close_writer(changes, commit, err);
+}
+
 void changes_drop_writer(struct changes *changes)
 {
 	struct error ignored;
-	close_writer(changes, false, &ignored);
+	while (!close_writers(changes, false, &ignored))
+		;
+}
+
+/* One table has one writer at most, so that its rows keep their order. */
+bool changes_find_writer(struct session *session, const struct write_request *request,
+			 struct error *err)
+{
+	struct changes *changes = &session->transaction.changes;
+	struct table_writer *last = changes->writer;
+	if (last && table_writer_takes(last, request))
+		return true;
+	if (!last || !table_writer_can_wait(last, request))
+		return changes_flush(session, err);
+	for (int i = 0; i < changes->parked_count; i++) {
+		if (table_writer_takes(changes->parked[i], request)) {
+			changes->writer = changes->parked[i];
+			changes->parked[i] = last;
+			return true;
+		}
+		if (!table_writer_can_wait(changes->parked[i], request))
+			return changes_flush(session, err);
+	}
+	if (changes->parked_count == PARKED_WRITERS)
+		return close_writer(changes, true, err);
+	changes->parked[changes->parked_count++] = last;
+	changes->writer = NULL;
+	return true;
 }
 
 bool changes_settle(struct session *session, struct error *err)
 {
 	struct changes *changes = &session->transaction.changes;
-	return !changes->writer || !table_writer_catalog(changes->writer)->trunk ||
-	       close_writer(changes, true, err);
+	return (changes->writer && !table_writer_catalog(changes->writer)->trunk) ||
+	       close_writers(changes, true, err);
 }
 
 bool changes_flush(struct session *session, struct error *err)
@@ -125,6 +160,11 @@ bool changes_flush(struct session *session, struct error *err)
 	struct table_writer *const *writer = &session->transaction.changes.writer;
 	return changes_settle(session, err) &&
 	       (!*writer || refuse_in_transaction(table_writer_catalog(*writer)->name, err));
+}
+
+bool changes_hold_others(const struct changes *changes)
+{
+	return changes->holds_claim && changes->branches[BRANCH_LASTING];
 }
 
 bool changes_any(const struct changes *changes)
@@ -175,7 +215,7 @@ bool changes_commit(struct session *session, struct error *err)
 		if (changes->branches[kind] &&
 		    !store_cursors(session, changes->branches[kind], true, err))
 			return false;
-	if (!close_writer(changes, true, err) ||
+	if (!close_writers(changes, true, err) ||
 	    (changes->branches[BRANCH_TEMPORARY] &&
 	     !temporary_before_commit(session, changes->branches[BRANCH_TEMPORARY], err)))
 		return false;

@@ -10,14 +10,21 @@
 
 struct portal;
 struct session;
+struct write_request;
 
 /* In the order of merging: only the first can be refused for what others have done. */
 enum { BRANCH_LASTING, BRANCH_TEMPORARY, BRANCH_KINDS };
+
+#define PARKED_WRITERS 7
 
 struct changes {
 	struct catalog *branches[BRANCH_KINDS];
 	/* It stays open after its statement, so that a run of INSERTs makes one write. */
 	struct table_writer *writer;
+	/* Those with a few rows for other tables of a branch, for INSERTs that take turns. */
+	struct table_writer *parked[PARKED_WRITERS];
+	int parked_count;
+	bool holds_claim; /* it has removed rows, so others may be waiting for its end */
 };
 
 struct changes_mark {
@@ -27,12 +34,21 @@ struct changes_mark {
 
 /* The catalog through which the statement may change this one.  Its names lead there from now. */
 struct catalog *changes_enter(struct portal *portal, struct catalog *catalog, struct error *err);
-/* If the open writer is a branch's, ends it. */
+/*
+ * Leaves `writer` at one that takes the request's rows.  If there is none it is NULL, and all that
+ * would be in the way of a new one have ended.
+ */
+bool changes_find_writer(struct session *session, const struct write_request *request,
+			 struct error *err);
+/* Ends the open writers that are a branch's. */
 bool changes_settle(struct session *session, struct error *err);
 /* The same before anything that must see its rows, so it fails for any other writer. */
 bool changes_flush(struct session *session, struct error *err);
 
-/* Takes back the rows of the open writer, if there is one. */
+/* True if statements of other sessions may be waiting for the transaction to end. */
+bool changes_hold_others(const struct changes *changes);
+
+/* Takes back the rows of the open writers. */
 void changes_drop_writer(struct changes *changes);
 bool changes_any(const struct changes *changes);
 /* After a flush. */

@@ -13,6 +13,14 @@ static bool read_settings(struct portal *portal, PgQuery__Node *const *options, 
 	       temporary_set_on_commit(portal, request, action, err);
 }
 
+/* Tools spell out PostgreSQL's defaults. */
+static bool check_storage(const char *tablespace, const char *method, struct error *err)
+{
+	return write_refuse_if(*tablespace && strcmp(tablespace, "pg_default") != 0, "TABLESPACE",
+			       err) &&
+	       write_refuse_if(*method && strcmp(method, "heap") != 0, "USING", err);
+}
+
 static bool add_like(struct portal *portal, const PgQuery__TableLikeClause *node,
 		     struct table *table, struct error *err)
 {
@@ -58,8 +66,7 @@ bool run_create_table(struct portal *portal, struct error *err)
 	if (!write_refuse_if(node->partspec || node->partbound, "partitioning", err) ||
 	    !write_refuse_if(node->n_inh_relations, "INHERITS", err) ||
 	    !write_refuse_if(node->of_typename, "a typed table", err) ||
-	    !write_refuse_if(*node->tablespacename || *node->access_method, "TABLESPACE or USING",
-			     err) ||
+	    !check_storage(node->tablespacename, node->access_method, err) ||
 	    !write_new_table(portal, node->relation, node->if_not_exists, &table, err))
 		return false;
 	if (!table)
@@ -82,8 +89,7 @@ bool write_table_as(struct portal *portal, const struct request *statement, stru
 	const PgQuery__IntoClause *into =
 		node ? node->into : select_into(statement->node->select_stmt);
 	struct table *table;
-	if (!write_refuse_if(*into->table_space_name || *into->access_method, "TABLESPACE or USING",
-			     err) ||
+	if (!check_storage(into->table_space_name, into->access_method, err) ||
 	    !write_new_table(portal, into->rel, node && node->if_not_exists, &table, err))
 		return false;
 	if (!table)

@@ -57,8 +57,12 @@ bool write_refuse_constraint(const PgQuery__Constraint *node, struct error *err)
 
 static bool is_null_default(const PgQuery__Constraint *node)
 {
-	return node->contype == CONSTRAINT(DEFAULT) && node->raw_expr->node_case == NODE(A_CONST) &&
-	       node->raw_expr->a_const->isnull;
+	if (node->contype != CONSTRAINT(DEFAULT))
+		return false;
+	const PgQuery__Node *value = node->raw_expr;
+	if (value->node_case == NODE(TYPE_CAST))
+		value = value->type_cast->arg;
+	return value->node_case == NODE(A_CONST) && value->a_const->isnull;
 }
 
 static bool read_constraints(const PgQuery__ColumnDef *node, struct table_column *out,

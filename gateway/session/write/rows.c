@@ -30,11 +30,12 @@ static bool amend(struct portal *portal, const struct table_change *change,
 
 bool write_begin(struct portal *portal, const struct write_request *request, struct error *err)
 {
-	struct table_writer **writer = &portal->session->transaction.changes.writer;
-	if (*writer && table_writer_takes(*writer, request))
-		return true;
-	if (!check_kind(portal, request, err) || !changes_flush(portal->session, err))
+	struct changes *changes = &portal->session->transaction.changes;
+	if (!check_kind(portal, request, err) ||
+	    !changes_find_writer(portal->session, request, err))
 		return false;
+	if (changes->writer)
+		return true;
 	struct write_request amended = *request;
 	if (request->kind == WRITE_CREATE &&
 	    !amend(portal,
@@ -42,8 +43,9 @@ bool write_begin(struct portal *portal, const struct write_request *request, str
 					   .options = request->options },
 		   &amended.options, err))
 		return false;
-	*writer = table_writer_open(portal->session, &amended, err);
-	return *writer;
+	changes->writer = table_writer_open(portal->session, &amended, err);
+	changes->holds_claim |= request->kind == WRITE_DELETE || request->kind == WRITE_REPLACE;
+	return changes->writer;
 }
 
 bool write_add(struct portal *portal, const struct batch *batch, struct error *err)
@@ -102,6 +104,7 @@ bool write_change(struct portal *portal, struct catalog *catalog, struct table_c
 	bool changed =
 		(!amendment.options.count || calls->change(catalog->source, &amendment, err)) &&
 		calls->change(catalog->source, &change, err);
+	portal->session->transaction.changes.holds_claim |= change.kind == CHANGE_COMPACT;
 	metadata_forget(catalog);
 	return changed || catalog_error(catalog, err);
 }
@@ -122,9 +125,24 @@ void write_set_tag(struct portal *portal, const char *tag)
 	portal->tag = arena_printf(&portal->arena, "%s %" PRIu64, tag, portal->written);
 }
 
+/* Rows that are written anew would lose their values in a column that the plan does not know. */
+static bool check_no_new_column(struct portal *portal, struct error *err)
+{
+	const struct table *planned = portal->query->target.table, *now;
+	metadata_forget(planned->catalog);
+	if (!metadata_table(planned->catalog, &portal->arena, planned->schema, planned->name, &now,
+			    err))
+		return false;
+	return (now && now->columns.count <= planned->columns.count) ||
+	       error_set(err, SQLSTATE_SOURCE_TABLE_CHANGED,
+			 "table \"%s\" has been altered or dropped", planned->name);
+}
+
 /* Deletes the old rows, whose ids come first, and keeps the new ones. */
 static bool take_updated(struct portal *portal, const struct batch *batch, struct error *err)
 {
+	if (!portal->written && !check_no_new_column(portal, err))
+		return false;
 	struct batch rows = { batch->columns + 1, batch->width - 1, batch->count };
 	LIST_PUSH(&portal->arena, &portal->stored,
 		  (struct stored_batch){ batch_clone(&portal->stored_rows, &rows) });

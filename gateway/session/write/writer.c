@@ -11,6 +11,8 @@
 #define SQLSTATE_NOT_NULL_VIOLATION "23502"
 /* So few more rows leave a database's statistics good enough. */
 #define FEW_ROWS 1000
+/* A writer with more ends when another table is written, to free its memory. */
+#define MOST_WAITING_ROWS 10000
 
 struct table_writer {
 	struct write_request request;
@@ -188,13 +190,25 @@ struct catalog *table_writer_catalog(const struct table_writer *writer)
 	return writer->catalog;
 }
 
+bool table_is_same(const struct table *a, const struct table *b)
+{
+	return a->catalog == b->catalog && !strcmp(a->schema, b->schema) &&
+	       !strcmp(a->name, b->name);
+}
+
+bool table_writer_can_wait(const struct table_writer *writer, const struct write_request *request)
+{
+	const struct write_request *own = &writer->request;
+	return own->kind == WRITE_APPEND && request->kind == WRITE_APPEND &&
+	       writer->catalog->trunk && request->table->catalog->trunk &&
+	       writer->rows <= MOST_WAITING_ROWS && !table_is_same(own->table, request->table);
+}
+
 bool table_writer_takes(const struct table_writer *writer, const struct write_request *request)
 {
 	const struct write_request *own = &writer->request;
 	bool same = own->kind == WRITE_APPEND && request->kind == WRITE_APPEND &&
-		    own->table->catalog == request->table->catalog &&
-		    !strcmp(own->table->schema, request->table->schema) &&
-		    !strcmp(own->table->name, request->table->name) &&
+		    table_is_same(own->table, request->table) &&
 		    table_same_definition(own->table, request->table) && !request->options.count &&
 		    own->columns.count == request->columns.count;
 	for (int i = 0; same && i < own->columns.count; i++)

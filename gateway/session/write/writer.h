@@ -17,10 +17,14 @@ struct table_writer *table_writer_postpone(struct session *session, struct catal
 struct catalog *table_writer_catalog(const struct table_writer *writer);
 /* True if the request's rows could go to this writer as well. */
 bool table_writer_takes(const struct table_writer *writer, const struct write_request *request);
+/* True if the writer may stay open, with its few rows, while the request's go to another table. */
+bool table_writer_can_wait(const struct table_writer *writer, const struct write_request *request);
 /* Values have their columns' types, but need not fit the modifiers yet. */
 bool table_writer_add(struct table_writer *writer, const struct batch *batch, struct error *err);
 bool table_writer_close(struct table_writer *writer, bool commit, struct error *err);
 
+/* True for two descriptions of one name in one catalog. */
+bool table_is_same(const struct table *a, const struct table *b);
 /* Rounds or pads the values as assigning them to the column does, or fails as that would. */
 bool column_assign(struct arena *arena, const struct expr_env *env, const struct table *table,
 		   int position, struct vector *values, size_t count, struct error *err);
