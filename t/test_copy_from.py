@@ -97,6 +97,7 @@ def test_a_spreadsheet_loads_through_psql(served, lab):
     ("CSV", b"Nr,Name,Price\n", "add HEADER"),
     ("CSV HEADER", b"Report,,\nID,Name,Price\n", "delete any lines above"),
     ("CSV", b"1;a;1,5\n", "DELIMITER ';'"),
+    ("CSV", b'1,a,"1,5"\n', "as in 1234.5"), ("CSV", b"1,a,$2\n", "as in 1234.5"),
     ("CSV", b"1\ta\t1\n", "tabs"),
     ("", b"1,a,1\n", "FORMAT csv"),
     ("CSV", b"1,\xe9,1\n", "WIN1252"),

@@ -78,7 +78,15 @@ static bool read_binary(struct load *load, const struct codec_context *context,
 	return codec_of(context->type)->receive(context, data, length, out, err);
 }
 
-static bool blame_value(const struct load *load, size_t row, int index, struct error *err)
+/* True for a number as a spreadsheet shows it, such as 1,5 or $1,200.00. */
+static bool is_formatted_number(struct arena *arena, const struct copy_field *field)
+{
+	const char *text = arena_strndup(arena, field->data, field->length);
+	return !text[strspn(text, "0123456789 +-.,'%$€£")] && strpbrk(text, "0123456789") &&
+	       strpbrk(text, ",'%$€£");
+}
+
+static bool blame_value(struct load *load, size_t row, int index, struct error *err)
 {
 	const struct copy_field *field = &load->fields[row * load->request.columns.count + index];
 	const char *name = column_at(load, index)->name;
@@ -86,6 +94,10 @@ static bool blame_value(const struct load *load, size_t row, int index, struct e
 		error_hint(err,
 			   "This line holds the columns' names. Add HEADER, and delete any lines "
 			   "above it.");
+	else if (type_info(column_at(load, index)->type)->category == 'N' &&
+		 is_formatted_number(&load->arena, field))
+		error_hint(err, "Write numbers as in 1234.5, with no comma or unit. Or load the "
+				"column as text, and convert it with replace() and a cast.");
 	else if (load->lines[row] == 1 && !*err->hint && load->options.format.kind == COPY_CSV)
 		error_hint(err, "If the first line holds the columns' names, add HEADER.");
 	else if (load->lines[row] == 2 && !*err->hint && load->options.format.header)
