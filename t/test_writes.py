@@ -124,6 +124,13 @@ def test_refusals(served, sql, sqlstate, words):
     assert served.run("SELECT count(*) FROM store.public.t, shop.main.items") == [(3,)]
 
 
+def test_tools_are_told_which_tables_take_rows(served):
+    served.run("CREATE TABLE store.public.items (id int)")
+    assert served.run("SELECT table_schema, is_insertable_into FROM information_schema.tables"
+                      " WHERE table_name = 'items' ORDER BY 1") == [
+        ("open__main", "YES"), ("shop__main", "NO"), ("store__public", "YES")]
+
+
 def test_a_batch_into_a_source_is_whole_or_absent(served, shop):
     sql = "INSERT INTO open.main.items VALUES (%s, 'new')"
     with served.connect() as connection:

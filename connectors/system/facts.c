@@ -145,6 +145,8 @@ static const char *comment(const struct subject *s)
 	FACT(table_oid, NEEDS_TABLE, PIN_OID, as_int(subject_table(s)->oid)) \
 	FACT(table_type, NEEDS_TABLE, 0, \
 	     as_text(is_temporary(s) ? "LOCAL TEMPORARY" : kind_names[s->table->kind].words)) \
+	FACT(insertable, NEEDS_TABLE, 0, \
+	     as_text(is_plain(s) && s->table->catalog->allows_writes ? "YES" : "NO")) \
 	FACT(persistence, NEEDS_TABLE, 0, as_letter(is_temporary(s) ? 't' : 'p')) \
 	FACT(plain_table, NEEDS_TABLE, 0, as_text(is_plain(s) ? s->table->name : NULL)) \
 	FACT(view, NEEDS_TABLE, 0, as_text(is_view(s) ? s->table->name : NULL)) \

@@ -61,7 +61,7 @@ static const struct system_table rows[] = {
 	  "table_catalog=:database, table_schema=:schema, table_name=:table, "
 	  "table_type varchar=:table_type, self_referencing_column_name, "
 	  "reference_generation varchar, user_defined_type_catalog, user_defined_type_schema, "
-	  "user_defined_type_name, is_insertable_into varchar=NO, is_typed varchar=NO, "
+	  "user_defined_type_name, is_insertable_into varchar=:insertable, is_typed varchar=NO, "
 	  "commit_action varchar",
 	  .each = EACH_TABLE, "table_type" },
 	{ "views",
