@@ -53,7 +53,7 @@ static VECTORIZED bool all_within(const int64_t *values, size_t count, int64_t l
 }
 
 bool values_check_range(const int64_t *values, size_t count, int64_t low, int64_t high,
-				   struct type type, struct error *err)
+			struct type type, struct error *err)
 {
 	return all_within(values, count, low, high) || values_out_of_range(type, err);
 }
@@ -83,7 +83,8 @@ static VECTORIZED bool move_usual(int64_t *values, size_t count, int64_t low, in
 /* The ends of the stored range stand for the infinities, as other programs write them. */
 bool values_to_dates(int64_t *values, size_t count, struct error *err)
 {
-	int64_t first = DATE_FIRST + UNIX_EPOCH_DAYS, last = (int64_t)DATE_END + UNIX_EPOCH_DAYS - 1;
+	int64_t first = DATE_FIRST + UNIX_EPOCH_DAYS,
+		last = (int64_t)DATE_END + UNIX_EPOCH_DAYS - 1;
 	if (move_usual(values, count, first, last, UNIX_EPOCH_DAYS))
 		return true;
 	for (size_t i = 0; i < count; i++) {
@@ -101,7 +102,8 @@ bool values_to_timestamps(int64_t *values, size_t count, int64_t per_second, str
 {
 	int64_t factor = MAX(MICROS_PER_SECOND / per_second, 1);
 	if (per_second == MICROS_PER_SECOND &&
-	    move_usual(values, count, TIMESTAMP_FIRST + UNIX_EPOCH_MICROS, INT64_MAX - 1, UNIX_EPOCH_MICROS))
+	    move_usual(values, count, TIMESTAMP_FIRST + UNIX_EPOCH_MICROS, INT64_MAX - 1,
+		       UNIX_EPOCH_MICROS))
 		return true;
 	for (size_t i = 0; i < count; i++) {
 		int64_t value = values[i];

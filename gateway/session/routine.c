@@ -338,8 +338,8 @@ static bool drop_callers(struct portal *portal, const struct stored_routine *rou
 	error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
 		  "cannot drop function %s because other objects depend on it",
 		  stored_routine_signature(&portal->arena, routine));
-	return error_hint(err, "Drop %s %s first, or use DROP ... CASCADE.", view_kind_name(callers.items[0]),
-			  callers.items[0]->name);
+	return error_hint(err, "Drop %s %s first, or use DROP ... CASCADE.",
+			  view_kind_name(callers.items[0]), callers.items[0]->name);
 }
 
 bool run_drop_function(struct portal *portal, struct error *err)

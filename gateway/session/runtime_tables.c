@@ -1,7 +1,7 @@
 /* gateway/session/runtime_tables.c: the schema system.runtime. */
-#include "gateway/ingest/ingest.h"
 #include "catalog/materialized.h"
 #include "expr/time/calendar.h"
+#include "gateway/ingest/ingest.h"
 #include "gateway/runtime.h"
 #include "gateway/session/session.h"
 #include "gateway/session/system_tables.h"

@@ -7,8 +7,8 @@ static void unpack(const struct rle_decoder *decoder, size_t count, uint32_t *ou
 	for (; done < count && (first + done) % PACKED_GROUP; done++)
 		out[done] = unpack_one(decoder->packed, first + done, decoder->width);
 	size_t groups = (count - done) / PACKED_GROUP;
-	unpack_groups(decoder->packed + (first + done) / PACKED_GROUP * decoder->width, decoder->width,
-		      groups, out + done);
+	unpack_groups(decoder->packed + (first + done) / PACKED_GROUP * decoder->width,
+		      decoder->width, groups, out + done);
 	for (done += groups * PACKED_GROUP; done < count; done++)
 		out[done] = unpack_one(decoder->packed, first + done, decoder->width);
 }
@@ -24,7 +24,8 @@ static bool start_run(struct rle_decoder *decoder)
 	if (header & 1) {
 		/* Some writers leave out the unused end of the last group. */
 		size_t size = MIN(decoder->left * decoder->width, decoder->input.size);
-		decoder->left = decoder->width ? size * 8 / decoder->width : decoder->left * PACKED_GROUP;
+		decoder->left =
+			decoder->width ? size * 8 / decoder->width : decoder->left * PACKED_GROUP;
 		decoder->packed = bytes_take(&decoder->input, size);
 		return true;
 	}

@@ -9,14 +9,14 @@
 
 /* Each half of the register is loaded from where its four values start. */
 __attribute__((target("avx2"))) static void unpack_avx2(const uint8_t *packed, unsigned width,
-							 size_t groups, uint32_t *out)
+							size_t groups, uint32_t *out)
 {
 	unsigned half = width / 2;
 	__m256i bits = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
 					  _mm256_set1_epi32((int)width));
-	__m256i starts = _mm256_sub_epi32(
-		_mm256_srli_epi32(bits, 3),
-		_mm256_set_m128i(_mm_set1_epi32((int)half), _mm_setzero_si128()));
+	__m256i starts =
+		_mm256_sub_epi32(_mm256_srli_epi32(bits, 3),
+				 _mm256_set_m128i(_mm_set1_epi32((int)half), _mm_setzero_si128()));
 	__m256i bytes = _mm256_add_epi32(_mm256_mullo_epi32(starts, _mm256_set1_epi32(0x01010101)),
 					 _mm256_set1_epi32(0x03020100));
 	__m256i shifts = bits & _mm256_set1_epi32(7), mask = _mm256_set1_epi32((1 << width) - 1);
