@@ -114,7 +114,7 @@ def store(lab):
 def ours(store):
     with store.connect("store") as connection:
         yield connection
-    store.run("DROP TABLE IF EXISTS sales", "DROP TABLE IF EXISTS t", dbname="store")
+    store.run("DROP TABLE IF EXISTS sales, spans, t", dbname="store")
 
 
 @pytest.fixture
