@@ -1,5 +1,4 @@
-/* gateway/cli/progress.c: the line is redrawn in place, and guarded by standard error's own lock.
- */
+/* gateway/cli/progress.c: the line is redrawn in place. */
 #include "gateway/cli/progress.h"
 
 #include <inttypes.h>
@@ -15,29 +14,30 @@
 #define ERASE_LINE "\r\033[K"
 #define USUAL_WIDTH 80
 
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* guards the line */
 static bool visible;
 static bool given_up; /* a pager may have the terminal now */
 
 void progress_erase(void)
 {
-	flockfile(stderr);
+	pthread_mutex_lock(&lock);
 	if (visible)
 		fputs(ERASE_LINE, stderr);
 	visible = false;
-	funlockfile(stderr);
+	pthread_mutex_unlock(&lock);
 }
 
 void progress_hide(void)
 {
 	struct stat output;
-	flockfile(stderr);
+	pthread_mutex_lock(&lock);
 	progress_erase();
 	given_up |= fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
 }
 
 void progress_allow(void)
 {
-	funlockfile(stderr);
+	pthread_mutex_unlock(&lock);
 }
 
 static void put_entry(struct buffer *line, const struct journal_entry *entry)
@@ -63,7 +63,7 @@ static void draw(struct buffer *line)
 
 void progress_draw(struct gateway *gateway)
 {
-	if (!isatty(STDERR_FILENO) || ftrylockfile(stderr) != 0)
+	if (!isatty(STDERR_FILENO) || pthread_mutex_trylock(&lock) != 0)
 		return;
 	struct arena arena = { 0 };
 	struct buffer line = { 0 };
@@ -74,7 +74,7 @@ void progress_draw(struct gateway *gateway)
 	} else {
 		progress_erase();
 	}
-	funlockfile(stderr);
+	pthread_mutex_unlock(&lock);
 	buffer_release(&line);
 	arena_release(&arena);
 }
