@@ -70,6 +70,7 @@ programs: ferryql $(check_PROGRAMS)
 
 # Lints one file: make core/arena.tidy
 .c.tidy:
-	@clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics \
+		-Werror=implicit-function-declaration
 
 .PHONY: programs

@@ -14,9 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *path = arena_printf(&arena, "%s/ferryql.properties", etc);
 	write_file(path, data, size);
 	config_load(&arena, &(struct config_options){ etc }, &config, &err);
-	access_file_read(&arena, path, ARENA_NEW(&arena, struct policy), &err);
-	catalog_drop(catalog_from_text(&gateway->loader, "fuzzed", path,
-				       arena_strndup(&arena, (const char *)data, size)));
+	const char *text = arena_strndup(&arena, (const char *)data, size);
+	access_file_apply(&arena, path, text, ARENA_NEW(&arena, struct policy), &err);
+	catalog_drop(catalog_from_text(&gateway->loader, "fuzzed", path, text));
 	arena_release(&arena);
 	return 0;
 }

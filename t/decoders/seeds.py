@@ -26,6 +26,11 @@ def conversations():
     talks = [
         wire.query("BEGIN; DECLARE c SCROLL CURSOR FOR TABLE items; FETCH 1 c; ROLLBACK"),
         wire.query("COPY items TO STDOUT (FORMAT csv, HEADER); SET TimeZone = 'CET'; SHOW ALL"),
+        *(wire.query("CREATE TEMP TABLE t (n int, s text, d numeric[]);"
+                     f"COPY t FROM STDIN (FORMAT {form}); DELETE FROM t WHERE n = 2; TABLE t")
+          + wire.message("d", rows) + wire.message("c", b"")
+          for form, rows in [("text", b"1\ta\\n\t\\N\n"), ("csv", b'2,"a""",{1.5}\r\n'),
+                             ("binary", b"PGCOPY\n\xff\r\n" + bytes(9) + b"\0\3" + b"\xff" * 14)]),
         wire.parse(select, "s") + wire.describe("S", "s") + wire.bind([b"1.5"], "s", "p")
         + wire.execute("p", 1) + wire.FLUSH + wire.execute("p") + wire.close("P", "p") + wire.SYNC,
         *(wire.parse("SELECT $1", types=[oid]) + wire.bind([bytes(size)], formats=[1], results=[1])
