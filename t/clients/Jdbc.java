@@ -79,14 +79,33 @@ public class Jdbc {
 		connection.commit();
 	}
 
+	static void write(Connection connection) throws SQLException {
+		Statement statement = connection.createStatement();
+		statement.execute("CREATE TEMP TABLE goals (n int, goal numeric(6, 2), day date)");
+		PreparedStatement insert = connection.prepareStatement("INSERT INTO goals VALUES (?, ?, ?)");
+		for (int n = 1; n <= 1000; n++) {
+			insert.setInt(1, n);
+			insert.setBigDecimal(2, new BigDecimal("1.25"));
+			insert.setDate(3, n == 1 ? null : java.sql.Date.valueOf("2024-02-29"));
+			insert.addBatch();
+		}
+		print("inserted", Arrays.stream(insert.executeBatch()).sum());
+		connection.commit();
+		print("deleted", statement.executeUpdate("DELETE FROM goals WHERE n > 10"));
+		connection.rollback();
+		print("kept", rows(statement.executeQuery("SELECT count(day), sum(goal) FROM goals"), 1, 2));
+	}
+
 	/** Takes URLs of a catalog, its source and the default database, and then three queries. */
 	public static void main(String[] args) throws SQLException {
 		for (int i = 0; i < 3; i++) {
 			try (Connection connection = DriverManager.getConnection(args[i])) {
-				if (i < 2)
+				if (i < 2) {
 					describe(connection);
-				else
+				} else {
 					query(connection, args[3], args[4], args[5]);
+					write(connection);
+				}
 			}
 			System.out.println();
 		}

@@ -28,7 +28,8 @@ def test_pgjdbc(served, shop, environment):
     assert ours == sources
     assert answers == {"schemas": f"[{', '.join(sorted(SCHEMAS))}]", "error": "42703",
                        "cancel": "57014", "join": f"[{'|'.join(map(str, JOINED))}]",
-                       "large": str(MANY)}
+                       "large": str(MANY), "inserted": "1000", "deleted": "990",
+                       "kept": "[999|1250.00]"}
 
 
 def test_node_postgres(environment):
