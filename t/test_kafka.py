@@ -215,7 +215,9 @@ def test_a_client_certificate_is_presented(kafka, start_gateway, tmp_path):
     gateway = start_gateway({
         "none": none, "pem": {**none, "kafka.ssl.keystore.location": pem},
         "p12": {**none, "kafka.ssl.keystore.location": folder / "server.p12",
-                "kafka.ssl.keystore.type": "pkcs12", "kafka.ssl.keystore.password": PASSWORD}})
+                "kafka.ssl.keystore.type": "pkcs12", "kafka.ssl.keystore.password": PASSWORD}},
+        # librdkafka loses an empty key and certificate whenever it reads a PKCS #12 file.
+        env={"ASAN_OPTIONS": "detect_leaks=0"})
     with gateway.connect() as connection:
         assert [ask(connection, f'TABLE {name}."default".mutual').sqlstate
                 for name in ("none", "pem", "p12")] == ["08001", "", ""]
