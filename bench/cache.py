@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bench import Rows, difference, timed
+from answers import difference
+from clients import Rows, timed
 from stack import WORK, Stack, build_delay
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "t"))

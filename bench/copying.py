@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from bench import PgClient, TrinoClient, timed
+from clients import PgClient, TrinoClient, timed
 from offload import node_count
 from stack import WORK, Stack, write_properties
 

@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bench import DuckClient, Rows, difference, timed
+from answers import difference
+from clients import DuckClient, Rows, timed
 from stack import TABLES, WORK, Stack
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "t"))
@@ -111,7 +112,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000, help="index: rows in each file")
     args = parser.parse_args()
     stack = Stack(WORK, 0)
-    with Lab() as lab, closing(DuckClient(stack, 600)) as duck:
+    with Lab() as lab, closing(DuckClient(stack, 600).with_tpch(stack)) as duck:
         if not {"csv": run_csv, "index": run_index}[args.case](stack, duck, lab, args):
             sys.exit("WRONG: the answers differ")
 

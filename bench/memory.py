@@ -18,7 +18,9 @@ from pathlib import Path
 
 import psycopg
 
-from bench import PgClient, memory_mib, qualify, timed, verdicts
+from answers import verdicts
+from bench import memory_mib, qualify
+from clients import PgClient, timed
 from stack import HOST, USER, WORK, Stack, write_properties
 
 

@@ -11,7 +11,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from bench import PgClient, TrinoClient, qualify, timed
+from bench import qualify
+from clients import PgClient, TrinoClient, timed
 from stack import HOST, LAYOUTS, USER, WORK, Stack, write_properties
 
 

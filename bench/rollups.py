@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bench import Rows, timed
+from clients import Rows, timed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "t"))
 from lib.gateway import Gateway  # noqa: E402

@@ -14,7 +14,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Callable
 
-from bench import PgClient, TrinoClient, difference, timed
+from answers import difference
+from clients import PgClient, TrinoClient, timed
 from stack import WORK, Stack, log
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "t"))
