@@ -1,5 +1,4 @@
-/* gateway/config.h: the gateway's own settings, from ETC/ferryql.properties and the command line.
- */
+/* gateway/config.h: the settings from ETC/ferryql.properties and the command line. */
 #ifndef GATEWAY_CONFIG_H
 #define GATEWAY_CONFIG_H
 

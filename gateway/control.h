@@ -7,7 +7,7 @@
 
 #include "core/buffer.h"
 #include "gateway/gateway.h"
-#include "gateway/pgwire/listener.h"
+#include "gateway/listener.h"
 
 struct ports {
 	struct listeners wire;

@@ -1,4 +1,4 @@
-/* gateway/gateway.c: puts the layers together.  No other file names a connector. */
+/* gateway/gateway.c: puts the layers together.  No other file names a source's connector. */
 #include "gateway/gateway.h"
 
 #include <malloc.h>

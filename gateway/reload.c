@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "core/log.h"
-#include "gateway/pgwire/tls.h"
 #include "gateway/session/audit.h"
+#include "gateway/tls.h"
 
 /* The console and a signal may ask at the same time. */
 static pthread_mutex_t reloading = PTHREAD_MUTEX_INITIALIZER;

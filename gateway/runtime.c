@@ -32,7 +32,7 @@ struct server_report runtime_server(struct gateway *gateway, struct arena *arena
 		.resident = resident_bytes(),
 	};
 	pthread_mutex_lock(&gateway->roster.lock);
-	for (struct session *session = gateway->roster.first; session; session = session->next)
+	ROSTER_EACH(session, &gateway->roster)
 		report.sessions++;
 	pthread_mutex_unlock(&gateway->roster.lock);
 	struct journal_entries running = journal_running(gateway, arena);

@@ -1,5 +1,4 @@
-/* gateway/runtime.h: how the server stands, for system.runtime, the console and Prometheus alike.
- */
+/* gateway/runtime.h: how the server stands, for system.runtime, the console and Prometheus. */
 #ifndef GATEWAY_RUNTIME_H
 #define GATEWAY_RUNTIME_H
 

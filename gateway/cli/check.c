@@ -3,7 +3,7 @@
 
 #include "catalog/metadata.h"
 #include "gateway/cli/cli.h"
-#include "gateway/pgwire/tls.h"
+#include "gateway/tls.h"
 
 struct probe {
 	struct catalog *catalog;

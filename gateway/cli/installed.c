@@ -1,5 +1,4 @@
 /* gateway/cli/installed.c: lets a command that names no folder work on the installed service. */
-#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -25,8 +24,8 @@ static enum exit_status become_service(void)
 		      !setuid(user->pw_uid)))
 		return EXIT_OK;
 	struct error err;
-	error_set(&err, SQLSTATE_INSUFFICIENT_PRIVILEGE, "could not become user \"%s\": %s",
-		  SERVICE_USER, strerror(errno));
+	error_set(&err, SQLSTATE_INSUFFICIENT_PRIVILEGE, "could not become user \"%s\": %m",
+		  SERVICE_USER);
 	return cli_fail(&err);
 }
 

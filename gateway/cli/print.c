@@ -21,7 +21,7 @@ static bool flush(struct printer *printer, struct error *err)
 	bool written = fwrite(out->data, 1, length, stdout) == length && fflush(stdout) == 0;
 	if (!written)
 		error_set(err, errno == EPIPE ? SQLSTATE_CONNECTION_FAILURE : SQLSTATE_IO_ERROR,
-			  "could not write the result: %s", strerror(errno));
+			  "could not write the result: %m");
 	progress_allow();
 	return written;
 }

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
 #include "gateway/cli/cli.h"
 #include "gateway/cli/print.h"
 #include "gateway/cli/progress.h"
 #include "gateway/login/users.h"
-#include "gateway/sleep.h"
 
 #define PROGRESS_INTERVAL (200 * MILLISECOND)
 
@@ -71,8 +71,7 @@ static bool run_until_signal(struct query_job *job, const sigset_t *signals)
 	progress_erase();
 	if (!atomic_load(&job->done)) {
 		struct error reason;
-		error_set(&reason, SQLSTATE_QUERY_CANCELED,
-			  "canceling statement due to user request");
+		session_cancel_reason(&reason);
 		session_terminate(job->session, &reason);
 		sigwait(signals, &caught);
 	}

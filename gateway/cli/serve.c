@@ -5,6 +5,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
 #include "gateway/cli/cli.h"
 #include "gateway/control.h"
@@ -13,15 +14,13 @@
 #include "gateway/login/users.h"
 #include "gateway/materialized/schedule.h"
 #include "gateway/pgwire/server.h"
-#include "gateway/pgwire/tls.h"
 #include "gateway/reload.h"
 #include "gateway/session/write/temporary.h"
-#include "gateway/sleep.h"
+#include "gateway/tls.h"
 
 #define TEND_MILLISECONDS 1000
 #define DRAIN_MILLISECONDS 20
-/* After a takeover, a session is ended once it pauses this long, or at any pause after the grace.
- */
+/* After a takeover, a session ends once it pauses this long, or at any pause after the grace. */
 #define TAKEOVER_PAUSE (2 * SECOND)
 #define TAKEOVER_GRACE (30 * SECOND)
 

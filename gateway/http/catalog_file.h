@@ -1,5 +1,4 @@
-/* gateway/http/catalog_file.h: a catalog's file as a form shows and changes it, without its
- * secrets. */
+/* gateway/http/catalog_file.h: a catalog's file as a form shows and changes it, less secrets. */
 #ifndef GATEWAY_HTTP_CATALOG_FILE_H
 #define GATEWAY_HTTP_CATALOG_FILE_H
 

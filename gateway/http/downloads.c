@@ -4,10 +4,10 @@
  */
 #include <stdlib.h>
 
+#include "core/alarm.h"
 #include "gateway/http/query.h"
 #include "gateway/http/routes.h"
 #include "gateway/login/users.h"
-#include "gateway/sleep.h"
 
 #define TICKETS 64
 #define TICKETS_PER_USER 8

@@ -3,7 +3,7 @@
 
 #include <sys/eventfd.h>
 
-#include "gateway/sleep.h"
+#include "core/alarm.h"
 
 #define BLOCK_BYTES ((size_t)64 << 10)
 /* How often a handler that waits for a slow client looks whether it has been canceled. */

@@ -89,7 +89,7 @@ json_t *http_strings(const struct string_list *strings);
 
 /* For the server. */
 
-/* Held once.  The caller sets the three members before the lock. */
+/* Held once.  The caller sets `socket`, `wake` and `has_chunks`. */
 struct exchange *exchange_new(struct gateway *gateway, struct MHD_Connection *connection,
 			      const char *method, const char *path);
 void exchange_drop(struct exchange *exchange);

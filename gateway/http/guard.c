@@ -9,7 +9,7 @@
 
 #include "core/split.h"
 #include "gateway/http/routes.h"
-#include "gateway/pgwire/tls.h"
+#include "gateway/tls.h"
 
 #define MAPPED_PREFIX "::ffff:"
 

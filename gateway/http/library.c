@@ -163,13 +163,12 @@ static json_t *split_examples(const char *text)
 bool handle_examples(struct exchange *exchange, struct error *err)
 {
 	const char *etc = exchange->gateway->config.etc;
-	FILE *file = fopen(arena_printf(&exchange->arena, "%s/" EXAMPLES_FILE, etc), "re");
-	struct buffer contents = { 0 };
-	bool ok = !file || script_read_file(file, &contents, err);
-	if (file)
-		fclose(file);
-	char *text = buffer_finish(&contents, &exchange->arena), *to = text;
+	struct arena *arena = &exchange->arena;
+	char *text = script_read_path(arena, arena_printf(arena, "%s/" EXAMPLES_FILE, etc), err);
+	if (!text)
+		return false;
+	char *to = text;
 	for (const char *from = text; (*to = *from); from++)
 		to += *from != '\r';
-	return ok && exchange_reply(exchange, split_examples(text), err);
+	return exchange_reply(exchange, split_examples(text), err);
 }

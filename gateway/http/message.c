@@ -3,6 +3,7 @@
 
 #include "expr/time/print.h"
 #include "gateway/http/exchange.h"
+#include "gateway/session/script.h"
 
 const char *http_field(const struct http_fields *fields, const char *name)
 {
@@ -106,10 +107,9 @@ json_t *http_fault(const struct error *err, const char *text)
 	json_t *fault = json_pack("{sssoso*}", "sqlstate", err->sqlstate, "message",
 				  message ? message : json_string("the message is not UTF-8"),
 				  "hint", *err->hint ? json_string(err->hint) : NULL);
-	if (text && err->location >= 0) {
-		size_t before = utf8_length(text, strnlen(text, (size_t)err->location));
-		json_object_set_new(fault, "position", json_integer((json_int_t)before + 1));
-	}
+	if (text && err->location >= 0)
+		json_object_set_new(fault, "position",
+				    json_integer((json_int_t)script_error_position(text, err)));
 	return fault;
 }
 

@@ -55,9 +55,7 @@ static void take_notice(struct client *client, const char *severity, const struc
 
 static bool deliver(struct client *client, struct portal *portal, struct error *err)
 {
-	const struct request *request = &portal->request;
-	const struct statement_list *all = &request->script->statements;
-	if (request->statement && request->statement != &all->items[all->count - 1])
+	if (portal->request.statement && !portal->is_last)
 		return portal_skip(portal, &(uint64_t){ 0 }, err);
 	return result_put_rows(&CONTAINER_OF(client, struct query_run, client)->result, portal,
 			       err);

@@ -7,9 +7,9 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "core/alarm.h"
 #include "gateway/http/routes.h"
-#include "gateway/pgwire/listener.h"
-#include "gateway/sleep.h"
+#include "gateway/listener.h"
 
 #define SMALL_BODY_BYTES ((size_t)64 << 10)
 #define MAX_BODY_BYTES (2 * STATEMENT_MAX_BYTES)
@@ -24,7 +24,7 @@ struct http_request {
 	bool admitted;
 	bool refused; /* before its body was read */
 	bool too_large;
-	struct http_request *next, **link;
+	TAILQ_ENTRY(http_request) link;
 };
 
 void requests_init(struct requests *requests, struct gateway *gateway, int wake)
@@ -32,6 +32,8 @@ void requests_init(struct requests *requests, struct gateway *gateway, int wake)
 	*requests = (struct requests){ .gateway = gateway, .wake = wake, .keep_alive = true };
 	/* A connection may be silent for a while before its request begins. */
 	requests->visits.patience = 2 * gateway->config.login_timeout * MILLISECOND;
+	TAILQ_INIT(&requests->visits.all);
+	TAILQ_INIT(&requests->all);
 	workers_init(&requests->workers);
 }
 
@@ -42,7 +44,8 @@ unsigned request_patience(const struct config *config)
 
 void requests_check_clients(struct requests *requests)
 {
-	for (struct http_request *request = requests->first; request; request = request->next)
+	struct http_request *request;
+	TAILQ_FOREACH(request, &requests->all, link)
 		if (poll(&(struct pollfd){ request->exchange->socket, POLLRDHUP }, 1, 0) > 0)
 			exchange_lose(request->exchange);
 	visits_end_overdue(&requests->visits);
@@ -53,7 +56,8 @@ void requests_stop(struct requests *requests)
 	struct error reason;
 	session_shutdown_reason(&reason);
 	requests->stopped = true;
-	for (struct http_request *request = requests->first; request; request = request->next)
+	struct http_request *request;
+	TAILQ_FOREACH(request, &requests->all, link)
 		interrupt_raise(&request->exchange->lost, &reason);
 	workers_release(&requests->workers);
 }
@@ -134,11 +138,7 @@ static struct http_request *begin(struct requests *requests, struct exchange *ex
 		MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
 			->connect_fd;
 	exchange->wake = requests->wake;
-	request->next = requests->first;
-	request->link = &requests->first;
-	if (request->next)
-		request->next->link = &request->next;
-	requests->first = request;
+	TAILQ_INSERT_HEAD(&requests->all, request, link);
 	requests->count++;
 
 	struct peer client = peer_at(exchange->socket, getpeername);
@@ -200,9 +200,7 @@ void request_end(void *context, struct MHD_Connection *connection, void **state,
 	if (!request)
 		return;
 	*state = NULL;
-	*request->link = request->next;
-	if (request->next)
-		request->next->link = request->link;
+	TAILQ_REMOVE(&requests->all, request, link);
 	MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
 				  request_patience(&requests->gateway->config));
 	visits_await(&requests->visits, connection);

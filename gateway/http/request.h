@@ -1,5 +1,4 @@
-/* gateway/http/request.h: takes each request from its headers to a handler, on the server's thread.
- */
+/* gateway/http/request.h: the server's thread takes each request from its headers to a handler. */
 #ifndef GATEWAY_HTTP_REQUEST_H
 #define GATEWAY_HTTP_REQUEST_H
 
@@ -13,7 +12,7 @@ struct requests {
 	int wake; /* as in struct exchange */
 	struct workers workers;
 	struct visits visits;
-	struct http_request *first;
+	TAILQ_HEAD(, http_request) all;
 	bool stopped;
 	atomic_int count;
 	atomic_bool keep_alive;

@@ -4,8 +4,8 @@
  */
 #include "gateway/http/result.h"
 
+#include "core/alarm.h"
 #include "expr/json/to_json.h"
-#include "gateway/sleep.h"
 
 /* Rows are encoded in slices that stay in the processor's cache, and sent in large parts. */
 #define SLICE_ROWS 512

@@ -8,7 +8,7 @@
 
 enum result_format { RESULT_JSON, RESULT_LINES, RESULT_CSV };
 
-/* Fill in the first six members, and zero the rest. */
+/* Fill in the members up to `notices`, and zero the rest. */
 struct result {
 	struct exchange *exchange;
 	enum result_format format;

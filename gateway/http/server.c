@@ -12,11 +12,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
 #include "gateway/http/lockers.h"
 #include "gateway/http/request.h"
-#include "gateway/pgwire/tls.h"
-#include "gateway/sleep.h"
+#include "gateway/tls.h"
 
 #define TLS_HANDSHAKE 0x16
 #define TLS_VERSIONS "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"

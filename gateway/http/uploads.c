@@ -94,21 +94,12 @@ bool handle_preview_upload(struct exchange *exchange, struct error *err)
 	       spreadsheet_read(upload.sheet, take_batch, &upload, err) && reply(&upload, err);
 }
 
-/* `tables` may be NULL. */
-static bool list_tables(struct exchange *exchange, struct catalog *tables, struct table_list *out,
-			struct error *err)
-{
-	const struct browsing all = { clock_now(), BROWSE_WHOLE, DEFAULT_SCHEMA };
-	*out = (struct table_list){ 0 };
-	return !tables || metadata_read_tables(tables, &exchange->arena, &all, out, err);
-}
-
 /* Drops the table that the path names, if there is one.  `*others` counts the rest. */
 static bool drop_named(struct exchange *exchange, struct catalog *tables, int *others,
 		       struct error *err)
 {
 	struct table_list all;
-	if (!list_tables(exchange, tables, &all, err))
+	if (!temporary_list(tables, &exchange->arena, &all, err))
 		return false;
 	struct table_list named = table_list_range(&all, DEFAULT_SCHEMA, exchange->subject);
 	*others = all.count - named.count;
@@ -165,7 +156,7 @@ bool handle_upload(struct exchange *exchange, struct error *err)
 bool handle_uploads(struct exchange *exchange, struct error *err)
 {
 	struct table_list all;
-	if (!list_tables(exchange, locker_find(exchange), &all, err))
+	if (!temporary_list(locker_find(exchange), &exchange->arena, &all, err))
 		return false;
 	json_t *list = json_array();
 	LIST_EACH(table, &all)

@@ -3,12 +3,12 @@
 
 #include <stdlib.h>
 
-#include "gateway/sleep.h"
+#include "core/alarm.h"
 
 struct visit {
 	int socket;
 	int64_t deadline;
-	struct visit *next, **link;
+	TAILQ_ENTRY(visit) link;
 };
 
 static struct visit *begin(struct visits *visits, int socket)
@@ -18,26 +18,22 @@ static struct visit *begin(struct visits *visits, int socket)
 		shutdown(socket, SHUT_RDWR);
 		return NULL;
 	}
-	*visit = (struct visit){ socket, clock_now() + visits->patience, visits->first,
-				 &visits->first };
-	if (visit->next)
-		visit->next->link = &visit->next;
-	visits->first = visit;
+	*visit = (struct visit){ socket, clock_now() + visits->patience };
+	TAILQ_INSERT_HEAD(&visits->all, visit, link);
 	return visit;
 }
 
 void visits_notify(void *context, struct MHD_Connection *connection, void **state,
 		   enum MHD_ConnectionNotificationCode code)
 {
+	struct visits *visits = context;
 	struct visit *visit = *state;
 	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-		*state = begin(context, MHD_get_connection_info(connection,
-								MHD_CONNECTION_INFO_CONNECTION_FD)
-						->connect_fd);
+		*state = begin(visits, MHD_get_connection_info(connection,
+							       MHD_CONNECTION_INFO_CONNECTION_FD)
+					       ->connect_fd);
 	} else if (visit) {
-		*visit->link = visit->next;
-		if (visit->next)
-			visit->next->link = visit->link;
+		TAILQ_REMOVE(&visits->all, visit, link);
 		free(visit);
 		*state = NULL;
 	}
@@ -65,7 +61,8 @@ void visits_excuse(struct MHD_Connection *connection)
 void visits_end_overdue(struct visits *visits)
 {
 	int64_t now = clock_now();
-	for (const struct visit *visit = visits->first; visit; visit = visit->next)
+	const struct visit *visit;
+	TAILQ_FOREACH(visit, &visits->all, link)
 		if (visit->deadline < now)
 			shutdown(visit->socket, SHUT_RDWR);
 }

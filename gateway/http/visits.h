@@ -6,11 +6,12 @@
 #define GATEWAY_HTTP_VISITS_H
 
 #include <microhttpd.h>
+#include <sys/queue.h>
 
 /* For the server's thread alone. */
 struct visits {
 	int64_t patience; /* in nanoseconds */
-	struct visit *first;
+	TAILQ_HEAD(, visit) all;
 };
 
 /* The library's callback for a connection's start and end.  `context` is a struct visits. */

@@ -3,8 +3,9 @@
 
 #include <sys/stat.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
-#include "gateway/sleep.h"
+#include "gateway/session/script.h"
 
 /* A file's time moves in ticks, so a second change this soon after the first may not show. */
 #define TICK (20 * MILLISECOND)
@@ -47,7 +48,7 @@ bool access_check(const struct access *access, struct error *err)
 	struct arena arena = { 0 };
 	const char *path = access->grants_path, *text = NULL;
 	if (users_read(&arena, access->data, &(struct user_file){ 0 }, err))
-		text = access_file_text(&arena, path, err);
+		text = script_read_path(&arena, path, err);
 	bool ok = text && access_file_apply(&arena, path, text, &(struct policy){ 0 }, err);
 	arena_release(&arena);
 	return ok;
@@ -82,7 +83,7 @@ static bool read_users(struct access *access, struct arena *arena, struct shared
 static bool read_grants(struct access *access, struct arena *arena, struct policy *policy,
 			struct error *err)
 {
-	const char *path = access->grants_path, *text = access_file_text(arena, path, err);
+	const char *path = access->grants_path, *text = script_read_path(arena, path, err);
 	if (text && access_file_apply(arena, path, text, policy, err)) {
 		access->grants.length = 0;
 		buffer_puts(&access->grants, text);

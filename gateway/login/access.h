@@ -42,8 +42,6 @@ const struct user_file *access_users(struct access *access, struct arena *holder
 /* Reads both files, only to find mistakes. */
 bool access_check(const struct access *access, struct error *err);
 
-/* A missing file is empty.  NULL if it cannot be read. */
-const char *access_file_text(struct arena *arena, const char *path, struct error *err);
 /* Adds the grants of that text, which outlives them, to the policy's users: all, or none. */
 bool access_file_apply(struct arena *arena, const char *path, const char *text,
 		       struct policy *policy, struct error *err);

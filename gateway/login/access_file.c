@@ -2,11 +2,8 @@
  * gateway/login/access_file.c: reads the access file, which is a list of GRANT statements.  An
  * object's name has one part for a catalog, two for a schema and three for a table.
  */
-#include <errno.h>
-#include <stdio.h>
-
 #include "gateway/login/access.h"
-#include "gateway/session/script.h"
+#include "planner/bind/node.h"
 #include "planner/parse.h"
 #include "planner/token.h"
 
@@ -117,10 +114,9 @@ static bool read_membership(struct access_file *file, const PgQuery__GrantRoleSt
 
 static bool read_statement(struct access_file *file, const PgQuery__Node *node, struct error *err)
 {
-	if (node->node_case == PG_QUERY__NODE__NODE_GRANT_STMT && node->grant_stmt->is_grant)
+	if (NODE_IS(node, GRANT_STMT) && node->grant_stmt->is_grant)
 		return read_grant(file, node->grant_stmt, err);
-	if (node->node_case == PG_QUERY__NODE__NODE_GRANT_ROLE_STMT &&
-	    node->grant_role_stmt->is_grant)
+	if (NODE_IS(node, GRANT_ROLE_STMT) && node->grant_role_stmt->is_grant)
 		return read_membership(file, node->grant_role_stmt);
 	return mistake("the file holds only GRANT statements; delete one to revoke it", err);
 }
@@ -161,25 +157,6 @@ static void apply(const struct access_file *file, struct rights *rights)
 	LIST_EACH(given, &file->grants)
 		if (has_name(&names, given->grantee))
 			LIST_PUSH(file->arena, &rights->grants, given->grant);
-}
-
-static bool read_text(const char *path, struct buffer *text, struct error *err)
-{
-	FILE *stream = fopen(path, "re");
-	if (!stream)
-		return errno == ENOENT || error_set(err, SQLSTATE_IO_ERROR, "%s", strerror(errno));
-	bool ok = script_read_file(stream, text, err);
-	fclose(stream);
-	return ok;
-}
-
-const char *access_file_text(struct arena *arena, const char *path, struct error *err)
-{
-	struct buffer contents = { 0 };
-	bool ok = read_text(path, &contents, err) &&
-		  script_check_encoding(buffer_string(&contents), contents.length, err);
-	const char *text = buffer_finish(&contents, arena);
-	return ok || error_prefix(err, "%s", path) ? text : NULL;
 }
 
 bool access_file_apply(struct arena *arena, const char *path, const char *text,

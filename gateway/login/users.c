@@ -51,8 +51,7 @@ bool users_read(struct arena *arena, const char *data, struct user_file *out, st
 	const char *path = arena_printf(arena, "%s/" USERS_FILE, data);
 	FILE *file = fopen(path, "re");
 	if (!file && errno != ENOENT)
-		return error_set(err, SQLSTATE_IO_ERROR, "could not read \"%s\": %s", path,
-				 strerror(errno));
+		return error_set(err, SQLSTATE_IO_ERROR, "could not read \"%s\": %m", path);
 	bool ok = true;
 	char line[1024];
 	for (int number = 1; ok && file && fgets(line, sizeof(line), file); number++)

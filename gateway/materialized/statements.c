@@ -7,8 +7,6 @@
 #include "gateway/materialized/target.h"
 #include "gateway/session/view.h"
 
-#define ALTER(name) PG_QUERY__ALTER_TABLE_TYPE__AT_##name
-
 static bool check_name(const char *name, struct error *err)
 {
 	static const char *const names[] = { OPTION_REFRESH_EVERY, "sort_key", "indexes",
@@ -61,7 +59,7 @@ static bool define(struct portal *portal, const PgQuery__CreateTableAsStmt *node
 {
 	struct arena *arena = &portal->arena;
 	const struct statement *statement = portal->request.statement;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct plan_builder builder = { arena };
 	struct token text = query_text(statement, node->into);
 	struct bound_query bound;

@@ -7,7 +7,7 @@
 const struct table *materialized_find(struct portal *portal, const struct table_name *name,
 				      struct error *err)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	const struct table *view = names_find_table(&names, &portal->arena, name, err);
 	if (!view)
 		return NULL;

@@ -98,6 +98,11 @@ bool channel_read(struct channel *channel, size_t wanted)
 	return transfer.bytes;
 }
 
+bool channel_lost(struct error *err)
+{
+	return error_set(err, SQLSTATE_CONNECTION_FAILURE, "connection to client lost");
+}
+
 bool channel_flush(struct channel *channel, struct interrupt *interrupt, struct error *err)
 {
 	struct buffer *out = &channel->out;
@@ -115,8 +120,7 @@ bool channel_flush(struct channel *channel, struct interrupt *interrupt, struct 
 			await(channel, transfer.awaited);
 	}
 	out->length = channel->sent = 0;
-	return !channel->broken ||
-	       error_set(err, SQLSTATE_CONNECTION_FAILURE, "connection to client lost");
+	return !channel->broken || channel_lost(err);
 }
 
 bool channel_await(struct channel *channel, size_t wanted, struct interrupt *interrupt,

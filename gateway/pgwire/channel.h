@@ -34,9 +34,10 @@ bool channel_await(struct channel *channel, size_t wanted, struct interrupt *int
 bool channel_flush(struct channel *channel, struct interrupt *interrupt, struct error *err);
 /* From here on the client speaks TLS.  The handshake happens as part of reading. */
 void channel_start_tls(struct channel *channel, SSL_CTX *context);
-/* Frees the empty buffers that are larger than `kept`, since the connection may now idle for long.
- */
+/* Frees the empty buffers that are larger than `kept`, since a long pause may follow. */
 void channel_rest(struct channel *channel, size_t kept);
 void channel_close(struct channel *channel);
+/* Fails with 08006. */
+bool channel_lost(struct error *err);
 
 #endif

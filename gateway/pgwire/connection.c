@@ -206,7 +206,7 @@ static bool refuse_function_call(struct connection *connection, struct message *
 			 "fast-path function calls are not supported");
 }
 
-/* The data of a COPY FROM that was refused. */
+/* For the data of a COPY FROM that was refused. */
 static bool ignore(struct connection *connection, struct message *message, struct error *err)
 {
 	return true;
@@ -345,7 +345,7 @@ bool connection_serve(struct connection *connection)
 		end_with(connection, &reason);
 	if (connection->state == CONNECTION_ENDED || channel->broken) {
 		/* One try at the last words: a client that does not read must not hold a thread. */
-		error_set(&reason, SQLSTATE_CONNECTION_FAILURE, "connection to client lost");
+		channel_lost(&reason);
 		interrupt_raise(&connection->lost, &reason);
 		flush(connection);
 		return false;

@@ -2,13 +2,13 @@
 #ifndef GATEWAY_PGWIRE_CONNECTION_H
 #define GATEWAY_PGWIRE_CONNECTION_H
 
+#include "gateway/listener.h"
 #include "gateway/login/login.h"
 #include "gateway/pgwire/channel.h"
-#include "gateway/pgwire/listener.h"
 #include "gateway/pgwire/message.h"
-#include "gateway/pgwire/tls.h"
 #include "gateway/session/portal.h"
 #include "gateway/session/transcoder.h"
+#include "gateway/tls.h"
 
 /* What all connections share. */
 struct wire {

@@ -1,6 +1,7 @@
 /* gateway/pgwire/extended.c: Parse, Bind, Describe, Execute and Close. */
 #include "core/bytes.h"
 #include "expr/codec.h"
+#include "expr/string/strings.h"
 #include "gateway/pgwire/connection.h"
 #include "gateway/session/command.h"
 #include "gateway/session/prepared.h"
@@ -90,7 +91,7 @@ static bool read_value(struct transcoder *transcoder, struct portal *portal,
 	struct codec_context context = { type, &portal->env, &portal->arena };
 	if (binary)
 		return codec_of(type)->receive(&context, data, length, out, err);
-	return script_check_encoding(data, length, err) &&
+	return utf8_check((struct span){ data, length }, err) &&
 	       codec_parse(&context, data, length, out, err);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/bytes.h"
 #include "core/text.h"
+#include "gateway/session/script.h"
 
 const char *message_bytes(struct message *message, size_t size)
 {
@@ -86,9 +87,7 @@ void message_put_report(struct buffer *out, const char *severity, const struct e
 	put_field(out, 'M', err->message);
 	if (*err->hint)
 		put_field(out, 'H', err->hint);
-	if (text && err->location >= 0) {
-		size_t before = utf8_length(text, strnlen(text, (size_t)err->location));
-		buffer_printf(out, "P%zu%c", before + 1, '\0');
-	}
+	if (text && err->location >= 0)
+		buffer_printf(out, "P%zu%c", script_error_position(text, err), '\0');
 	buffer_putc(out, '\0');
 }

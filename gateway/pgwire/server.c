@@ -15,10 +15,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
+#include "gateway/listener.h"
 #include "gateway/pgwire/connection.h"
-#include "gateway/pgwire/listener.h"
-#include "gateway/sleep.h"
 
 #define MAX_THREADS 512
 /* Beyond max-connections: for clients that are logging in, cancelling, or to be turned away. */
@@ -168,7 +168,7 @@ static struct slot *claim(struct server *server, const struct epoll_event *event
 	struct error lost;
 	bool hung_up = event->events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR);
 	if (hung_up)
-		error_set(&lost, SQLSTATE_CONNECTION_FAILURE, "connection to client lost");
+		channel_lost(&lost);
 	pthread_mutex_lock(&slot->lock);
 	bool claimed = slot->connection && slot->generation == event->data.u64 >> 32 &&
 		       claim_locked(slot, hung_up ? &lost : NULL);
@@ -333,8 +333,7 @@ static bool set_up(struct server *server, struct error *err)
 	bool ok = server->slots && watch(server, server->stop, EPOLLIN, EVENT_KEY(0, server->stop));
 	LIST_EACH(listener, &server->listeners->sockets)
 		ok = ok && watch(server, *listener, EPOLLIN | EPOLLET, EVENT_KEY(0, *listener));
-	return ok || error_set(err, SQLSTATE_SYSTEM_ERROR, "could not set the server up: %s",
-			       strerror(errno));
+	return ok || error_set(err, SQLSTATE_SYSTEM_ERROR, "could not set the server up: %m");
 }
 
 struct server *server_start(struct gateway *gateway, const struct listeners *listeners,

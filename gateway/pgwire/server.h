@@ -3,7 +3,7 @@
 #define GATEWAY_PGWIRE_SERVER_H
 
 #include "gateway/gateway.h"
-#include "gateway/pgwire/listener.h"
+#include "gateway/listener.h"
 
 /* The listeners outlive it. */
 struct server *server_start(struct gateway *gateway, const struct listeners *listeners,

@@ -1,6 +1,7 @@
 /* gateway/pgwire/startup.c: from a client's first packet to its session. */
 #include <ctype.h>
 
+#include "expr/string/strings.h"
 #include "gateway/pgwire/connection.h"
 #include "gateway/session/audit.h"
 
@@ -122,8 +123,8 @@ static bool read_parameter(struct startup *startup, const char *name, const char
 {
 	struct arena *arena = &startup->arena;
 	bool replication;
-	if (!script_check_encoding(value, strlen(value), err) ||
-	    !script_check_encoding(name, strlen(name), err))
+	if (!utf8_check((struct span){ value, strlen(value) }, err) ||
+	    !utf8_check((struct span){ name, strlen(name) }, err))
 		return false;
 	value = arena_strdup(arena, value);
 	if (strcmp(name, "options") == 0)

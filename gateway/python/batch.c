@@ -5,6 +5,7 @@
 #include "gateway/python/batch.h"
 
 #include "expr/codec.h"
+#include "expr/string/strings.h"
 
 /* Of arguments in one request, so that long values need little of a worker's memory. */
 #define REQUEST_BYTES ((size_t)4 << 20)
@@ -136,10 +137,8 @@ static bool read_word(struct type type, const char *word, struct value *out, str
 static bool read_text(const struct codec_context *context, const char *text, size_t length,
 		      struct value *out, struct error *err)
 {
-	if (!utf8_is_valid(text, length))
-		return error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
-				 "invalid byte sequence for encoding \"UTF8\"");
-	return codec_parse(context, text, length, out, err);
+	return utf8_check((struct span){ text, length }, err) &&
+	       codec_parse(context, text, length, out, err);
 }
 
 bool python_batch_read(const struct python_batch *batch, const struct reply *reply,

@@ -54,7 +54,7 @@ static const char harmless_calls[] =
 
 static bool fail(const char *step, struct error *err)
 {
-	return error_set(err, SQLSTATE_SYSTEM_ERROR, "%s: %s", step, strerror(errno));
+	return error_set(err, SQLSTATE_SYSTEM_ERROR, "%s: %m", step);
 }
 
 /* NULL if there is no such file. */

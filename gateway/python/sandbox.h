@@ -7,8 +7,7 @@
 struct sandbox {
 	char *const *command; /* begins with the interpreter's absolute path */
 	char *const *environment;
-	char *const
-		*private_folders; /* which must lie outside all that it may read; ends in NULL */
+	char *const *private_folders; /* must lie outside all that it may read; ends in NULL */
 	size_t memory;
 };
 

@@ -44,7 +44,7 @@ void python_become_worker(char **words)
 	int script = memfd_create("worker.py", MFD_CLOEXEC);
 	if (pwrite(script, worker_script, strlen(worker_script), 0) < 0 ||
 	    dup2(script, STDIN_FILENO) < 0)
-		error_set(&err, SQLSTATE_SYSTEM_ERROR, "%s", strerror(errno));
+		error_set(&err, SQLSTATE_SYSTEM_ERROR, "%m");
 	else
 		sandbox_exec(&sandbox, &err);
 	fputs(err.message, stderr);

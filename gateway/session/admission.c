@@ -80,8 +80,7 @@ void ticket_close(struct ticket *ticket)
 	pthread_cond_destroy(&ticket->woken);
 }
 
-/* A quarter of the places is kept from each catalog, so that one that hangs cannot stop the rest.
- */
+/* No catalog gets the last quarter of the places, so one that hangs cannot stop the rest. */
 static bool may_run(const struct ticket *ticket)
 {
 	const struct admission *admission = ticket->admission;

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,8 +17,8 @@ bool audit_open(struct gateway *gateway, struct error *err)
 		return true;
 	int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 	if (file < 0)
-		return error_set(err, SQLSTATE_IO_ERROR, "could not open the audit log \"%s\": %s",
-				 path, strerror(errno));
+		return error_set(err, SQLSTATE_IO_ERROR, "could not open the audit log \"%s\": %m",
+				 path);
 	if (gateway->audit_log < 0) {
 		gateway->audit_log = file;
 	} else {
@@ -63,19 +62,13 @@ static bool end_line(struct gateway *gateway, struct buffer *line)
 	return ok;
 }
 
-static bool is_word(const char *text, struct token token, const char *word)
-{
-	return token.kind == TOKEN_WORD && (size_t)token.length == strlen(word) &&
-	       strncasecmp(text + token.start, word, strlen(word)) == 0;
-}
-
 static struct buffer without_passwords(const char *text, int length)
 {
 	struct buffer sql = { 0 };
 	struct token token = token_next(text, length, 0), previous = { TOKEN_END };
 	for (int from = 0; token.kind != TOKEN_END; token = token_next(text, length, from)) {
 		int end = token.kind == TOKEN_INVALID ? length : token.start + token.length;
-		if (is_word(text, previous, "password") &&
+		if (token_is(text, previous, "password") &&
 		    (token.kind == TOKEN_STRING || token.kind == TOKEN_OTHER_STRING ||
 		     token.kind == TOKEN_INVALID))
 			buffer_puts(&sql, " '...'");

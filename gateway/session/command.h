@@ -3,8 +3,7 @@
 #define GATEWAY_SESSION_COMMAND_H
 
 #include "gateway/session/portal.h"
-
-#define NODE(name) PG_QUERY__NODE__NODE_##name
+#include "gateway/session/syntax.h"
 
 typedef bool command_step(struct portal *portal, struct error *err);
 /* The result lies in `arena`. */
@@ -43,22 +42,6 @@ bool command_is_query(const struct request *request);
 const PgQuery__Node *command_query(const PgQuery__Node *node);
 /* Refuses a statement that the gateway does not run. */
 bool refuse_statement(const PgQuery__Node *node, struct error *err);
-/* Fails unless a client that was told of the old columns can read the new. */
-bool check_same_columns(const struct result_column_list *old, const struct result_column_list *new,
-			struct error *err);
-/* Adds a column of text. */
-void shape_add_text(struct arena *arena, struct result_shape *shape, const char *name);
-
-/* A constant or a word as text; NULL for any other node. */
-const char *node_text(struct arena *arena, const PgQuery__Node *node);
-/* A dotted name as catalog, schema and object; empty where they were left out. */
-bool node_name_parts(const PgQuery__List *parts, const char *out[3], struct error *err);
-/* The same for a table's name in the portal's statement. */
-bool node_table_name(const struct portal *portal, const PgQuery__List *parts,
-		     struct table_name *out, struct error *err);
-/* An option without a value is true. */
-bool option_boolean(struct arena *arena, const PgQuery__DefElem *option, bool *out,
-		    struct error *err);
 
 /* set.c */
 command_step run_set, run_show;

@@ -142,7 +142,7 @@ static bool read_forced(struct portal *portal, const struct given *given, enum o
 				 is_from ? "TO" : "FROM");
 	const PgQuery__Node *names = given->nodes[which]->arg;
 	bool *forced = arena_alloc(&portal->arena, (size_t)columns->count);
-	bool all = names->node_case != NODE(LIST);
+	bool all = !NODE_IS(names, LIST);
 	memset(forced, all, (size_t)columns->count);
 	for (size_t i = 0; !all && i < names->list->n_items; i++) {
 		const char *name = names->list->items[i]->string->sval;
@@ -247,7 +247,7 @@ static bool plan_source(struct portal *portal, const PgQuery__CopyStmt *node, st
 {
 	if (node->relation)
 		return plan_table(portal, node, err);
-	if (node->query->node_case != NODE(SELECT_STMT))
+	if (!NODE_IS(node->query, SELECT_STMT))
 		return refuse_statement(node->query, err);
 	struct request query = portal->request;
 	query.node = node->query;

@@ -115,7 +115,7 @@ static bool find_subject(struct portal *portal, struct request *out, struct erro
 {
 	*out = portal->request;
 	out->node = out->node->explain_stmt->query;
-	if (out->node->node_case != NODE(EXECUTE_STMT))
+	if (!NODE_IS(out->node, EXECUTE_STMT))
 		return true;
 	const struct prepared *prepared = execute_prepared(portal, out->node->execute_stmt, err);
 	if (prepared && command_of(&prepared->request)->run == run_rows)

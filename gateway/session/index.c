@@ -39,9 +39,9 @@ static void log_change(struct portal *portal, const struct located *located, boo
 	struct undo_log *log = &portal->session->transaction.undo;
 	struct located change = { located->catalog, index_copy(&log->arena, &located->index) };
 	arena_defer(&log->arena, settle, catalog_hold(located->catalog));
-	LIST_PUSH(&log->arena, &log->steps,
-		  (struct undo_step){ "indexes", is_drop ? undo_drop : undo_create,
-				      arena_copy(&log->arena, &change, sizeof(change)) });
+	undo_log_add(log,
+		     (struct undo_step){ "indexes", is_drop ? undo_drop : undo_create, &change },
+		     sizeof(change));
 }
 
 static bool build(struct portal *portal, const struct bound_index *bound, enum index_work work,
@@ -68,7 +68,7 @@ static bool name_is_shown(struct portal *portal, const struct bound_index *bound
 bool run_create_index(struct portal *portal, struct error *err)
 {
 	const PgQuery__IndexStmt *node = portal->request.node->index_stmt;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct bound_index bound;
 	if (!command_check_writable(portal, err) ||
 	    !bind_index(&portal->arena, &names, &portal->env, portal->request.statement, &bound,
@@ -171,7 +171,7 @@ bool run_drop_index(struct portal *portal, struct error *err)
 static bool bind_again(struct portal *portal, const struct located *found, struct bound_index *out,
 		       struct error *err)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	const char *text = index_statement(&portal->arena, found->catalog->name, &found->index);
 	struct statement_list statements;
 	if (parse_sql(&portal->arena, text, strlen(text), &statements, err) &&

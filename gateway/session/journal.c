@@ -1,5 +1,4 @@
-/* gateway/session/journal.c: reads running statements off the roster, and keeps a ring of the rest.
- */
+/* gateway/session/journal.c: finds running statements in the roster, and the rest in a ring. */
 #include "gateway/session/journal.h"
 
 #include <stdlib.h>
@@ -160,7 +159,7 @@ static void search_running(struct roster *roster, struct search *search)
 {
 	struct source_traffic sources[TRAFFIC_SOURCES];
 	pthread_mutex_lock(&roster->lock);
-	for (struct session *session = roster->first; session; session = session->next) {
+	ROSTER_EACH(session, roster) {
 		pthread_mutex_lock(&session->lock);
 		if (session->progress.id)
 			offer(search, look_at(session, sources));
@@ -213,9 +212,9 @@ void journal_cancel(struct gateway *gateway, int64_t id)
 {
 	struct roster *roster = &gateway->roster;
 	struct error reason;
-	error_set(&reason, SQLSTATE_QUERY_CANCELED, "canceling statement due to user request");
+	session_cancel_reason(&reason);
 	pthread_mutex_lock(&roster->lock);
-	for (struct session *session = roster->first; session; session = session->next) {
+	ROSTER_EACH(session, roster) {
 		pthread_mutex_lock(&session->lock);
 		if (id && session->progress.id == id)
 			interrupt_raise(&session->interrupt, &reason);

@@ -65,8 +65,7 @@ struct journal_totals {
 extern const int64_t journal_bounds[JOURNAL_BUCKETS];
 
 struct journal *journal_new(struct arena *arena);
-/* The session's statement is listed from now on, unless it is already.  Under the session's lock.
- */
+/* Lists the session's statement, unless it is listed already.  Under the session's lock. */
 void journal_begin(struct session *session);
 /* Does nothing unless it is listed.  `failure` is NULL if it succeeded. */
 void journal_end(struct session *session, const struct error *failure);

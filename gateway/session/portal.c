@@ -69,6 +69,11 @@ static void keep_request(struct request *place, const struct request *request)
 	*place = *request;
 }
 
+struct name_scope portal_names(const struct portal *portal)
+{
+	return session_names(portal->session, portal->settings);
+}
+
 static struct planner_settings planner_settings(struct portal *portal)
 {
 	struct planner_settings settings =

@@ -7,16 +7,7 @@
 #include "engine/execution.h"
 #include "gateway/session/script.h"
 #include "gateway/session/session.h"
-
-/* What a statement answers with.  A query may give rows that have no columns. */
-struct result_shape {
-	bool has_rows;
-	struct result_column_list columns;
-	const uint32_t *table_oids; /* if not NULL, they stand for tables that may be gone */
-};
-
-/* The OID of the table whose column this is, or 0. */
-uint32_t shape_table_oid(const struct result_shape *shape, int column);
+#include "gateway/session/shape.h"
 
 struct stored_batch {
 	struct batch batch;
@@ -110,6 +101,9 @@ void portal_close_since(struct session *session, uint64_t number);
 void portal_close_unheld(struct session *session);
 /* Before a commit: reads to their end the held cursors that use the transaction's snapshots. */
 bool portal_store_held(struct session *session, struct error *err);
+
+/* What names mean to the statement. */
+struct name_scope portal_names(const struct portal *portal);
 
 /* For commands.  These plan a query with the portal's arguments, and start that plan. */
 bool portal_plan(struct portal *portal, const struct request *query, struct error *err);

@@ -1,5 +1,4 @@
 /* gateway/session/prepare.c: PREPARE, EXECUTE and DEALLOCATE. */
-#include <strings.h>
 
 #include "expr/eval.h"
 #include "gateway/session/command.h"
@@ -14,8 +13,7 @@ static int query_start(const struct statement *statement)
 	do {
 		token = token_next(text, statement->start + statement->length,
 				   token.start + token.length);
-	} while (token.kind != TOKEN_END && !(token.kind == TOKEN_WORD && token.length == 2 &&
-					      strncasecmp(text + token.start, "as", 2) == 0));
+	} while (token.kind != TOKEN_END && !token_is(text, token, "as"));
 	return token.start + token.length;
 }
 
@@ -49,7 +47,7 @@ static bool read_arguments(struct portal *portal, const PgQuery__ExecuteStmt *no
 			  "wrong number of parameters for prepared statement \"%s\"", node->name);
 		return error_hint(err, "It takes %d, but got %zu.", types->count, node->n_params);
 	}
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct value *values = ARENA_ARRAY(arena, struct value, types->count);
 	portal->arguments = (struct arguments){ .values = values };
 	for (int i = 0; i < types->count; i++) {
@@ -81,7 +79,7 @@ static bool plan_prepared(struct portal *portal, const struct prepared *prepared
 
 bool plan_subject(struct portal *portal, const PgQuery__Node *subject, struct error *err)
 {
-	if (subject->node_case == NODE(EXECUTE_STMT)) {
+	if (NODE_IS(subject, EXECUTE_STMT)) {
 		const struct prepared *prepared =
 			execute_prepared(portal, subject->execute_stmt, err);
 		return prepared && plan_prepared(portal, prepared, err);

@@ -5,8 +5,8 @@
 
 void roster_init(struct roster *roster)
 {
-	*roster = (struct roster){ 0 };
-	pthread_mutex_init(&roster->lock, NULL);
+	*roster = (struct roster){ PTHREAD_MUTEX_INITIALIZER };
+	TAILQ_INIT(&roster->sessions);
 }
 
 void roster_release(struct roster *roster)
@@ -19,29 +19,23 @@ void roster_add(struct roster *roster, struct session *session)
 	pthread_mutex_lock(&roster->lock);
 	roster->last_id = roster->last_id % INT32_MAX + 1;
 	session->id = roster->last_id;
-	session->next = roster->first;
-	session->link = &roster->first;
-	if (session->next)
-		session->next->link = &session->next;
-	roster->first = session;
+	TAILQ_INSERT_HEAD(&roster->sessions, session, in_roster);
 	pthread_mutex_unlock(&roster->lock);
 }
 
 void roster_remove(struct roster *roster, struct session *session)
 {
 	pthread_mutex_lock(&roster->lock);
-	*session->link = session->next;
-	if (session->next)
-		session->next->link = session->link;
+	TAILQ_REMOVE(&roster->sessions, session, in_roster);
 	pthread_mutex_unlock(&roster->lock);
 }
 
 struct session *roster_find(struct roster *roster, int32_t id)
 {
-	struct session *session = roster->first;
-	while (session && session->id != id)
-		session = session->next;
-	return session;
+	ROSTER_EACH(session, roster)
+		if (session->id == id)
+			return session;
+	return NULL;
 }
 
 void roster_cancel(struct roster *roster, int32_t id, uint32_t secret)

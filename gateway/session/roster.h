@@ -3,6 +3,7 @@
 #define GATEWAY_SESSION_ROSTER_H
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #include "core/error.h"
 
@@ -10,9 +11,14 @@ struct session;
 
 struct roster {
 	pthread_mutex_t lock;
-	struct session *first;
+	TAILQ_HEAD(, session) sessions; /* the newest first */
 	int32_t last_id;
 };
+
+/* Under the lock. */
+#define ROSTER_EACH(each, roster)                                           \
+	for (struct session *each = TAILQ_FIRST(&(roster)->sessions); each; \
+	     each = TAILQ_NEXT(each, in_roster))
 
 void roster_init(struct roster *roster);
 void roster_release(struct roster *roster);

@@ -8,7 +8,6 @@
 #include "core/data_folder.h"
 #include "gateway/python/python.h"
 #include "gateway/session/view.h"
-#include "planner/bind/node.h"
 #include "planner/parse/tree.h"
 
 #define MODE(name) PG_QUERY__FUNCTION_PARAMETER_MODE__FUNC_PARAM_##name
@@ -36,9 +35,8 @@ static bool store_change(struct portal *portal, const struct routine_change *cha
 	struct session *session = portal->session;
 	if (!routines_change(session->gateway->routines, &change->dropped, &change->added, err))
 		return false;
-	LIST_PUSH(log_arena(portal), &session->transaction.undo.steps,
-		  (struct undo_step){ "functions", undo_change,
-				      arena_copy(log_arena(portal), change, sizeof(*change)) });
+	undo_log_add(&session->transaction.undo,
+		     (struct undo_step){ "functions", undo_change, change }, sizeof(*change));
 	return true;
 }
 
@@ -332,8 +330,7 @@ static bool drop_callers(struct portal *portal, const struct stored_routine *rou
 	LIST_EACH(view, &views)
 		if (view_calls(portal, *view, routine))
 			LIST_PUSH(&portal->arena, &callers, *view);
-	if (!callers.count ||
-	    portal->request.node->drop_stmt->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE)
+	if (!callers.count || CASCADES(portal->request.node->drop_stmt))
 		return views_drop_cascading(portal, &callers, err);
 	error_set(err, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
 		  "cannot drop function %s because other objects depend on it",

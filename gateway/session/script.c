@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "expr/string/strings.h"
+
 /* Parsing a text of this size leaves enough freed memory to be worth handing back. */
 #define LONG_TEXT_BYTES 16384
 
@@ -13,13 +15,6 @@ bool script_check_length(size_t length, struct error *err)
 	error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
 		  "statement is too long: the limit is %zu MiB", STATEMENT_MAX_BYTES >> 20);
 	return error_hint(err, "Put long lists of values in a table, and join it.");
-}
-
-bool script_check_encoding(const char *text, size_t length, struct error *err)
-{
-	return utf8_is_valid(text, length) ||
-	       error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
-			 "invalid byte sequence for encoding \"UTF8\"");
 }
 
 bool script_read_file(FILE *file, struct buffer *text, struct error *err)
@@ -35,15 +30,32 @@ bool script_read_file(FILE *file, struct buffer *text, struct error *err)
 			return false;
 	}
 	if (ferror(file))
-		return error_set(err, SQLSTATE_IO_ERROR, "could not read the SQL: %s",
-				 strerror(errno));
+		return error_set(err, SQLSTATE_IO_ERROR, "could not read the SQL: %m");
 	return buffer_check(text, err);
+}
+
+char *script_read_path(struct arena *arena, const char *path, struct error *err)
+{
+	struct buffer contents = { 0 };
+	FILE *file = fopen(path, "re");
+	bool ok = file ? script_read_file(file, &contents, err)
+		       : errno == ENOENT || error_set(err, SQLSTATE_IO_ERROR, "%m");
+	if (file)
+		fclose(file);
+	ok = ok && utf8_check((struct span){ buffer_string(&contents), contents.length }, err);
+	char *text = buffer_finish(&contents, arena);
+	return ok || error_prefix(err, "%s", path) ? text : NULL;
+}
+
+size_t script_error_position(const char *text, const struct error *err)
+{
+	return utf8_length(text, strnlen(text, (size_t)err->location)) + 1;
 }
 
 struct script *script_new(struct gateway *gateway, const char *text, size_t length,
 			  struct error *err)
 {
-	if (!script_check_length(length, err) || !script_check_encoding(text, length, err))
+	if (!script_check_length(length, err) || !utf8_check((struct span){ text, length }, err))
 		return NULL;
 	struct script *script = budget_alloc(&gateway->budget, sizeof(*script) + length + 1, err);
 	if (!script)

@@ -36,9 +36,12 @@ void script_drop(struct script *script);
 
 /* Fails for a text or message that is longer than a statement may be. */
 bool script_check_length(size_t length, struct error *err);
-bool script_check_encoding(const char *text, size_t length, struct error *err);
+/* Counts characters from 1, as clients do.  The error's location is in the text. */
+size_t script_error_position(const char *text, const struct error *err);
 /* Reads a file of SQL to its end, without a byte order mark. */
 bool script_read_file(FILE *file, struct buffer *text, struct error *err);
+/* The same for a file that may be missing, and then is empty.  NULL if it is not UTF-8. */
+char *script_read_path(struct arena *arena, const char *path, struct error *err);
 
 /* Fills in a request for a whole text.  That may hold no statement, but not several. */
 bool request_parse(struct request *request, struct error *err);

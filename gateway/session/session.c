@@ -104,18 +104,13 @@ static void refresh_policy(struct session *session)
 	session->policy = policy;
 }
 
-static void cancel_locked(struct session *session, const char *cause)
-{
-	struct error reason;
-	error_set(&reason, SQLSTATE_QUERY_CANCELED, "canceling statement due to %s", cause);
-	interrupt_raise(&session->interrupt, &reason);
-}
-
 static void time_out(struct alarm *alarm)
 {
 	struct session *session = CONTAINER_OF(alarm, struct session, timeout);
+	struct error reason;
+	error_set(&reason, SQLSTATE_QUERY_CANCELED, "canceling statement due to statement timeout");
 	pthread_mutex_lock(&session->lock);
-	cancel_locked(session, "statement timeout");
+	interrupt_raise(&session->interrupt, &reason);
 	pthread_mutex_unlock(&session->lock);
 }
 
@@ -326,9 +321,11 @@ bool session_run(struct session *session, const char *text, size_t length, struc
 
 void session_cancel(struct session *session)
 {
+	struct error reason;
+	session_cancel_reason(&reason);
 	pthread_mutex_lock(&session->lock);
 	if (session->busy)
-		cancel_locked(session, "user request");
+		interrupt_raise(&session->interrupt, &reason);
 	pthread_mutex_unlock(&session->lock);
 }
 
@@ -338,6 +335,11 @@ void session_terminate(struct session *session, const struct error *reason)
 	session->terminated = true;
 	interrupt_raise(&session->interrupt, reason);
 	pthread_mutex_unlock(&session->lock);
+}
+
+void session_cancel_reason(struct error *reason)
+{
+	error_set(reason, SQLSTATE_QUERY_CANCELED, "canceling statement due to user request");
 }
 
 void session_shutdown_reason(struct error *reason)

@@ -51,15 +51,14 @@ struct session {
 	bool is_scheduled;   /* it has no user, and makes a refresh only if that is still due */
 	const char *definer; /* current_user while it runs another's materialized view; or NULL */
 	int32_t id;
-	uint32_t secret;	      /* which a request to cancel must know */
-	struct session *next, **link; /* the roster's */
+	uint32_t secret; /* which a request to cancel must know */
+	TAILQ_ENTRY(session) in_roster;
 
 	const struct policy *_Atomic policy; /* as of the latest statement; NULL if trusted */
 	struct arena policies; /* holds it, and older ones that portals may still read */
 
-	struct catalog_set
-		*catalogs;	   /* held while anything of the session may read them; or NULL */
-	struct catalog *temporary; /* or NULL */
+	struct catalog_set *catalogs; /* held while anything may read them; or NULL */
+	struct catalog *temporary;    /* or NULL */
 
 	struct transaction transaction;
 	struct prepared *prepared;
@@ -115,7 +114,8 @@ void session_terminate(struct session *session, const struct error *reason);
 bool session_check_alive(const struct session *session, struct error *reason);
 /* While no thread uses it.  Fails if it may not wait this many nanoseconds for its user. */
 bool session_check_idle(struct session *session, int64_t time, struct error *reason);
-/* The reason with which an administrator, or the server's end, stops a session. */
+/* The reasons with which a user stops a statement, and an administrator or the server a session. */
+void session_cancel_reason(struct error *reason);
 void session_shutdown_reason(struct error *reason);
 
 /* From any thread.  The caller drops the result. */

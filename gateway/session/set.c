@@ -39,7 +39,7 @@ static void put_argument(struct arena *arena, struct buffer *out, const PgQuery_
 			 bool is_name)
 {
 	/* The grammar has a cast only in SET TIME ZONE INTERVAL '...'. */
-	if (node->node_case == NODE(TYPE_CAST)) {
+	if (NODE_IS(node, TYPE_CAST)) {
 		buffer_printf(out, "INTERVAL '%s'", node_text(arena, node->type_cast->arg));
 		return;
 	}

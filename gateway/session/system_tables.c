@@ -119,7 +119,7 @@ static void list_activity(struct listing *listing)
 	struct roster *roster = &listing->env->session->gateway->roster;
 	struct LIST(struct activity) all = { 0 };
 	pthread_mutex_lock(&roster->lock);
-	for (struct session *session = roster->first; session; session = session->next)
+	ROSTER_EACH(session, roster)
 		if (!listing->rights || !strcmp(session->login.user, listing->scope->user))
 			LIST_PUSH(listing->arena, &all, activity_of(session, listing->arena));
 	pthread_mutex_unlock(&roster->lock);

@@ -32,6 +32,12 @@ static void mark(struct session *session, struct savepoint *savepoint)
 	savepoint->changes = changes_mark(&session->transaction.changes);
 }
 
+void undo_log_add(struct undo_log *log, struct undo_step step, size_t size)
+{
+	step.change = arena_copy(&log->arena, step.change, size);
+	LIST_PUSH(&log->arena, &log->steps, step);
+}
+
 /* Takes back all but the first `kept` changes. */
 static void undo(struct session *session, int kept)
 {
@@ -275,7 +281,7 @@ static const struct action {
 
 bool ends_failed_block(const PgQuery__Node *node)
 {
-	return node->node_case == NODE(TRANSACTION_STMT) &&
+	return NODE_IS(node, TRANSACTION_STMT) &&
 	       node->transaction_stmt->kind < ARRAY_SIZE(actions) &&
 	       actions[node->transaction_stmt->kind].recovers;
 }

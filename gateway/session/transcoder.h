@@ -1,6 +1,6 @@
 /* gateway/session/transcoder.h: converts text for a client that does not speak UTF-8. */
-#ifndef GATEWAY_PGWIRE_TRANSCODER_H
-#define GATEWAY_PGWIRE_TRANSCODER_H
+#ifndef GATEWAY_SESSION_TRANSCODER_H
+#define GATEWAY_SESSION_TRANSCODER_H
 
 #include <iconv.h>
 
@@ -30,8 +30,7 @@ const char *transcode_in(struct transcoder *transcoder, const char *text, size_t
  */
 bool transcode_out(struct transcoder *transcoder, struct buffer *out, size_t start,
 		   struct error *err);
-/* Tells whether values in this form are converted.  Fails if only parts of them would have to be.
- */
+/* Tells whether values in this form are converted.  Fails if only parts of them would be. */
 bool transcoder_applies(const struct transcoder *transcoder, struct type type, bool binary,
 			bool *applies, struct error *err);
 

@@ -21,4 +21,7 @@ struct undo_log {
 	struct LIST(struct undo_step) steps;
 };
 
+/* Copies the step's change, which has this size and borrows only from the log's arena. */
+void undo_log_add(struct undo_log *log, struct undo_step step, size_t size);
+
 #endif

@@ -57,9 +57,8 @@ static bool store_change(struct view_edit *edit, struct error *err)
 		return true;
 	if (!change_views(session, &change->dropped, &change->added, err))
 		return false;
-	LIST_PUSH(edit->arena, &session->transaction.undo.steps,
-		  (struct undo_step){ "views", undo_change,
-				      arena_copy(edit->arena, change, sizeof(*change)) });
+	undo_log_add(&session->transaction.undo, (struct undo_step){ "views", undo_change, change },
+		     sizeof(*change));
 	return true;
 }
 
@@ -202,7 +201,7 @@ bool view_describe_query(struct portal *portal, struct arena *arena,
 static bool define_view(struct view_edit *edit, const PgQuery__ViewStmt *node, struct error *err)
 {
 	struct portal *portal = edit->portal;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct plan_builder builder = { &portal->arena };
 	struct table *table = view_new(edit->arena, arena_strdup(edit->arena, node->view->relname));
 	struct bound_query bound;

@@ -106,7 +106,7 @@ static const struct table *find_materialized(struct view_edit *edit, const PgQue
 					     struct error *err)
 {
 	struct table_name name;
-	if (!node_table_name(edit->portal, parts, &name, err))
+	if (!node_table_name(edit->portal->request.statement, parts, &name, err))
 		return NULL;
 	const struct table *view = materialized_find(edit->portal, &name, err);
 	if (!view && error_is(err, SQLSTATE_UNDEFINED_TABLE))
@@ -118,7 +118,7 @@ static const struct table *find_materialized(struct view_edit *edit, const PgQue
 static bool decide_drop(struct view_edit *edit, struct error *err)
 {
 	const PgQuery__DropStmt *node = edit->portal->request.node->drop_stmt;
-	bool is_plain = node->remove_type == PG_QUERY__OBJECT_TYPE__OBJECT_VIEW;
+	bool is_plain = node->remove_type == OBJECT(VIEW);
 	for (size_t i = 0; i < node->n_objects; i++) {
 		const struct table *view = (is_plain ? find_plain : find_materialized)(
 			edit, node->objects[i]->list, err);
@@ -135,8 +135,7 @@ static bool decide_drop(struct view_edit *edit, struct error *err)
 bool run_drop_view(struct portal *portal, struct error *err)
 {
 	struct removal removal = { view_edit_new(portal),
-				   .cascades = portal->request.node->drop_stmt->behavior ==
-					       PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE };
+				   .cascades = CASCADES(portal->request.node->drop_stmt) };
 	return remove_views(&removal, decide_drop, err);
 }
 
@@ -173,7 +172,7 @@ bool views_drop_cascading(struct portal *portal, const struct table_list *views,
 
 bool view_try_binding(struct portal *portal, const struct table *view, struct bound_query *out)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct plan_builder builder = { &portal->arena };
 	struct error ignored;
 	names.policy = NULL;

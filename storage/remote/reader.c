@@ -144,8 +144,8 @@ static struct stretch *stretch_at(const struct remote_file *file, uint64_t offse
 {
 	struct stretch *stretch;
 	TAILQ_FOREACH(stretch, &file->stretches, link)
-	if (stretch->start <= offset && offset < stretch->end)
-		break;
+		if (stretch->start <= offset && offset < stretch->end)
+			break;
 	return stretch;
 }
 
@@ -224,7 +224,7 @@ void remote_expect(struct file *base, const struct byte_ranges *ranges)
 	struct remote_file *file = CONTAINER_OF(base, struct remote_file, base);
 	struct stretch *stretch;
 	TAILQ_FOREACH(stretch, &file->stretches, link)
-	stretch->is_expected = false;
+		stretch->is_expected = false;
 	make_plan(file, ranges);
 	/* Ranges that nearly meet are fetched as one. */
 	uint64_t from = 0, to = 0;

@@ -3,8 +3,6 @@
 #include "gateway/session/write/write.h"
 #include "gateway/session/write/writer.h"
 
-#define ALTER(name) PG_QUERY__ALTER_TABLE_TYPE__AT_##name
-
 static bool change_table(struct portal *portal, struct table_change change, struct error *err)
 {
 	return write_change(portal, change.table->catalog, change, err);
@@ -16,7 +14,7 @@ static bool change_table(struct portal *portal, struct table_change change, stru
  */
 static bool skip_missing(struct portal *portal, const struct table_name *name, const char *kind)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct error err;
 	const struct table *table = names_find_table(&names, &portal->arena, name, &err);
 	if (table ? !strcmp(table->name, name->table.text)
@@ -161,7 +159,7 @@ bool run_rename(struct portal *portal, struct error *err)
 	if (!table)
 		return false;
 	struct table_change change = { CHANGE_RENAME_TABLE, table, .name = node->newname };
-	if (node->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_TABLE)
+	if (node->rename_type == OBJECT(TABLE))
 		return check_new_name(portal, table, node->newname, err) &&
 		       views_drop_readers(portal, table, false, err) &&
 		       change_table(portal, change, err);
@@ -196,7 +194,7 @@ bool run_drop_table(struct portal *portal, struct error *err)
 		return false;
 	for (size_t i = 0; i < node->n_objects; i++) {
 		struct table_name name;
-		if (!node_table_name(portal, node->objects[i]->list, &name, err))
+		if (!node_table_name(portal->request.statement, node->objects[i]->list, &name, err))
 			return false;
 		if (node->missing_ok && skip_missing(portal, &name, "table"))
 			continue;
@@ -218,7 +216,7 @@ bool run_drop_table(struct portal *portal, struct error *err)
 /* The gateway's own tables always have their statistics. */
 static bool analyze(struct portal *portal, const PgQuery__RangeVar *name, struct error *err)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct table_name spelt = bind_table_name(&portal->arena, portal->request.statement, name);
 	const struct table *table = names_find_table(&names, &portal->arena, &spelt, err);
 	const struct write_calls *calls = table ? table->catalog->source->connector->writes : NULL;

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "expr/codec.h"
+#include "expr/string/strings.h"
 #include "gateway/session/copy.h"
 #include "gateway/session/transcoder.h"
 #include "gateway/session/write/copy_rows.h"
@@ -47,11 +48,8 @@ static bool blame(const struct load *load, uint64_t line, int index, struct erro
 
 static bool check_text(const char *data, size_t length, struct error *err)
 {
-	if (utf8_is_valid(data, length) && !memchr(data, '\0', length))
-		return true;
-	error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
-		  "invalid byte sequence for encoding \"UTF8\"");
-	return error_hint(err, "Save the file as UTF-8, or name its encoding: ENCODING 'WIN1252'.");
+	return utf8_check((struct span){ data, length }, err) ||
+	       error_hint(err, "Save the file as UTF-8, or name its encoding: ENCODING 'WIN1252'.");
 }
 
 static bool is_null(const struct load *load, const struct copy_field *field, int index)

@@ -25,7 +25,7 @@ static bool add_like(struct portal *portal, const PgQuery__TableLikeClause *node
 		     struct table *table, struct error *err)
 {
 	struct arena *arena = &portal->arena;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct table_name name = bind_table_name(arena, portal->request.statement, node->relation);
 	const struct table *model = names_find_table(&names, arena, &name, err);
 	if (!model)
@@ -51,9 +51,9 @@ static bool add_element(struct portal *portal, const PgQuery__Node *node, struct
 			struct error *err)
 {
 	struct table_column column;
-	if (node->node_case == NODE(TABLE_LIKE_CLAUSE))
+	if (NODE_IS(node, TABLE_LIKE_CLAUSE))
 		return add_like(portal, node->table_like_clause, table, err);
-	if (node->node_case == NODE(CONSTRAINT))
+	if (NODE_IS(node, CONSTRAINT))
 		return write_refuse_constraint(node->constraint, err);
 	return write_read_column(portal, node->column_def, &column, err) &&
 	       write_add_column(&portal->arena, table, column, err);
@@ -83,7 +83,7 @@ bool run_create_table(struct portal *portal, struct error *err)
 
 bool write_table_as(struct portal *portal, const struct request *statement, struct error *err)
 {
-	const PgQuery__CreateTableAsStmt *node = statement->node->node_case == NODE(SELECT_STMT)
+	const PgQuery__CreateTableAsStmt *node = NODE_IS(statement->node, SELECT_STMT)
 							 ? NULL
 							 : statement->node->create_table_as_stmt;
 	const PgQuery__IntoClause *into =

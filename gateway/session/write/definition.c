@@ -14,7 +14,7 @@ static const char *option_value(struct arena *arena, const PgQuery__Node *node)
 {
 	if (!node)
 		return "true";
-	if (node->node_case == NODE(TYPE_NAME) && node->type_name->n_names == 1)
+	if (NODE_IS(node, TYPE_NAME) && node->type_name->n_names == 1)
 		return node->type_name->names[0]->string->sval;
 	return node_text(arena, node);
 }
@@ -60,9 +60,9 @@ static bool is_null_default(const PgQuery__Constraint *node)
 	if (node->contype != CONSTRAINT(DEFAULT))
 		return false;
 	const PgQuery__Node *value = node->raw_expr;
-	if (value->node_case == NODE(TYPE_CAST))
+	if (NODE_IS(value, TYPE_CAST))
 		value = value->type_cast->arg;
-	return value->node_case == NODE(A_CONST) && value->a_const->isnull;
+	return NODE_IS(value, A_CONST) && value->a_const->isnull;
 }
 
 static bool read_constraints(const PgQuery__ColumnDef *node, struct table_column *out,

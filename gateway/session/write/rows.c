@@ -22,7 +22,7 @@ static bool amend(struct portal *portal, const struct table_change *change,
 	const struct table *table = change->table;
 	if (!table || !table->catalog->source->connector->writes->is_own)
 		return true;
-	struct ingest_asker asker = { session_names(portal->session, portal->settings).catalogs,
+	struct ingest_asker asker = { portal_names(portal).catalogs,
 				      session_rights(portal->session), portal->env.interrupt,
 				      &portal->arena };
 	return ingest_amend(&asker, change, out, err);
@@ -171,8 +171,8 @@ static bool update(struct portal *portal, const struct write_target *target, str
 bool write_plan_rows(struct portal *portal, const struct request *statement, struct error *err)
 {
 	const PgQuery__Node *node = statement->node;
-	bool inserts = node->node_case == NODE(INSERT_STMT);
-	bool deletes = node->node_case == NODE(DELETE_STMT);
+	bool inserts = NODE_IS(node, INSERT_STMT);
+	bool deletes = NODE_IS(node, DELETE_STMT);
 	const PgQuery__RangeVar *name = inserts	  ? node->insert_stmt->relation
 					: deletes ? node->delete_stmt->relation
 						  : node->update_stmt->relation;
@@ -186,9 +186,10 @@ bool write_rows(struct portal *portal, const struct request *statement, struct e
 {
 	const struct write_target *target = &portal->query->target;
 	PgQuery__Node__NodeCase kind = statement->node->node_case;
-	if (kind == NODE(UPDATE_STMT))
+	if (kind == NODE_KIND(UPDATE_STMT))
 		return update(portal, target, err);
-	struct write_request request = { kind == NODE(INSERT_STMT) ? WRITE_APPEND : WRITE_DELETE,
+	struct write_request request = { kind == NODE_KIND(INSERT_STMT) ? WRITE_APPEND
+									: WRITE_DELETE,
 					 target->table, target->columns };
 	return write_query(portal, &request, err);
 }
@@ -199,8 +200,7 @@ static bool try_rows(struct portal *portal, struct error *err)
 	struct request statement = portal->planned.node ? portal->planned : portal->request;
 	if (!write_plan_rows(portal, &statement, err) || !write_rows(portal, &statement, err))
 		return false;
-	write_set_tag(portal,
-		      statement.node->node_case == NODE(INSERT_STMT) ? "INSERT 0" : portal->tag);
+	write_set_tag(portal, NODE_IS(statement.node, INSERT_STMT) ? "INSERT 0" : portal->tag);
 	return true;
 }
 

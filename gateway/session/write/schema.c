@@ -3,13 +3,11 @@
 #include "gateway/session/view.h"
 #include "gateway/session/write/write.h"
 
-#define SQLSTATE_DUPLICATE_SCHEMA "42P06"
-
 /* The grammar gives a schema one name, so that is catalog__schema or one in the database. */
 bool run_create_schema(struct portal *portal, struct error *err)
 {
 	const PgQuery__CreateSchemaStmt *node = portal->request.node->create_schema_stmt;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct schema_name place;
 	if (!write_refuse_if(node->authrole || node->n_schema_elts,
 			     "CREATE SCHEMA with an owner or contents", err) ||
@@ -63,7 +61,7 @@ static bool empty_schema(struct portal *portal, struct catalog *catalog, const c
 static bool drop_schema(struct portal *portal, const char *name, struct error *err)
 {
 	const PgQuery__DropStmt *node = portal->request.node->drop_stmt;
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	struct schema_name place;
 	if (!names_find_schema(&names, &portal->arena, (struct identifier){ 0 },
 			       (struct identifier){ name, true }, &place, err))

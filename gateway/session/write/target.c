@@ -29,7 +29,7 @@ struct catalog *write_enter(struct portal *portal, struct catalog *catalog, unsi
 static const struct table *find_plain(struct portal *portal, const struct table_name *name,
 				      struct error *err)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	const struct table *table = names_find_table(&names, &portal->arena, name, err);
 	return table && table_check_plain(table, err) ? table : NULL;
 }
@@ -74,7 +74,7 @@ static bool is_temporary(const PgQuery__RangeVar *name, const struct name_scope 
 bool write_find_schema(struct portal *portal, const PgQuery__RangeVar *name,
 		       struct schema_name *out, struct error *err)
 {
-	struct name_scope names = session_names(portal->session, portal->settings);
+	struct name_scope names = portal_names(portal);
 	if (is_temporary(name, &names)) {
 		*out = (struct schema_name){ temporary_catalog(portal->session, err),
 					     DEFAULT_SCHEMA };

@@ -59,20 +59,21 @@ struct catalog *temporary_catalog(struct session *session, struct error *err)
 	return session_catalogs(session)->temporary;
 }
 
-static bool read_tables(struct catalog *catalog, struct arena *arena, struct table_list *out,
-			struct error *err)
+bool temporary_list(struct catalog *catalog, struct arena *arena, struct table_list *out,
+		    struct error *err)
 {
 	struct browsing question = { clock_now(), BROWSE_WHOLE, DEFAULT_SCHEMA };
-	return metadata_read_tables(catalog, arena, &question, out, err);
+	*out = (struct table_list){ 0 };
+	return !catalog || metadata_read_tables(catalog, arena, &question, out, err);
 }
 
 int64_t temporary_room(const struct gateway *gateway, struct catalog *catalog)
 {
 	struct arena arena = { 0 };
-	struct table_list tables = { 0 };
+	struct table_list tables;
 	struct error ignored;
 	int64_t room = (int64_t)gateway->config.temporary_space;
-	read_tables(catalog, &arena, &tables, &ignored);
+	temporary_list(catalog, &arena, &tables, &ignored);
 	LIST_EACH(table, &tables)
 		room -= (int64_t)MAX((*table)->statistics.bytes, 0);
 	arena_release(&arena);
@@ -133,8 +134,8 @@ bool temporary_before_commit(struct session *session, struct catalog *branch, st
 	struct portal *portal = portal_new(session, err);
 	if (!portal)
 		return false;
-	struct table_list tables = { 0 };
-	bool ok = read_tables(branch, &portal->arena, &tables, err);
+	struct table_list tables;
+	bool ok = temporary_list(branch, &portal->arena, &tables, err);
 	for (int i = 0; ok && i < tables.count; i++)
 		ok = act_on_commit(portal, tables.items[i], err);
 	portal_close(portal);
@@ -148,7 +149,7 @@ bool temporary_discard(struct portal *portal, struct error *err)
 	if (!catalog)
 		return true;
 	if (!(catalog = changes_enter(portal, catalog, err)) ||
-	    !read_tables(catalog, &portal->arena, &tables, err))
+	    !temporary_list(catalog, &portal->arena, &tables, err))
 		return false;
 	LIST_EACH(table, &tables)
 		if (!write_change(portal, catalog,

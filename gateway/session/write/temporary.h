@@ -14,6 +14,9 @@ void temporary_share(struct session *session, struct catalog *catalog);
 /* The session's, which is made when it is first needed. */
 struct catalog *temporary_catalog(struct session *session, struct error *err);
 
+/* By name.  A NULL catalog has none. */
+bool temporary_list(struct catalog *catalog, struct arena *arena, struct table_list *out,
+		    struct error *err);
 /* How many more bytes the catalog's tables may take. */
 int64_t temporary_room(const struct gateway *gateway, struct catalog *catalog);
 /* Takes the batch's size off `*room`, or fails with 53400. */

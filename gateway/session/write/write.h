@@ -8,8 +8,6 @@
 #include "catalog/write.h"
 #include "gateway/session/command.h"
 
-#define CASCADES(node) ((node)->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE)
-
 /* Sets of rights.  CREATE alone makes only views and indexes. */
 enum {
 	TO_INSERT = 1 << RIGHT_INSERT,

@@ -8,7 +8,6 @@
 #include "expr/eval.h"
 #include "gateway/session/write/temporary.h"
 
-#define SQLSTATE_NOT_NULL_VIOLATION "23502"
 /* So few more rows leave a database's statistics good enough. */
 #define FEW_ROWS 1000
 /* A writer with more ends when another table is written, to free its memory. */

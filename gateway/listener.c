@@ -1,5 +1,5 @@
-/* gateway/pgwire/listener.c: opens the TCP and Unix sockets, and accepts clients on them. */
-#include "gateway/pgwire/listener.h"
+/* gateway/listener.c: opens the TCP and Unix sockets, and accepts clients on them. */
+#include "gateway/listener.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -149,8 +149,8 @@ static bool listen_on_path(struct arena *arena, const char *folder, struct liste
 	if (is_abandoned(&address))
 		unlink(path);
 	if (!listen_on(arena, out, &address, sizeof(address.local)))
-		return error_set(err, SQLSTATE_SYSTEM_ERROR, "could not listen on \"%s\": %s", path,
-				 strerror(errno));
+		return error_set(err, SQLSTATE_SYSTEM_ERROR, "could not listen on \"%s\": %m",
+				 path);
 	/* The folder's mode decides who may connect, and they still have to log in. */
 	chmod(path, 0777);
 	out->path = path;

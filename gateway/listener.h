@@ -1,6 +1,6 @@
-/* gateway/pgwire/listener.h: the sockets on which clients arrive. */
-#ifndef GATEWAY_PGWIRE_LISTENER_H
-#define GATEWAY_PGWIRE_LISTENER_H
+/* gateway/listener.h: the sockets on which clients arrive. */
+#ifndef GATEWAY_LISTENER_H
+#define GATEWAY_LISTENER_H
 
 #include <sys/socket.h>
 

@@ -1,6 +1,6 @@
-/* gateway/pgwire/tls.h: the server's certificate. */
-#ifndef GATEWAY_PGWIRE_TLS_H
-#define GATEWAY_PGWIRE_TLS_H
+/* gateway/tls.h: the server's certificate. */
+#ifndef GATEWAY_TLS_H
+#define GATEWAY_TLS_H
 
 #include <openssl/evp.h>
 

@@ -1,5 +1,5 @@
-/* gateway/pgwire/tls.c: sets OpenSSL up, and makes a certificate where none is configured. */
-#include "gateway/pgwire/tls.h"
+/* gateway/tls.c: sets OpenSSL up, and makes a certificate where none is configured. */
+#include "gateway/tls.h"
 
 #include <ifaddrs.h>
 #include <netdb.h>
