@@ -1,8 +1,11 @@
 # autogen.sh lists the source files and unit tests in sources.am: run it after adding one.
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_builddir) $(LIBRARY_CFLAGS)
-# Given to one file alone, so that a compiler cache serves any prefix.
-gateway/cli/installed.$(OBJEXT): AM_CPPFLAGS += -DINSTALLED_ETC='"$(installed_etc)"'
+# Only these files depend on configure's options, so no others are compiled again when they change.
+configured = gateway/cli/installed.$(OBJEXT) gateway/gateway.$(OBJEXT)
+$(configured): config.status
+$(configured) $(configured:.$(OBJEXT)=.tidy): AM_CPPFLAGS += \
+	-DINSTALLED_ETC='"$(installed_etc)"' -DCONNECTORS='$(registry)'
 AM_CFLAGS = -std=gnu11 -pthread $(MODE_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wno-unused-parameter -Wno-missing-field-initializers
@@ -58,8 +61,10 @@ EXTRA_DIST = gateway/http/openapi.yaml gateway/python/worker.py $(console_inputs
 	CONTRIBUTING.md autogen.sh quickstart setup.cfg bench debian demo docs etc packaging t tools \
 	connectors/hbase/wire.proto
 
+# The quick tests.  It installs nothing, so those that lack a server or a client are skipped.
 check-local: ferryql $(check_PROGRAMS)
-	FERRYQL=$(abs_builddir)/ferryql /usr/bin/python3 -m pytest $(srcdir)/t
+	FERRYQL=$(abs_builddir)/ferryql /usr/bin/python3 -B -m pytest -p no:cacheprovider \
+		-m 'not slow' $(srcdir)/t
 
 # So that the tests' programs can be built without running the tests.
 programs: ferryql $(check_PROGRAMS)

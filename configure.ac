@@ -67,7 +67,7 @@ FERRYQL_CONNECTOR([trino], [TRINO], [])
 FERRYQL_CONNECTOR([odbc], [ODBC], [odbc])
 FERRYQL_CONNECTOR([kylin], [KYLIN], [])
 FERRYQL_CONNECTOR([ferryql], [FERRYQL], [], [postgresql])
-AC_DEFINE_UNQUOTED([CONNECTORS], [$registry])
+AC_SUBST([registry])
 AC_SUBST([CONNECTOR_LIBS])
 
 dnl Warnings from the libraries' own headers are not ours to mend.

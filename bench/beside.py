@@ -13,7 +13,8 @@ import sys
 from contextlib import closing
 from multiprocessing.synchronize import Event
 
-from bench import Engine, qualify, short_loop
+from engines import Engine, qualify
+from short import short_loop
 from stack import WORK, Stack
 
 TARGET_MILLISECONDS = 20
@@ -44,8 +45,8 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=1, help="that run TPC-H")
     args = parser.parse_args()
     stack = Stack(WORK, args.port)
-    split, lake = (Engine(stack, argparse.Namespace(engine=args.engine, layout=layout, timeout=600))
-                   for layout in ("split", "lake"))
+    name, _, dsn = args.engine.partition(":")
+    split, lake = (Engine(stack, name, layout, dsn) for layout in ("split", "lake"))
     stop = multiprocessing.Event()
     clients = [multiprocessing.Process(target=run_tpch, args=(lake, 5 * n, stop), daemon=True)
                for n in range(args.clients)]

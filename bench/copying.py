@@ -14,18 +14,11 @@ from pathlib import Path
 
 from clients import PgClient, TrinoClient, timed
 from offload import node_count
-from stack import WORK, Stack, write_properties
+from stack import PROGRAM, WORK, Stack
 
 TARGET_RATIO = 2
 COPY = "CREATE TABLE pg.copies.orders AS SELECT * FROM mysql.tpch.orders"
 DIGEST = "SELECT count(*), sum(hashtext(o::text)) FROM {} o"
-
-
-def write_etc(stack: Stack) -> Path:
-    etc, catalogs = stack.work / "copying", stack.catalogs()
-    write_properties(etc / "catalog/pg.properties", catalogs["pg"] | {"allow-writes": "true"})
-    write_properties(etc / "catalog/mysql.properties", catalogs["mysql"])
-    return etc
 
 
 def time_copy(stack: Stack, client: PgClient | TrinoClient, digest: str) -> float:
@@ -39,7 +32,7 @@ def time_copy(stack: Stack, client: PgClient | TrinoClient, digest: str) -> floa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parent / "../build/ferryql")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--port", type=int, default=25000, help="as for bench.py")
     parser.add_argument("--runs", type=int, default=3, help="after one to warm up")
     args = parser.parse_args()
@@ -48,12 +41,12 @@ def main() -> None:
     with ExitStack() as undo:
         stack.psql("pg", "DROP SCHEMA IF EXISTS copies CASCADE", "CREATE SCHEMA copies")
         undo.callback(stack.psql, "pg", "DROP SCHEMA copies CASCADE")
-        for name in "trino", "ferryql":
-            stack.stop(name)
-            undo.callback(stack.stop, name)
+        stack.stop("trino")
+        undo.callback(stack.stop, "trino")
         stack.start_trino(lambda: node_count(stack) == 1)
-        stack.start_ferryql(args.program.resolve(), lambda: stack.logged("ferryql", "listening"),
-                            write_etc(stack))
+        catalogs = stack.catalogs()
+        catalogs["pg"]["allow-writes"] = "true"
+        undo.enter_context(stack.serving(args.program, catalogs, {}))
         ours = undo.enter_context(closing(PgClient(stack.dsn("ferryql", "ferryql"), 600)))
         theirs = undo.enter_context(closing(TrinoClient(stack.ports["trino"], 600)))
         runs = [(time_copy(stack, ours, digest), time_copy(stack, theirs, digest))

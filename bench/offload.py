@@ -11,9 +11,9 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from bench import qualify
 from clients import PgClient, TrinoClient, timed
-from stack import HOST, LAYOUTS, USER, WORK, Stack, write_properties
+from engines import qualify
+from stack import HOST, LAYOUTS, PROGRAM, USER, WORK, Stack
 
 
 def node_count(stack: Stack) -> int:
@@ -24,16 +24,11 @@ def node_count(stack: Stack) -> int:
         return 0
 
 
-def write_etc(stack: Stack) -> Path:
-    etc = stack.work / "offload"
-    for name in "pg", "mysql":
-        write_properties(etc / f"catalog/{name}.properties",
-                         stack.catalogs()[name] | {"offload.mounted-as": name})
-    write_properties(etc / "catalog/cluster.properties", {
-        "connector.name": "trino", "connection-user": USER,
-        "connection-url": f"jdbc:trino://{HOST}:{stack.ports['trino']}"})
-    write_properties(etc / "ferryql.properties", {"offload.catalog": "cluster"})
-    return etc
+def catalogs(stack: Stack) -> dict[str, dict[str, str]]:
+    cluster = {"connector.name": "trino", "connection-user": USER,
+               "connection-url": f"jdbc:trino://{HOST}:{stack.ports['trino']}"}
+    return {"cluster": cluster} | {name: stack.catalogs()[name] | {"offload.mounted-as": name}
+                                   for name in ("pg", "mysql")}
 
 
 def compare(client: PgClient, name: str, sql: str) -> bool:
@@ -52,18 +47,18 @@ def compare(client: PgClient, name: str, sql: str) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parent / "../build/ferryql")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--port", type=int, default=25000, help="as for bench.py")
     args = parser.parse_args()
     stack = Stack(WORK, args.port)
     with ExitStack() as undo:
-        for name in "trino", "worker", "ferryql":
+        for name in "trino", "worker":
             stack.stop(name)
             undo.callback(stack.stop, name)
         stack.start_trino(lambda: node_count(stack) == 1)
         stack.start_trino_worker(lambda: node_count(stack) == 2)
-        stack.start_ferryql(args.program.resolve(), lambda: stack.logged("ferryql", "listening"),
-                            write_etc(stack))
+        undo.enter_context(
+            stack.serving(args.program, catalogs(stack), {"offload.catalog": "cluster"}))
         client = undo.enter_context(closing(PgClient(stack.dsn("ferryql", "ferryql"), 600)))
         print(f"{'':6}{'local s':>9}{'cluster s':>11}{'requests':>10}")
         results = [compare(client, name, qualify(sql, lambda t: LAYOUTS["split"][t] + "."))

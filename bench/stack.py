@@ -11,12 +11,13 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, Iterator
 
 HOST, USER, PASSWORD = "127.0.0.1", "bench", "bench"
 PG_VERSION = 15
@@ -25,6 +26,7 @@ APT = [f"postgresql-{PG_VERSION}", f"postgresql-{PG_VERSION}-mysql-fdw", "mariad
        "mariadb-client-core", "python3-psycopg", "python3-pymysql"]
 DUCKDB = "python-duckdb=1.5.1"
 ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = Path(os.environ.get("FERRYQL", ROOT / "build/ferryql"))
 TRINO = Path(os.environ.get("FERRYQL_SERVERS", Path.home() / ".cache/ferryql/servers")) / "trino"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
 WORK = Path(os.environ.get("BENCH_WORK", CACHE / "gateway-bench"))
@@ -108,6 +110,10 @@ JVM_OPTIONS = ["-Xmx8G", "-XX:+UseG1GC", "-XX:G1HeapRegionSize=32M",
                "-Daws.disableEc2Metadata=true"]
 
 
+def work_folder(scale: float) -> Path:
+    return WORK if scale == 1 else Path(f"{WORK}-{scale:g}")
+
+
 def log(message: str) -> None:
     print(time.strftime("%H:%M:%S"), message, file=sys.stderr, flush=True)
 
@@ -174,11 +180,21 @@ class Stack:
             marker.parent.mkdir(exist_ok=True)
             marker.touch()
 
-    def up(self, scale: float | None) -> None:
+    def settle_scale(self, scale: float | None) -> None:
         if not (self.work / "scale").exists():
             (self.work / "scale").write_text(str(scale or 1.0))
         if scale not in (None, self.scale):
             sys.exit(f"{self.work} holds scale factor {self.scale:g}: use another work folder")
+
+    def make_lake(self, scale: float) -> None:
+        """Only the files: no database is loaded."""
+        self.settle_scale(scale)
+        self.install()
+        self.once("generate", self.generate)
+        self.once("parquet", self.write_parquet)
+
+    def up(self, scale: float | None) -> None:
+        self.settle_scale(scale)
         self.install()
         self.make_db_folder()
         self.once("generate", self.generate)
@@ -336,9 +352,24 @@ class Stack:
                       etc: Path | None = None) -> None:
         port = self.ports["ferryql"]
         write_properties(self.work / "catalog/store.properties", {"connector.name": "store"})
-        self.spawn("ferryql", [program, "serve", "--trust", "--etc", etc or self.work, "--data",
-                               self.work / "ferryql", "--port", port, "--http-port", port + 1],
-                   ready, pause=0.001)
+        self.spawn("ferryql", [program.resolve(), "serve", "--trust", "--etc", etc or self.work,
+                               "--data", self.work / "ferryql", "--port", port,
+                               "--http-port", port + 1], ready, pause=0.001)
+
+    @contextmanager
+    def serving(self, program: Path, catalogs: dict[str, dict[str, str]],
+                properties: dict[str, str]) -> Iterator[int | None]:
+        """A new FerryQL with only these catalogs, in place of any other.  Gives its process id."""
+        self.stop("ferryql")
+        with tempfile.TemporaryDirectory() as etc:
+            write_properties(Path(etc, "ferryql.properties"), properties)
+            for name, values in catalogs.items():
+                write_properties(Path(etc, f"catalog/{name}.properties"), values)
+            self.start_ferryql(program, lambda: self.logged("ferryql", "listening"), Path(etc))
+            try:
+                yield self.pid("ferryql")
+            finally:
+                self.stop("ferryql")
 
     # Databases
 

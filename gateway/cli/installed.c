@@ -5,9 +5,6 @@
 
 #include "gateway/cli/cli.h"
 
-#ifndef INSTALLED_ETC
-#define INSTALLED_ETC "/etc/ferryql"
-#endif
 #define SERVICE_USER "ferryql"
 
 static bool has_local_etc(void)
