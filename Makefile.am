@@ -2,9 +2,9 @@
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_builddir) $(LIBRARY_CFLAGS)
 # Only these files depend on configure's options, so no others are compiled again when they change.
-configured = gateway/cli/installed.$(OBJEXT) gateway/gateway.$(OBJEXT)
+configured = gateway/cli/installed.o gateway/gateway.o
 $(configured): config.status
-$(configured) $(configured:.$(OBJEXT)=.tidy): AM_CPPFLAGS += \
+$(configured) $(configured:.o=.tidy): AM_CPPFLAGS += \
 	-DINSTALLED_ETC='"$(installed_etc)"' -DCONNECTORS='$(registry)'
 AM_CFLAGS = -std=gnu11 -pthread $(MODE_CFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \

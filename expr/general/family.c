@@ -34,7 +34,7 @@ static bool extreme(struct call *call, int direction, struct error *err)
 		for (size_t i = 0; i < count; i++) {                                               \
 			type old = out[i], new = in[i];                                            \
 			bool further = upward ? is_less(old, new) : is_less(new, old);             \
-			out[i] = (empty[i] | further) & !absent[i] ? new : old;                    \
+			out[i] = ((empty[i] | further) & !absent[i]) ? new : old;                  \
 			empty[i] &= absent[i];                                                     \
 		}                                                                                  \
 	}

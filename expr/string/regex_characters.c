@@ -110,7 +110,7 @@ bool regex_take_shorthand(struct regex_translator *t, bool in_brackets)
 {
 	static const char letters[] = "dDsSwW";
 	static const char *const members[] = {
-		"0-9", "\\x00-/:-\\x{10ffff}", SPACES, NOT_SPACES, REGEX_WORD, "^" REGEX_WORD,
+		"0-9", "\\x00-/:-\\x{10ffff}", SPACES, NOT_SPACES, REGEX_WORD, ("^" REGEX_WORD),
 	};
 	const char *letter = *t->next ? strchr(letters, *t->next) : NULL;
 	if (!letter || t->options.syntax != REGEX_ADVANCED)
