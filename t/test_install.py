@@ -19,7 +19,8 @@ def make(target, root):
     build = Path(FERRYQL).parent
     if not (build / "Makefile").exists():
         pytest.skip("the program was not built by configure and make")
-    output("make", "-s", "-C", build, "-o", "Makefile", target, f"DESTDIR={root}")
+    output("make", "-s", "-C", build, "-o", "Makefile", target, f"DESTDIR={root}",
+           "prefix=/usr/local", "sysconfdir=/usr/local/etc", "localstatedir=/usr/local/var")
     return root / "usr/local"
 
 
