@@ -11,8 +11,7 @@
 
 /* Zeroed but for `ring`, it is not set.  One thread at a time sets and clears it. */
 struct alarm {
-	/* Must not wait.  A lock that it takes may not be held while any alarm is set or cleared.
-	 */
+	/* Must not wait, nor take a lock that is held while any alarm is set or cleared. */
 	void (*ring)(struct alarm *alarm);
 	int64_t time; /* on clock_now(); 0 once it is cleared */
 	struct alarm *next, **link;

@@ -81,6 +81,19 @@ void arena_defer(struct arena *arena, void (*cleanup)(void *), void *resource)
 	arena->cleanups = entry;
 }
 
+static void release_inner(void *arena)
+{
+	arena_release(arena);
+}
+
+struct arena *arena_within(struct arena *arena)
+{
+	struct arena *inner = arena_alloc(arena, sizeof(*inner));
+	arena_init(inner, arena->budget);
+	arena_defer(arena, release_inner, inner);
+	return inner;
+}
+
 /* If no spare block is big enough, frees them all: rounds of varying sizes must not pile up. */
 static struct arena_block *take_spare(struct arena *arena, size_t size)
 {

@@ -36,6 +36,8 @@ struct arena_mark arena_mark(const struct arena *arena);
 void arena_rewind(struct arena *arena, struct arena_mark mark);
 /* Ties another resource to the arena's lifetime. */
 void arena_defer(struct arena *arena, void (*cleanup)(void *), void *resource);
+/* A further arena, with the same budget, that is released with this one. */
+struct arena *arena_within(struct arena *arena);
 
 void *arena_grow(struct arena *arena, size_t size);
 

@@ -14,6 +14,8 @@ typedef unsigned __int128 uint128;
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
+/* -1, 0 or 1. */
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
 #define PRINTF_LIKE(fmt, first) __attribute__((format(printf, fmt, first)))

@@ -6,6 +6,7 @@
 
 #include "core/bytes.h"
 #include "core/memory.h"
+#include "core/numeric.h"
 
 /* Growth up to this cannot fail, so a text of bounded length needs no check. */
 #define SMALL_BUFFER ((size_t)1 << 20)
@@ -52,31 +53,25 @@ DEFINE_PUT(16)
 DEFINE_PUT(32)
 DEFINE_PUT(64)
 
-static int count_digits(uint64_t magnitude)
-{
-	int digits = 1;
-	for (; magnitude >= 10000; magnitude /= 10000)
-		digits += 4;
-	return digits + (magnitude >= 10) + (magnitude >= 100) + (magnitude >= 1000);
-}
-
-char *format_int(char *out, int64_t value)
+void format_digits(char *out, uint64_t value, int count)
 {
 #define TENS(t) t "0" t "1" t "2" t "3" t "4" t "5" t "6" t "7" t "8" t "9"
 	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
 		TENS("6") TENS("7") TENS("8") TENS("9");
+	for (; count >= 2; count -= 2, value /= 100)
+		memcpy(out + count - 2, pairs + 2 * (value % 100), 2);
+	if (count)
+		*out = (char)('0' + value % 10);
+}
+
+char *format_int(char *out, int64_t value)
+{
 	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	if (value < 0)
-		*out++ = '-';
-	char *end = out + count_digits(magnitude);
-	char *at = end;
-	for (; magnitude >= 10; magnitude /= 100) {
-		at -= 2;
-		memcpy(at, pairs + 2 * (magnitude % 100), 2);
-	}
-	if (at > out)
-		*out = (char)('0' + magnitude);
-	return end;
+	int count = decimal_digits(magnitude | 1);
+	*out = '-';
+	out += value < 0;
+	format_digits(out, magnitude, count);
+	return out + count;
 }
 
 void buffer_put_int(struct buffer *buffer, int64_t value)

@@ -69,5 +69,7 @@ char *buffer_finish(struct buffer *buffer, struct arena *arena);
 
 /* Writes at most 20 characters and returns their end. */
 char *format_int(char *out, int64_t value);
+/* Writes the last `count` digits, with leading zeros. */
+void format_digits(char *out, uint64_t value, int count);
 
 #endif

@@ -11,11 +11,21 @@ int column_list_find(const struct column_list *list, const struct column *column
 	return -1;
 }
 
+int *column_positions(struct arena *arena, const struct column_list *wanted,
+		      const struct column_list *offered)
+{
+	int *positions = arena_alloc(arena, sizeof(int) * wanted->count);
+	for (int i = 0; i < wanted->count; i++) {
+		bool in_place = i < offered->count && offered->items[i] == wanted->items[i];
+		positions[i] = in_place ? i : column_list_find(offered, wanted->items[i]);
+	}
+	return positions;
+}
+
 void column_list_append(struct arena *arena, struct column_list *list,
 			const struct column_list *more)
 {
-	LIST_EACH(column, more)
-		LIST_PUSH(arena, list, *column);
+	LIST_APPEND(arena, list, more);
 }
 
 struct column_list column_list_keep(struct arena *arena, const struct column_list *list,
@@ -99,3 +109,5 @@ bool column_set_overlaps(const struct column_set *a, const struct column_set *b)
 			return true;
 	return false;
 }
+
+

@@ -22,6 +22,9 @@ struct column_set {
 
 /* The position in the list, or -1. */
 int column_list_find(const struct column_list *list, const struct column *column);
+/* Where each of `wanted` is in `offered`, or -1. */
+int *column_positions(struct arena *arena, const struct column_list *wanted,
+		      const struct column_list *offered);
 void column_list_append(struct arena *arena, struct column_list *list,
 			const struct column_list *more);
 /* Those of the list's columns that are in the set. */

@@ -1,6 +1,6 @@
 /* core/data_folder.h: the folder in which the gateway keeps what must outlive it. */
-#ifndef GATEWAY_DATA_FOLDER_H
-#define GATEWAY_DATA_FOLDER_H
+#ifndef CORE_DATA_FOLDER_H
+#define CORE_DATA_FOLDER_H
 
 #include "core/buffer.h"
 

@@ -171,7 +171,7 @@ static bool find_distinct(struct maker *maker, const uint64_t *hashes, uint32_t 
 }
 
 /* Puts the rows in ascending order of their integers, least significant digit first. */
-static uint32_t *sort_rows(struct maker *maker, uint32_t *rows, size_t count)
+static uint32_t *order_by_key(struct maker *maker, uint32_t *rows, size_t count)
 {
 	const int64_t *keys = maker->keys.values;
 	int64_t low = INT64_MAX, high = INT64_MIN;
@@ -219,7 +219,7 @@ static bool make_bloom(struct maker *maker)
 	if (!set->listed)
 		return true;
 	if (maker->keys.layout == LAYOUT_INT)
-		rows = sort_rows(maker, rows, set->count);
+		rows = order_by_key(maker, rows, set->count);
 	struct vector distinct = vector_select(scratch, &maker->keys, rows, set->count);
 	set->keys = vector_clone(maker->arena, &distinct, set->count);
 	return true;

@@ -44,17 +44,17 @@ int numeric_digits(const struct numeric *number)
 int numeric_compare(const struct numeric *a, const struct numeric *b)
 {
 	if (UNLIKELY(a->kind || b->kind))
-		return (a->kind > b->kind) - (a->kind < b->kind);
+		return THREE_WAY(a->kind, b->kind);
 	int scale = MAX(a->scale, b->scale);
 	int128 x, y;
 	if (LIKELY(numeric_small_at(a, scale, &x) && numeric_small_at(b, scale, &y)))
-		return (x > y) - (x < y);
+		return THREE_WAY(x, y);
 	mpz_t left, right;
 	numeric_scaled(left, a, scale);
 	numeric_scaled(right, b, scale);
 	int order = mpz_cmp(left, right);
 	mpz_clears(left, right, NULL);
-	return (order > 0) - (order < 0);
+	return THREE_WAY(order, 0);
 }
 
 /*

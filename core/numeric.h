@@ -84,7 +84,7 @@ static inline int numeric_sign(const struct numeric *number)
 		return number->kind < 0 ? -1 : 1;
 	if (number->size)
 		return number->size < 0 ? -1 : 1;
-	return (number->small > 0) - (number->small < 0);
+	return THREE_WAY(number->small, 0);
 }
 
 /* The digits in a finite number's coefficient; none for zero. */

@@ -1,5 +1,4 @@
-/* core/numeric_big.h: a finite numeric's coefficient as a GMP integer, for what int128 cannot do.
- */
+/* core/numeric_big.h: a finite numeric's coefficient in GMP, for what int128 cannot do. */
 #ifndef CORE_NUMERIC_BIG_H
 #define CORE_NUMERIC_BIG_H
 

@@ -65,18 +65,6 @@ bool numeric_parse(struct arena *arena, const char *data, size_t length, struct 
 	return true;
 }
 
-/* Writes exactly `count` digits, which end at `end`. */
-static void write_digits(char *end, uint64_t value, int count)
-{
-	for (; count >= 2; count -= 2, value /= 100) {
-		unsigned pair = (unsigned)(value % 100);
-		*--end = (char)('0' + pair % 10);
-		*--end = (char)('0' + pair / 10);
-	}
-	if (count)
-		*--end = (char)('0' + value % 10);
-}
-
 char *numeric_format(char *out, int128 coefficient, int scale)
 {
 	*out = '-';
@@ -86,10 +74,10 @@ char *numeric_format(char *out, int128 coefficient, int scale)
 	char *end = out + count;
 	if (magnitude >> 64) {
 		uint64_t split = (uint64_t)numeric_powers[19];
-		write_digits(end, (uint64_t)(magnitude % split), 19);
-		write_digits(end - 19, (uint64_t)(magnitude / split), count - 19);
+		format_digits(end - 19, (uint64_t)(magnitude % split), 19);
+		format_digits(out, (uint64_t)(magnitude / split), count - 19);
 	} else {
-		write_digits(end, (uint64_t)magnitude, count);
+		format_digits(out, (uint64_t)magnitude, count);
 	}
 	if (!scale)
 		return end;

@@ -5,7 +5,6 @@
 #include "core/paging.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/spill.h"
+#include "core/thread.h"
 
 #define SMALLEST_PAGED ((size_t)64 << 10)
 #define WATCH_NANOSECONDS 1000000
@@ -71,12 +71,9 @@ static void *watch(void *unused)
 
 static bool enlist(struct mapping *mapping)
 {
-	pthread_t thread;
 	pthread_mutex_lock(&paging.lock);
-	if (!paging.is_watched && pthread_create(&thread, NULL, watch, NULL) == 0) {
-		pthread_detach(thread);
-		paging.is_watched = true;
-	}
+	if (!paging.is_watched)
+		paging.is_watched = thread_start(NULL, watch, NULL);
 	bool ok = paging.is_watched;
 	if (ok) {
 		mapping->next = paging.mappings;

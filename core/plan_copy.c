@@ -19,6 +19,7 @@ static void detach_lists(struct arena *arena, struct plan *plan)
 		break;
 	case PLAN_SCAN:
 		LIST_DETACH(arena, &plan->scan.key_sets);
+		LIST_DETACH(arena, &plan->scan.bounds);
 		break;
 	case PLAN_VALUES:
 		LIST_DETACH(arena, &plan->values.cells);
@@ -32,10 +33,14 @@ static void detach_lists(struct arena *arena, struct plan *plan)
 	case PLAN_JOIN:
 		LIST_DETACH(arena, &plan->join.keys);
 		LIST_DETACH(arena, &plan->join.conditions);
+		LIST_DETACH(arena, &plan->join.bounds);
 		break;
 	case PLAN_AGGREGATE:
 		LIST_DETACH(arena, &plan->aggregate.keys);
 		LIST_DETACH(arena, &plan->aggregate.key_columns);
+		LIST_DETACH(arena, &plan->aggregate.sets);
+		LIST_EACH(set, &plan->aggregate.sets)
+			LIST_DETACH(arena, set);
 		break;
 	case PLAN_WINDOW:
 		LIST_DETACH(arena, &plan->window.partition);
@@ -66,9 +71,8 @@ struct plan *plan_clone(struct arena *arena, const struct plan *plan)
 
 struct copier {
 	struct plan_builder *builder;
-	const struct column *
-		*columns; /* the copy of each column met so far, by the original's id */
-	int *recursions;  /* likewise, plus one, for ids of recursive plans */
+	const struct column **columns; /* the copies made so far, by the original's id */
+	int *recursions; /* likewise, plus one, for ids of recursive plans */
 };
 
 /* A column from outside the tree has no copy, and stays. */

@@ -86,7 +86,7 @@ static inline int text_compare(const struct text *a, const struct text *b)
 	int order = memcmp(a->bytes, b->bytes, 4);
 	if (!order)
 		order = memcmp(text_data(a), text_data(b), MIN(a->length, b->length));
-	return order ? order : (a->length > b->length) - (a->length < b->length);
+	return order ? order : THREE_WAY(a->length, b->length);
 }
 
 /* True for well-formed UTF-8 with no zero byte, which is what a text value may hold. */

@@ -13,7 +13,6 @@ struct value value_copy(struct arena *arena, struct type type, const struct valu
 	return copy;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 int value_compare(struct type type, const struct value *a, const struct value *b)
 {
@@ -21,15 +20,15 @@ int value_compare(struct type type, const struct value *a, const struct value *b
 		return numeric_compare(&a->numeric, &b->numeric);
 	switch (type_layout(type)) {
 	case LAYOUT_BOOL:
-		return ORDER(a->boolean, b->boolean);
+		return THREE_WAY(a->boolean, b->boolean);
 	case LAYOUT_FLOAT:
 		return float_compare(a->real, b->real);
 	case LAYOUT_TEXT:
 		return text_compare(&a->text, &b->text);
 	case LAYOUT_INTERVAL:
-		return ORDER(interval_span(&a->interval), interval_span(&b->interval));
+		return THREE_WAY(interval_span(&a->interval), interval_span(&b->interval));
 	default:
-		return ORDER(a->integer, b->integer);
+		return THREE_WAY(a->integer, b->integer);
 	}
 }
 

@@ -39,7 +39,7 @@ static inline int float_compare(double a, double b)
 {
 	if (a != a || b != b)
 		return (a != a) - (b != b);
-	return (a > b) - (a < b);
+	return THREE_WAY(a, b);
 }
 
 /* A copy that borrows nothing. */

@@ -3,14 +3,12 @@
 
 #include "core/numeric_vector.h"
 
-#define NARROW_DIGITS 18
-
 struct vector vector_new(struct arena *arena, struct type type, size_t capacity)
 {
 	struct vector vector = { .type = type, .layout = (uint8_t)type_layout(type) };
 	if (type.id == TYPE_NUMERIC && type.modifier >= 0) {
 		int scale = type_scale(type);
-		vector.scale = scale > 0 && scale <= NARROW_DIGITS ? (uint8_t)scale : 0;
+		vector.scale = scale > 0 && scale <= NUMERIC_NARROW_DIGITS ? (uint8_t)scale : 0;
 	}
 	vector.values = arena_alloc(arena, capacity * layout_size(vector.layout));
 	return vector;
@@ -201,6 +199,25 @@ struct batch batch_slice(struct arena *arena, const struct batch *batch, size_t 
 			     count };
 	for (int i = 0; i < batch->width; i++)
 		out.columns[i] = vector_skip(&batch->columns[i], first);
+	return out;
+}
+
+struct batch batch_pick(struct arena *arena, const struct batch *batch, const int *positions,
+			int width)
+{
+	struct batch out = { arena_alloc(arena, sizeof(struct vector) * width), width,
+			     batch->count };
+	for (int i = 0; i < width; i++)
+		out.columns[i] = batch->columns[positions[i]];
+	return out;
+}
+
+struct batch batch_beside(struct arena *arena, const struct batch *a, const struct batch *b)
+{
+	int width = a->width + b->width;
+	struct batch out = { arena_alloc(arena, sizeof(struct vector) * width), width, a->count };
+	for (int i = 0; i < width; i++)
+		out.columns[i] = i < a->width ? a->columns[i] : b->columns[i - a->width];
 	return out;
 }
 

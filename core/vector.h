@@ -73,6 +73,11 @@ struct batch batch_select(struct arena *arena, const struct batch *batch, const 
 struct vector vector_skip(const struct vector *vector, size_t first);
 struct batch batch_slice(struct arena *arena, const struct batch *batch, size_t first,
 			 size_t count);
+/* The batch's columns at these positions. */
+struct batch batch_pick(struct arena *arena, const struct batch *batch, const int *positions,
+			int width);
+/* The columns of `a`, then those of `b`. */
+struct batch batch_beside(struct arena *arena, const struct batch *a, const struct batch *b);
 /* The vector itself if it is flat; otherwise a flat copy that borrows long values. */
 struct vector vector_flatten(struct arena *arena, const struct vector *vector, size_t count);
 /* A flat copy that borrows nothing. */

@@ -84,7 +84,6 @@ static enum layout common_layout(const struct vector *a, const struct vector *b)
 	return a->layout;
 }
 
-#define ORDER(x, y) (((x) > (y)) - ((x) < (y)))
 #define AT(type, vector, slot) (((const type *)(vector)->values)[slot])
 
 static int compare_numerics(const struct vector *a, size_t i, const struct vector *b, size_t j)
@@ -98,18 +97,18 @@ static int compare_slots(const struct vector *a, size_t i, const struct vector *
 {
 	switch (common_layout(a, b)) {
 	case LAYOUT_BOOL:
-		return ORDER(AT(uint8_t, a, i), AT(uint8_t, b, j));
+		return THREE_WAY(AT(uint8_t, a, i), AT(uint8_t, b, j));
 	case LAYOUT_INT:
-		return ORDER(AT(int64_t, a, i), AT(int64_t, b, j));
+		return THREE_WAY(AT(int64_t, a, i), AT(int64_t, b, j));
 	case LAYOUT_FLOAT:
 		return float_compare(AT(double, a, i), AT(double, b, j));
 	case LAYOUT_TEXT:
 		return text_compare(&AT(struct text, a, i), &AT(struct text, b, j));
 	case LAYOUT_INTERVAL:
-		return ORDER(interval_span(&AT(struct interval, a, i)),
+		return THREE_WAY(interval_span(&AT(struct interval, a, i)),
 			     interval_span(&AT(struct interval, b, j)));
 	case LAYOUT_WIDE:
-		return ORDER(AT(int128, a, i), AT(int128, b, j));
+		return THREE_WAY(AT(int128, a, i), AT(int128, b, j));
 	default:
 		return compare_numerics(a, i, b, j);
 	}

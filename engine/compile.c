@@ -8,25 +8,6 @@ void *stage_new(struct run *run, size_t size, const struct stage_ops *ops, const
 	return stage;
 }
 
-struct batch batch_pick(struct arena *arena, const struct batch *batch, const int *positions,
-			int width)
-{
-	struct batch out = { arena_alloc(arena, sizeof(struct vector) * width), width,
-			     batch->count };
-	for (int i = 0; i < width; i++)
-		out.columns[i] = batch->columns[positions[i]];
-	return out;
-}
-
-struct batch batch_beside(struct arena *arena, const struct batch *a, const struct batch *b)
-{
-	int width = a->width + b->width;
-	struct batch out = { arena_alloc(arena, sizeof(struct vector) * width), width, a->count };
-	for (int i = 0; i < width; i++)
-		out.columns[i] = i < a->width ? a->columns[i] : b->columns[i - a->width];
-	return out;
-}
-
 bool compile_sink(struct stage *sink, struct stage *next, struct error *err)
 {
 	if (!sink)

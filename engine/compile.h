@@ -21,11 +21,6 @@ bool compile_sink(struct stage *sink, struct stage *next, struct error *err);
 /* An operator's zeroed struct, which begins with its stage. */
 void *stage_new(struct run *run, size_t size, const struct stage_ops *ops, const struct plan *plan);
 #define STAGE_NEW(run, type, ops, plan) ((type *)stage_new(run, sizeof(type), ops, plan))
-/* The batch's columns at these positions. */
-struct batch batch_pick(struct arena *arena, const struct batch *batch, const int *positions,
-			int width);
-/* The columns of `a`, then those of `b`. */
-struct batch batch_beside(struct arena *arena, const struct batch *a, const struct batch *b);
 
 compile_function compile_aggregate, compile_expand, compile_filter, compile_join, compile_limit,
 	compile_project, compile_recursive, compile_scan, compile_shared, compile_union,

@@ -127,11 +127,6 @@ void stage_allow_paging(struct stage *stage);
 /* As arena_within, for one such arena. */
 struct arena *stage_paged_arena(struct stage *stage, struct arena *arena);
 
-/* A further arena, with the same budget, that is released with this one. */
-struct arena *arena_within(struct arena *arena);
-/* Where each of `wanted` is in `offered`, or -1. */
-int *column_positions(struct arena *arena, const struct column_list *wanted,
-		      const struct column_list *offered);
 
 #define SORT_KEEP_ALL SIZE_MAX
 

@@ -113,7 +113,7 @@ static int compare_to_end(const struct run_merger *merger, const struct merged_r
 		if (order)
 			return order;
 	}
-	return (run > other) - (run < other);
+	return THREE_WAY(run, other);
 }
 
 /* The end of the run's rows that do not come after the block of `bound`. */

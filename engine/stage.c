@@ -214,26 +214,3 @@ void stage_return_state(struct stage *stage, struct worker_state *state)
 	stage->idle = state;
 }
 
-static void release_inner(void *arena)
-{
-	arena_release(arena);
-}
-
-struct arena *arena_within(struct arena *arena)
-{
-	struct arena *inner = arena_alloc(arena, sizeof(*inner));
-	arena_init(inner, arena->budget);
-	arena_defer(arena, release_inner, inner);
-	return inner;
-}
-
-int *column_positions(struct arena *arena, const struct column_list *wanted,
-		      const struct column_list *offered)
-{
-	int *positions = arena_alloc(arena, sizeof(int) * wanted->count);
-	for (int i = 0; i < wanted->count; i++) {
-		bool in_place = i < offered->count && offered->items[i] == wanted->items[i];
-		positions[i] = in_place ? i : column_list_find(offered, wanted->items[i]);
-	}
-	return positions;
-}

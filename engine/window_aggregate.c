@@ -26,20 +26,14 @@ struct slider {
 };
 
 struct window_aggregate {
-	struct aggregate_call call; /* its arena is `kept` */
+	struct aggregate_call call; /* its arena also holds the sliders' states */
 	const struct vector *args;
 	const struct vector *filter;
 	uint32_t count;
 	size_t size; /* of a state */
-	struct arena kept;
 	struct slider sliders[FRAME_PIECES];
-	uint32_t kept_since; /* the start of the frame when `kept` was last emptied */
+	uint32_t kept_since; /* the start of the frame when that arena was last emptied */
 };
-
-static void release_kept(void *arena)
-{
-	arena_release(arena);
-}
 
 struct window_aggregate *window_aggregate_new(struct arena *arena, const struct expr_env *env,
 					      const struct plan_call *call,
@@ -52,14 +46,12 @@ struct window_aggregate *window_aggregate_new(struct arena *arena, const struct 
 		types[i] = call->args.items[i]->type;
 	*aggregate = (struct window_aggregate){
 		.call = { call->function, call->results.items[0]->type, types, call->args.count,
-			  .env = env, .arena = &aggregate->kept },
+			  .env = env, .arena = arena_within(arena) },
 		.args = args,
 		.filter = filter,
 		.count = count,
 		.size = call->function->aggregate->state_size,
 	};
-	arena_init(&aggregate->kept, arena->budget);
-	arena_defer(arena, release_kept, &aggregate->kept);
 	return aggregate;
 }
 
@@ -101,7 +93,7 @@ static bool states_clear(struct window_aggregate *aggregate, struct states *stat
 	size_t size = (rows.end - rows.start) * aggregate->size;
 	if (size > states->capacity) {
 		states->capacity = MAX(size, 2 * states->capacity);
-		states->data = arena_try_alloc(&aggregate->kept, states->capacity, err);
+		states->data = arena_try_alloc(aggregate->call.arena, states->capacity, err);
 	}
 	if (!states->data)
 		return false;
@@ -151,7 +143,7 @@ static bool turn_over(struct window_aggregate *aggregate, struct slider *slider,
 {
 	struct row_range rows = { start, MAX(start, slider->end) };
 	if (!slider->tail)
-		slider->tail = arena_alloc(&aggregate->kept, aggregate->size);
+		slider->tail = arena_alloc(aggregate->call.arena, aggregate->size);
 	memset(slider->tail, 0, aggregate->size);
 	slider->older.rows = rows;
 	slider->end = rows.end;
@@ -191,7 +183,7 @@ static void forget_old_rows(struct window_aggregate *aggregate, const struct win
 	uint32_t start = call->frames[0].start, end = call->frames[call->pieces - 1].end;
 	if (start <= aggregate->kept_since || start - aggregate->kept_since < end - start)
 		return;
-	arena_reset(&aggregate->kept);
+	arena_reset(aggregate->call.arena);
 	memset(aggregate->sliders, 0, sizeof(aggregate->sliders));
 	aggregate->kept_since = start;
 }

@@ -126,7 +126,7 @@ static inline int compare_to_edge(const struct framer *framer, enum side side, u
 	const int64_t *values = keys->values;
 	int128 distance = direction * ((int128)values[other] - values[framer->row]);
 	int64_t offset = framer->shape->offsets[side];
-	return (distance > offset) - (distance < offset);
+	return THREE_WAY(distance, offset);
 }
 
 /* The frame's first row, or the row after its last.  Neither ever moves back. */

@@ -9,12 +9,13 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "core/alarm.h"
+
 #define MAX_IDLE_CALLS 48
 #define RECEIVE_BYTES (256L << 10)
 #define POLL_MILLIS 1000
 #define PAUSE_STEP_MILLIS 20
 #define MAX_RETRY_SECONDS 3600
-#define NANOS_PER_MILLI INT64_C(1000000)
 #define SCOPE_SIZE 80
 #define STATUS_UNAUTHORIZED 401
 #define STATUS_FORBIDDEN 403
@@ -353,7 +354,7 @@ static bool advance(struct http_call *call, struct error *err)
 static int64_t wait_end(const struct http_call *call)
 {
 	int64_t silence = MIN(call->client->settings.silence_millis, INT32_MAX);
-	int64_t end = silence ? clock_now() + silence * NANOS_PER_MILLI : INT64_MAX;
+	int64_t end = silence ? clock_now() + silence * MILLISECOND : INT64_MAX;
 	return call->request.deadline ? MIN(end, call->request.deadline) : end;
 }
 
@@ -391,7 +392,7 @@ bool http_read(struct http_call *call, struct error *err)
 		if (left <= 0)
 			return timed_out(call, end, err);
 		curl_multi_poll(call->multi, NULL, 0,
-				(int)MIN(left / NANOS_PER_MILLI + 1, POLL_MILLIS), NULL);
+				(int)MIN(left / MILLISECOND + 1, POLL_MILLIS), NULL);
 	}
 	return false;
 }

@@ -1,11 +1,14 @@
 /* core/net/kerberos.c: a keytab's tickets stay in memory, where GSSAPI renews them by itself. */
 #include "core/net/kerberos.h"
 
+#include <ctype.h>
 #include <gssapi/gssapi_ext.h>
 #include <gssapi/gssapi_krb5.h>
 #include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
+
+#define HOST_MARK "_HOST"
 
 static gss_OID_desc spnego = { 6, "\x2b\x06\x01\x05\x05\x02" };
 
@@ -40,14 +43,23 @@ static bool import_name(const struct kerberos_context *context, const char *text
 	return !GSS_ERROR(major) || kerberos_error(context, major, minor, err);
 }
 
+const char *kerberos_principal_at(struct arena *arena, const char *principal, const char *host)
+{
+	const char *mark = strstr(principal, HOST_MARK);
+	if (!mark)
+		return principal;
+	char *lower = arena_strdup(arena, host);
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return arena_printf(arena, "%.*s%s%s", (int)(mark - principal), principal, lower,
+			    mark + strlen(HOST_MARK));
+}
+
 static const char *own_principal(struct arena *arena, const char *principal)
 {
-	const char *mark = strstr(principal, "_HOST");
 	char host[HOST_NAME_MAX + 1] = "";
-	if (!mark || gethostname(host, sizeof(host) - 1))
-		return principal;
-	return arena_printf(arena, "%.*s%s%s", (int)(mark - principal), principal, host,
-			    mark + strlen("_HOST"));
+	gethostname(host, sizeof(host) - 1);
+	return kerberos_principal_at(arena, principal, host);
 }
 
 static bool acquire(struct arena *arena, struct kerberos_context *context, struct error *err)

@@ -22,6 +22,8 @@ struct kerberos_context {
 	bool is_established;
 };
 
+/* As in Hadoop's settings, _HOST in a principal stands for the host's name in lower case. */
+const char *kerberos_principal_at(struct arena *arena, const char *principal, const char *host);
 /*
  * `service` is a principal such as "hive/host@REALM", or a service on a host such as "HTTP@host".
  * Tokens are SPNEGO's if `negotiates`, else Kerberos's own.  The context ends with the arena.

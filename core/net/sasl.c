@@ -1,23 +1,13 @@
 /* core/net/sasl.c: Kerberos's tokens, and then the choice of how later messages are protected. */
 #include "core/net/sasl.h"
 
-#include <ctype.h>
-
-#define HOST_MARK "_HOST"
 /* A byte of protections, then three of the largest message that its sender takes. */
 #define OFFER_SIZE 4
 
 bool sasl_open(struct sasl *sasl, struct arena *arena, const struct kerberos_login *login,
 	       const char *service, const char *host, struct error *err)
 {
-	const char *mark = strstr(service, HOST_MARK);
-	if (mark) {
-		char *lower = arena_strdup(arena, host);
-		for (char *c = lower; *c; c++)
-			*c = (char)tolower((unsigned char)*c);
-		service = arena_printf(arena, "%.*s%s%s", (int)(mark - service), service, lower,
-				       mark + strlen(HOST_MARK));
-	}
+	service = kerberos_principal_at(arena, service, host);
 	*sasl = (struct sasl){ kerberos_open(arena, login, service, false, err) };
 	return sasl->context;
 }

@@ -17,7 +17,7 @@ struct sasl {
 	enum sasl_protection protection; /* 0 until the exchange is complete */
 };
 
-/* "_HOST" in `service` stands for the host, as in Hadoop's settings.  It ends with the arena. */
+/* `service` is as for kerberos_principal_at.  It ends with the arena. */
 bool sasl_open(struct sasl *sasl, struct arena *arena, const struct kerberos_login *login,
 	       const char *service, const char *host, struct error *err);
 /*
