@@ -109,5 +109,3 @@ bool column_set_overlaps(const struct column_set *a, const struct column_set *b)
 			return true;
 	return false;
 }
-
-

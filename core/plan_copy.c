@@ -72,7 +72,7 @@ struct plan *plan_clone(struct arena *arena, const struct plan *plan)
 struct copier {
 	struct plan_builder *builder;
 	const struct column **columns; /* the copies made so far, by the original's id */
-	int *recursions; /* likewise, plus one, for ids of recursive plans */
+	int *recursions;	       /* likewise, plus one, for ids of recursive plans */
 };
 
 /* A column from outside the tree has no copy, and stays. */

@@ -10,6 +10,7 @@
 #include "core/arena.h"
 
 #define TEXT_INLINE 12
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct text {
 	union {

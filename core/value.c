@@ -13,7 +13,6 @@ struct value value_copy(struct arena *arena, struct type type, const struct valu
 	return copy;
 }
 
-
 int value_compare(struct type type, const struct value *a, const struct value *b)
 {
 	if (type.id == TYPE_NUMERIC)

@@ -106,7 +106,7 @@ static int compare_slots(const struct vector *a, size_t i, const struct vector *
 		return text_compare(&AT(struct text, a, i), &AT(struct text, b, j));
 	case LAYOUT_INTERVAL:
 		return THREE_WAY(interval_span(&AT(struct interval, a, i)),
-			     interval_span(&AT(struct interval, b, j)));
+				 interval_span(&AT(struct interval, b, j)));
 	case LAYOUT_WIDE:
 		return THREE_WAY(AT(int128, a, i), AT(int128, b, j));
 	default:

@@ -127,7 +127,6 @@ void stage_allow_paging(struct stage *stage);
 /* As arena_within, for one such arena. */
 struct arena *stage_paged_arena(struct stage *stage, struct arena *arena);
 
-
 #define SORT_KEEP_ALL SIZE_MAX
 
 /*

@@ -213,4 +213,3 @@ void stage_return_state(struct stage *stage, struct worker_state *state)
 	state->next = stage->idle;
 	stage->idle = state;
 }
-

@@ -391,8 +391,8 @@ bool http_read(struct http_call *call, struct error *err)
 		int64_t left = end - clock_now();
 		if (left <= 0)
 			return timed_out(call, end, err);
-		curl_multi_poll(call->multi, NULL, 0,
-				(int)MIN(left / MILLISECOND + 1, POLL_MILLIS), NULL);
+		curl_multi_poll(call->multi, NULL, 0, (int)MIN(left / MILLISECOND + 1, POLL_MILLIS),
+				NULL);
 	}
 	return false;
 }

@@ -16,7 +16,6 @@
 #define GATHERED_BYTES ((size_t)512 << 10)
 #define MAX_ROW_BYTES ((size_t)64 << 20)
 #define BATCH_FIELDS 65536
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct load {
 	struct portal *portal;
