@@ -1,6 +1,8 @@
 /* catalog/declarations.c: fills in the declarations that follow from a table's indexes. */
 #include "catalog/declarations.h"
 
+#include "catalog/indexes.h"
+
 const char *action_words(char action)
 {
 	static const char letters[] = "rcnd";
@@ -37,4 +39,20 @@ struct declarations *declarations_derive(struct arena *arena, const struct table
 	}
 	declarations_add_keys(arena, declarations);
 	return declarations;
+}
+
+void declarations_add_kept(struct arena *arena, const struct catalog *catalog,
+			   const struct table_list *tables)
+{
+	struct index_list kept = indexes_shown(catalog, NULL, arena);
+	LIST_EACH(known, &kept) {
+		struct table_list named = table_list_range(tables, known->schema, known->table);
+		int column = named.count ? table_find_column(named.items[0], known->column) : -1;
+		if (column < 0)
+			continue;
+		struct declared_index index = { known->name, index_kind_name(known->kind),
+						.predicate = known->predicate };
+		LIST_PUSH(arena, &index.keys, (struct index_key){ column });
+		LIST_PUSH(arena, &named.items[0]->declarations->indexes, index);
+	}
 }

@@ -81,5 +81,8 @@ const char *action_words(char action);
 void declarations_add_keys(struct arena *arena, struct declarations *declarations);
 /* For a source that tells no more than the table's own list of indexes. */
 struct declarations *declarations_derive(struct arena *arena, const struct table *table);
+/* Adds the indexes that the gateway keeps on those sorted tables, which have declarations. */
+void declarations_add_kept(struct arena *arena, const struct catalog *catalog,
+			   const struct table_list *tables);
 
 #endif

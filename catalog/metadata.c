@@ -205,6 +205,8 @@ static struct metadata_item *item_load(struct catalog *catalog, const struct ite
 		materialized_recognize(&item->arena, *table);
 	}
 	table_list_sort(&item->tables);
+	if (key->kind == ITEM_DEFINITIONS)
+		declarations_add_kept(&item->arena, catalog, &item->tables);
 	return item;
 }
 

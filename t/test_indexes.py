@@ -177,6 +177,15 @@ def test_a_predicate_chooses_partitions(lake, folder):
     assert not lake.run("SHOW INDEX ON other") and not lake.run('SHOW INDEX "it\'s"')
 
 
+def test_clients_list_an_index_with_its_table(lake):
+    listing = "SELECT indexdef FROM pg_indexes WHERE tablename = 'trips'"
+    assert lake.run(listing) == []
+    assert lake.run("BEGIN", CREATE, listing, "ROLLBACK", listing) == []
+    assert lake.run(f"{CREATE} WHERE part = 1", listing) == [
+        ("CREATE INDEX by_id ON lake__public.trips USING bloom (id) WHERE part = 1",)]
+    assert lake.run("DROP INDEX by_id", listing) == []
+
+
 def test_damage_costs_only_speed(start_gateway, lake, folder):
     lake.run("CREATE INDEX i USING bitmap ON lake.public.trips (port)")
     query = "SELECT count(*) FROM lake.public.trips WHERE port LIKE 'port%'"

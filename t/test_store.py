@@ -195,6 +195,9 @@ def test_a_sort_key_and_indexes_skip_rows(store):
     assert store.run("SELECT column_name, kind, files FROM system.metadata.indexes "
                      "WHERE table_name = 'wide' ORDER BY 1") == [
         ("harbour", "bitmap", 2), ("i", "bloom", 2)]
+    assert store.run("SELECT split_part(indexdef, ' USING ', 2) FROM pg_indexes "
+                     "WHERE tablename = 'wide' ORDER BY 1") == [
+        ("bitmap (harbour)",), ("bloom (i)",)]
     store.run("BEGIN", "DROP INDEX by_i", "ROLLBACK", "ALTER TABLE wide DROP harbour",
               "ALTER TABLE wide ADD harbour text")
     assert store.value("SELECT count(*) FROM wide WHERE harbour IS NULL") == 210000

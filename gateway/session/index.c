@@ -1,5 +1,6 @@
 /* gateway/session/index.c: CREATE INDEX, DROP INDEX and REINDEX, for sources that have a keeper. */
 #include "catalog/indexes.h"
+#include "catalog/metadata.h"
 #include "gateway/session/command.h"
 #include "planner/bind_index.h"
 
@@ -18,14 +19,18 @@ static bool undo_create(struct session *session, const void *change, struct erro
 {
 	const struct located *made = change;
 	struct index_keeper *keeper = index_keeper_of(made->catalog);
-	return keeper->drop(keeper, &made->index, NULL, err);
+	bool ok = keeper->drop(keeper, &made->index, NULL, err);
+	metadata_forget(made->catalog);
+	return ok;
 }
 
 static bool undo_drop(struct session *session, const void *change, struct error *err)
 {
 	const struct located *dropped = change;
 	struct index_keeper *keeper = index_keeper_of(dropped->catalog);
-	return keeper->restore(keeper, &dropped->index, err);
+	bool ok = keeper->restore(keeper, &dropped->index, err);
+	metadata_forget(dropped->catalog);
+	return ok;
 }
 
 static void settle(void *catalog)
@@ -38,6 +43,7 @@ static void log_change(struct portal *portal, const struct located *located, boo
 {
 	struct undo_log *log = &portal->session->transaction.undo;
 	struct located change = { located->catalog, index_copy(&log->arena, &located->index) };
+	metadata_forget(located->catalog);
 	arena_defer(&log->arena, settle, catalog_hold(located->catalog));
 	undo_log_add(log,
 		     (struct undo_step){ "indexes", is_drop ? undo_drop : undo_create, &change },
