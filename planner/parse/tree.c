@@ -1,6 +1,7 @@
 /* planner/parse/tree.c: walks the fields of libpg_query's messages. */
 #include "planner/parse/tree.h"
 
+#include <pg_query/pg_query.pb-c.h>
 #include <string.h>
 
 /* The values that a message holds in one field: none, one or many. */
@@ -39,8 +40,15 @@ void tree_each_message(const ProtobufCMessage *tree, message_visitor *visit, voi
 	if (!tree)
 		return;
 	visit(tree, context);
-	for (unsigned i = 0; i < tree->descriptor->n_fields; i++) {
-		const ProtobufCFieldDescriptor *field = &tree->descriptor->fields[i];
+	const ProtobufCFieldDescriptor *field = tree->descriptor->fields;
+	const ProtobufCFieldDescriptor *end = field + tree->descriptor->n_fields;
+	/* A node has hundreds of fields, of which one is set. */
+	if (tree->descriptor == &pg_query__node__descriptor) {
+		field = protobuf_c_message_descriptor_get_field(
+			tree->descriptor, ((const PgQuery__Node *)tree)->node_case);
+		end = field ? field + 1 : NULL;
+	}
+	for (; field != end; field++) {
 		struct values values = values_of(tree, field);
 		for (size_t k = 0; field->type == PROTOBUF_C_TYPE_MESSAGE && k < values.count; k++)
 			tree_each_message(values.messages[k], visit, context);
