@@ -113,13 +113,28 @@ void buffer_put_quoted(struct buffer *buffer, char quote, const char *data, size
 	buffer_putc(buffer, quote);
 }
 
+/* How many bytes from the start surely need no escape in JSON, in steps of eight. */
+static size_t plain_words(const char *data, size_t length)
+{
+	const uint64_t ones = UINT64_MAX / 255;
+	size_t done = 0;
+	for (uint64_t word; length - done >= sizeof(word); done += sizeof(word)) {
+		memcpy(&word, data + done, sizeof(word));
+		uint64_t borrows = (word - ones * ' ') | ((word ^ ones * '"') - ones) |
+				   ((word ^ ones * '\\') - ones);
+		if (borrows & ~word & ones * 0x80)
+			break;
+	}
+	return done;
+}
+
 void buffer_put_json(struct buffer *buffer, const char *data, size_t length)
 {
 	static const char escapes[128] = { ['"'] = '"',	 ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
 					   ['\n'] = 'n', ['\r'] = 'r',	['\t'] = 't' };
 	size_t written = 0;
 	buffer_putc(buffer, '"');
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = plain_words(data, length); i < length; i++) {
 		unsigned char c = (unsigned char)data[i];
 		if (c >= ' ' && c != '"' && c != '\\')
 			continue;
@@ -129,6 +144,7 @@ void buffer_put_json(struct buffer *buffer, const char *data, size_t length)
 			buffer_append(buffer, (char[]){ '\\', escapes[c] }, 2);
 		else
 			buffer_printf(buffer, "\\u%04x", c);
+		i += plain_words(data + written, length - written);
 	}
 	buffer_append(buffer, data + written, length - written);
 	buffer_putc(buffer, '"');

@@ -378,3 +378,14 @@ def test_the_openapi_file_lists_every_route(web):
             described.add((match[1].upper(), path))
     routes = (ROOT / "gateway/http/routes.c").read_text()
     assert described == set(re.findall(r'{ "([A-Z]+)", "(/[^"]*)"', routes))
+
+
+def test_long_results_have_the_values_of_to_json(gateway):
+    query = """SELECT i, (CASE i WHEN 9000 THEN 'NaN' WHEN 15 THEN '-inf' ELSE i / 7.0 END)::float8,
+        CASE WHEN i = 12000 THEN 'inf' WHEN i % 5 > 0 THEN i * 0.25 END, i % 2 = 0,
+        repeat('å', i % 19) || chr(1 + i % 127) || repeat('x', i % 23) || chr(1 + i % 93),
+        timestamp '2024-02-29' + i * interval '1 s', ARRAY[i, NULL], jsonb_build_object('i', i)
+        FROM generate_series(1, 20000) i ORDER BY i"""
+    expected = gateway.run(f"SELECT to_json(t) FROM ({query}) t(a, b, c, d, e, f, g, h) ORDER BY a")
+    assert Web(gateway).rows(query) == [list(row.values()) for row, in expected]
+    assert [row["e"] for row, in expected] == [row[4] for row in gateway.run(query)]

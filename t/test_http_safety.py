@@ -89,6 +89,15 @@ def test_wrong_logins(locked):
     assert Web(locked, Cookie="ferryql=guess").get("/v1/me").status == 401
 
 
+def test_a_basic_login_that_has_worked_ends_with_its_password(locked):
+    add_user(locked.data, "kim")
+    statuses = [Web(locked, "kim", password).get("/v1/me").status for password in "xxyx"]
+    run_ferryql("user", "remove", "kim", "--data", locked.data, check=True)
+    add_user(locked.data, "kim", password="y")
+    statuses += [Web(locked, "kim", password).get("/v1/me").status for password in "xy"]
+    assert statuses == [200, 200, 401, 200, 401, 200]
+
+
 def test_a_cookie_ends_with_logout_and_with_its_password(locked):
     add_user(locked.data, "tim")
     first, second = log_in(locked, "tim"), log_in(locked, "tim")

@@ -255,6 +255,15 @@ def test_temporary_tables_are_bounded_and_leave_no_files(lab):
     assert not list(folder.iterdir())
 
 
+def test_room_that_a_rollback_takes_back_is_counted_again(start_gateway):
+    with start_gateway({}, {"temporary-tables.max-size": "1MB"}).connect() as connection:
+        connection.execute("CREATE TEMP TABLE t (a text)")
+        fill = "INSERT INTO t SELECT md5(random()::text) FROM generate_series(1, 10000)"
+        assert "53400" in [outcome(connection, fill) for _ in range(8)]
+        connection.execute(f"BEGIN; TRUNCATE t; {fill}; ROLLBACK")
+        assert outcome(connection, fill) == "53400"
+
+
 def test_scripts_over_http_and_on_the_command_line(served):
     script = "CREATE TEMP TABLE t (n int); INSERT INTO t VALUES (1), (2); SELECT sum(n) FROM t"
     assert Web(served).rows(script) == [[3]]

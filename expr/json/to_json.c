@@ -105,6 +105,32 @@ void json_put_value(const struct codec_context *context, const struct value *val
 		put_string(context, value, out);
 }
 
+/* The other forms of a number end in a digit. */
+static bool has_nan_or_infinity(const struct vector *printed, size_t count)
+{
+	const struct text *texts = printed->values;
+	for (size_t i = 0; i < count; i++)
+		if (!vector_is_null(printed, i) && text_data(&texts[i])[texts[i].length - 1] > '9')
+			return true;
+	return false;
+}
+
+bool json_encode_vector(struct arena *arena, const struct expr_env *env,
+			const struct vector *vector, size_t count, struct vector *out,
+			struct error *err)
+{
+	struct type type = vector->type;
+	bool is_real = type_is_float(type) || type.id == TYPE_NUMERIC;
+	if (is_real || is_json_already(type, NULL)) {
+		if (!codec_encode_vector(arena, env, vector, count, false, out, err))
+			return false;
+		if (!is_real || !has_nan_or_infinity(out, count))
+			return true;
+	}
+	return codec_write_vector(&(struct codec_context){ type, env, arena }, json_put_value,
+				  vector, count, out, err);
+}
+
 bool json_put_key(const struct codec_context *context, const struct value *value,
 		  struct buffer *out, struct error *err)
 {

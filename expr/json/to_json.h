@@ -7,7 +7,11 @@
 /* Appends what to_json gives for a value of the context's type; NULL is null. */
 void json_put_value(const struct codec_context *context, const struct value *value,
 		    struct buffer *out);
-/* The same for an array or record, with `separator` between its outermost parts. */
+/* As codec_encode_vector, with each row in that form. */
+bool json_encode_vector(struct arena *arena, const struct expr_env *env,
+			const struct vector *vector, size_t count, struct vector *out,
+			struct error *err);
+/* As json_put_value for an array or record, with `separator` between its outermost parts. */
 void json_put_container(const struct codec_context *context, const struct value *value,
 			const char *separator, struct buffer *out);
 /* True for the types that become JSON arrays and objects. */

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "expr/json/to_json.h"
 #include "gateway/cli/progress.h"
 #include "gateway/session/copy.h"
 
@@ -27,22 +26,16 @@ static bool flush(struct printer *printer, struct error *err)
 }
 
 /* Nothing is written before the first rows have come, so a failed query prints no heading. */
-static bool next_batch(struct printer *printer, struct batch *batch, struct error *err)
-{
-	arena_reset(&printer->scratch);
-	if ((printer->rows && !flush(printer, err)) ||
-	    !portal_next(printer->portal, BATCH_ROWS, batch, err))
-		return false;
-	printer->rows += batch->count;
-	return true;
-}
-
 bool printer_next(struct printer *printer, struct batch *encoded, struct error *err)
 {
 	struct batch batch;
+	arena_reset(&printer->scratch);
 	portal_encode_early(printer->portal);
-	return next_batch(printer, &batch, err) &&
-	       portal_encode(printer->portal, &printer->scratch, &batch, encoded, err);
+	if ((printer->rows && !flush(printer, err)) ||
+	    !portal_next(printer->portal, BATCH_ROWS, &batch, err))
+		return false;
+	printer->rows += batch.count;
+	return portal_encode(printer->portal, &printer->scratch, &batch, encoded, err);
 }
 
 static bool print_lines(struct printer *printer, const struct copy_format *format,
@@ -68,20 +61,20 @@ static bool print_csv(struct printer *printer, struct error *err)
 	return print_lines(printer, &plain_csv, err);
 }
 
-static void put_object(struct printer *printer, const struct batch *batch, size_t row)
+static void put_object(struct buffer *out, const struct result_column_list *columns,
+		       const struct batch *batch, size_t row)
 {
-	struct buffer *out = &printer->out;
-	const struct result_column_list *columns = &printer->portal->shape.columns;
 	buffer_putc(out, '{');
 	for (int i = 0; i < columns->count; i++) {
-		const struct result_column *column = &columns->items[i];
-		struct codec_context context = { column->type, &printer->portal->env,
-						 &printer->scratch };
-		struct value value = vector_get(&batch->columns[i], row);
+		const char *name = columns->items[i].name;
+		const struct text *json = (const struct text *)batch->columns[i].values + row;
 		buffer_puts(out, i ? "," : "");
-		buffer_put_json(out, column->name, strlen(column->name));
+		buffer_put_json(out, name, strlen(name));
 		buffer_putc(out, ':');
-		json_put_value(&context, &value, out);
+		if (vector_is_null(&batch->columns[i], row))
+			buffer_puts(out, "null");
+		else
+			buffer_append(out, text_data(json), json->length);
 	}
 	buffer_putc(out, '}');
 }
@@ -90,12 +83,13 @@ static bool print_json(struct printer *printer, struct error *err)
 {
 	const char *separator = "[\n";
 	struct batch batch;
+	printer->portal->json = true;
 	do {
-		if (!next_batch(printer, &batch, err))
+		if (!printer_next(printer, &batch, err))
 			return false;
 		for (size_t row = 0; row < batch.count; row++) {
 			buffer_puts(&printer->out, separator);
-			put_object(printer, &batch, row);
+			put_object(&printer->out, &printer->portal->shape.columns, &batch, row);
 			separator = ",\n";
 		}
 	} while (batch.count);
@@ -139,6 +133,7 @@ bool print_result(print_function *print, struct portal *portal, struct error *er
 {
 	struct printer printer = { .portal = portal };
 	portal->described = true;
+	portal->binary = false; /* whatever a cursor asks for */
 	bool ok = print_statement(print, &printer, err) && flush(&printer, err);
 	buffer_release(&printer.out);
 	arena_release(&printer.scratch);

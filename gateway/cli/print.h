@@ -18,7 +18,7 @@ print_function *print_find_format(const char *name);
 /* Runs the statement and prints what it answers. */
 bool print_result(print_function *print, struct portal *portal, struct error *err);
 
-/* For formats: writes out what has been printed, and gives the next rows as text. */
+/* For formats: writes out what has been printed, and gives the next rows, encoded. */
 bool printer_next(struct printer *printer, struct batch *encoded, struct error *err);
 print_function print_table;
 

@@ -30,10 +30,21 @@ static size_t character_width(UChar32 c)
 	return kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
 }
 
+/* Takes the printable ASCII at the cell's start, and returns its length. */
+static size_t take_plain(struct span *cell, struct buffer *out)
+{
+	const char *start = cell->at, *at = start;
+	while (at < cell->end && *at >= ' ' && *at <= '~')
+		at++;
+	cell->at = at;
+	buffer_append(out, start, (size_t)(at - start));
+	return (size_t)(at - start);
+}
+
 /* Takes the cell's next line and returns its width.  No control character reaches `out`. */
 static size_t take_line(struct span *cell, struct buffer *out)
 {
-	size_t width = 0;
+	size_t width = take_plain(cell, out);
 	while (cell->at < cell->end && *cell->at != '\n') {
 		int32_t size = 0;
 		UChar32 c;
@@ -50,6 +61,7 @@ static size_t take_line(struct span *cell, struct buffer *out)
 			width += character_width(c);
 		}
 		cell->at += size;
+		width += take_plain(cell, out);
 	}
 	cell->at += cell->at < cell->end;
 	return width;
@@ -69,8 +81,11 @@ static void measure(struct table_layout *table)
 
 static void repeat(struct buffer *out, char c, size_t count)
 {
-	while (count--)
-		buffer_putc(out, c);
+	char *room = buffer_reserve(out, count);
+	if (room) {
+		memset(room, c, count);
+		out->length += count;
+	}
 }
 
 static void put_cell(struct table_layout *table, int column, bool heading)

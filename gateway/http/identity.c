@@ -57,9 +57,8 @@ static bool check_password(struct exchange *exchange, const char *user, const ch
 	login.admin = login.trusted = gateway->config.trust;
 	if (!login.trusted && !login_begin(gateway, &login, scram, err))
 		return false;
-	if (!login.trusted &&
-	    !login_decide(gateway, &login, scram_verifier_accepts(&scram->verifier, password),
-			  &exchange->lost, err)) {
+	if (!login.trusted && !login_check_password(gateway, &login, &scram->verifier, password,
+						    &exchange->lost, err)) {
 		bool wrong = error_is(err, SQLSTATE_INVALID_PASSWORD);
 		exchange->status = wrong ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_TOO_MANY_REQUESTS;
 		return false;

@@ -5,7 +5,6 @@
 #include "gateway/http/result.h"
 
 #include "core/alarm.h"
-#include "expr/json/to_json.h"
 
 /* Rows are encoded in slices that stay in the processor's cache, and sent in large parts. */
 #define SLICE_ROWS 512
@@ -124,23 +123,15 @@ static void begin(struct result *result, const struct portal *portal)
 		put_csv_header(result, portal);
 }
 
-static void put_value(struct result *result, const struct portal *portal, const struct batch *batch,
-		      int column, size_t row)
+static void put_value(struct buffer *out, const struct vector *encoded, size_t row, bool as_text)
 {
-	struct buffer *out = &result->exchange->out;
-	const struct vector *vector = &batch->columns[column];
-	if (result->as_text) {
-		const struct text *text = (const struct text *)vector->values + row;
-		if (vector_is_null(vector, row))
-			buffer_puts(out, "null");
-		else
-			buffer_put_json(out, text_data(text), text->length);
-		return;
-	}
-	struct codec_context context = { portal->shape.columns.items[column].type, &portal->env,
-					 &result->scratch };
-	struct value value = vector_get(vector, row);
-	json_put_value(&context, &value, out);
+	const struct text *text = (const struct text *)encoded->values + row;
+	if (vector_is_null(encoded, row))
+		buffer_puts(out, "null");
+	else if (as_text)
+		buffer_put_json(out, text_data(text), text->length);
+	else
+		buffer_append(out, text_data(text), text->length);
 }
 
 /* A value of type json keeps its own line breaks, which are only ever white space. */
@@ -152,18 +143,17 @@ static void join_lines(struct buffer *out, size_t start)
 			*at = ' ';
 }
 
-static void put_json_row(struct result *result, const struct portal *portal,
-			 const struct batch *batch, size_t row)
+static void put_json_row(struct result *result, const struct batch *batch, size_t row)
 {
 	struct buffer *out = &result->exchange->out;
 	if (result->format == RESULT_JSON)
 		buffer_puts(out, result->rows ? ",\n" : "\n");
 	size_t start = out->length;
 	buffer_putc(out, '[');
-	for (int i = 0; i < portal->shape.columns.count; i++) {
+	for (int i = 0; i < batch->width; i++) {
 		if (i)
 			buffer_putc(out, ',');
-		put_value(result, portal, batch, i, row);
+		put_value(out, &batch->columns[i], row, result->as_text);
 	}
 	buffer_putc(out, ']');
 	if (result->format == RESULT_LINES) {
@@ -183,7 +173,7 @@ static bool put_batch(struct result *result, struct portal *portal, struct batch
 {
 	struct buffer *out = &result->exchange->out;
 	arena_reset(&result->scratch);
-	if (result->as_text && !portal_encode(portal, &result->scratch, &batch, &batch, err))
+	if (!portal_encode(portal, &result->scratch, &batch, &batch, err))
 		return false;
 	if (result->for_spreadsheet)
 		defuse_batch(&result->scratch, portal, &batch);
@@ -191,7 +181,7 @@ static bool put_batch(struct result *result, struct portal *portal, struct batch
 		if (result->format == RESULT_CSV)
 			copy_put_row(out, &result->csv, &batch, row);
 		else
-			put_json_row(result, portal, &batch, row);
+			put_json_row(result, &batch, row);
 		if (out->length >= PART_BYTES && !flush(result, portal, err))
 			return false;
 	}
@@ -205,8 +195,8 @@ bool result_put_rows(struct result *result, struct portal *portal, struct error 
 		return error_hint(err, "Send the query itself, with the header Accept: text/csv.");
 	}
 	portal->binary = false; /* whatever a cursor asks for */
-	if (result->as_text)
-		portal_encode_early(portal);
+	portal->json = !result->as_text;
+	portal_encode_early(portal);
 	for (bool first = true;; first = false) {
 		struct batch batch;
 		uint64_t room = result->max_rows - result->rows;

@@ -16,7 +16,7 @@ struct upload {
 	struct spreadsheet *sheet;
 	const char **examples; /* each column's first value, or NULL */
 	int64_t rows;
-	int64_t room;
+	struct room room;
 	struct writer *writer; /* NULL for a preview */
 };
 
@@ -123,7 +123,8 @@ static bool write_table(struct upload *upload, struct catalog *tables, struct er
 	for (int i = 0; i < upload->table.columns.count; i++)
 		LIST_PUSH(&exchange->arena, &request.columns, i);
 	upload->table.catalog = tables;
-	upload->room = temporary_room(exchange->gateway, tables);
+	int64_t known = 0;
+	upload->room = (struct room){ exchange->gateway, tables, &known };
 	if (!(upload->writer = calls->begin(tables->source, &request, err)))
 		return false;
 	if (spreadsheet_read(upload->sheet, take_batch, upload, err))

@@ -14,5 +14,9 @@ bool login_begin(struct gateway *gateway, struct login *login, struct scram *scr
  */
 bool login_decide(struct gateway *gateway, const struct login *login, bool proved,
 		  struct interrupt *interrupt, struct error *err);
+/* The same for a client that sends the password itself, perhaps with each request. */
+bool login_check_password(struct gateway *gateway, const struct login *login,
+			  const struct scram_verifier *verifier, const char *password,
+			  struct interrupt *interrupt, struct error *err);
 
 #endif

@@ -34,10 +34,10 @@ static const char *take_base64(const char *text, unsigned char *out, size_t size
 	return text + length + 1;
 }
 
-static void sign(const void *key, size_t key_length, const char *text, unsigned char *out)
+static bool sign(const void *key, size_t key_length, const char *text, unsigned char *out)
 {
-	HMAC(EVP_sha256(), key, (int)key_length, (const unsigned char *)text, strlen(text), out,
-	     NULL);
+	return HMAC(EVP_sha256(), key, (int)key_length, (const unsigned char *)text, strlen(text),
+		    out, NULL);
 }
 
 /* SASLprep.  Clients use a password as it is if that fails, so we must too. */
@@ -86,6 +86,12 @@ bool scram_verifier_accepts(const struct scram_verifier *verifier, const char *p
 	struct error ignored;
 	return derive_keys(password, &typed, &ignored) &&
 	       !CRYPTO_memcmp(typed.stored_key, verifier->stored_key, sizeof(typed.stored_key));
+}
+
+bool scram_quick_digest(const struct scram_verifier *verifier, const char *password,
+			unsigned char out[SCRAM_KEY_BYTES])
+{
+	return sign(verifier->stored_key, sizeof(verifier->stored_key), password, out);
 }
 
 struct scram_verifier scram_verifier_mock(const char *secret, const char *name)

@@ -21,6 +21,9 @@ struct scram_verifier {
 bool scram_verifier_new(const char *password, struct scram_verifier *out, struct error *err);
 /* For a client that sends the password itself. */
 bool scram_verifier_accepts(const struct scram_verifier *verifier, const char *password);
+/* Quick to make, so never to be stored.  It differs for each verifier. */
+bool scram_quick_digest(const struct scram_verifier *verifier, const char *password,
+			unsigned char out[SCRAM_KEY_BYTES]);
 /* For a name that has no login: no password fits it, and it looks the same each time. */
 struct scram_verifier scram_verifier_mock(const char *secret, const char *name);
 /* In the form of PostgreSQL's pg_authid. */

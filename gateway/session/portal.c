@@ -3,7 +3,6 @@
 
 #include "catalog/metadata.h"
 #include "catalog/tag.h"
-#include "expr/codec.h"
 #include "gateway/session/audit.h"
 #include "gateway/session/command.h"
 #include "gateway/session/result_cache.h"
@@ -11,8 +10,6 @@
 
 /* A statement that held this much leaves enough freed memory to be worth handing back. */
 #define LARGE_STATEMENT_BYTES ((size_t)1 << 20)
-/* Fewer rows than this are encoded sooner than they are handed to a worker and back. */
-#define PARALLEL_ENCODING_ROWS 20000
 
 struct portal *portal_new(struct session *session, struct error *err)
 {
@@ -174,19 +171,6 @@ bool portal_bind(struct portal *portal, const struct request *request, struct er
 						       request->node, &portal->shape, err);
 }
 
-static bool encode(void *context, struct arena *arena, struct batch *batch, struct error *err)
-{
-	const struct portal *portal = context;
-	const struct vector *values = batch->columns;
-	batch->width = portal->shape.columns.count;
-	batch->columns = arena_alloc(arena, (size_t)batch->width * sizeof(struct vector));
-	for (int i = 0; i < batch->width; i++)
-		if (!codec_encode_vector(arena, &portal->env, &values[i], batch->count,
-					 portal_is_binary(portal, i), &batch->columns[i], err))
-			return false;
-	return true;
-}
-
 /* A statement keeps its place until it stops, and a cursor takes one again for each FETCH. */
 bool portal_admit(struct portal *portal, struct error *err)
 {
@@ -235,7 +219,7 @@ bool portal_execute(struct portal *portal, bool profile, struct error *err)
 		.profile = profile,
 		.traffic = &session->progress.traffic,
 		.readers = readers,
-		.finish = portal->encoded ? encode : NULL,
+		.finish = portal->encoded ? portal_encode_batch : NULL,
 		.finish_context = portal,
 	};
 	portal->execution = execution_open(&portal->query->program, &options, err);
@@ -444,30 +428,6 @@ bool portal_skip(struct portal *portal, uint64_t *rows, struct error *err)
 		*rows += batch.count;
 	} while (batch.count);
 	return true;
-}
-
-void portal_encode_early(struct portal *portal)
-{
-	if (portal->state == PORTAL_READY && portal->command->run == portal_stream &&
-	    !portal->hold && !portal->scroll &&
-	    portal->query->program.root->rows > PARALLEL_ENCODING_ROWS)
-		portal->encoded = true;
-}
-
-bool portal_encode(const struct portal *portal, struct arena *arena, const struct batch *batch,
-		   struct batch *out, struct error *err)
-{
-	*out = *batch;
-	return portal->encoded || !batch->count || encode((void *)portal, arena, out, err);
-}
-
-void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *out)
-{
-	buffer_puts(out, portal->tag);
-	if (portal->command->counts) {
-		buffer_putc(out, ' ');
-		buffer_put_int(out, (int64_t)rows);
-	}
 }
 
 struct read_finder {

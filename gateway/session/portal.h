@@ -32,6 +32,7 @@ struct portal {
 	bool described;	     /* the client knows the shape, so it must not change */
 	const bool *formats; /* by column, true for binary; NULL if the client gave none, ... */
 	bool binary;	     /* ... in which case this goes for all */
+	bool json;	     /* in place of those two forms, each value as to_json gives it */
 	const struct copy_format *copy; /* COPY: the rows go to the client in this form */
 	bool encoded;			/* its batches come in the form that portal_encode gives */
 	const char *tag;
@@ -75,9 +76,12 @@ bool portal_next(struct portal *portal, size_t limit, struct batch *out, struct 
 bool portal_skip(struct portal *portal, uint64_t *rows, struct error *err);
 /* Before the first rows: all will go to portal_encode, so the workers may do that in parallel. */
 void portal_encode_early(struct portal *portal);
-/* The text or binary form of each value, in flat vectors. */
+/* The text, binary or JSON form of each value, in flat vectors. */
 bool portal_encode(const struct portal *portal, struct arena *arena, const struct batch *batch,
 		   struct batch *out, struct error *err);
+/* For the engine: the same in place, whatever `encoded` says.  The context is the portal. */
+bool portal_encode_batch(void *context, struct arena *arena, struct batch *batch,
+			 struct error *err);
 /* What a client is told once the statement is complete, such as "SELECT 3". */
 void portal_put_tag(const struct portal *portal, uint64_t rows, struct buffer *out);
 /* The PLAN_TABLE nodes of its plan, if it has one. */

@@ -1,6 +1,8 @@
 /* gateway/session/prepared.c: checks statements ahead of their use, and keeps them by name. */
 #include "gateway/session/prepared.h"
 
+#include <search.h>
+
 #include "catalog/metadata.h"
 #include "gateway/session/command.h"
 
@@ -9,34 +11,39 @@
 #define RECENT_BYTES 8192
 #define RECENT_AGE 100000000
 
-static void destroy(struct prepared *prepared)
+static void destroy(void *statement)
 {
+	struct prepared *prepared = statement;
 	script_drop(prepared->request.script);
 	settings_drop(prepared->settings);
 	struct arena arena = prepared->arena;
 	arena_release(&arena);
 }
 
-static struct prepared *take(struct session *session, struct prepared **link)
+static int compare_names(const void *a, const void *b)
 {
-	struct prepared *prepared = *link;
-	pthread_mutex_lock(&session->lock);
-	*link = prepared->next;
-	pthread_mutex_unlock(&session->lock);
-	return prepared;
+	return strcmp(((const struct prepared *)a)->name, ((const struct prepared *)b)->name);
 }
 
-static struct prepared **link_of(struct session *session, const char *name)
+static struct prepared *look_up(const struct prepared_set *set, const char *name)
 {
-	struct prepared **link = &session->prepared;
-	while (*link && (!(*link)->name || strcmp((*link)->name, name) != 0))
-		link = &(*link)->next;
-	return link;
+	if (!*name)
+		return set->unnamed;
+	struct prepared **found =
+		tfind(&(struct prepared){ .name = name }, &set->named, compare_names);
+	return found ? *found : NULL;
+}
+
+static struct prepared *take(struct prepared **link)
+{
+	struct prepared *prepared = *link;
+	*link = prepared->next;
+	return prepared;
 }
 
 struct prepared *prepared_find(struct session *session, const char *name, struct error *err)
 {
-	struct prepared *prepared = *link_of(session, name);
+	struct prepared *prepared = look_up(&session->prepared, name);
 	if (!prepared && *name)
 		error_set(err, SQLSTATE_INVALID_STATEMENT_NAME,
 			  "prepared statement \"%s\" does not exist", name);
@@ -48,33 +55,68 @@ struct prepared *prepared_find(struct session *session, const char *name, struct
 
 void prepared_forget(struct session *session, const char *name)
 {
-	struct prepared **link = link_of(session, name);
-	if (*link && !*name && (*link)->request.script->length <= RECENT_BYTES) {
+	struct prepared_set *set = &session->prepared;
+	struct prepared *prepared = look_up(set, name);
+	if (!prepared)
+		return;
+	if (*name) {
 		pthread_mutex_lock(&session->lock);
-		(*link)->name = NULL;
+		tdelete(prepared, &set->named, compare_names);
 		pthread_mutex_unlock(&session->lock);
-	} else if (*link) {
-		destroy(take(session, link));
+	} else {
+		set->unnamed = NULL;
 	}
+	if (*name || prepared->request.script->length > RECENT_BYTES) {
+		destroy(prepared);
+		return;
+	}
+	prepared->next = set->recent;
+	set->recent = prepared;
 }
 
 void prepared_forget_all(struct session *session)
 {
-	while (session->prepared)
-		destroy(take(session, &session->prepared));
+	pthread_mutex_lock(&session->lock);
+	void *named = session->prepared.named;
+	session->prepared.named = NULL;
+	pthread_mutex_unlock(&session->lock);
+	tdestroy(named, destroy);
+	prepared_forget(session, "");
+	prepared_forget_recent(session);
 }
 
 void prepared_forget_recent(struct session *session)
 {
-	for (struct prepared *prepared = session->prepared; prepared; prepared = prepared->next)
-		prepared->time = 0;
+	struct prepared_set *set = &session->prepared;
+	if (set->unnamed)
+		set->unnamed->time = 0;
+	while (set->recent)
+		destroy(take(&set->recent));
+}
+
+struct named_search {
+	struct arena *arena;
+	struct prepared_list found;
+};
+
+static void collect(const void *node, VISIT order, void *context)
+{
+	struct named_search *search = context;
+	if (order == postorder || order == leaf)
+		LIST_PUSH(search->arena, &search->found, *(struct prepared *const *)node);
+}
+
+struct prepared_list prepared_named(const struct session *session, struct arena *arena)
+{
+	struct named_search search = { arena };
+	twalk_r(session->prepared.named, collect, &search);
+	return search.found;
 }
 
 static struct param_types copy_types(struct arena *arena, const struct param_types *types)
 {
 	struct param_types copy = { 0 };
-	LIST_EACH(type, types)
-		LIST_PUSH(arena, &copy, *type);
+	LIST_APPEND(arena, &copy, types);
 	return copy;
 }
 
@@ -96,16 +138,15 @@ static struct prepared *take_recent(struct session *session, const struct settin
 {
 	int64_t oldest = clock_now() - RECENT_AGE;
 	int count = 0;
-	for (struct prepared **link = &session->prepared; *link;) {
+	for (struct prepared **link = &session->prepared.recent; *link;) {
 		struct prepared *prepared = *link;
-		if (!prepared->name && (++count > RECENT_COUNT || prepared->time < oldest ||
-					prepared->settings != settings)) {
-			destroy(take(session, link));
-		} else if (!prepared->name && same_statement(prepared, text, length, declared)) {
-			return take(session, link);
-		} else {
+		if (++count > RECENT_COUNT || prepared->time < oldest ||
+		    prepared->settings != settings)
+			destroy(take(link));
+		else if (same_statement(prepared, text, length, declared))
+			return take(link);
+		else
 			link = &prepared->next;
-		}
 	}
 	return NULL;
 }
@@ -213,12 +254,30 @@ static struct prepared *build(struct session *session, struct settings *settings
 	return NULL;
 }
 
+/* Destroys the statement if it fails. */
+static bool add(struct session *session, struct prepared *prepared, const char *name,
+		struct error *err)
+{
+	prepared->name = *name ? arena_strdup(&prepared->arena, name) : "";
+	prepared->described = *name;
+	if (!*name) {
+		session->prepared.unnamed = prepared;
+		return true;
+	}
+	pthread_mutex_lock(&session->lock);
+	bool added = tsearch(prepared, &session->prepared.named, compare_names);
+	pthread_mutex_unlock(&session->lock);
+	if (!added)
+		destroy(prepared);
+	return added || error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+}
+
 struct prepared *prepared_new(struct session *session, const char *name, const char *text,
 			      size_t length, const struct param_types *declared, struct error *err)
 {
 	if (!*name) {
 		prepared_forget(session, name);
-	} else if (*link_of(session, name)) {
+	} else if (look_up(&session->prepared, name)) {
 		error_set(err, SQLSTATE_DUPLICATE_PREPARED_STATEMENT,
 			  "prepared statement \"%s\" already exists", name);
 		return NULL;
@@ -230,15 +289,7 @@ struct prepared *prepared_new(struct session *session, const char *name, const c
 	if (!prepared)
 		prepared = build(session, settings, text, length, declared, err);
 	settings_drop(settings);
-	if (!prepared)
-		return NULL;
-	prepared->name = *name ? arena_strdup(&prepared->arena, name) : "";
-	prepared->described = *name;
-	prepared->next = session->prepared;
-	pthread_mutex_lock(&session->lock);
-	session->prepared = prepared;
-	pthread_mutex_unlock(&session->lock);
-	return prepared;
+	return prepared && add(session, prepared, name, err) ? prepared : NULL;
 }
 
 bool prepared_describe(struct session *session, struct prepared *prepared, struct arena *arena,

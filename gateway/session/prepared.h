@@ -6,12 +6,8 @@
 
 struct prepared {
 	struct arena arena;
-	struct prepared *next;
-	/*
-	 * "" for the unnamed statement.  NULL for one that was so a moment ago, and is kept because
-	 * drivers send the same text again for each use.
-	 */
-	const char *name;
+	struct prepared *next; /* among the recent ones */
+	const char *name;      /* "" for the unnamed statement */
 	struct request request;
 	struct param_types declared;
 	struct param_types params;
@@ -20,6 +16,8 @@ struct prepared {
 	struct settings *settings; /* those under which it was prepared, ... */
 	int64_t time;		   /* ... and when */
 };
+
+struct prepared_list LIST(struct prepared *);
 
 /*
  * Checks one statement, and settles the types of its parameters: those declared as TYPE_UNKNOWN,
@@ -33,6 +31,8 @@ void prepared_forget(struct session *session, const char *name);
 void prepared_forget_all(struct session *session);
 /* Makes sure that the next unnamed statement is checked anew. */
 void prepared_forget_recent(struct session *session);
+/* By name.  From any thread that holds the session's lock. */
+struct prepared_list prepared_named(const struct session *session, struct arena *arena);
 /* What the statement answers with; it may borrow from `arena`. */
 bool prepared_describe(struct session *session, struct prepared *prepared, struct arena *arena,
 		       struct result_shape *out, struct error *err);

@@ -43,6 +43,13 @@ struct client {
 	const struct copy_in *copy_in; /* or NULL */
 };
 
+struct prepared_set {
+	void *named; /* a tree of tsearch(3) */
+	struct prepared *unnamed;
+	/* Earlier unnamed ones, since drivers send the same text again for each use. */
+	struct prepared *recent;
+};
+
 struct session {
 	struct gateway *gateway;
 	struct client *client;
@@ -60,8 +67,9 @@ struct session {
 	struct catalog_set *catalogs; /* held while anything may read them; or NULL */
 	struct catalog *temporary;    /* or NULL */
 
+	int64_t temporary_room; /* as in struct room */
 	struct transaction transaction;
-	struct prepared *prepared;
+	struct prepared_set prepared;
 	struct budget budget; /* of the prepared statements */
 	struct portal *portals;
 	struct portal *running;
@@ -74,7 +82,7 @@ struct session {
 	struct progress progress;
 
 	struct interrupt interrupt;
-	pthread_mutex_t lock; /* guards all that follows, and changes to the two lists above */
+	pthread_mutex_t lock; /* guards what follows, and changes to portals and named statements */
 	struct setting_state settings;
 	struct settings *initial;	     /* what RESET goes back to */
 	bool busy;			     /* between session_start and session_finish */

@@ -161,9 +161,9 @@ static void list_prepared(struct listing *listing)
 	struct session *session = listing->env->session;
 	struct LIST(struct statement_facts) all = { 0 };
 	pthread_mutex_lock(&session->lock);
-	for (const struct prepared *each = session->prepared; each; each = each->next)
-		if (each->name && *each->name)
-			LIST_PUSH(listing->arena, &all, facts_of(each, listing->arena));
+	struct prepared_list named = prepared_named(session, listing->arena);
+	LIST_EACH(each, &named)
+		LIST_PUSH(listing->arena, &all, facts_of(*each, listing->arena));
 	pthread_mutex_unlock(&session->lock);
 	LIST_EACH(each, &all)
 		LISTING_ADD(listing, each->name, each->text, each->parameter_types);

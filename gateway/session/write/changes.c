@@ -197,6 +197,7 @@ void changes_rewind(struct session *session, const struct changes_mark *mark)
 {
 	struct changes *changes = &session->transaction.changes;
 	changes_drop_writer(changes);
+	session->temporary_room = 0; /* dropped rows may come back */
 	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
 		struct catalog *branch = changes->branches[kind];
 		if (branch && mark->has_branch[kind]) {

@@ -6,6 +6,8 @@
 #include "gateway/session/write/writer.h"
 
 #define SQLSTATE_CONFIGURATION_LIMIT_EXCEEDED "53400"
+/* What a column takes in a file besides its values, at most. */
+#define COLUMN_OVERHEAD 512
 #define ON_COMMIT_OPTION "temporary.on_commit"
 #define ON_COMMIT(name) PG_QUERY__ON_COMMIT_ACTION__ONCOMMIT_##name
 
@@ -67,7 +69,7 @@ bool temporary_list(struct catalog *catalog, struct arena *arena, struct table_l
 	return !catalog || metadata_read_tables(catalog, arena, &question, out, err);
 }
 
-int64_t temporary_room(const struct gateway *gateway, struct catalog *catalog)
+static int64_t count_room(const struct gateway *gateway, struct catalog *catalog)
 {
 	struct arena arena = { 0 };
 	struct table_list tables;
@@ -77,10 +79,10 @@ int64_t temporary_room(const struct gateway *gateway, struct catalog *catalog)
 	LIST_EACH(table, &tables)
 		room -= (int64_t)MAX((*table)->statistics.bytes, 0);
 	arena_release(&arena);
-	return MAX(room, 0);
+	return room;
 }
 
-bool temporary_take_room(int64_t *room, const struct batch *batch, struct error *err)
+static int64_t size_of(const struct batch *batch)
 {
 	size_t size = 0;
 	for (int i = 0; i < batch->width; i++) {
@@ -92,8 +94,17 @@ bool temporary_take_room(int64_t *room, const struct batch *batch, struct error 
 					? 0
 					: texts[vector_slot(column, row)].length;
 	}
-	if (size <= (size_t)*room) {
-		*room -= (int64_t)size;
+	return (int64_t)size;
+}
+
+bool temporary_take_room(struct room *room, const struct batch *batch, struct error *err)
+{
+	int64_t size = size_of(batch) + (room->taken ? 0 : (int64_t)batch->width * COLUMN_OVERHEAD);
+	if (size > *room->known)
+		*room->known = count_room(room->gateway, room->catalog) - room->taken;
+	if (size <= *room->known) {
+		*room->known -= size;
+		room->taken += size;
 		return true;
 	}
 	error_set(err, SQLSTATE_CONFIGURATION_LIMIT_EXCEEDED,

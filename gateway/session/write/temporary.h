@@ -17,10 +17,19 @@ struct catalog *temporary_catalog(struct session *session, struct error *err);
 /* By name.  A NULL catalog has none. */
 bool temporary_list(struct catalog *catalog, struct arena *arena, struct table_list *out,
 		    struct error *err);
-/* How many more bytes the catalog's tables may take. */
-int64_t temporary_room(const struct gateway *gateway, struct catalog *catalog);
-/* Takes the batch's size off `*room`, or fails with 53400. */
-bool temporary_take_room(int64_t *room, const struct batch *batch, struct error *err);
+
+/* The space that one writer of temporary rows takes. */
+struct room {
+	const struct gateway *gateway;
+	struct catalog *catalog;
+	/* At least so many bytes are left.  The tables are measured only once these have run out.
+	 */
+	int64_t *known;
+	int64_t taken; /* which the tables do not show yet */
+};
+
+/* Takes room for the batch, or fails with 53400. */
+bool temporary_take_room(struct room *room, const struct batch *batch, struct error *err);
 
 /* Notes the ON COMMIT of a new table among its options. */
 bool temporary_set_on_commit(struct portal *portal, struct write_request *request,

@@ -21,7 +21,7 @@ struct table_writer {
 	struct settings *settings;
 	struct expr_env env;
 	const struct table_column *missing; /* one that is left out, but cannot be NULL */
-	int64_t room;			    /* for temporary rows: the bytes that are left */
+	struct room room;		    /* zeroed, unless its rows are temporary */
 	size_t rows;
 	char tag[TAG_SIZE];
 	struct budget budget;
@@ -135,7 +135,6 @@ static struct table_writer *writer_new(struct session *session, const struct wri
 	writer->settings = session_settings(session);
 	writer->env = session_env(session, writer->settings);
 	writer->missing = find_missing(request);
-	writer->room = -1;
 	tag_write(writer->tag, &(struct asker){ session->login.user, session->id,
 						.statement = session->progress.id });
 	session_budget_init(session, writer->settings, &writer->budget);
@@ -159,7 +158,8 @@ struct table_writer *table_writer_open(struct session *session, const struct wri
 	struct table_writer *writer = writer_new(session, request);
 	struct source *source = writer->catalog->source;
 	if (!strcmp(writer->catalog->name, TEMPORARY_CATALOG) && request->kind != WRITE_DELETE)
-		writer->room = temporary_room(session->gateway, writer->catalog);
+		writer->room = (struct room){ session->gateway, writer->catalog,
+					      &session->temporary_room };
 	writer->writer = source->connector->writes->begin(source, &writer->request, err);
 	if (writer->writer)
 		return writer;
@@ -231,7 +231,7 @@ bool table_writer_add(struct table_writer *writer, const struct batch *batch, st
 				   &fitted.columns[i], batch->count, err))
 			return false;
 	}
-	if (writer->room >= 0 && !temporary_take_room(&writer->room, &fitted, err))
+	if (writer->room.known && !temporary_take_room(&writer->room, &fitted, err))
 		return false;
 	if (!writer->catalog->source->connector->writes->add(writer->writer, &fitted, err))
 		return catalog_error(writer->catalog, err);
