@@ -30,9 +30,9 @@ struct write_target {
 
 struct bound_query {
 	/*
-	 * Its subqueries are joins, whose right inputs may still be correlated (planner/unnest.h).
-	 * Its columns are the result's, in order.  Each use of a WITH query is a PLAN_SHARED.  A
-	 * constant made from a literal has its location.
+	 * Its subqueries are joins, whose right inputs may still be correlated
+	 * (planner/unnest/unnest.h). Its columns are the result's, in order.  Each use of a WITH
+	 * query is a PLAN_SHARED.  A constant made from a literal has its location.
 	 */
 	struct plan *plan;
 	struct result_column_list columns;

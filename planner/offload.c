@@ -2,7 +2,7 @@
 #include "planner/offload.h"
 
 #include "catalog/metadata.h"
-#include "planner/estimate.h"
+#include "planner/cost/estimate.h"
 #include "planner/shared.h"
 
 struct sizing {

@@ -1,8 +1,7 @@
-/* planner/optimizer.c: the order of the steps and rules, and the checks on whether a rule applies.
- */
+/* planner/optimizer.c: the order of the steps, and the checks on whether a rule applies. */
 #include "planner/optimizer.h"
 
-#include "planner/cost.h"
+#include "planner/cost/cost.h"
 #include "planner/offload.h"
 #include "planner/rules/rules.h"
 #include "planner/shared.h"
@@ -12,30 +11,6 @@
 /* Reading a WITH query once is what users expect, so copies of it must be much cheaper. */
 #define WORTH_COPYING 0.6
 #define WORTH_SHARING 0.9
-
-/* Each rewrites a whole tree, or each node of it from the bottom up. */
-static const struct step {
-	plan_rewriter *rewrite;
-	bool each_node;
-} simplifying_steps[] = {
-	{ fold_constants, true },
-	{ move_conditions },
-	{ simplify_joins },
-	{ flatten_projects, true },
-	{ move_conditions },
-	/* With subqueries merged, conditions meet joins and constants that they could not see. */
-	{ simplify_joins },
-	{ flatten_projects, true },
-	{ fold_constants, true },
-	{ unwrap_casts, true },
-	{ move_conditions },
-	{ split_disjunctions },
-	{ fold_constants, true },
-	{ move_conditions },
-	{ infer_filters },
-	{ single_distinct_to_group_by, true },
-	{ move_limit, true },
-};
 
 struct plan *rewrite_upwards(struct optimizer *optimizer, struct plan *plan, plan_rewriter *rewrite)
 {
@@ -120,14 +95,22 @@ struct plan *unnest_bound(struct optimizer *optimizer, struct plan *bound)
 	return unnest(optimizer, inline_single_uses(optimizer, root));
 }
 
-static struct plan *simplify(struct optimizer *optimizer, struct plan *plan)
+static struct plan *run_pass(struct optimizer *optimizer, struct plan *plan, unsigned pass)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(simplifying_steps); i++) {
-		const struct step *step = &simplifying_steps[i];
-		plan = step->each_node ? rewrite_upwards(optimizer, plan, step->rewrite)
-				       : step->rewrite(optimizer, plan);
+	for (int i = 0; i < RULE_COUNT; i++) {
+		const struct rule *rule = all_rules[i];
+		if (rule->passes & pass)
+			plan = rule->each_node ? rewrite_upwards(optimizer, plan, rule->each_node)
+					       : rule->whole_tree(optimizer, plan);
 	}
 	return plan;
+}
+
+static struct plan *simplify(struct optimizer *optimizer, struct plan *plan)
+{
+	for (unsigned pass = PASS_FIRST; pass < PASS_LAST; pass <<= 1)
+		plan = move_conditions(optimizer, run_pass(optimizer, plan, pass));
+	return run_pass(optimizer, plan, PASS_LAST);
 }
 
 /* Arranges a simplified statement and returns its cost. */

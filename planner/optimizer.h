@@ -20,10 +20,8 @@ struct optimizer {
 	bool pushdown;
 	int key_set_count;
 	struct offload *offload;	 /* NULL unless the statement is to run on a cluster */
-	struct stand_in_list *stand_ins; /* planner/stand_in.h; or NULL */
+	struct stand_in_list *stand_ins; /* planner/materialized/stand_in.h; or NULL */
 };
-
-typedef struct plan *plan_rewriter(struct optimizer *optimizer, struct plan *plan);
 
 /* The bound plan as one that the engine can run. */
 bool optimize(struct optimizer *optimizer, struct plan *bound, struct program *out,
@@ -46,9 +44,9 @@ bool rule_may_act(struct optimizer *optimizer, enum rule_id rule, struct plan *p
 
 /* The steps that no plan can do without, in their order. */
 plan_rewriter unnest; /* unnest/: takes the root, and makes correlated subqueries plain joins */
-plan_rewriter move_conditions; /* conditions.c: each as far down as it may go */
-void prune_columns(struct optimizer *optimizer, struct plan *root); /* prune.c */
-plan_rewriter arrange; /* arrange.c: estimates, join order, and what each source could do */
-plan_rewriter place;   /* place.c: what each source does, and the dynamic filters */
+plan_rewriter move_conditions; /* steps/conditions.c: each as far down as it may go */
+void prune_columns(struct optimizer *optimizer, struct plan *root); /* steps/prune.c */
+plan_rewriter arrange; /* steps/arrange.c: estimates, join order, what each source could do */
+plan_rewriter place;   /* steps/place.c: what each source does, and the dynamic filters */
 
 #endif

@@ -8,12 +8,12 @@
 #include "catalog/materialized.h"
 #include "catalog/metadata.h"
 #include "expr/time/calendar.h"
-#include "planner/dependence.h"
-#include "planner/estimate.h"
+#include "planner/cache/dependence.h"
+#include "planner/cache/plan_cache.h"
+#include "planner/cost/estimate.h"
 #include "planner/facts.h"
-#include "planner/plan_cache.h"
+#include "planner/materialized/stand_in.h"
 #include "planner/shared.h"
-#include "planner/stand_in.h"
 
 /* A plan is used for other values while they select within this factor of the rows. */
 #define ESTIMATE_TOLERANCE 5

@@ -10,89 +10,8 @@
 /* Known to be one of its classes even without a package. */
 #define OPENLOOKENG_ONLY "MultipleDistinctAggregationToMarkDistinct"
 
-static const struct rule {
-	const char *name;
-	const char *summary;
-	bool pushes;
-	const char *trino_key;	/* false in a catalog file blacklists the rule */
-	const char *classes[6]; /* openLooKeng's rules that do the same */
-} rules[RULE_COUNT] = {
-	[RULE_FOLD_CONSTANTS] = { "fold_constants",
-				  "Computes what reads no column once, and simplifies boolean logic",
-				  .classes = { "SimplifyExpressions" } },
-	[RULE_INLINE_WITH] = { "inline_with",
-			       "Plans a WITH query as part of the query that uses it, where that is cheaper" },
-	[RULE_USE_MATERIALIZED_VIEW] = { "use_materialized_view",
-					 "Reads a materialized view that is within max_staleness in place of its query" },
-	[RULE_FLATTEN_PROJECTS] = { "flatten_projects",
-				    "Merges subqueries in FROM into the query around them",
-				    .classes = { "InlineProjections" } },
-	[RULE_SIMPLIFY_JOINS] = { "simplify_joins",
-				  "Turns outer joins into inner or anti joins, and IN tests into semi joins" },
-	[RULE_UNWRAP_CASTS] = { "unwrap_casts",
-				"Compares a column in its own type, rather than cast to a constant's",
-				.classes = { "UnwrapCastInComparison" } },
-	[RULE_SPLIT_DISJUNCTIONS] = { "split_disjunctions",
-				      "Derives a filter for each side of a join from an OR that spans both" },
-	[RULE_INFER_FILTERS] = { "infer_filters",
-				 "Copies a filter on a join key to the key on the other side" },
-	[RULE_SINGLE_DISTINCT_TO_GROUP_BY] = { "single_distinct_to_group_by",
-					       "Turns count(DISTINCT x) and the like into two groupings",
-					       .classes = { "SingleDistinctAggregationToGroupBy" } },
-	[RULE_SHARE_SUBTREES] = { "share_subtrees",
-				  "Reads a part of the query that occurs twice only once" },
-	[RULE_REORDER_JOINS] = { "reorder_joins",
-				 "Chooses the order of joins, and the side that is read first, by cost",
-				 .classes = { "ReorderJoins", "EliminateCrossJoins" } },
-	[RULE_PUSH_FILTER] = { "push_filter", "Has the source filter its rows", true,
-			       .classes = { "PushPredicateIntoTableScan" } },
-	[RULE_PUSH_PROJECTION] = { "push_projection",
-				   "Has the source compute values, where that moves less data",
-				   true, .classes = { "PushProjectionIntoTableScan" } },
-	[RULE_PUSH_JOIN] = { "push_join",
-			     "Has the source join its own tables, by cost",
-			     true,
-			     "join-pushdown.enabled",
-			     { "PushJoinIntoTableScan" } },
-	[RULE_PUSH_AGGREGATE] = { "push_aggregate",
-				  "Has the source group and aggregate, or remove duplicates, by cost",
-				  true,
-				  "aggregation-pushdown.enabled",
-				  { "PushAggregationIntoTableScan" } },
-	[RULE_PUSH_WINDOW] = { "push_window",
-			       "Has the source compute window functions, where a filter then drops most rows",
-			       true },
-	[RULE_PUSH_UNION] = { "push_union", "Asks the source for a UNION in one request", true },
-	[RULE_PUSH_LIMIT] = { "push_limit",
-			      "Moves LIMIT into unions and outer joins, and on to the source", true,
-			      .classes = { "PushLimitIntoTableScan", "PushLimitThroughUnion",
-					   "PushLimitThroughOuterJoin", "PushLimitThroughSemiJoin",
-					   "PushLimitThroughProject" } },
-	[RULE_PUSH_TOP_N] = { "push_top_n",
-			      "Moves ORDER BY with LIMIT into unions and outer joins, and on to the source",
-			      true,
-			      "topn-pushdown.enabled",
-			      { "PushTopNIntoTableScan", "PushTopNThroughUnion",
-				"PushTopNThroughOuterJoin", "PushTopNThroughProject" } },
-	[RULE_KEEP_CHEAPER_WORK] = { "keep_cheaper_work",
-				     "Keeps work here that a source could do, where that costs less" },
-	[RULE_USE_ROLLUP] = { "use_rollup",
-			      "Answers an aggregate from the smallest rollup of its table that suffices" },
-	[RULE_PARTIAL_AGGREGATE] = { "partial_aggregate",
-				     "Has a source aggregate its rows below a join or union that runs here, by cost",
-				     true,
-				     .classes = { "PushPartialAggregationThroughJoin",
-						  "PushAggregationThroughOuterJoin" } },
-	[RULE_SHIP_TABLE] = { "ship_table",
-			      "Sends a small table to a big one's source, to be joined there, by cost",
-			      true },
-	[RULE_TRY_FIRST_ROWS] = { "try_first_rows",
-				  "Under a LIMIT, joins only the first or top rows of a big table, and the rest if need be",
-				  true },
-	[RULE_DYNAMIC_FILTER] = { "dynamic_filter",
-				  "Sends the keys that one side of a join turns out to have to the other side's source",
-				  true, "dynamic-filtering.enabled" },
-};
+#define RULE_ADDRESS(id) &rule_of_##id,
+const struct rule *const all_rules[RULE_COUNT] = { EACH_RULE(RULE_ADDRESS) };
 
 int rule_count(void)
 {
@@ -101,19 +20,19 @@ int rule_count(void)
 
 const char *rule_name(int position)
 {
-	return rules[position].name;
+	return all_rules[position]->name;
 }
 
 const char *rule_summary(int position)
 {
-	return rules[position].summary;
+	return all_rules[position]->summary;
 }
 
 uint64_t rule_set_pushdown(void)
 {
 	uint64_t set = 0;
 	for (int i = 0; i < RULE_COUNT; i++)
-		if (rules[i].pushes)
+		if (all_rules[i]->pushes)
 			set |= rule_bit(i);
 	return set;
 }
@@ -127,8 +46,8 @@ static const char *class_name(const char *name)
 static bool add_rule(const char *name, uint64_t *set, struct error *err)
 {
 	for (int i = 0; i < RULE_COUNT; i++) {
-		bool found = !strcasecmp(name, rules[i].name);
-		for (const char *const *alias = rules[i].classes; *alias; alias++)
+		bool found = !strcasecmp(name, all_rules[i]->name);
+		for (const char *const *alias = all_rules[i]->classes; *alias; alias++)
 			found = found || !strcmp(class_name(name), *alias);
 		if (found) {
 			*set |= rule_bit(i);
@@ -137,8 +56,8 @@ static bool add_rule(const char *name, uint64_t *set, struct error *err)
 	}
 	struct suggestion nearest = { .typed = class_name(name) };
 	for (int i = 0; i < RULE_COUNT; i++) {
-		suggestion_offer(&nearest, rules[i].name);
-		for (const char *const *alias = rules[i].classes; *alias; alias++)
+		suggestion_offer(&nearest, all_rules[i]->name);
+		for (const char *const *alias = all_rules[i]->classes; *alias; alias++)
 			suggestion_offer(&nearest, *alias);
 	}
 	if (nearest.best)
@@ -220,7 +139,7 @@ bool rule_read_blacklist(struct catalog *catalog, struct arena *arena, struct er
 		return false;
 
 	for (int i = 0; i < RULE_COUNT; i++)
-		if (switched_off(properties, rules[i].trino_key))
+		if (switched_off(properties, all_rules[i]->trino_key))
 			catalog->blacklist |= rule_bit(i);
 	if (catalog->source->connector->takes_all)
 		catalog->blacklist |= rule_bit(RULE_KEEP_CHEAPER_WORK);

@@ -1,5 +1,5 @@
 /*
- * planner/rule.h: the named rules, as users see them.  A set of rules is a mask of their
+ * planner/rule.h: the list of the rules.  A set of rules is a mask of their
  * positions.  Turning a rule off may change speed, never an answer.
  */
 #ifndef PLANNER_RULE_H
@@ -7,35 +7,72 @@
 
 #include "catalog/catalog.h"
 
-/* In the order in which they first act. */
-enum rule_id {
-	RULE_FOLD_CONSTANTS,
-	RULE_INLINE_WITH,
-	RULE_USE_MATERIALIZED_VIEW,
-	RULE_FLATTEN_PROJECTS,
-	RULE_SIMPLIFY_JOINS,
-	RULE_UNWRAP_CASTS,
-	RULE_SPLIT_DISJUNCTIONS,
-	RULE_INFER_FILTERS,
-	RULE_SINGLE_DISTINCT_TO_GROUP_BY,
-	RULE_SHARE_SUBTREES,
-	RULE_REORDER_JOINS,
-	RULE_PUSH_FILTER,
-	RULE_PUSH_PROJECTION,
-	RULE_PUSH_JOIN,
-	RULE_PUSH_AGGREGATE,
-	RULE_PUSH_WINDOW,
-	RULE_PUSH_UNION,
-	RULE_PUSH_LIMIT,
-	RULE_PUSH_TOP_N,
-	RULE_KEEP_CHEAPER_WORK,
-	RULE_USE_ROLLUP,
-	RULE_PARTIAL_AGGREGATE,
-	RULE_SHIP_TABLE,
-	RULE_TRY_FIRST_ROWS,
-	RULE_DYNAMIC_FILTER,
-	RULE_COUNT,
+/* Rules that act at the same stage do so in this order. */
+#define EACH_RULE(X)                   \
+	X(INLINE_WITH)                 \
+	X(USE_MATERIALIZED_VIEW)       \
+	X(SIMPLIFY_JOINS)              \
+	X(FLATTEN_PROJECTS)            \
+	X(SPLIT_DISJUNCTIONS)          \
+	X(FOLD_CONSTANTS)              \
+	X(UNWRAP_CASTS)                \
+	X(INFER_FILTERS)               \
+	X(SINGLE_DISTINCT_TO_GROUP_BY) \
+	X(SHARE_SUBTREES)              \
+	X(REORDER_JOINS)               \
+	X(PUSH_FILTER)                 \
+	X(PUSH_PROJECTION)             \
+	X(PUSH_JOIN)                   \
+	X(PUSH_AGGREGATE)              \
+	X(PUSH_WINDOW)                 \
+	X(PUSH_UNION)                  \
+	X(PUSH_LIMIT)                  \
+	X(PUSH_TOP_N)                  \
+	X(KEEP_CHEAPER_WORK)           \
+	X(USE_ROLLUP)                  \
+	X(PARTIAL_AGGREGATE)           \
+	X(SHIP_TABLE)                  \
+	X(TRY_FIRST_ROWS)              \
+	X(DYNAMIC_FILTER)
+
+#define RULE_ID(id) RULE_##id,
+enum rule_id { EACH_RULE(RULE_ID) RULE_COUNT };
+
+struct optimizer;
+struct plan;
+
+typedef struct plan *plan_rewriter(struct optimizer *optimizer, struct plan *plan);
+
+/* The passes that simplify a plan.  Between two, conditions move down as far as they may. */
+enum pass {
+	PASS_FIRST = 1 << 0,
+	PASS_MERGE = 1 << 1,	   /* subqueries in FROM are merged */
+	PASS_MERGE_AGAIN = 1 << 2, /* conditions meet joins and constants that they could not see */
+	PASS_DERIVE = 1 << 3,	   /* new conditions, which are still to move down */
+	PASS_LAST = 1 << 4,
 };
+
+/* A rule with none of the three calls is a choice that a step makes, or a step calls it. */
+struct rule {
+	const char *name;
+	const char *summary;
+	bool pushes;		/* asks a source for more than plain columns */
+	const char *trino_key;	/* false in a catalog file blacklists the rule */
+	const char *classes[6]; /* openLooKeng's rules that do the same */
+
+	unsigned passes;	  /* enum pass: those in which one of the next two runs */
+	plan_rewriter *each_node; /* from the bottom up */
+	plan_rewriter *whole_tree;
+	/* Gives `best`, which so far stands for the arranged node `plan`, or something cheaper. */
+	struct plan *(*improve)(struct optimizer *optimizer, struct plan *plan, struct plan *best);
+};
+
+/* Begins the definition of a rule, in its own file. */
+#define DEFINE_RULE(id) const struct rule rule_of_##id
+#define DECLARE_RULE(id) extern DEFINE_RULE(id);
+EACH_RULE(DECLARE_RULE)
+
+extern const struct rule *const all_rules[RULE_COUNT];
 
 static inline uint64_t rule_bit(enum rule_id rule)
 {

@@ -60,7 +60,8 @@ def test_completion(typed, offered):
 
 def test_the_examples_for_contributors_are_real():
     source = "".join(path.read_text() for path in [
-        ROOT / "configure.ac", ROOT / "expr/string/case.c", ROOT / "planner/rule.c",
+        ROOT / "configure.ac", ROOT / "expr/string/case.c", ROOT / "planner/rule.h",
+        ROOT / "planner/rules/flatten_projects.c",
         ROOT / "connectors/odbc/dialects.c"])
     examples = re.findall(r"```c?\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.S)
     lines = [line.strip() for example in examples for line in example.splitlines()]

@@ -8,7 +8,7 @@
 #include "catalog/metadata.h"
 #include "core/data_folder.h"
 #include "expr/time/calendar.h"
-#include "planner/dependence.h"
+#include "planner/cache/dependence.h"
 
 /* An empty file.  Each view has the byte at its id, and the system frees a dead process's locks. */
 #define LOCK_FILE "refresh.lock"

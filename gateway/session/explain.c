@@ -1,5 +1,5 @@
 /* gateway/session/explain.c: the EXPLAIN statement.  The planner does the printing. */
-#include "planner/explain.h"
+#include "planner/explain/explain.h"
 
 #include <ctype.h>
 

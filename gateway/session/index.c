@@ -1,8 +1,8 @@
 /* gateway/session/index.c: CREATE INDEX, DROP INDEX and REINDEX, for sources that have a keeper. */
+#include "planner/bind/index.h"
 #include "catalog/indexes.h"
 #include "catalog/metadata.h"
 #include "gateway/session/command.h"
-#include "planner/bind_index.h"
 
 /* An index and the catalog that has it. */
 struct located {

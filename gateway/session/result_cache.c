@@ -4,7 +4,7 @@
 #include "core/hash.h"
 #include "expr/codec.h"
 #include "expr/time/calendar.h"
-#include "planner/shape.h"
+#include "planner/cache/shape.h"
 #include "storage/memory_cache.h"
 
 /* No result takes more than this part of the cache. */

@@ -107,8 +107,6 @@ const char *node_column_name(const PgQuery__Node *node)
 	const char *name = strong_name(node);
 	if (name)
 		return name;
-	if (NODE_IS(node, A_INDIRECTION))
-		return node_column_name(node->a_indirection->arg);
 	if (NODE_IS(node, COLLATE_CLAUSE))
 		return node_column_name(node->collate_clause->arg);
 	if (NODE_IS(node, A_INDIRECTION))

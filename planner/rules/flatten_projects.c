@@ -88,3 +88,11 @@ struct plan *flatten_projects(struct optimizer *optimizer, struct plan *plan)
 	plan_reset_columns(optimizer->arena, plan);
 	return plan_project(optimizer->builder, plan, columns, outputs);
 }
+
+DEFINE_RULE(FLATTEN_PROJECTS) = {
+	"flatten_projects",
+	"Merges subqueries in FROM into the query around them",
+	.classes = { "InlineProjections" },
+	.passes = PASS_MERGE | PASS_MERGE_AGAIN,
+	.each_node = flatten_projects,
+};

@@ -246,3 +246,11 @@ struct plan *fold_constants(struct optimizer *optimizer, struct plan *plan)
 		decide_conditions(optimizer, &plan->filter.conditions);
 	return plan;
 }
+
+DEFINE_RULE(FOLD_CONSTANTS) = {
+	"fold_constants",
+	"Computes what reads no column once, and simplifies boolean logic",
+	.classes = { "SimplifyExpressions" },
+	.passes = PASS_FIRST | PASS_MERGE_AGAIN | PASS_DERIVE,
+	.each_node = fold_constants,
+};

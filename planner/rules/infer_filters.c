@@ -92,7 +92,7 @@ static void infer(struct optimizer *optimizer, struct plan *plan, bool *changed)
 }
 
 /* Each pass carries bounds both down and up, so a few reach along any chain that people write. */
-struct plan *infer_filters(struct optimizer *optimizer, struct plan *plan)
+static struct plan *infer_filters(struct optimizer *optimizer, struct plan *plan)
 {
 	bool changed = true;
 	for (int pass = 0; changed && pass < 3; pass++) {
@@ -101,3 +101,10 @@ struct plan *infer_filters(struct optimizer *optimizer, struct plan *plan)
 	}
 	return plan;
 }
+
+DEFINE_RULE(INFER_FILTERS) = {
+	"infer_filters",
+	"Copies a filter on a join key to the key on the other side",
+	.passes = PASS_LAST,
+	.whole_tree = infer_filters,
+};

@@ -50,3 +50,8 @@ struct plan *inline_all_uses(struct optimizer *optimizer, struct plan *root)
 	}
 	return copied ? root : NULL;
 }
+
+DEFINE_RULE(INLINE_WITH) = {
+	"inline_with",
+	"Plans a WITH query as part of the query that uses it, where that is cheaper",
+};

@@ -2,11 +2,11 @@
  * planner/rules/partial_aggregate.c: when all that an aggregate sums up comes from one source,
  * that source can group its rows first, by the columns that the work in between still reads.
  */
-#include "planner/aggregate_split.h"
-#include "planner/arrange.h"
-#include "planner/cost.h"
+#include "planner/cost/cost.h"
 #include "planner/facts.h"
+#include "planner/rules/aggregate_split.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 #define MAX_PLACES 16
 /* Grouping must leave at most this part of the rows. */
@@ -158,7 +158,8 @@ static bool study_calls(struct search *search)
 	return true;
 }
 
-struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggregate, bool split)
+/* `split` says that another rule has it done in parts already.  NULL if there is no way. */
+static struct plan *in_two_stages(struct optimizer *optimizer, struct plan *aggregate, bool split)
 {
 	struct plan *input = aggregate->inputs.items[0];
 	bool taken_whole = aggregate->site || split;
@@ -185,3 +186,19 @@ struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *aggrega
 		return NULL;
 	return aggregate_split_finish(optimizer, aggregate, &search.split, best);
 }
+
+static struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *plan,
+				      struct plan *best)
+{
+	if (plan->kind != PLAN_AGGREGATE)
+		return best;
+	return cheaper_plan(optimizer, best, in_two_stages(optimizer, plan, best != plan));
+}
+
+DEFINE_RULE(PARTIAL_AGGREGATE) = {
+	"partial_aggregate",
+	"Has a source aggregate its rows below a join or union that runs here, by cost",
+	.pushes = true,
+	.classes = { "PushPartialAggregationThroughJoin", "PushAggregationThroughOuterJoin" },
+	.improve = partial_aggregate,
+};

@@ -1,8 +1,8 @@
 /* planner/rules/push_aggregate.c: a source that declines an aggregate may still take its parts. */
-#include "planner/aggregate_split.h"
-#include "planner/arrange.h"
 #include "planner/facts.h"
+#include "planner/rules/aggregate_split.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 struct plan *push_aggregate(struct optimizer *optimizer, struct plan *declined)
 {
@@ -16,3 +16,11 @@ struct plan *push_aggregate(struct optimizer *optimizer, struct plan *declined)
 		aggregate_split_finish(optimizer, declined, &split, declined->inputs.items[0]);
 	return project->inputs.items[0]->site ? project : declined;
 }
+
+DEFINE_RULE(PUSH_AGGREGATE) = {
+	"push_aggregate",
+	"Has the source group and aggregate, or remove duplicates, by cost",
+	.pushes = true,
+	.trino_key = "aggregation-pushdown.enabled",
+	.classes = { "PushAggregationIntoTableScan" },
+};

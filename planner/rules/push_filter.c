@@ -2,9 +2,9 @@
  * planner/rules/push_filter.c: splits a filter into what its source does exactly, what it does
  * as a superset, and what must be done, or done again, here.
  */
-#include "planner/arrange.h"
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 /* Asks about one condition; the reason for anything but EXACT goes to the notes of `filter`. */
 static enum pushdown offer_condition(struct optimizer *optimizer, struct plan *filter,
@@ -64,3 +64,10 @@ struct plan *push_filter(struct optimizer *optimizer, struct plan *filter)
 	filter->inputs.items[0] = input;
 	return filter;
 }
+
+DEFINE_RULE(PUSH_FILTER) = {
+	"push_filter",
+	"Has the source filter its rows",
+	.pushes = true,
+	.classes = { "PushPredicateIntoTableScan" },
+};

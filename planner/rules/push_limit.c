@@ -6,12 +6,15 @@
 #include "expr/eval.h"
 #include "expr/function.h"
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/rules/rules.h"
 
 struct top {
 	int64_t rows; /* the count and the offset together */
 	struct sort_key_list keys;
 };
+
+static plan_rewriter move_limit;
 
 static bool read_number(const struct expr *expr, int64_t *number)
 {
@@ -30,23 +33,6 @@ bool limit_rows(const struct plan *limit, int64_t *rows)
 		return false;
 	*rows += offset;
 	return true;
-}
-
-struct plan *limit_new(struct plan_builder *builder, struct plan *input, int64_t rows)
-{
-	struct plan *limit = plan_new(builder, PLAN_LIMIT, input, NULL);
-	limit->limit.count = expr_int8(builder->arena, rows);
-	plan_reset_columns(builder->arena, limit);
-	return limit;
-}
-
-struct plan *sort_plan_new(struct plan_builder *builder, struct plan *input,
-			   const struct sort_key_list *keys)
-{
-	struct plan *sort = plan_new(builder, PLAN_SORT, input, NULL);
-	LIST_APPEND(builder->arena, &sort->sort, keys);
-	plan_reset_columns(builder->arena, sort);
-	return sort;
 }
 
 static struct plan *cut(struct optimizer *optimizer, struct plan *plan, const struct top *top)
@@ -118,7 +104,7 @@ static void cut_both_sides(struct optimizer *optimizer, struct plan *join, const
 		*input = cut(optimizer, *input, top);
 }
 
-struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
+static struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
 {
 	struct top top = { 0 };
 	if (plan->kind != PLAN_LIMIT || !limit_rows(plan, &top.rows))
@@ -142,3 +128,22 @@ struct plan *move_limit(struct optimizer *optimizer, struct plan *plan)
 		cut_left_side(optimizer, input, &top);
 	return plan;
 }
+
+DEFINE_RULE(PUSH_LIMIT) = {
+	"push_limit",
+	"Moves LIMIT into unions and outer joins, and on to the source",
+	.pushes = true,
+	.classes = { "PushLimitIntoTableScan", "PushLimitThroughUnion", "PushLimitThroughOuterJoin",
+		     "PushLimitThroughSemiJoin", "PushLimitThroughProject" },
+	.passes = PASS_LAST,
+	.each_node = move_limit,
+};
+
+DEFINE_RULE(PUSH_TOP_N) = {
+	"push_top_n",
+	"Moves ORDER BY with LIMIT into unions and outer joins, and on to the source",
+	.pushes = true,
+	.trino_key = "topn-pushdown.enabled",
+	.classes = { "PushTopNIntoTableScan", "PushTopNThroughUnion", "PushTopNThroughOuterJoin",
+		     "PushTopNThroughProject" },
+};

@@ -5,11 +5,11 @@
  */
 #include <math.h>
 
-#include "planner/arrange.h"
-#include "planner/cost.h"
+#include "planner/cost/cost.h"
 #include "planner/facts.h"
-#include "planner/join_graph.h"
+#include "planner/rules/join_graph.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 #define MAX_SEARCHED_LEAVES 12
 #define ALWAYS_SEARCHED_LEAVES 4
@@ -210,3 +210,9 @@ struct plan *reorder_joins(struct optimizer *optimizer, struct plan *top)
 		rule_may_act(optimizer, RULE_REORDER_JOINS, joined); /* for its note */
 	return finish_join(optimizer, joined, graph.guarded);
 }
+
+DEFINE_RULE(REORDER_JOINS) = {
+	"reorder_joins",
+	"Chooses the order of joins, and the side that is read first, by cost",
+	.classes = { "ReorderJoins", "EliminateCrossJoins" },
+};

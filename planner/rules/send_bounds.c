@@ -2,8 +2,8 @@
  * planner/rules/send_bounds.c: dynamic filters for joins by < and >, as in `WHERE day > (SELECT
  * max(day) ...)`.  No row can match that lies beyond the least or greatest value of the build side.
  */
+#include "planner/cost/key_offer.h"
 #include "planner/facts.h"
-#include "planner/key_offer.h"
 #include "planner/rules/rules.h"
 
 /* A scan waits for a bound if it costs this much, and this part of what finds the bound. */

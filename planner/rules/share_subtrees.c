@@ -174,3 +174,8 @@ struct plan *share_subtrees(struct optimizer *optimizer, struct plan *root)
 	share_all(optimizer, root, false);
 	return root;
 }
+
+DEFINE_RULE(SHARE_SUBTREES) = {
+	"share_subtrees",
+	"Reads a part of the query that occurs twice only once",
+};

@@ -2,9 +2,9 @@
  * planner/rules/ship_table.c: when an aggregate or a top-N over a join would be all one source's
  * but for some small inputs, those are sent along with the request, and few rows come back.
  */
-#include "planner/arrange.h"
-#include "planner/cost.h"
+#include "planner/cost/cost.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 #define MAX_SHIPPED_ROWS 20000
 /* Whatever the estimates say, no larger table is shipped from: the request must fit its limits. */
@@ -75,14 +75,23 @@ static bool is_pushed(const struct optimizer *optimizer, struct plan *plan)
 	return plan->site && worth_pushing(optimizer, plan, &(struct key_offers){ 0 });
 }
 
-struct plan *ship_table(struct optimizer *optimizer, struct plan *plan)
+static struct plan *ship_table(struct optimizer *optimizer, struct plan *plan, struct plan *best)
 {
+	if (plan->kind != PLAN_AGGREGATE && plan->kind != PLAN_LIMIT)
+		return best;
 	struct catalog *site = largest_leaf(plan)->site;
 	if (!site || !site->source->connector->offer || inputs_site(plan))
-		return NULL;
+		return best;
 	struct plan *gathered = gather(optimizer, plan, site);
 	if (!gathered || !is_pushed(optimizer, gathered) ||
 	    !rule_may_act(optimizer, RULE_SHIP_TABLE, plan))
-		return NULL;
-	return gathered;
+		return best;
+	return cheaper_plan(optimizer, best, gathered);
 }
+
+DEFINE_RULE(SHIP_TABLE) = {
+	"ship_table",
+	"Sends a small table to a big one's source, to be joined there, by cost",
+	.pushes = true,
+	.improve = ship_table,
+};

@@ -1,21 +1,10 @@
 /* planner/rules/simplify_joins.c: replaces a join by a plainer kind that gives the same rows. */
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/rules/rules.h"
 
 static struct plan *simplify(struct optimizer *optimizer, struct plan *plan,
 			     const struct column_set *rejected);
-
-/* A project that keeps the node's columns, and gives the others among `columns` this value. */
-static struct plan *fill_missing(struct optimizer *optimizer, struct plan *plan,
-				 const struct column_list *columns, struct value value)
-{
-	struct arena *arena = optimizer->arena;
-	struct expr_list exprs = expr_list_of_columns(arena, columns);
-	LIST_EACH(expr, &exprs)
-		if (column_list_find(&plan->columns, (*expr)->column) < 0)
-			*expr = expr_const(arena, (*expr)->type, value);
-	return plan_project(optimizer->builder, plan, *columns, exprs);
-}
 
 static struct plan *change_kind(struct optimizer *optimizer, struct plan *join, enum join_kind kind,
 				struct value dropped)
@@ -27,7 +16,7 @@ static struct plan *change_kind(struct optimizer *optimizer, struct plan *join, 
 	join->join.test = NULL;
 	join->join.mark = NULL;
 	plan_reset_columns(optimizer->arena, join);
-	return fill_missing(optimizer, join, &columns, dropped);
+	return plan_fill(optimizer->builder, join, &columns, dropped);
 }
 
 static bool test_never_null(const struct plan *join, const struct expr *test)
@@ -166,7 +155,14 @@ static struct plan *simplify(struct optimizer *optimizer, struct plan *plan,
 	return plan;
 }
 
-struct plan *simplify_joins(struct optimizer *optimizer, struct plan *plan)
+static struct plan *simplify_joins(struct optimizer *optimizer, struct plan *plan)
 {
 	return simplify(optimizer, plan, &(struct column_set){ 0 });
 }
+
+DEFINE_RULE(SIMPLIFY_JOINS) = {
+	"simplify_joins",
+	"Turns outer joins into inner or anti joins, and IN tests into semi joins",
+	.passes = PASS_MERGE | PASS_MERGE_AGAIN,
+	.whole_tree = simplify_joins,
+};

@@ -3,6 +3,7 @@
  * a grouping by the keys and that value removes the duplicates, in parallel or at the source.
  */
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/rules/rules.h"
 
 static struct expr *only_distinct_value(const struct plan_aggregate *aggregate)
@@ -19,20 +20,7 @@ static struct expr *only_distinct_value(const struct plan_aggregate *aggregate)
 	return value && !aggregate->sets.count && !expr_is_volatile(value) ? value : NULL;
 }
 
-static struct expr *group_by(struct plan_builder *builder, struct plan *plan, struct expr *key)
-{
-	int position = expr_list_find(&plan->aggregate.keys, key);
-	if (position < 0) {
-		position = plan->aggregate.keys.count;
-		LIST_PUSH(builder->arena, &plan->aggregate.keys, key);
-		LIST_PUSH(builder->arena, &plan->aggregate.key_columns,
-			  column_new(builder, key->type,
-				     key->kind == EXPR_COLUMN ? key->column->name : "key"));
-	}
-	return expr_column(builder->arena, plan->aggregate.key_columns.items[position]);
-}
-
-struct plan *single_distinct_to_group_by(struct optimizer *optimizer, struct plan *plan)
+static struct plan *group_twice(struct optimizer *optimizer, struct plan *plan)
 {
 	struct expr *value =
 		plan->kind == PLAN_AGGREGATE ? only_distinct_value(&plan->aggregate) : NULL;
@@ -42,12 +30,20 @@ struct plan *single_distinct_to_group_by(struct optimizer *optimizer, struct pla
 	struct plan *inner =
 		plan_new(optimizer->builder, PLAN_AGGREGATE, plan->inputs.items[0], NULL);
 	LIST_EACH(key, &plan->aggregate.keys)
-		*key = group_by(optimizer->builder, inner, *key);
+		*key = aggregate_add_key(optimizer->builder, inner, *key);
 	LIST_EACH(call, &plan->aggregate.calls) {
-		call->args.items[0] = group_by(optimizer->builder, inner, value);
+		call->args.items[0] = aggregate_add_key(optimizer->builder, inner, value);
 		call->distinct = false;
 	}
 	plan_reset_columns(optimizer->arena, inner);
 	plan->inputs.items[0] = inner;
 	return plan;
 }
+
+DEFINE_RULE(SINGLE_DISTINCT_TO_GROUP_BY) = {
+	"single_distinct_to_group_by",
+	"Turns count(DISTINCT x) and the like into two groupings",
+	.classes = { "SingleDistinctAggregationToGroupBy" },
+	.passes = PASS_LAST,
+	.each_node = group_twice,
+};

@@ -64,7 +64,9 @@ static struct plan *split(struct optimizer *optimizer, struct plan *plan)
 	return plan;
 }
 
-struct plan *split_disjunctions(struct optimizer *optimizer, struct plan *plan)
-{
-	return rewrite_upwards(optimizer, plan, split);
-}
+DEFINE_RULE(SPLIT_DISJUNCTIONS) = {
+	"split_disjunctions",
+	"Derives a filter for each side of a join from an OR that spans both",
+	.passes = PASS_DERIVE,
+	.each_node = split,
+};

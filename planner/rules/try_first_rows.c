@@ -4,12 +4,12 @@
  * order of the ORDER BY if there is one.  If that yields enough, they are the answer; if not, the
  * whole join runs after all.
  */
-#include "expr/resolve.h"
-#include "planner/arrange.h"
-#include "planner/cost.h"
+#include "planner/cost/cost.h"
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/rules/rules.h"
 #include "planner/shared.h"
+#include "planner/steps/arrange.h"
 
 #define MAX_TABLES 8
 #define SAFETY_FACTOR 8
@@ -100,18 +100,11 @@ static struct plan *gate(struct optimizer *optimizer, struct plan *plan,
 	struct plan_builder *builder = optimizer->builder;
 	struct plan *count = plan_distinct(builder, shared_plan_reader(builder, attempt, NULL),
 					   &(struct column_list){ 0 });
-	struct error ignored;
-	struct plan_call call = { resolve_function(&(struct resolver){ arena }, "count", NULL, 0,
-						   -1, &ignored)
-					  ->function };
-	LIST_PUSH(arena, &call.results, column_new(builder, type_of(TYPE_INT8), "count"));
-	LIST_PUSH(arena, &count->aggregate.calls, call);
+	struct expr *found = aggregate_add_call(builder, count, "count", NULL);
 	plan_reset_columns(arena, count);
 
 	struct expr_list test = { 0 };
-	LIST_PUSH(arena, &test,
-		  expr_compare(arena, op, expr_column(arena, call.results.items[0]),
-			       expr_int8(arena, rows)));
+	LIST_PUSH(arena, &test, expr_compare(arena, op, found, expr_int8(arena, rows)));
 	struct plan *open = arrange(optimizer, plan_filter(builder, count, test));
 	struct plan *join = plan_join(builder, JOIN_SEMI, plan, open, (struct expr_list){ 0 });
 	return arrange_node(optimizer,
@@ -125,8 +118,11 @@ static const struct plan *top_join(const struct plan *plan)
 	return plan->kind == PLAN_JOIN && !plan->site ? plan : NULL;
 }
 
-struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit)
+static struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit,
+				   struct plan *best)
 {
+	if (limit->kind != PLAN_LIMIT || best != limit)
+		return best;
 	struct plan_builder *builder = optimizer->builder;
 	struct plan *above =
 		limit->inputs.items[0]->kind == PLAN_SORT ? limit->inputs.items[0] : limit;
@@ -160,3 +156,10 @@ struct plan *try_first_rows(struct optimizer *optimizer, struct plan *limit)
 		arrange_node(optimizer, above);
 	return arrange_node(optimizer, limit);
 }
+
+DEFINE_RULE(TRY_FIRST_ROWS) = {
+	"try_first_rows",
+	"Under a LIMIT, joins only the first or top rows of a big table, and the rest if need be",
+	.pushes = true,
+	.improve = try_first_rows,
+};

@@ -158,9 +158,17 @@ static void unwrap_in(struct expr **place, void *context)
 	*place = expr_rewrite(optimizer->arena, *place, unwrap, optimizer);
 }
 
-struct plan *unwrap_casts(struct optimizer *optimizer, struct plan *plan)
+static struct plan *unwrap_casts(struct optimizer *optimizer, struct plan *plan)
 {
 	if (rule_applies(optimizer, RULE_UNWRAP_CASTS, plan))
 		plan_each_expr(plan, unwrap_in, optimizer);
 	return plan;
 }
+
+DEFINE_RULE(UNWRAP_CASTS) = {
+	"unwrap_casts",
+	"Compares a column in its own type, rather than cast to a constant's",
+	.classes = { "UnwrapCastInComparison" },
+	.passes = PASS_MERGE_AGAIN,
+	.each_node = unwrap_casts,
+};

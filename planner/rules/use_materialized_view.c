@@ -4,12 +4,13 @@
  */
 #include "catalog/table.h"
 #include "expr/key.h"
-#include "planner/aggregate_split.h"
 #include "planner/facts.h"
-#include "planner/match.h"
+#include "planner/materialized/match.h"
+#include "planner/materialized/stand_in.h"
+#include "planner/nodes.h"
+#include "planner/rules/aggregate_split.h"
 #include "planner/rules/rules.h"
 #include "planner/shared.h"
-#include "planner/stand_in.h"
 
 /* Pairs of nodes that are compared for one statement. */
 #define MOST_STEPS 20000
@@ -378,3 +379,8 @@ struct plan *use_materialized_view(struct optimizer *optimizer, struct plan *roo
 		uses.items[i].shared->plan = rewrite_tree(&matcher, uses.items[i].shared->plan);
 	return root;
 }
+
+DEFINE_RULE(USE_MATERIALIZED_VIEW) = {
+	"use_materialized_view",
+	"Reads a materialized view that is within max_staleness in place of its query",
+};

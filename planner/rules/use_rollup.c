@@ -5,10 +5,10 @@
  */
 #include "catalog/rollup.h"
 #include "expr/time/zone.h"
-#include "planner/aggregate_split.h"
-#include "planner/arrange.h"
 #include "planner/facts.h"
+#include "planner/rules/aggregate_split.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/arrange.h"
 
 /* One rollup, tried for one aggregate. */
 struct match {
@@ -262,3 +262,16 @@ struct plan *use_rollup(struct optimizer *optimizer, struct plan *aggregate)
 	}
 	return best && rule_may_act(optimizer, RULE_USE_ROLLUP, aggregate) ? best : NULL;
 }
+
+/* A rollup gives way only to a table whose order or indexes suit the filter much better. */
+static struct plan *prefer_rollup(struct optimizer *optimizer, struct plan *plan, struct plan *best)
+{
+	struct plan *rolled_up = plan->kind == PLAN_AGGREGATE ? use_rollup(optimizer, plan) : NULL;
+	return rolled_up ? cheaper_plan(optimizer, rolled_up, best) : best;
+}
+
+DEFINE_RULE(USE_ROLLUP) = {
+	"use_rollup",
+	"Answers an aggregate from the smallest rollup of its table that suffices",
+	.improve = prefer_rollup,
+};

@@ -3,6 +3,7 @@
  * its join.  The nodes that they pass then work for all outer rows at once, in groups.
  */
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/unnest/unnest.h"
 
 struct lifter {
@@ -50,21 +51,6 @@ static bool find_groups(struct lifter *lifter, int first, const struct plan *inp
 	return true;
 }
 
-static void add_group_key(struct plan_builder *builder, struct plan_aggregate *aggregate,
-			  struct expr **place)
-{
-	struct arena *arena = builder->arena;
-	int position = expr_list_find(&aggregate->keys, *place);
-	if (position < 0) {
-		const struct column *named = expr_plain_column(*place);
-		position = aggregate->keys.count;
-		LIST_PUSH(arena, &aggregate->keys, *place);
-		LIST_PUSH(arena, &aggregate->key_columns,
-			  column_new(builder, (*place)->type, named ? named->name : "key"));
-	}
-	*place = expr_column(arena, aggregate->key_columns.items[position]);
-}
-
 /* Makes an aggregate, a window or a limit work in the groups of the conditions from `first` on. */
 static struct plan *work_in_groups(struct lifter *lifter, int first, struct plan *plan)
 {
@@ -81,7 +67,7 @@ static struct plan *work_in_groups(struct lifter *lifter, int first, struct plan
 		LIST_APPEND(optimizer->arena, &plan->window.partition, &groups);
 	else
 		LIST_EACH(place, &places)
-			add_group_key(optimizer->builder, &plan->aggregate, *place);
+			**place = aggregate_add_key(optimizer->builder, plan, **place);
 	plan_reset_columns(optimizer->arena, plan);
 	return plan;
 }

@@ -1,7 +1,7 @@
 /* planner/unnest/per_group.c: does for each group of rows what a node did for all of them. */
 #include "expr/resolve.h"
 #include "planner/facts.h"
-#include "planner/rules/rules.h"
+#include "planner/nodes.h"
 #include "planner/unnest/unnest.h"
 
 /* The aggregates that are not NULL over no rows. */

@@ -7,7 +7,6 @@
 
 #include "catalog/table.h"
 #include "planner/facts.h"
-#include "planner/rules/rules.h"
 #include "planner/shared.h"
 
 struct search {
