@@ -43,19 +43,33 @@ static bool missing_connector_key(const struct properties *properties, struct er
 	return error_hint(err, "Add a line such as connector.name=postgresql.");
 }
 
-/* For a connector of Trino's or openLooKeng's whose sources go by another name here; or NULL. */
+/* What takes the place of a connector of Trino's or openLooKeng's, or of a format; or NULL. */
 static const char *find_way_round(const char *name)
 {
-	static const char *const by_driver[] = { "oracle",   "sqlserver",  "db2",
-						 "hana",     "exasol",	   "snowflake",
-						 "vertica",  "clickhouse", "teradata",
-						 "redshift", "singlestore" };
-	for (size_t i = 0; i < ARRAY_SIZE(by_driver); i++)
-		if (!strcasecmp(name, by_driver[i]))
-			return "Use connector.name=odbc, with the product's ODBC driver.";
-	return strcasecmp(name, "dc")
-		       ? NULL
-		       : "For another data centre's gateway, use connector.name=ferryql.";
+	static const struct {
+		const char *pattern;
+		const char *hint;
+	} ways[] = {
+		{ "@(oracle|sqlserver|db2|hana|exasol|snowflake|vertica|clickhouse|teradata|"
+		  "redshift|singlestore|memsql|duckdb)",
+		  "Use connector.name=odbc, with the product's ODBC driver and "
+		  "connection-url=odbc:Driver=NAME;Server=HOST;Database=NAME." },
+		{ "@(iceberg|delta?lake|hudi|lakehouse|carbondata|bigquery|cassandra|druid|pinot|kudu|"
+		  "kinesis|accumulo|ignite|phoenix*|prometheus|loki|gsheets|thrift)",
+		  "Read it through your Trino cluster, with connector.name=trino and "
+		  "connection-url=jdbc:trino://HOST:PORT/CATALOG, or remove the file." },
+		{ "@(tpch|tpcds|blackhole|faker)",
+		  "It holds only Trino's test data; remove the file." },
+		{ "jmx", "Remove the file. The gateway's own figures are in system.runtime." },
+		{ "memory", "Use connector.name=store, which keeps its tables on disk." },
+		{ "@(csv|json|parquet|orc|s3|hdfs|local?(?)file)",
+		  "Use connector.name=files, with files.location=PATH or URL." },
+		{ "dc", "For another data centre's gateway, use connector.name=ferryql." },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
+		if (!fnmatch(ways[i].pattern, name, FNM_EXTMATCH | FNM_CASEFOLD))
+			return ways[i].hint;
+	return NULL;
 }
 
 static const struct connector *find_connector(const struct catalog_loader *loader,

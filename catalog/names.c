@@ -226,6 +226,7 @@ bool names_find_schema(const struct name_scope *scope, struct arena *arena,
 	error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist", schema.text);
 	if (!place.catalog)
 		return error_hint(err, "Name a schema as catalog.schema or catalog__schema.");
+	error_hint(err, "SHOW SCHEMAS FROM %s lists its schemas.", place.catalog->name);
 	return hint_nearest(&nearest, err);
 }
 
@@ -350,6 +351,11 @@ static void report_missing(const struct search *search, const struct table_name 
 			   place->catalog->name, place->schema.text, place->catalog->name);
 	else if (!search->saw_schema)
 		error_hint(err, "Name a table as catalog.schema.table.");
+	else if (place->catalog)
+		error_hint(err, "SHOW TABLES FROM %s.%s lists that schema's tables.",
+			   place->catalog->name, place->schema.text);
+	else
+		error_hint(err, "SHOW TABLES lists those that need no schema's name.");
 }
 
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,

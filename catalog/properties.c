@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/split.h"
 #include "core/suggest.h"
@@ -181,7 +182,12 @@ const char *properties_path(struct arena *arena, const struct properties *proper
 	const char *file = properties->path;
 	const char *folder_end = strrchr(file, '/');
 	const char *etc_end = folder_end ? memrchr(file, '/', folder_end - file) : NULL;
-	return arena_printf(arena, "%.*s%s", etc_end ? (int)(etc_end + 1 - file) : 0, file, path);
+	int etc_length = etc_end ? (int)(etc_end + 1 - file) : 0;
+	const char *within = arena_printf(arena, "%.*s%s", etc_length, file, path);
+	if (strncmp(path, "etc/", 4) != 0 || access(within, F_OK) == 0)
+		return within;
+	/* Trino's paths start one folder higher. */
+	return arena_printf(arena, "%.*s%s", etc_length, file, path + 4);
 }
 
 bool properties_error(const struct properties *properties, const char *key, struct error *err,

@@ -127,9 +127,12 @@ static bool read_reference(struct parser *parser, struct error *err)
 	}
 	const char *name = arena_strndup(parser->arena, inside + 4, length - 4);
 	const char *value = getenv(name);
-	if (!value)
-		return error_set(err, SQLSTATE_CONFIG_FILE_ERROR,
-				 "environment variable %s is not set", name);
+	if (!value) {
+		error_set(err, SQLSTATE_CONFIG_FILE_ERROR, "environment variable %s is not set",
+			  name);
+		return error_hint(err, "Export it before ferryql starts; a running server does not "
+				       "see later changes. Or write the value in the file.");
+	}
 	buffer_puts(&parser->word, value);
 	parser->next = inside + length + 1;
 	return true;

@@ -59,6 +59,9 @@ static void *fail_to_choose(struct arena *arena, const struct request *request, 
 		error_at(err, sqlstate, request->location, "function %s %s", call, fault);
 	if (similar)
 		error_hint(err, "Perhaps you meant the function \"%s\".", similar);
+	else if (!ambiguous && !request->is_operator)
+		error_hint(err, "No function of this name takes these types. You might need to add "
+				"explicit type casts; SHOW FUNCTIONS lists what there is.");
 	else
 		error_hint(err,
 			   "%s %s takes these types. You might need to add explicit type casts.",

@@ -2,11 +2,11 @@
 #include "gateway/config.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "catalog/properties.h"
@@ -129,13 +129,29 @@ static bool check_file(const struct properties *file, struct error *err)
 	return true;
 }
 
-static bool check_folder(const char *path, struct error *err)
+static bool holds(struct arena *arena, const char *folder, const char *name)
 {
-	struct stat status;
-	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+	return access(arena_printf(arena, "%s/%s", folder, name), F_OK) == 0;
+}
+
+/* An empty folder will do, but not one that is a step above or below the right one. */
+static bool check_folder(struct arena *arena, const char *path, struct error *err)
+{
+	if (!holds(arena, path, ".")) {
+		error_set(err, SQLSTATE_UNDEFINED_FILE, "there is no configuration folder \"%s\"",
+			  path);
+		return error_hint(err, "Give --etc the folder that holds catalog/NAME.properties.");
+	}
+	if (holds(arena, path, "catalog") || holds(arena, path, "ferryql.properties") ||
+	    holds(arena, path, "access.sql"))
 		return true;
-	error_set(err, SQLSTATE_UNDEFINED_FILE, "there is no configuration folder \"%s\"", path);
-	return error_hint(err, "Give --etc the folder that holds catalog/NAME.properties.");
+	bool is_above = holds(arena, path, "etc/catalog");
+	char *copy = arena_strdup(arena, path);
+	if (!is_above && strcmp(basename(copy), "catalog") != 0)
+		return true;
+	error_set(err, SQLSTATE_UNDEFINED_FILE, "there is no folder \"catalog\" in \"%s\"", path);
+	return error_hint(err, "Did you mean --etc %s?",
+			  is_above ? arena_printf(arena, "%s/etc", copy) : dirname(copy));
 }
 
 static int choose_port(const char *option, const struct properties *file, const char *key)
@@ -169,7 +185,7 @@ static struct python_config read_python(const struct properties *file)
 bool config_load(struct arena *arena, const struct config_options *options, struct config *out,
 		 struct error *err)
 {
-	if (options->etc && !check_folder(options->etc, err))
+	if (options->etc && !check_folder(arena, options->etc, err))
 		return false;
 	const char *etc = options->etc ? options->etc : "etc";
 	const struct properties *file = read_file(arena, etc, err);

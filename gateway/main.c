@@ -1,4 +1,5 @@
 /* gateway/main.c: reads the command line, and runs the command that it names. */
+#include <fnmatch.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
@@ -79,6 +80,16 @@ struct command_line {
 
 static enum exit_status unknown_option(const char *argument)
 {
+	/* Those of psql, mysql and Trino's client. */
+	static const char *const habits[][2] = {
+		{ "-@(c|e|-command|-execute)",
+		  "give the SQL itself, as in: ferryql query 'SELECT 1'" },
+		{ "-@(f|-file)", "send the file to standard input, as in: ferryql query < FILE" },
+		{ "-@(d|-dbname|-catalog)", "did you mean --database?" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(habits); i++)
+		if (!fnmatch(habits[i][0], argument, FNM_EXTMATCH))
+			return cli_misuse("unknown option \"%s\"; %s", argument, habits[i][1]);
 	struct suggestion suggestion = { .typed = argument + strspn(argument, "-") };
 	for (const struct option *option = long_options; option->name; option++)
 		suggestion_offer(&suggestion, option->name);
@@ -96,16 +107,18 @@ static void add_word(struct command_line *line, const char *word)
 
 static enum exit_status read_line(int argc, char **argv, struct command_line *line)
 {
-	int letter;
-	while ((letter = getopt_long(argc, argv, "-:hV", long_options, NULL)) != -1) {
-		const char *argument = argv[optind - 1];
+	for (;;) {
+		const char *argument = argv[optind];
+		int letter = getopt_long(argc, argv, "-:hV", long_options, NULL);
+		if (letter == -1)
+			break;
 		if (letter == ':')
 			return cli_misuse("%s needs a value", argument);
 		/* SQL that opens with a comment looks like an option, but has a second line. */
-		if (letter == 1 || (letter == '?' && strchr(argument, '\n')))
+		if (letter == 1 || (letter == '?' && !optopt && strchr(argument, '\n')))
 			add_word(line, argument);
 		else if (letter == '?')
-			return unknown_option(optopt && argv[optind] ? argv[optind] : argument);
+			return unknown_option(argument);
 		else
 			line->values[letter] = optarg ? optarg : "";
 	}

@@ -186,7 +186,7 @@ def test_a_newer_minor_version_is_negotiated(gateway):
     (startup(user="test", database="nothing"), "3D000"),
     (startup(user="test", nothing="1"), "42704"),
     (startup(user="test", client_encoding="EBCDIC"), "22023"),
-    (b"GET / HTTP/1.1\r\n\r\n", "08P01"),
+    (b"SSH-2.0-client\r\n", "08P01"),
 ])
 def test_a_wrong_start_is_fatal(gateway, packet, sqlstate):
     with Wire(gateway.port) as wire:

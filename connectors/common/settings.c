@@ -2,6 +2,7 @@
 #include "connectors/common/settings.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ const struct property_key sql_keys[] = {
 	{ "decimal-*", PROPERTY_IGNORED },
 	{ "domain-compaction-threshold", PROPERTY_IGNORED },
 	{ "dynamic-filtering.wait-timeout", PROPERTY_IGNORED },
+	{ "experimental.join-pushdown.automatic.*", PROPERTY_IGNORED },
 	{ "fetch-size", PROPERTY_IGNORED },
 	{ "insert.*", PROPERTY_IGNORED },
 	{ "jdbc-types-mapped-to-varchar", PROPERTY_IGNORED },
@@ -156,6 +158,11 @@ static bool parse_url(struct arena *arena, char *url, const struct url_form *for
 	for (size_t i = 0; i < ARRAY_SIZE(form->schemes) && form->schemes[i]; i++)
 		if (!strcasecmp(url, form->schemes[i]))
 			out->scheme = form->schemes[i];
+	/* However MySQL's and MariaDB's drivers would choose among hosts, they are tried in order.
+	 */
+	if (rest && !fnmatch("@(loadbalance|replication|sequential|failover|aurora)://*", rest,
+			     FNM_EXTMATCH))
+		rest = cut(rest, ':');
 	if (!out->scheme || !rest || strncmp(rest, "//", 2) != 0)
 		return false;
 	parse_options(arena, cut(rest, '?'), out);
@@ -217,15 +224,19 @@ find_credentials(struct arena *arena, const struct properties *properties, struc
 	const char *file = properties_text(properties, CREDENTIAL_FILE_KEY);
 	if (!strcasecmp(provider, "INLINE") && !file)
 		return properties;
+	const struct properties *credentials = NULL;
 	if (strcasecmp(provider, "FILE") != 0 && properties_has(properties, PROVIDER_KEY))
 		properties_error(properties, PROVIDER_KEY, err,
 				 PROVIDER_KEY " must be INLINE, or FILE with " CREDENTIAL_FILE_KEY);
 	else if (!file)
 		properties_error(properties, PROVIDER_KEY, err,
 				 "key \"" CREDENTIAL_FILE_KEY "\" is missing");
-	else
-		return properties_read(arena, properties_path(arena, properties, file), err);
-	return NULL;
+	else if (!(credentials =
+			   properties_read(arena, properties_path(arena, properties, file), err)) &&
+		 !*err->hint)
+		error_hint(err, "Check " CREDENTIAL_FILE_KEY
+				"; a relative path starts at the etc folder.");
+	return credentials;
 }
 
 static const char *first_of(const char *a, const char *b, const char *c)

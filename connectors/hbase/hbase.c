@@ -73,7 +73,7 @@ static bool configure(struct nosql_source *base, const struct properties *proper
 	LIST_EACH(host, &hosts)
 		buffer_printf(&quorum, "%s%s:%d", quorum.length ? "," : "", host->name, host->port);
 	source->parent = nosql_read_text(base, properties, "hbase.zookeeper.znode.parent");
-	source->folder = descriptions_folder(base, properties, "hbase.table-description-dir");
+	source->folder = nosql_read_path(base, properties, "hbase.table-description-dir");
 	source->tls = socket_read_settings(base, properties, "hbase");
 	source->retry_time = nosql_read_time(properties, "hbase.retry-timeout");
 	base->connect_time = nosql_read_time(properties, "hbase.connect-timeout");

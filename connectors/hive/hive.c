@@ -52,8 +52,10 @@ static const struct property_key keys[] = {
 	{ "hive.metastore.client.credential-cache.location", PROPERTY_REFUSED,
 	  "Name the cache in KRB5CCNAME, or set " KEYTAB_KEY "." },
 	{ "security.config-file", PROPERTY_REFUSED, ONE_USER },
+	{ "hive.metastore.impersonation-enabled", PROPERTY_REFUSED, ONE_USER },
 	{ CLIENT "*-retr*", PROPERTY_IGNORED },
-	{ "hive.metastore-cache-maximum-size", PROPERTY_IGNORED },
+	{ CLIENT "*backoff*", PROPERTY_IGNORED },
+	{ "hive.metastore.user", PROPERTY_IGNORED },
 	{ "hive.metastore-refresh-*", PROPERTY_IGNORED },
 	{ "hive.metastore.partition-batch-size.min", PROPERTY_IGNORED },
 	{ "hive.*-enabled", PROPERTY_IGNORED },
@@ -66,7 +68,28 @@ static const struct property_key keys[] = {
 	{ "hive.timestamp-precision", PROPERTY_IGNORED },
 	{ "hive.orc.time-zone", PROPERTY_IGNORED },
 	{ "hive.orc.*-size", PROPERTY_IGNORED },
-	{ "hive.orc.writer*", PROPERTY_IGNORED },
+	{ "hive.metastore-cache.*", PROPERTY_IGNORED },
+	{ "hive.metastore-stats-cache-ttl", PROPERTY_IGNORED },
+	{ "hive.*metastore-cache-maximum-size", PROPERTY_IGNORED },
+	{ "hive.metastore.thrift.*-threads", PROPERTY_IGNORED },
+	{ "hive.metastore.thrift.batch-fetch.enabled", PROPERTY_IGNORED },
+	{ "hive.metastore.thrift.delete-files-on-drop", PROPERTY_IGNORED },
+	{ "hive.cache.*", PROPERTY_IGNORED },
+	{ "hive.dfs*", PROPERTY_IGNORED },
+	{ "hive.fs.*", PROPERTY_IGNORED },
+	{ "hive.*split*", PROPERTY_IGNORED },
+	{ "hive.*writ*", PROPERTY_IGNORED },
+	{ "hive.*bucket*", PROPERTY_IGNORED },
+	{ "hive.*statistics*", PROPERTY_IGNORED },
+	{ "hive.insert-*", PROPERTY_IGNORED },
+	{ "hive.immutable-partitions", PROPERTY_IGNORED },
+	{ "hive.auto-purge", PROPERTY_IGNORED },
+	{ "hive.target-max-file-size", PROPERTY_IGNORED },
+	{ "hive.temporary-staging-*", PROPERTY_IGNORED },
+	{ "hive.force-local-scheduling", PROPERTY_IGNORED },
+	{ "hive.domain-compaction-threshold", PROPERTY_IGNORED },
+	{ "hive.orc.bloom-filters.enabled", PROPERTY_IGNORED },
+	{ "hive.s3select-pushdown.*", PROPERTY_IGNORED },
 	{ "parquet.*", PROPERTY_IGNORED },
 	{ 0 },
 };
@@ -89,7 +112,11 @@ static bool check_modes(const struct properties *properties, struct error *err)
 {
 	static const char impersonation[] = "hive.metastore.thrift.impersonation.enabled";
 	if (!has_value(properties, "hive.metastore", "thrift"))
-		return refuse(properties, "hive.metastore", "Only thrift is.", err);
+		return refuse(
+			properties, "hive.metastore",
+			"Name a Thrift metastore in " URI_KEY
+			", or read the catalog through your Trino cluster with connector.name=trino.",
+			err);
 	if (properties_bool(properties, impersonation))
 		return refuse(properties, impersonation, ONE_USER, err);
 	return has_value(properties, "hive.security", "read-only") ||

@@ -59,7 +59,7 @@ static bool configure(struct nosql_source *base, const struct properties *proper
 	base->base.default_schema = nosql_read_text(base, properties, "kafka.default-schema");
 	base->connect_time = nosql_read_time(properties, "kafka.connect-timeout");
 	base->request_time = nosql_read_time(properties, "kafka.request-timeout");
-	source->folder = descriptions_folder(base, properties, "kafka.table-description-dir");
+	source->folder = nosql_read_path(base, properties, "kafka.table-description-dir");
 	source->table_names = properties_list(&base->arena, properties, "kafka.table-names");
 	source->internal_prefix = nosql_read_text(base, properties, "kafka.internal-column-prefix");
 	source->hide_internal = properties_bool(properties, "kafka.hide-internal-columns");

@@ -87,7 +87,7 @@ static bool read_values(struct security *security, struct error *err)
 	struct string_list paths = properties_list(arena, catalog, RESOURCES_KEY);
 	LIST_EACH(path, &paths) {
 		const struct properties *file =
-			properties_read(arena, nosql_trino_path(arena, catalog, *path), err);
+			properties_read(arena, properties_path(arena, catalog, *path), err);
 		if (!file)
 			return false;
 		LIST_EACH(entry, &file->entries)
@@ -164,7 +164,7 @@ static bool set_tls(struct security *security, bool is_wanted, struct error *err
 {
 	struct arena *arena = &security->source->base.arena;
 	const char **values = security->values;
-	const char *identity = nosql_trino_path(arena, security->catalog, values[KEY_PATH]);
+	const char *identity = properties_path(arena, security->catalog, values[KEY_PATH]);
 	if (!is_wanted)
 		return !(identity || values[TRUST_PATH]) ||
 		       refuse_protocol(security,
@@ -173,7 +173,7 @@ static bool set_tls(struct security *security, bool is_wanted, struct error *err
 	bool checks_name = !values[IDENTIFICATION] || !strcmp(values[IDENTIFICATION], "HTTPS");
 	set(security, "ssl.endpoint.identification.algorithm", checks_name ? "https" : "none");
 	set(security, "ssl.ca.location",
-	    nosql_trino_path(arena, security->catalog, values[TRUST_PATH]));
+	    properties_path(arena, security->catalog, values[TRUST_PATH]));
 	if (values[KEY_TYPE] && !strcmp(values[KEY_TYPE], "PKCS12")) {
 		set(security, "ssl.keystore.location", identity);
 		set(security, "ssl.keystore.password", values[STORE_PASSWORD]);

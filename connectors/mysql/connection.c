@@ -115,7 +115,7 @@ static void set_tls_options(const struct my_source *source, MYSQL *mysql)
 	mysql_options(mysql, MYSQL_OPT_TLS_VERSION, source->tls_versions);
 }
 
-static bool connect_error(MYSQL *mysql, struct error *err)
+static bool connect_error(MYSQL *mysql, const char *host, int port, struct error *err)
 {
 	enum connect_fault fault = FAULT_UNREACHABLE;
 	if (!strcmp(mysql_sqlstate(mysql), SQLSTATE_INVALID_AUTHORIZATION) ||
@@ -126,7 +126,9 @@ static bool connect_error(MYSQL *mysql, struct error *err)
 	else if (mysql_errno(mysql) == ER_BAD_DB_ERROR ||
 		 mysql_errno(mysql) == ER_DBACCESS_DENIED_ERROR)
 		fault = FAULT_DATABASE;
-	return sql_connect_error(fault, mysql_error(mysql), err);
+	char cause[sizeof(err->message)];
+	snprintf(cause, sizeof(cause), "%s:%d: %s", host, port, mysql_error(mysql));
+	return sql_connect_error(fault, cause, err);
 }
 
 static void start_library(void)
@@ -190,7 +192,7 @@ static MYSQL *log_in(struct my_connection *my, bool brief, struct error *err)
 	if (!mysql_real_connect(mysql, source->socket ? "localhost" : host->name, address->user,
 				address->password ? address->password : "", address->database,
 				host->port, source->socket, 0))
-		connect_error(mysql, err);
+		connect_error(mysql, host->name, host->port, err);
 	else if (source->tls >= TLS_REQUIRED && !mysql_get_ssl_cipher(mysql))
 		sql_connect_error(FAULT_TLS, "the server does not support TLS", err);
 	else

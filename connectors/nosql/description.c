@@ -11,13 +11,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
-				const char *key)
-{
-	return nosql_trino_path(&source->arena, properties,
-				nosql_read_text(source, properties, key));
-}
-
 bool description_error(const struct description *description, const struct described_field *field,
 		       const char *problem, struct error *err)
 {

@@ -31,9 +31,6 @@ struct description {
 
 struct descriptions LIST(struct description);
 
-/* Where a key says the files are. */
-const char *descriptions_folder(struct nosql_source *source, const struct properties *properties,
-				const char *key);
 /* Reads every *.json of a folder, which need not exist. */
 bool descriptions_read(struct arena *arena, const char *folder, const char *default_schema,
 		       struct descriptions *out, struct error *err);

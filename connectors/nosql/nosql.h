@@ -124,9 +124,6 @@ const char *nosql_read_text(struct nosql_source *source, const struct properties
 			    const char *key);
 const char *nosql_read_path(struct nosql_source *source, const struct properties *properties,
 			    const char *key);
-/* As properties_path, but Trino's paths begin with the etc folder's own name. */
-const char *nosql_trino_path(struct arena *arena, const struct properties *properties,
-			     const char *path);
 bool nosql_read_count(const struct properties *properties, const char *key, int least, int most,
 		      int *out, struct error *err);
 /* Reads host[:port] into a host that has the default port. */

@@ -32,13 +32,6 @@ const char *nosql_read_path(struct nosql_source *source, const struct properties
 			       nosql_read_text(source, properties, key));
 }
 
-const char *nosql_trino_path(struct arena *arena, const struct properties *properties,
-			     const char *path)
-{
-	return properties_path(arena, properties,
-			       path && !strncmp(path, "etc/", 4) ? path + 4 : path);
-}
-
 bool nosql_read_count(const struct properties *properties, const char *key, int least, int most,
 		      int *out, struct error *err)
 {

@@ -88,6 +88,13 @@ static bool configure(struct odbc_source *source, const struct properties *prope
 		return false;
 	if (!strncasecmp(url, SCHEME, strlen(SCHEME)))
 		url += strlen(SCHEME);
+	if (url[strcspn(url, ":=")] == ':') {
+		properties_error(properties, URL_KEY, err,
+				 "ODBC does not take a JDBC driver's URL");
+		return error_hint(err,
+				  "Write odbc:Driver=NAME;Server=HOST;Database=NAME, with a driver "
+				  "that `odbcinst -q -d` lists, or the name of a DSN.");
+	}
 
 	struct buffer text = { 0 };
 	buffer_printf(&text, "%s%s", strchr(url, '=') ? "" : "DSN=", url);

@@ -261,6 +261,7 @@ static bool connect_error(const PGconn *conn, struct error *err)
 		{ "role \"", FAULT_LOGIN },
 		{ "pg_hba.conf", FAULT_LOGIN },
 		{ "database \"", FAULT_DATABASE },
+		{ "invalid response", FAULT_UNREACHABLE }, /* another kind of server */
 		{ "certificate", FAULT_TLS },
 		{ "SSL", FAULT_TLS },
 	};

@@ -96,9 +96,11 @@ static bool exchange(struct redis_session *session, struct redis_pipeline *pipel
 		void *reply = NULL;
 		if (redisReaderGetReply(session->reader, &reply) != REDIS_OK) {
 			socket->link->base.broken = true;
-			return error_set(err, SQLSTATE_PROTOCOL_VIOLATION,
-					 "the source does not speak as Redis does: %s",
-					 session->reader->errstr);
+			error_set(err, SQLSTATE_PROTOCOL_VIOLATION,
+				  "the source does not speak as Redis does: %s",
+				  session->reader->errstr);
+			return error_hint(err,
+					  "Check the port in redis.nodes, and redis.tls.enabled.");
 		}
 		if (reply) {
 			if (session->unwanted)

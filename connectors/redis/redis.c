@@ -37,7 +37,7 @@ static bool configure(struct nosql_source *base, const struct properties *proper
 	/* Without AUTH, the connection would have the default user's rights. */
 	if (source->user && *source->user && !source->password)
 		source->password = "";
-	source->folder = descriptions_folder(base, properties, "redis.table-description-dir");
+	source->folder = nosql_read_path(base, properties, "redis.table-description-dir");
 	source->table_names = properties_list(&base->arena, properties, "redis.table-names");
 	source->hide_internal = properties_bool(properties, "redis.hide-internal-columns");
 	if (properties_bool(properties, "redis.key-prefix-schema-table"))

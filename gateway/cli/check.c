@@ -1,5 +1,6 @@
 /* gateway/cli/check.c: ferryql check, which reads the configuration and tries every source. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "catalog/metadata.h"
 #include "gateway/cli/cli.h"
@@ -25,6 +26,13 @@ static void *try_source(void *argument)
 	return NULL;
 }
 
+static void print_failure(const struct error *err)
+{
+	printf("FAILED  %s\n", err->message);
+	if (*err->hint)
+		printf("        %s\n", err->hint);
+}
+
 static bool report(const struct probe *probe)
 {
 	const struct catalog *catalog = probe->catalog;
@@ -33,9 +41,7 @@ static bool report(const struct probe *probe)
 		       catalog->source->connector->names[0], probe->schemas,
 		       probe->schemas == 1 ? "" : "s");
 	else
-		printf("FAILED  %s\n", probe->err.message);
-	if (probe->schemas < 0 && *probe->err.hint)
-		printf("        %s\n", probe->err.hint);
+		print_failure(&probe->err);
 	if (catalog->properties)
 		LIST_EACH(warning, &catalog->properties->warnings)
 			printf("        warning: %s\n", *warning);
@@ -69,6 +75,23 @@ static bool check_catalogs(struct gateway *gateway)
 	return ok;
 }
 
+/* So that nobody takes the files of a Trino folder to be in force. */
+static void note_trino_files(struct gateway *gateway)
+{
+	static const char *const files[][2] = {
+		{ "config.properties", "ports, TLS and memory are set in ferryql.properties" },
+		{ "password-authenticator.properties", "make logins with ferryql user add" },
+		{ "access-control.properties", "grant rights in access.sql" },
+		{ "resource-groups.properties", "queues are limited in ferryql.properties" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		const char *path =
+			arena_printf(&gateway->arena, "%s/%s", gateway->config.etc, files[i][0]);
+		if (access(path, F_OK) == 0)
+			printf("note    %s is Trino's and is not read; %s\n", path, files[i][1]);
+	}
+}
+
 static bool check_certificate(struct gateway *gateway, struct error *err)
 {
 	return !gateway->config.tls_certificate || tls_open(&gateway->arena, &gateway->config, err);
@@ -81,8 +104,9 @@ enum exit_status cli_check(const struct cli_options *options)
 	if (!gateway_open(&gateway, &options->config, &err))
 		return cli_fail(&err);
 	bool ok = check_catalogs(&gateway);
+	note_trino_files(&gateway);
 	if (!access_check(&gateway.access, &err) || !check_certificate(&gateway, &err)) {
-		printf("FAILED  %s\n", err.message);
+		print_failure(&err);
 		ok = false;
 	}
 	gateway_close(&gateway);

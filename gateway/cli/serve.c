@@ -106,6 +106,9 @@ static bool open_ports(struct service *service, int predecessor, struct error *e
 	    !listeners_open(&gateway->arena, config, &ports->wire, err) ||
 	    !open_http_port(service, err))
 		return false;
+	/* Port 0 has now become a real one. */
+	gateway->config.port = ports->wire.port;
+	gateway->config.http_port = ports->http.port;
 	if (!config->tls_certificate && !config->tls_on_loopback && ports->wire.only_loopback &&
 	    ports->http.only_loopback)
 		return true;

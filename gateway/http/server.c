@@ -16,9 +16,12 @@
 #include "core/log.h"
 #include "gateway/http/lockers.h"
 #include "gateway/http/request.h"
+#include "gateway/pgwire/message.h"
 #include "gateway/tls.h"
 
 #define TLS_HANDSHAKE 0x16
+#define SQL_STARTUP 0x00 /* the high byte of the first packet's length */
+#define ENCRYPTION_REQUEST_BYTES 8
 #define TLS_VERSIONS "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 /* Holds a request's headers, and then each block of the response. */
 #define CONNECTION_BYTES ((size_t)96 << 10)
@@ -98,17 +101,44 @@ static struct MHD_Daemon *daemon_for(struct http_server *server, unsigned char f
 	return start_daemon(server, tls);
 }
 
+/*
+ * Tells a PostgreSQL client where to go, in its own protocol.  It shows no error that comes before
+ * its request for encryption is declined, so the result is false after declining one.
+ */
+static bool turn_sql_client_away(const struct config *config, int socket)
+{
+	char packet[1024];
+	if (recv(socket, packet, sizeof(packet), 0) == ENCRYPTION_REQUEST_BYTES)
+		return send(socket, "N", 1, 0) != 1;
+	struct error err;
+	error_set(&err, SQLSTATE_PROTOCOL_VIOLATION,
+		  "this port is for FerryQL's web console and HTTP API");
+	error_hint(&err, "PostgreSQL clients connect to port %d.", config->port);
+	struct buffer out = { 0 };
+	size_t start = message_begin(&out, 'E');
+	message_put_report(&out, "FATAL", &err, NULL);
+	message_end(&out, start);
+	send(socket, out.data, out.length, 0);
+	buffer_release(&out);
+	return true;
+}
+
 /* Hands it to a daemon or closes it; false if it has said nothing yet, and may still do so. */
 static bool settle(struct http_server *server, const struct newcomer *newcomer)
 {
 	unsigned char first_byte;
 	ssize_t size = recv(newcomer->socket, &first_byte, 1, MSG_PEEK);
-	if (size < 0 && errno == EAGAIN && clock_now() < newcomer->deadline)
+	bool in_time = clock_now() < newcomer->deadline;
+	if (size < 0 && errno == EAGAIN && in_time)
+		return false;
+	bool is_sql = size == 1 && first_byte == SQL_STARTUP;
+	if (is_sql && in_time &&
+	    !turn_sql_client_away(&server->requests.gateway->config, newcomer->socket))
 		return false;
 	epoll_ctl(server->epoll, EPOLL_CTL_DEL, newcomer->socket, NULL);
 	struct sockaddr_storage address;
 	socklen_t length = sizeof(address);
-	struct MHD_Daemon *daemon = size == 1 ? daemon_for(server, first_byte) : NULL;
+	struct MHD_Daemon *daemon = size == 1 && !is_sql ? daemon_for(server, first_byte) : NULL;
 	if (daemon && getpeername(newcomer->socket, (struct sockaddr *)&address, &length) == 0)
 		MHD_add_connection(daemon, newcomer->socket, (struct sockaddr *)&address, length);
 	else

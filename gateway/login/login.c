@@ -61,6 +61,11 @@ static bool await_verdict(struct gateway *gateway, const struct login *login, bo
 	else
 		error_set(err, SQLSTATE_INVALID_PASSWORD,
 			  "password authentication failed for user \"%s\"", login->user);
+	if (due && !proved)
+		error_hint(
+			err,
+			"Check the name and the password. To replace a lost one, an administrator "
+			"runs ferryql user remove, and then ferryql user add.");
 	if (!due || !proved)
 		audit_login(gateway, login, err);
 	return due && sleep_until(interrupt, due, err) && proved;

@@ -285,6 +285,25 @@ static void handle(struct connection *connection, unsigned char type, struct mes
 		end_with(connection, &err);
 }
 
+/* Tells a browser where the console is, in its own protocol.  False if the client is none. */
+static bool turn_browser_away(struct connection *connection, const char *first_four)
+{
+	static const char *const methods[] = { "GET ", "HEAD", "POST", "PUT " };
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
+		if (memcmp(first_four, methods[i], 4) != 0)
+			continue;
+		buffer_printf(
+			&connection->channel.out,
+			"HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n"
+			"This port is for PostgreSQL clients. FerryQL's web console and HTTP API "
+			"are on port %d.\n",
+			connection->wire->gateway->config.http_port);
+		connection->state = CONNECTION_ENDED;
+		return true;
+	}
+	return false;
+}
+
 /* Handles one message and gives 0, or else how many unconsumed bytes that would take. */
 static size_t step(struct connection *connection)
 {
@@ -300,6 +319,8 @@ static size_t step(struct connection *connection)
 	if (available < typed + 4)
 		return typed + 4;
 	const char *at = channel->in.data + channel->consumed;
+	if (!typed && turn_browser_away(connection, at))
+		return 0;
 	unsigned char type = typed ? (unsigned char)*at : 0;
 	size_t length = load_be32(at + typed);
 	struct error err;

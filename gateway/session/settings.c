@@ -81,8 +81,8 @@ static bool unknown_setting(const char *name, struct error *err)
 	error_set(err, SQLSTATE_UNDEFINED_OBJECT, "unrecognized configuration parameter \"%s\"",
 		  name);
 	if (suggestion.best)
-		error_hint(err, "Perhaps you meant \"%s\".", suggestion.best);
-	return false;
+		return error_hint(err, "Perhaps you meant \"%s\".", suggestion.best);
+	return error_hint(err, "SHOW ALL lists the settings, and SHOW CATALOGS the sources.");
 }
 
 static struct custom_setting *find_custom(const struct settings *settings, const char *name)

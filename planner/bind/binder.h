@@ -420,6 +420,8 @@ struct expr *close_row(struct block *block, struct expr *expr);
 /* absent.c: words the error anew if PostgreSQL has a type or function of that name.  Gives false.
  */
 bool refuse_absent(const char *kind, const char *name, int location, struct error *err);
+/* For arguments that could not be bound: adds a hint if Trino's function takes a lambda. */
+bool hint_at_lambda(const char *function, struct error *err);
 
 /* collate.c */
 struct expr *bind_collate(struct block *block, const PgQuery__Node *node);

@@ -200,8 +200,10 @@ static struct expr *bind_built_in_first(struct block *block, const PgQuery__Func
 {
 	struct nodes name = NODES(call, funcname);
 	struct expr_list args = { 0 };
-	if (!bind_arguments(block, call, &args))
+	if (!bind_arguments(block, call, &args)) {
+		hint_at_lambda(nodes_last_name(name), block->err);
 		return NULL;
+	}
 	const char *spelt =
 		is_built_in(name) ? nodes_last_name(name) : nodes_dotted(block->arena, name);
 	struct expr *expr = resolve_function(block->resolver, spelt, args.items, args.count,

@@ -179,6 +179,9 @@ static bool fail_no_column(struct block *block, const struct range *only, const 
 	if (owner)
 		error_hint(block->err, "Perhaps you meant to reference the column \"%s.%s\".",
 			   owner, suggestion.best);
+	else
+		error_hint(block->err, "DESCRIBE lists a table's columns.%s",
+			   only ? "" : " If you meant a text, put it in single quotes.");
 	return false;
 }
 

@@ -139,8 +139,10 @@ bool parse_sql(struct arena *arena, const char *text, size_t length, struct stat
 		return false;
 	parser.edits = presto_edits(arena, text, parser.length);
 	const PgQuery__ParseResult *tree = parse_adding_aliases(&parser, err);
-	if (!tree)
+	if (!tree) {
+		presto_hint(text, parser.length, err);
 		return false;
+	}
 	*out = (struct statement_list){ 0 };
 	for (size_t i = 0; i < tree->n_stmts; i++)
 		LIST_PUSH(arena, out, statement_of(&parser, tree->stmts[i]));

@@ -213,6 +213,39 @@ struct edit_list presto_edits(struct arena *arena, const char *text, int length)
 	return edits;
 }
 
+/* The token at which PostgreSQL's grammar fails, and the one before it; NULL stands for any. */
+static const struct {
+	const char *before, *at;
+	const char *hint;
+} stumbles[] = {
+	{ "`", NULL, "Put names in double quotes, not in backticks." },
+	{ NULL, "`", "Put names in double quotes, not in backticks." },
+	{ "?", NULL, "Write parameters as $1, $2 and so on." },
+	{ NULL, "?", "Write parameters as $1, $2 and so on." },
+	{ "top", NULL, "Write LIMIT n at the end of the query." },
+	{ "as", "array", "Write an array's type as integer[]." },
+	{ "as", "row", "A record's fields cannot be named in a cast; use jsonb_build_object." },
+	{ "ignore", "nulls", "There is no IGNORE NULLS; filter the NULLs out in a subquery." },
+	{ "from", "table",
+	  "For a source's own SQL, write FROM native_query('catalog', 'SELECT ...')." },
+	{ "show", "create", "DESCRIBE lists a table's columns, and pg_views has a view's text." },
+	{ "stats", "for", "EXPLAIN shows the estimates." },
+};
+
+void presto_hint(const char *text, int length, struct error *err)
+{
+	struct reading reading = { NULL, text, length, token_next(text, length, 0) };
+	struct reading before = reading;
+	while (reading.token.kind != TOKEN_END && reading.token.start < err->location) {
+		before = reading;
+		advance(&reading);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(stumbles); i++)
+		if ((!stumbles[i].before || is_next(&before, stumbles[i].before)) &&
+		    (!stumbles[i].at || is_next(&reading, stumbles[i].at)))
+			error_hint(err, "%s", stumbles[i].hint);
+}
+
 bool presto_add_alias(struct arena *arena, const char *text, int length, int location,
 		      struct edit_list *edits)
 {

@@ -25,5 +25,7 @@ struct edit_list presto_edits(struct arena *arena, const char *text, int length)
 /* Adds an alias after the subquery in FROM that opens at `location`.  False if none does. */
 bool presto_add_alias(struct arena *arena, const char *text, int length, int location,
 		      struct edit_list *edits);
+/* Adds a hint to a syntax error that comes of a spelling of Presto's, or of another dialect's. */
+void presto_hint(const char *text, int length, struct error *err);
 
 #endif

@@ -286,7 +286,8 @@ static bool read_login(struct s3 *s3, struct arena *arena, const struct properti
 	if (http->password && token)
 		LIST_PUSH(arena, &s3->headers,
 			  arena_printf(arena, "x-amz-security-token: %s", token));
-	if (properties_bool(properties, spelt(arena, properties, "s3.requester-pays")))
+	if (properties_bool(properties, spelt(arena, properties, "s3.requester-pays")) ||
+	    properties_bool(properties, spelt(arena, properties, "s3.requester-pays.enabled")))
 		LIST_PUSH(arena, &s3->headers, "x-amz-request-payer: requester");
 	return true;
 }

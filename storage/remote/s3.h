@@ -16,6 +16,7 @@
 	S3_KEY("endpoint", PROPERTY_TEXT), S3_KEY("region", PROPERTY_TEXT),                   \
 		S3_KEY("path-style-access", PROPERTY_BOOL),                                   \
 		S3_KEY("requester-pays", PROPERTY_BOOL),                                      \
+		S3_KEY("requester-pays.enabled", PROPERTY_BOOL),                              \
 		S3_KEY("aws-access-key", PROPERTY_SECRET),                                    \
 		S3_KEY("aws-secret-key", PROPERTY_SECRET),                                    \
 		S3_KEY("aws-session-token", PROPERTY_SECRET),                                 \
@@ -28,6 +29,11 @@
 		S3_KEY("encryption-materials-provider", PROPERTY_REFUSED,                     \
 		       "Only encryption by the server is supported."),                        \
 		S3_KEY("sse.*", PROPERTY_IGNORED), S3_KEY("streaming.*", PROPERTY_IGNORED),   \
+		S3_KEY("multipart.*", PROPERTY_IGNORED),                                      \
+		S3_KEY("staging-directory", PROPERTY_IGNORED),                                \
+		S3_KEY("storage-class", PROPERTY_IGNORED), S3_KEY("*acl*", PROPERTY_IGNORED), \
+		S3_KEY("max-*-time", PROPERTY_IGNORED),                                       \
+		S3_KEY("max-client-retries", PROPERTY_IGNORED),                               \
 		S3_KEY("max-connections", PROPERTY_IGNORED), S3_KEY("*-timeout", PROPERTY_IGNORED)
 
 /* It ends with the arena. */
