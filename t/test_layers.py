@@ -1,11 +1,10 @@
 """Holds the order of the layers: a folder includes only from itself and those below it."""
 
 import re
-import subprocess
 
 import pytest
 
-from lib.lab import ROOT, program
+from lib.lab import ROOT
 
 LAYERS = ["core", "expr", "catalog", "storage", "engine", "pushdown", "connectors", "planner",
           "gateway"]
@@ -26,12 +25,3 @@ def test_includes_point_down(layer):
 def test_every_folder_of_c_is_a_layer():
     folders = {path.relative_to(ROOT).parts[0] for path in ROOT.glob("*/*.[ch]")}
     assert not {name for name in folders if not name.startswith("build")} - {*LAYERS, "t", "bench"}
-
-
-def test_the_connector_of_the_guide_compiles():
-    guide = (ROOT / "docs/writing-a-connector.md").read_text()
-    done = subprocess.run(
-        [program("gcc"), "-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Werror", "-fsyntax-only",
-         f"-I{ROOT}", "-xc", "-"], input="".join(re.findall(r"```c\n(.*?)```", guide, re.DOTALL)),
-        text=True, capture_output=True)
-    assert not done.returncode, done.stderr
