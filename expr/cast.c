@@ -1,6 +1,7 @@
 /* expr/cast.c: finds the cast between two types, and applies a type's modifier. */
 #include "expr/cast.h"
 
+#include "expr/array/array.h"
 #include "expr/codec.h"
 #include "expr/number/numeric_kernels.h"
 
@@ -67,9 +68,10 @@ static bool find_listed(int from, int to, struct cast *out)
 
 static bool find_array_cast(struct type from, struct type to, struct cast *out)
 {
-	if (from.id == TYPE_INT2VECTOR || from.id == TYPE_OIDVECTOR)
-		from = type_array(type_of(from.id == TYPE_OIDVECTOR ? TYPE_OID : TYPE_INT2));
-	if (!type_is_array(from) || !cast_find(type_element(from), type_element(to), out))
+	if (!type_has_elements(from))
+		return false;
+	from = type_array(array_element_type(from));
+	if (!cast_find(type_element(from), type_element(to), out))
 		return false;
 	bool changes = from.id != to.id || cast_needs_fit(from, to);
 	*out = (struct cast){ from.id, to.id, out->how, out->flags, changes ? array_cast : NULL };

@@ -22,6 +22,7 @@ enum function_flag {
 	FUNCTION_SEES_UNKNOWN = 1 << 8,	 /* an untyped literal for TYPE_ANY does not become text */
 	/* Runs a user's code, so only the engine calls it, and only for rows that reach it. */
 	FUNCTION_EXTERNAL = 1 << 9,
+	FUNCTION_READS_CLOCK = 1 << 10, /* stable, but another in each statement or transaction */
 };
 
 /* One call on `count` rows. */
@@ -71,7 +72,7 @@ struct function {
 
 struct function_list LIST(const struct function *);
 
-/* The rows of one file.  A family is a list of these that ends in NULL. */
+/* The rows of one file.  expr/function.c lists the tables. */
 struct function_table {
 	const char *title; /* its heading in the function reference */
 	const struct function *rows;
@@ -81,20 +82,14 @@ struct function_table {
 #define FUNCTION_TABLE(name, title, rows) \
 	const struct function_table name = { title, rows, ARRAY_SIZE(rows) }
 
-extern const struct function_table *const general_family[];   /* expr/general/ */
-extern const struct function_table *const number_family[];    /* expr/number/ */
-extern const struct function_table *const string_family[];    /* expr/string/ */
-extern const struct function_table *const time_family[];      /* expr/time/ */
-extern const struct function_table *const array_family[];     /* expr/array/ */
-extern const struct function_table *const json_family[];      /* expr/json/ */
-extern const struct function_table *const aggregate_family[]; /* expr/aggregate/ */
-
 /* Adds an upper layer's functions.  Only before the first look-up. */
 void function_register(const struct function_table *table);
 /* The tables in turn; NULL past the last. */
 const struct function_table *function_table_at(size_t position);
 /* Every row of that name, internal ones too. */
 const struct function *const *function_overloads(const char *name, size_t *count);
+/* False for the functions of upper layers, and for those that users define. */
+bool function_is_built_in(const struct function *function);
 int function_arg_count(const struct function *function);
 
 #endif

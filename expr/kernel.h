@@ -43,6 +43,16 @@
 /* A step that cannot fail. */
 #define GIVE(value) (*out = (value), true)
 
+static inline int64_t integer_arg(const struct call *call, int position, size_t row)
+{
+	return ((const int64_t *)call->args[position].values)[row];
+}
+
+static inline const struct text *text_at(const struct call *call, int position, size_t row)
+{
+	return (const struct text *)call->args[position].values + row;
+}
+
 /* Gives the first argument as it is. */
 static inline bool kernel_identity(struct call *call, struct error *err)
 {

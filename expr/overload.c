@@ -1,6 +1,8 @@
 /* expr/overload.c: the steps of "Type Conversion" in PostgreSQL's manual. */
 #include "expr/overload.h"
 
+#include "expr/array/array.h"
+
 #define CATEGORY_STRING 'S'
 
 static char category(struct type type)
@@ -38,25 +40,14 @@ bool common_type_add(struct type *common, struct type type)
 	return true;
 }
 
-/* Strips an array, or a vector of the catalogs, down to its element.  False for other types. */
-static bool take_element(struct type *type)
-{
-	if (type->id == TYPE_INT2VECTOR || type->id == TYPE_OIDVECTOR)
-		*type = type_of(type->id == TYPE_OIDVECTOR ? TYPE_OID : TYPE_INT2);
-	else if (type_is_array(*type))
-		*type = type_element(*type);
-	else
-		return false;
-	return true;
-}
-
 static bool bind_argument(struct binding *binding, int declared, struct type actual)
 {
 	if (declared == TYPE_ANY || actual.id == TYPE_UNKNOWN)
 		return true;
 	if (declared == TYPE_ANYARRAY || declared == TYPE_ANYCOMPATIBLEARRAY) {
-		if (!take_element(&actual))
+		if (!type_has_elements(actual))
 			return false;
+		actual = array_element_type(actual);
 	} else if (declared == TYPE_ANYNONARRAY && type_is_array(actual)) {
 		return false;
 	}

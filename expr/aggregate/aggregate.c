@@ -1,22 +1,7 @@
-/* expr/aggregate/aggregate.c: the steps that all aggregates share, and the list of their tables. */
+/* expr/aggregate/aggregate.c: the steps that all aggregates share. */
 #include "expr/aggregate/aggregate.h"
 
-#include "expr/aggregate/tables.h"
 #include "expr/key.h"
-
-const struct function_table *const aggregate_family[] = {
-	&sum_aggregates,
-	&statistical_aggregates,
-	&ordered_set_aggregates,
-	&hypothetical_aggregates,
-	&distinct_sketch_aggregates,
-	&quantile_sketch_aggregates,
-	&window_functions,
-	&extreme_aggregates,
-	&logic_aggregates,
-	&string_aggregates,
-	NULL,
-};
 
 size_t aggregate_place(const struct function *function, size_t *size, size_t *align)
 {
@@ -135,8 +120,7 @@ bool aggregate_finish(const struct aggregate_call *call, char *const *groups, si
 	if (ops->finish)
 		return ops->finish(call, groups, count, out, err);
 	for (size_t i = 0; i < count; i++) {
-		struct value value;
-		memset(&value, 0, sizeof(value));
+		struct value value = { .numeric = { 0 } };
 		if (!ops->finish_one(call, aggregate_state(call, groups[i]), &value, err))
 			return false;
 		vector_set(call->scratch, out, count, i, &value);

@@ -1,8 +1,8 @@
 /* expr/aggregate/approx_distinct.c: counts distinct values with a HyperLogLog sketch. */
 #include <math.h>
 
-#include "expr/aggregate/storage.h"
-#include "expr/aggregate/tables.h"
+#include "expr/aggregate/aggregate.h"
+#include "expr/pile.h"
 
 /* Standard errors, as in Presto. */
 #define DEFAULT_ERROR 0.023

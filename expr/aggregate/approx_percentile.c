@@ -4,7 +4,6 @@
  * The answer is a value of the input, and is percentile_disc's while the first level holds all.
  */
 #include "expr/aggregate/percentile.h"
-#include "expr/aggregate/tables.h"
 
 #define LEVEL_WORDS 2048
 

@@ -2,7 +2,8 @@
 #include "expr/aggregate/exact_sum.h"
 
 #include "core/numeric_math.h"
-#include "expr/aggregate/storage.h"
+#include "core/numeric_vector.h"
+#include "expr/aggregate/held.h"
 
 #define MAX_TOTAL ((int128)1 << 126)
 
@@ -55,7 +56,7 @@ bool exact_sum_add_scaled(const struct aggregate_call *call, struct exact_sum *s
 bool exact_sum_add(const struct aggregate_call *call, struct exact_sum *sum,
 		   const struct numeric *number, struct error *err)
 {
-	if (number->kind != NUMERIC_FINITE || number->size || number->scale > EXACT_SUM_MAX_SCALE)
+	if (number->kind != NUMERIC_FINITE || number->size || number->scale > NUMERIC_WIDE_DIGITS)
 		return add_to_rest(call, sum, number, err);
 	return exact_sum_add_scaled(call, sum, number->small, number->scale, number->scale, err);
 }
@@ -68,7 +69,7 @@ bool exact_sum_add_row(const struct aggregate_call *call, struct exact_sum *sum,
 		return exact_sum_add(call, sum, (const struct numeric *)vector->values + row, err);
 	int128 term = vector->layout == LAYOUT_INT ? ((const int64_t *)vector->values)[row]
 						   : ((const int128 *)vector->values)[row];
-	int display = vector->display ? vector->display[row] : vector->scale;
+	int display = numeric_vector_display(vector, row);
 	return exact_sum_add_scaled(call, sum, term, vector->scale, display, err);
 }
 

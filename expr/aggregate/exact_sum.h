@@ -4,8 +4,6 @@
 
 #include "expr/aggregate/aggregate.h"
 
-#define EXACT_SUM_MAX_SCALE 38
-
 /* States are packed to 8 bytes. */
 typedef int128 packed_int128 __attribute__((aligned(8)));
 

@@ -1,6 +1,6 @@
 /* expr/aggregate/extreme.c: aggregates that pick one row's value: min, max and their kin. */
-#include "expr/aggregate/storage.h"
-#include "expr/aggregate/tables.h"
+#include "expr/aggregate/aggregate.h"
+#include "expr/aggregate/held.h"
 
 /* Of equal values the last one wins, which shows with 1.0 and 1.00, as in PostgreSQL. */
 enum direction { LEAST = -1, GREATEST = 1 };

@@ -1,6 +1,5 @@
 /* expr/aggregate/hypothetical.c: the rank that a row would have if it joined the group. */
 #include "expr/aggregate/items.h"
-#include "expr/aggregate/tables.h"
 #include "expr/key.h"
 
 enum ranking { RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST };

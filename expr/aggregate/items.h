@@ -3,7 +3,8 @@
 #define EXPR_AGGREGATE_ITEMS_H
 
 #include "expr/aggregate/aggregate.h"
-#include "expr/aggregate/storage.h"
+#include "expr/aggregate/held.h"
+#include "expr/pile.h"
 
 enum item_kind {
 	ITEM_WORD, /* an int64_t that orders as the boolean, integer or float does */

@@ -1,5 +1,5 @@
 /* expr/aggregate/logic.c: AND, OR and XOR over booleans and over the bits of integers. */
-#include "expr/aggregate/tables.h"
+#include "expr/aggregate/aggregate.h"
 
 struct bits {
 	int64_t value;

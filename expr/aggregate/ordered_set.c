@@ -1,6 +1,5 @@
 /* expr/aggregate/ordered_set.c: percentile_cont, percentile_disc and mode. */
 #include "expr/aggregate/percentile.h"
-#include "expr/aggregate/tables.h"
 #include "expr/array/array.h"
 #include "expr/time/datetime.h"
 
@@ -68,14 +67,6 @@ static bool find_discrete(const struct aggregate_call *call, void *state, double
 	return true;
 }
 
-/* a + sign * b */
-static bool combine_intervals(struct interval a, int sign, struct interval b, struct interval *out,
-			      struct error *err)
-{
-	return interval_make(a.months + (int128)sign * b.months, a.days + (int128)sign * b.days,
-			     a.microseconds + (int128)sign * b.microseconds, out, err);
-}
-
 static bool find_continuous(const struct aggregate_call *call, void *state, double fraction,
 			    struct value *out, struct error *err)
 {
@@ -85,9 +76,9 @@ static bool find_continuous(const struct aggregate_call *call, void *state, doub
 	values_at(call, state, (size_t)place, share > 0 ? 2 : 1, ends);
 	*out = ends[0];
 	if (share > 0 && ordered_type(call).id == TYPE_INTERVAL)
-		return combine_intervals(ends[1].interval, -1, ends[0].interval, &step, err) &&
+		return interval_add(ends[1].interval, ends[0].interval, -1, &step, err) &&
 		       interval_multiply(step, share, &step, err) &&
-		       combine_intervals(ends[0].interval, 1, step, &out->interval, err);
+		       interval_add(ends[0].interval, step, 1, &out->interval, err);
 	if (share > 0)
 		out->real += share * (ends[1].real - ends[0].real);
 	return true;

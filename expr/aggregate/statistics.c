@@ -1,9 +1,7 @@
 /* expr/aggregate/statistics.c: variance, covariance and linear regression. */
-#include <math.h>
-
-#include "core/numeric_math.h"
+#include "core/numeric_vector.h"
 #include "expr/aggregate/exact_sum.h"
-#include "expr/aggregate/tables.h"
+#include "expr/number/number.h"
 
 /* The variants of a spread are sets of these. */
 enum { OF_POPULATION = 0, OF_SAMPLE = 1, ROOTED = 2 };
@@ -16,9 +14,9 @@ struct exact_spread {
 static bool add_square(const struct aggregate_call *call, struct exact_sum *sum,
 		       const struct vector *vector, size_t row, struct error *err)
 {
-	if (vector->layout == LAYOUT_INT && 2 * vector->scale <= EXACT_SUM_MAX_SCALE) {
+	if (vector->layout == LAYOUT_INT && 2 * vector->scale <= NUMERIC_WIDE_DIGITS) {
 		int128 value = ((const int64_t *)vector->values)[row];
-		int display = vector->display ? vector->display[row] : vector->scale;
+		int display = numeric_vector_display(vector, row);
 		return exact_sum_add_scaled(call, sum, value * value, 2 * vector->scale,
 					    2 * display, err);
 	}
@@ -102,8 +100,7 @@ static inline bool moments_add(struct moments *moments, const struct moments *mo
 		all.squares += *gap * *gap / (all.n * moments->n * more->n);
 	if (UNLIKELY(isinf(all.sum) || isinf(all.squares))) {
 		if (!isinf(moments->sum) && !isinf(more->sum))
-			return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
-					 "value out of range: overflow");
+			return float_out_of_range(INFINITY, err);
 		all.squares = NAN;
 	}
 	*moments = all;

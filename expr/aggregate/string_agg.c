@@ -1,6 +1,6 @@
 /* expr/aggregate/string_agg.c: string_agg, for text and bytea. */
-#include "expr/aggregate/storage.h"
-#include "expr/aggregate/tables.h"
+#include "expr/aggregate/aggregate.h"
+#include "expr/pile.h"
 
 /* Each value follows its delimiter.  The first delimiter is kept too, because a merge needs it. */
 struct joined {

@@ -1,9 +1,6 @@
 /* expr/aggregate/sum.c: count, sum and avg. */
-#include <math.h>
-
-#include "core/numeric_math.h"
 #include "expr/aggregate/exact_sum.h"
-#include "expr/aggregate/tables.h"
+#include "expr/number/number.h"
 #include "expr/time/datetime.h"
 
 static bool count_update(const struct aggregate_call *call, const struct vector *args, size_t count,
@@ -153,8 +150,7 @@ static bool exact_update(const struct aggregate_call *call, const struct vector 
 {
 	const int64_t *values = args->values;
 	size_t offset = call->offset;
-	/* A sum that prints all the decimals of the vector's own scale takes its values as they
-	 * are. */
+	/* A sum that prints all the decimals of the vector's scale takes the values as they are. */
 	int scale = args->layout == LAYOUT_INT ? args->scale : -1;
 	for (size_t i = 0; i < count; i++) {
 		struct exact_sum *sum = (struct exact_sum *)(groups[i] + offset);
@@ -198,7 +194,7 @@ static bool finish_narrow(const struct aggregate_call *call, char *const *groups
 			  struct vector *out)
 {
 	int64_t *results = out->values;
-	int128 limit = numeric_powers[18];
+	int128 limit = numeric_powers[NUMERIC_NARROW_DIGITS];
 	uint8_t scale = count ? ((struct exact_sum *)aggregate_state(call, groups[0]))->scale : 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct exact_sum *sum = aggregate_state(call, groups[i]);
@@ -253,8 +249,7 @@ static inline bool float_add(struct float_sum *sum, double term, int64_t count, 
 	if (single)
 		total = (float)total;
 	if (UNLIKELY(isinf(total)) && !isinf(sum->total) && !isinf(term))
-		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
-				 "value out of range: overflow");
+		return float_out_of_range(total, err);
 	sum->total = total;
 	sum->count += count;
 	return true;
@@ -329,10 +324,7 @@ static bool interval_merge(const struct aggregate_call *call, void *into, const 
 	struct interval_sum *sum = into;
 	const struct interval_sum *more = from;
 	sum->count += more->count;
-	return interval_make((int128)sum->total.months + more->total.months,
-			     (int128)sum->total.days + more->total.days,
-			     (int128)sum->total.microseconds + more->total.microseconds,
-			     &sum->total, err);
+	return interval_add(sum->total, more->total, 1, &sum->total, err);
 }
 
 static bool interval_update(const struct aggregate_call *call, const struct vector *args,

@@ -1,8 +1,6 @@
 /* expr/aggregate/window.c: the ranking functions, and those that read another row's value. */
 #include "expr/aggregate/window.h"
 
-#include "expr/aggregate/tables.h"
-
 /* `value` may use the row's number `row`, its `partition`, its `peers` and its `peer_group`. */
 #define DEFINE_RANKING(name, type, needs_peers, value)                                          \
 	static inline type name##_of(uint32_t row, struct row_range partition,                  \
@@ -34,8 +32,7 @@ static int64_t integer_at(const struct vector *vector, uint32_t row)
 	return ((const int64_t *)vector->values)[row];
 }
 
-/* The first buckets take one row more than the rest.  A partition's first row gives their number.
- */
+/* The first buckets take one row more than the rest.  A partition's first row gives the count. */
 static bool ntile(struct window_call *call, struct error *err)
 {
 	int64_t *results = call->result.values;

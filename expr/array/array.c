@@ -10,30 +10,6 @@ struct record_head {
 	uint16_t depth; /* of the records within it, itself included */
 };
 
-struct type array_element_type(struct type type)
-{
-	if (type.id == TYPE_OIDVECTOR || type.id == TYPE_INT2VECTOR)
-		return type_of(type.id == TYPE_OIDVECTOR ? TYPE_OID : TYPE_INT2);
-	return type_element(type);
-}
-
-struct array array_open(struct type type, const struct text *packed)
-{
-	struct array array = { .element = array_element_type(type) };
-	if (!packed->length)
-		return array;
-	const char *data = text_data(packed);
-	memcpy(&array.bounds.dimensions, data, sizeof(array.bounds.dimensions));
-	array.count = 1;
-	for (int i = 0; i < array.bounds.dimensions; i++) {
-		memcpy(&array.bounds.axes[i], data + array_bounds_size(i),
-		       sizeof(struct array_axis));
-		array.count *= array.bounds.axes[i].length;
-	}
-	array.cells = cells_open(data + array_bounds_size(array.bounds.dimensions), array.count);
-	return array;
-}
-
 bool array_check_dimensions(int dimensions, struct error *err)
 {
 	return dimensions <= ARRAY_MAX_DIMENSIONS ||

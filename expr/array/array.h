@@ -37,10 +37,36 @@ struct array_builder {
 	struct cell_writer cells;
 };
 
-/* The element type of an array type, an oidvector or an int2vector. */
-struct type array_element_type(struct type type);
+/* The element type of an array type, an oidvector or an int2vector; any other type as it is. */
+static inline struct type array_element_type(struct type type)
+{
+	if (type.id == TYPE_OIDVECTOR || type.id == TYPE_INT2VECTOR)
+		return type_of(type.id == TYPE_OIDVECTOR ? TYPE_OID : TYPE_INT2);
+	return type_element(type);
+}
+
+static inline bool type_has_elements(struct type type)
+{
+	return array_element_type(type).id != type.id;
+}
+
 /* `type` is that of the whole array. */
-struct array array_open(struct type type, const struct text *packed);
+static inline struct array array_open(struct type type, const struct text *packed)
+{
+	struct array array = { .element = array_element_type(type) };
+	if (!packed->length)
+		return array;
+	const char *data = text_data(packed);
+	memcpy(&array.bounds.dimensions, data, sizeof(array.bounds.dimensions));
+	array.count = 1;
+	for (int i = 0; i < array.bounds.dimensions; i++) {
+		memcpy(&array.bounds.axes[i], data + array_bounds_size(i),
+		       sizeof(struct array_axis));
+		array.count *= array.bounds.axes[i].length;
+	}
+	array.cells = cells_open(data + array_bounds_size(array.bounds.dimensions), array.count);
+	return array;
+}
 
 /* `position` counts from 0, whatever the bounds.  Borrows long values. */
 static inline struct value array_get(struct arena *arena, const struct array *array, int position)

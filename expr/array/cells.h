@@ -5,7 +5,8 @@
 #ifndef EXPR_ARRAY_CELLS_H
 #define EXPR_ARRAY_CELLS_H
 
-#include "expr/aggregate/storage.h"
+#include "core/vector.h"
+#include "expr/pile.h"
 
 #define CELL_NULL UINT32_C(0x80000000)
 

@@ -1,5 +1,6 @@
 /* expr/array/functions.c: the functions that measure, join and fill arrays. */
 #include "expr/array/internal.h"
+#include "expr/string/strings.h"
 
 static bool array_ndims(struct call *call, const struct value *args, struct value *result,
 			struct error *err)
@@ -16,16 +17,6 @@ static bool cardinality(struct call *call, const struct value *args, struct valu
 	return true;
 }
 
-static bool finish_text(struct call *call, struct buffer *text, struct value *result,
-			struct error *err)
-{
-	bool whole = buffer_check(text, err);
-	if (whole)
-		result->text = text_copy(call->arena, text->data, text->length);
-	buffer_release(text);
-	return whole;
-}
-
 static bool array_dims(struct call *call, const struct value *args, struct value *result,
 		       struct error *err)
 {
@@ -33,7 +24,7 @@ static bool array_dims(struct call *call, const struct value *args, struct value
 	struct buffer text = { 0 };
 	array_print_bounds(&array.bounds, &text);
 	result->null = !array.count;
-	return finish_text(call, &text, result, err);
+	return text_from_buffer(call, &text, &result->text, err);
 }
 
 struct array_axis array_axis_arg(const struct call *call, const struct value *args)
@@ -201,7 +192,7 @@ static bool array_to_string(struct call *call, const struct value *args, struct 
 		else
 			codec->print(&context, &element, &text);
 	}
-	return finish_text(call, &text, result, err);
+	return text_from_buffer(call, &text, &result->text, err);
 }
 
 #define ELEMENT TYPE_ANYCOMPATIBLE

@@ -39,7 +39,4 @@ static inline struct array_builder array_result(const struct call *call)
 	return array_begin(call->arena, array_element_type(call->expr->type));
 }
 
-extern const struct function_table array_syntax, array_functions, array_search_functions;
-extern const struct function_table array_row_functions;
-
 #endif

@@ -1,6 +1,7 @@
 /* expr/array/syntax.c: the functions that stand for ARRAY[...], ROW(...) and subscripts. */
 #include "expr/array/internal.h"
 #include "expr/eval/call.h"
+#include "expr/kernel.h"
 
 static bool make_nested(struct call *call, const struct value *args, struct value *result,
 			struct error *err)
@@ -33,8 +34,7 @@ static bool is_word(const struct vector *vector)
 	return vector->type.id != TYPE_NUMERIC && layout_size(vector->layout) == sizeof(int64_t);
 }
 
-/* Arrays of numbers without NULLs differ only in their last bytes, so the first serves as a form.
- */
+/* Arrays of numbers without NULLs differ only in their last bytes, so one serves as a form. */
 static bool array_make(struct call *call, struct error *err)
 {
 	bool alike = call->arg_count > 0;
@@ -61,28 +61,19 @@ static bool array_make(struct call *call, struct error *err)
 	return true;
 }
 
-/* Of the element that the row's subscripts name, or -1.  Reads the bounds where they lie. */
-static inline int locate(const struct call *call, size_t row, struct cells *cells)
+/* Of the element that the row's subscripts name, or -1. */
+static inline int position_of(const struct call *call, size_t row,
+			      const struct array_bounds *bounds)
 {
-	const struct text *packed = (const struct text *)call->args[0].values + row;
-	const char *next = text_data(packed);
-	int32_t dimensions = 0;
-	if (packed->length)
-		memcpy(&dimensions, next, sizeof(dimensions));
-	if (dimensions != call->arg_count - 1)
+	if (bounds->dimensions != call->arg_count - 1)
 		return -1;
-	next += array_bounds_size(0);
-	int position = 0, count = 1;
-	for (int i = 0; i < dimensions; i++, next += sizeof(struct array_axis)) {
-		struct array_axis axis;
-		memcpy(&axis, next, sizeof(axis));
-		int64_t step = ((const int64_t *)call->args[i + 1].values)[row] - axis.lower;
-		if (step < 0 || step >= axis.length)
+	int position = 0;
+	for (int i = 0; i < bounds->dimensions; i++) {
+		int64_t step = integer_arg(call, i + 1, row) - bounds->axes[i].lower;
+		if (step < 0 || step >= bounds->axes[i].length)
 			return -1;
-		position = position * axis.length + (int)step;
-		count *= axis.length;
+		position = position * bounds->axes[i].length + (int)step;
 	}
-	*cells = cells_open(next, count);
 	return position;
 }
 
@@ -91,8 +82,9 @@ static bool array_subscript(struct call *call, struct error *err)
 	struct vector *result = &call->result;
 	bool words = is_word(result);
 	for (size_t row = 0; row < call->count; row++) {
-		struct cells cells;
-		int position = locate(call, row, &cells);
+		struct array array = array_open(call->args[0].type, text_at(call, 0, row));
+		struct cells cells = array.cells;
+		int position = position_of(call, row, &array.bounds);
 		if (position < 0 || cell_is_null(&cells, position)) {
 			vector_set_null(call->arena, result, call->count, row);
 			continue;

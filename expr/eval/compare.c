@@ -22,6 +22,11 @@ static inline uint8_t answer(struct answers answers, bool less, bool greater)
 	       (greater & (answers.greater ^ answers.equal));
 }
 
+static inline uint8_t answer_to(struct answers answers, int order)
+{
+	return answer(answers, (order < 0), (order > 0));
+}
+
 typedef void comparer(const void *left, const void *right, size_t count, struct answers answers,
 		      uint8_t *out);
 
@@ -44,10 +49,8 @@ static void compare_numerics(const void *left, const void *right, size_t count,
 			     struct answers answers, uint8_t *out)
 {
 	const struct numeric *a = left, *b = right;
-	for (size_t i = 0; i < count; i++) {
-		int order = numeric_compare(&a[i], &b[i]);
-		out[i] = answer(answers, order<0, order> 0);
-	}
+	for (size_t i = 0; i < count; i++)
+		out[i] = answer_to(answers, numeric_compare(&a[i], &b[i]));
 }
 
 static void compare_texts(const void *left, const void *right, size_t count, struct answers answers,
@@ -57,10 +60,8 @@ static void compare_texts(const void *left, const void *right, size_t count, str
 	bool ordering = answers.less != answers.greater;
 	for (size_t i = 0; !ordering && i < count; i++)
 		out[i] = text_equal(&a[i], &b[i]) ^ answers.less;
-	for (size_t i = 0; ordering && i < count; i++) {
-		int order = text_compare(&a[i], &b[i]);
-		out[i] = answer(answers, order<0, order> 0);
-	}
+	for (size_t i = 0; ordering && i < count; i++)
+		out[i] = answer_to(answers, text_compare(&a[i], &b[i]));
 }
 
 static bool compare_vectors(struct run *run, struct answers answers, struct vector a,

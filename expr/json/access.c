@@ -1,6 +1,7 @@
 /* expr/json/access.c: the functions that take a part of a JSON value, or describe it. */
 #include "expr/json/internal.h"
 #include "expr/json/scan.h"
+#include "expr/kernel.h"
 #include "expr/memo.h"
 
 typedef struct json part_finder(struct call *call, struct json json, size_t row);
@@ -20,11 +21,6 @@ static inline bool give_parts(struct call *call, part_finder *find, struct error
 			results[row] = part.text;
 	}
 	return true;
-}
-
-static const struct text *text_at(const struct call *call, int position, size_t row)
-{
-	return (const struct text *)call->args[position].values + row;
 }
 
 static struct json find_member(struct call *call, struct json json, size_t row)

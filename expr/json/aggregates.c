@@ -3,9 +3,9 @@
  * of the parts so far, each with its separator before it.
  */
 #include "expr/aggregate/aggregate.h"
-#include "expr/aggregate/storage.h"
 #include "expr/json/internal.h"
 #include "expr/json/to_json.h"
+#include "expr/pile.h"
 
 #define SEPARATOR ", "
 #define LINE_BREAK "\n "

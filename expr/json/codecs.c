@@ -1,11 +1,12 @@
 /* expr/json/codecs.c: the codecs and casts of json, jsonb and jsonpath. */
-#include "core/numeric_math.h"
 #include "expr/cast.h"
 #include "expr/codec.h"
 #include "expr/json/internal.h"
 #include "expr/json/path.h"
 #include "expr/json/scan.h"
 #include "expr/key.h"
+#include "expr/number/number.h"
+#include "expr/string/strings.h"
 
 /* The binary form of jsonb and jsonpath is this byte and then the text. */
 #define WIRE_VERSION 1
@@ -21,10 +22,8 @@ static bool receive_text(const struct codec_context *context, const char *data, 
 		data++;
 		length--;
 	}
-	if (!utf8_is_valid(data, length))
-		return error_set(err, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
-				 "invalid byte sequence for encoding \"UTF8\"");
-	return codec_of(context->type)->parse(context, data, length, out, err);
+	return utf8_check((struct span){ data, length }, err) &&
+	       codec_of(context->type)->parse(context, data, length, out, err);
 }
 
 static void send_versioned(const struct codec_context *context, const struct value *value,
@@ -41,13 +40,7 @@ static bool parse_json(const struct codec_context *context, const char *data, si
 	return json_validate(data, length, err);
 }
 
-static void print_as_it_is(const struct codec_context *context, const struct value *value,
-			   struct buffer *out)
-{
-	buffer_append(out, text_data(&value->text), value->text.length);
-}
-
-const struct codec json_codec = { parse_json, print_as_it_is, receive_text, print_as_it_is };
+const struct codec json_codec = { parse_json, codec_write_bytes, receive_text, codec_write_bytes };
 
 static bool parse_jsonb(const struct codec_context *context, const char *data, size_t length,
 			struct value *out, struct error *err)
@@ -114,7 +107,7 @@ static bool parse_jsonpath(const struct codec_context *context, const char *data
 	return whole;
 }
 
-const struct codec jsonpath_codec = { parse_jsonpath, print_as_it_is, receive_text,
+const struct codec jsonpath_codec = { parse_jsonpath, codec_write_bytes, receive_text,
 				      send_versioned };
 
 static bool json_to_jsonb(struct call *call, const struct value *args, struct value *result,
@@ -152,12 +145,9 @@ static bool jsonb_to_scalar(struct call *call, const struct value *args, struct 
 				   json.data, json.length - 1, result, err);
 	struct numeric number = jsonb_number(call->arena, json);
 	int64_t *value = &result->integer;
-	if (numeric_to_int(call->arena, &number, value) &&
-	    (type.id == TYPE_INT8 ||
-	     *value == (type.id == TYPE_INT4 ? (int32_t)*value : (int16_t)*value)))
-		return true;
-	return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "%s out of range",
-			 type_info(type)->sql_name);
+	return (numeric_to_int(call->arena, &number, value) && *value <= integer_max(type) &&
+		*value >= -integer_max(type) - 1) ||
+	       integer_overflows(type, err);
 }
 
 const struct cast json_casts[] = {

@@ -32,8 +32,4 @@ static inline bool json_give(struct arena *arena, struct type type, struct json 
 /* json_finish for the call's result; it also releases the text. */
 bool json_result(struct call *call, struct buffer *text, struct value *result, struct error *err);
 
-extern const struct function_table json_access_functions, json_build_functions, json_row_functions;
-extern const struct function_table jsonb_search_functions, jsonb_edit_functions, json_aggregates;
-extern const struct function_table jsonb_path_functions;
-
 #endif

@@ -34,15 +34,12 @@ bool logarithm_check(int sign, struct error *err);
 bool bucket_check(int64_t count, bool any_nan, bool infinite_bound, bool same_bounds,
 		  struct error *err);
 
+/* Fails, for generate_series, and gives NULL. */
+void *series_zero_step(struct error *err);
 /* Reads a float4 or a float8, as the type says. */
 bool float_parse(struct type type, const char *data, size_t length, double *out, struct error *err);
 
 /* The `cannot_raise` of division: true for a constant divisor other than 0 and -1. */
 bool divisor_is_safe(const struct expr *call);
-
-extern const struct function_table integer_functions, float_operators, float_functions;
-extern const struct function_table numeric_operators, numeric_functions, numeric_exponentials;
-extern const struct function_table series_functions, number_format_functions;
-extern const struct function_table trigonometric_functions, random_functions;
 
 #endif

@@ -1,5 +1,4 @@
-/* expr/number/picture.h: the patterns of to_char and to_number for numbers, as in 'FM999,990.00'.
- */
+/* expr/number/picture.h: the number patterns of to_char and to_number, such as FM999,990.00. */
 #ifndef EXPR_NUMBER_PICTURE_H
 #define EXPR_NUMBER_PICTURE_H
 

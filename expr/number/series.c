@@ -2,7 +2,7 @@
 #include "core/numeric_vector.h"
 #include "expr/number/number.h"
 
-static void *zero_step(struct error *err)
+void *series_zero_step(struct error *err)
 {
 	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "step size cannot equal zero");
 	return NULL;
@@ -19,7 +19,7 @@ static void *integers_open(struct call *call, const struct value *args, struct e
 {
 	int64_t step = call->arg_count > 2 ? args[2].integer : 1;
 	if (!step)
-		return zero_step(err);
+		return series_zero_step(err);
 	int128 span = (int128)args[1].integer - args[0].integer;
 	struct integer_series series = { 0, (uint64_t)args[0].integer, (uint64_t)step };
 	if (!span || (span < 0) == (step < 0))
@@ -62,7 +62,7 @@ static void *numerics_open(struct call *call, const struct value *args, struct e
 	}
 	struct numeric_series series = { given[0], given[1], given[2] };
 	return numeric_sign(&series.step) ? arena_copy(call->arena, &series, sizeof(series))
-					  : zero_step(err);
+					  : series_zero_step(err);
 }
 
 static bool numerics_next(void *cursor, struct arena *arena, struct batch *out, size_t capacity,

@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <strings.h>
 
+#include "expr/number/number.h"
 #include "expr/string/strings.h"
 
 bool hex_text(struct call *call, struct span bytes, struct text *out, struct error *err)
@@ -172,8 +173,7 @@ static bool bits_to_integer(struct call *call, const struct value *args, struct 
 		missing -= taken;
 	}
 	if (args[1].integer > (is_wide ? 64 : 32))
-		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "%s out of range",
-				 is_wide ? "bigint" : "integer");
+		return integer_overflows(call->result.type, err);
 	bits = bits ? bits << missing : 0;
 	result->integer = is_wide ? (int64_t)bits : (int32_t)bits;
 	return true;

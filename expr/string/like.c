@@ -113,8 +113,7 @@ static inline bool matches(const struct like_pattern *pattern, struct span text)
 
 static const struct like_pattern *pattern_of(struct call *call, size_t row, bool fold)
 {
-	struct text_memo *memo =
-		text_memo_of(call, (const struct text *)call->args[1].values + row);
+	struct text_memo *memo = text_memo_of(call, text_at(call, 1, row));
 	if (!memo->meaning) {
 		struct text source = fold ? text_lower(&memo->arena, &memo->text) : memo->text;
 		memo->meaning = compile(&memo->arena, span_of(&source), takes_bytes(call));

@@ -1,4 +1,5 @@
 /* expr/string/slice.c: functions that measure or search a string, or give a part of it. */
+#include "expr/number/number.h"
 #include "expr/string/strings.h"
 
 /* Lengths and positions count bytes in a bytea, and characters in a text. */
@@ -80,7 +81,7 @@ static bool overlay(struct call *call, const struct value *args, struct value *r
 	if (start <= 0)
 		return negative_length(err);
 	if (end > INT32_MAX)
-		return error_set(err, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "integer out of range");
+		return integer_overflows(type_of(TYPE_INT4), err);
 	struct span parts[] = { first_units(call, text, start - 1), placed,
 				after_units(call, text, end - 1) };
 	return text_join(call, parts, ARRAY_SIZE(parts), &result->text, err);

@@ -56,12 +56,7 @@ static inline struct span span_trim_blanks(struct span span)
 
 static inline struct span text_arg(const struct call *call, int position, size_t row)
 {
-	return span_of((const struct text *)call->args[position].values + row);
-}
-
-static inline int64_t integer_arg(const struct call *call, int position, size_t row)
-{
-	return ((const int64_t *)call->args[position].values)[row];
+	return span_of(text_at(call, position, row));
 }
 
 /* Defines a kernel from an expression for row `i`, whose first argument is `text`. */
@@ -172,11 +167,5 @@ bool hex_decode(struct arena *arena, struct span hex, struct text *out, struct e
 bool escape_decode(struct arena *arena, struct span escaped, struct text *out, struct error *err);
 /* Bytes from 128 on, and zeros, become octal escapes; with `controls`, so do control characters. */
 void escape_encode(struct span bytes, bool controls, struct buffer *out);
-
-extern const struct function_table slice_functions, build_functions, case_functions;
-extern const struct function_table like_functions, regex_functions, split_functions;
-extern const struct function_table format_functions, encoding_functions, digest_functions;
-extern const struct function_table unicode_functions, quote_functions, charset_functions;
-extern const struct function_table jenkins_functions;
 
 #endif

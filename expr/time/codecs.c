@@ -164,8 +164,7 @@ static void key_timetz(const struct codec_context *context, const struct value *
 		       struct buffer *out)
 {
 	struct timetz timetz = timetz_unpack(&value->text);
-	buffer_put64(out, (uint64_t)(timetz.time - timetz.offset * MICROS_PER_SECOND) ^
-				  (UINT64_C(1) << 63));
+	buffer_put64(out, (uint64_t)timetz_in_utc(timetz) ^ (UINT64_C(1) << 63));
 	buffer_put32(out, (uint32_t)-timetz.offset ^ (UINT32_C(1) << 31));
 }
 

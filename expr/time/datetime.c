@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "core/numeric_math.h"
+
 const char *const month_names[12] = { "January",   "February", "March",	   "April",
 				      "May",	   "June",     "July",	   "August",
 				      "September", "October",  "November", "December" };
@@ -126,7 +128,7 @@ bool interval_divide(struct interval interval, double divisor, struct interval *
 		     struct error *err)
 {
 	if (divisor == 0)
-		return error_set(err, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+		return division_by_zero(err);
 	return interval_from_reals(interval.months / divisor, interval.days / divisor,
 				   (double)interval.microseconds / divisor, out, err);
 }

@@ -60,6 +60,12 @@ static inline struct text timetz_pack(int64_t time, int32_t offset)
 	return packed;
 }
 
+/* It may lie outside the day. */
+static inline int64_t timetz_in_utc(struct timetz timetz)
+{
+	return timetz.time - timetz.offset * MICROS_PER_SECOND;
+}
+
 static inline struct moment moment_of(int64_t days, int64_t time)
 {
 	struct civil_date date = civil_from_days(days);
@@ -121,6 +127,19 @@ static inline bool interval_make(int128 months, int128 days, int128 micros, stru
 	*out = (struct interval){ (int64_t)micros, (int32_t)days, (int32_t)months };
 	return (out->microseconds == micros && out->days == days && out->months == months) ||
 	       time_out_of_range("interval", err);
+}
+
+/* These two add the interval times `sign`, which is 1 or -1. */
+static inline bool interval_add(struct interval a, struct interval b, int sign,
+				struct interval *out, struct error *err)
+{
+	return interval_make(a.months + (int64_t)sign * b.months, a.days + (int64_t)sign * b.days,
+			     a.microseconds + (int128)sign * b.microseconds, out, err);
+}
+
+static inline int64_t time_add(int64_t time, struct interval interval, int sign)
+{
+	return floor_mod(time + sign * (interval.microseconds % MICROS_PER_DAY), MICROS_PER_DAY);
 }
 
 /* All of these keep an infinity as it is.  With a NULL zone, they serve for timestamps. */

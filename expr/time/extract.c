@@ -8,8 +8,6 @@
 #include "expr/time/kernel.h"
 #include "expr/time/unit.h"
 
-#define NARROW_LIMIT INT64_C(1000000000000000000)
-
 /* Rows that share a unit. */
 struct extraction {
 	struct vector source;
@@ -116,10 +114,8 @@ static inline int128 epoch_at(const struct vector *source, size_t row)
 				       INT64_C(4) * interval->days;
 		return (int128)quarter_days * (MICROS_PER_DAY / 4) + interval->microseconds;
 	}
-	if (source->type.id == TYPE_TIMETZ) {
-		struct timetz timetz = timetz_unpack((const struct text *)source->values + row);
-		return timetz.time - timetz.offset * MICROS_PER_SECOND;
-	}
+	if (source->type.id == TYPE_TIMETZ)
+		return timetz_in_utc(timetz_unpack((const struct text *)source->values + row));
 	int64_t value = ((const int64_t *)source->values)[row];
 	if (source->type.id == TYPE_DATE)
 		return (int128)((value + UNIX_EPOCH_DAYS) * SECONDS_PER_DAY);
@@ -134,7 +130,7 @@ static void compute_epochs(struct extraction *run)
 	for (size_t i = 0, count = run->count; i < count; i++) {
 		int128 epoch = epoch_at(&source, i);
 		fields[i] = (int64_t)epoch;
-		wide |= epoch <= -NARROW_LIMIT || epoch >= NARROW_LIMIT;
+		wide |= !numeric_fits_narrow(epoch);
 	}
 	run->irregular |= wide;
 }
@@ -333,7 +329,7 @@ static bool extract(struct call *call, struct error *err)
 	struct extraction run = { .zone = zone_of_arg(call, 1) };
 	run.fields = arena_alloc(call->arena, call->count * sizeof(int64_t));
 	for (size_t first = 0; first < call->count; first += run.count) {
-		const struct text *name = (const struct text *)call->args[0].values + first;
+		const struct text *name = text_at(call, 0, first);
 		run.unit = unit_find(text_data(name), name->length);
 		if (!run.unit || !has_unit(type.id, run.unit))
 			return unit_refuse(call->arena, name, run.unit, type, err);

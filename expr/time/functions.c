@@ -95,24 +95,18 @@ static bool finite_interval(struct call *call, struct error *err)
 	return true;
 }
 
+#define NOW (FUNCTION_STABLE | FUNCTION_READS_CLOCK)
+
 static const struct function rows[] = {
-	{ "now", TYPE_TIMESTAMPTZ, { 0 }, FUNCTION_STABLE, .scalar = transaction_time },
-	{ "transaction_timestamp",
-	  TYPE_TIMESTAMPTZ,
-	  { 0 },
-	  FUNCTION_STABLE,
-	  .scalar = transaction_time },
-	{ "statement_timestamp",
-	  TYPE_TIMESTAMPTZ,
-	  { 0 },
-	  FUNCTION_STABLE,
-	  .scalar = statement_time },
+	{ "now", TYPE_TIMESTAMPTZ, { 0 }, NOW, .scalar = transaction_time },
+	{ "transaction_timestamp", TYPE_TIMESTAMPTZ, { 0 }, NOW, .scalar = transaction_time },
+	{ "statement_timestamp", TYPE_TIMESTAMPTZ, { 0 }, NOW, .scalar = statement_time },
 	{ "clock_timestamp", TYPE_TIMESTAMPTZ, { 0 }, FUNCTION_VOLATILE, .scalar = clock_time },
 	{ "timeofday", TYPE_TEXT, { 0 }, FUNCTION_VOLATILE, .scalar = time_of_day },
 	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMP, TYPE_TIMESTAMP }, FUNCTION_RAISES, age },
 	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ }, ZONED, age },
-	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMP }, ZONED, age_now },
-	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMPTZ }, ZONED, age_now },
+	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMP }, NOW | FUNCTION_RAISES, age_now },
+	{ "age", TYPE_INTERVAL, { TYPE_TIMESTAMPTZ }, NOW | FUNCTION_RAISES, age_now },
 	{ "justify_hours", TYPE_INTERVAL, { TYPE_INTERVAL }, FUNCTION_RAISES, in_days },
 	{ "justify_days", TYPE_INTERVAL, { TYPE_INTERVAL }, FUNCTION_RAISES, in_months },
 	{ "justify_interval",

@@ -22,8 +22,4 @@ static inline const struct time_zone *zone_of_arg(const struct call *call, int p
 const struct time_zone *call_find_zone(struct call *call, const struct text *name,
 				       struct error *err);
 
-extern const struct function_table time_operators, time_functions, time_zone_functions;
-extern const struct function_table extract_functions, truncate_functions, time_format_functions;
-extern const struct function_table make_time_functions, period_functions, presto_time_functions;
-
 #endif

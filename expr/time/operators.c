@@ -41,16 +41,9 @@ static inline bool subtract_timestamps(int64_t a, int64_t b, struct interval *ou
 	return true;
 }
 
-static inline bool combine_intervals(struct interval a, struct interval b, int sign,
-				     struct interval *out, struct error *err)
-{
-	return interval_make(a.months + (int64_t)sign * b.months, a.days + (int64_t)sign * b.days,
-			     a.microseconds + (int128)sign * b.microseconds, out, err);
-}
-
 static inline bool negate_interval(struct interval a, struct interval *out, struct error *err)
 {
-	return combine_intervals((struct interval){ 0 }, a, -1, out, err);
+	return interval_add((struct interval){ 0 }, a, -1, out, err);
 }
 
 static bool move_instant(const struct time_zone *zone, int64_t instant, struct interval interval,
@@ -102,21 +95,10 @@ static inline bool move_date(int64_t date, struct interval interval, int sign, i
 	       move_instant(NULL, *out, interval, sign, out, err);
 }
 
-static int64_t move_time(int64_t time, struct interval interval, int sign)
-{
-	return floor_mod(time + sign * (interval.microseconds % MICROS_PER_DAY), MICROS_PER_DAY);
-}
-
 static struct text move_timetz(struct text packed, struct interval interval, int sign)
 {
 	struct timetz timetz = timetz_unpack(&packed);
-	return timetz_pack(move_time(timetz.time, interval, sign), timetz.offset);
-}
-
-static struct interval time_in_utc(struct text packed)
-{
-	struct timetz timetz = timetz_unpack(&packed);
-	return (struct interval){ timetz.time - timetz.offset * MICROS_PER_SECOND };
+	return timetz_pack(time_add(timetz.time, interval, sign), timetz.offset);
 }
 
 BINARY_KERNEL(date_plus_days, int64_t, int64_t, int64_t, add_days(a, b, out, err))
@@ -127,7 +109,7 @@ BINARY_KERNEL(date_minus_interval, int64_t, int64_t, struct interval, move_date(
 BINARY_KERNEL(date_plus_time, int64_t, int64_t, int64_t,
 	      move_date(a, (struct interval){ b }, 1, out, err))
 BINARY_KERNEL(date_plus_timetz, int64_t, int64_t, struct text,
-	      move_date(a, time_in_utc(b), 1, out, err))
+	      move_date(a, (struct interval){ timetz_in_utc(timetz_unpack(&b)) }, 1, out, err))
 BINARY_KERNEL(timestamp_plus, int64_t, int64_t, struct interval,
 	      move_timestamp(NULL, a, b, 1, out, err))
 BINARY_KERNEL(timestamp_minus, int64_t, int64_t, struct interval,
@@ -138,15 +120,15 @@ BINARY_KERNEL(instant_minus, int64_t, int64_t, struct interval,
 	      move_timestamp(call->env->zone, a, b, -1, out, err))
 BINARY_KERNEL(timestamp_span, struct interval, int64_t, int64_t,
 	      subtract_timestamps(a, b, out, err))
-BINARY_KERNEL(time_plus, int64_t, int64_t, struct interval, GIVE(move_time(a, b, 1)))
-BINARY_KERNEL(time_minus, int64_t, int64_t, struct interval, GIVE(move_time(a, b, -1)))
+BINARY_KERNEL(time_plus, int64_t, int64_t, struct interval, GIVE(time_add(a, b, 1)))
+BINARY_KERNEL(time_minus, int64_t, int64_t, struct interval, GIVE(time_add(a, b, -1)))
 BINARY_KERNEL(time_span, struct interval, int64_t, int64_t, GIVE((struct interval){ a - b }))
 BINARY_KERNEL(timetz_plus, struct text, struct text, struct interval, GIVE(move_timetz(a, b, 1)))
 BINARY_KERNEL(timetz_minus, struct text, struct text, struct interval, GIVE(move_timetz(a, b, -1)))
 BINARY_KERNEL(interval_plus, struct interval, struct interval, struct interval,
-	      combine_intervals(a, b, 1, out, err))
+	      interval_add(a, b, 1, out, err))
 BINARY_KERNEL(interval_minus, struct interval, struct interval, struct interval,
-	      combine_intervals(a, b, -1, out, err))
+	      interval_add(a, b, -1, out, err))
 BINARY_KERNEL(interval_times, struct interval, struct interval, double,
 	      interval_multiply(a, b, out, err))
 BINARY_KERNEL(interval_over, struct interval, struct interval, double,

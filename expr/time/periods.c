@@ -1,4 +1,5 @@
 /* expr/time/periods.c: functions of a stretch of time: OVERLAPS and generate_series. */
+#include "expr/number/number.h"
 #include "expr/time/kernel.h"
 
 /* An end that is known if only one of the two is counts as the start. */
@@ -14,8 +15,7 @@ static int128 position_of(struct type type, const struct value *value)
 	if (type.id != TYPE_TIMETZ)
 		return value->integer;
 	struct timetz timetz = timetz_unpack(&value->text);
-	return (int128)(timetz.time - timetz.offset * MICROS_PER_SECOND) * UINT32_MAX -
-	       timetz.offset;
+	return (int128)timetz_in_utc(timetz) * UINT32_MAX - timetz.offset;
 }
 
 static bool period_of(struct call *call, const struct value *args, int first, struct period *out,
@@ -27,9 +27,7 @@ static bool period_of(struct call *call, const struct value *args, int first, st
 		struct interval length = end.interval;
 		end.null |= start.null;
 		if (!end.null && type.id == TYPE_TIME)
-			end.integer =
-				floor_mod(start.integer + length.microseconds % MICROS_PER_DAY,
-					  MICROS_PER_DAY);
+			end.integer = time_add(start.integer, length, 1);
 		else if (!end.null && !instant_add(zone_of_arg(call, first), start.integer, length,
 						   &end.integer, err))
 			return false;
@@ -68,10 +66,8 @@ struct series {
 static void *series_open(struct call *call, const struct value *args, struct error *err)
 {
 	int128 span = interval_span(&args[2].interval);
-	if (!span) {
-		error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "step size cannot equal zero");
-		return NULL;
-	}
+	if (!span)
+		return series_zero_step(err);
 	struct series *series = ARENA_NEW(call->arena, struct series);
 	*series = (struct series){ zone_of_arg(call, 0), args[0].integer, args[1].integer,
 				   args[2].interval, span > 0 };

@@ -84,8 +84,7 @@ static inline bool for_each_unit(struct call *call, unit_step *step, struct erro
 	const int64_t *a = call->args[1].values, *b = call->args[2].values;
 	int64_t *out = call->result.values;
 	for (size_t row = 0; row < call->count;) {
-		enum time_unit unit =
-			find_unit(call, (struct text *)call->args[0].values + row, err);
+		enum time_unit unit = find_unit(call, text_at(call, 0, row), err);
 		if (!unit)
 			return false;
 		for (size_t end = row + text_run(&call->args[0], row, call->count); row < end;
@@ -155,8 +154,7 @@ static bool date_format(struct call *call, struct error *err)
 	for (size_t first = 0, count; first < call->count; first += count) {
 		struct text pattern;
 		count = text_run(&call->args[1], first, call->count);
-		if (!translate_format(call->arena, (struct text *)call->args[1].values + first,
-				      &pattern, err) ||
+		if (!translate_format(call->arena, text_at(call, 1, first), &pattern, err) ||
 		    !print_by_pattern(call, &pattern, first, count, err))
 			return false;
 	}

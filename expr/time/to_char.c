@@ -263,8 +263,7 @@ static bool to_char(struct call *call, struct error *err)
 {
 	for (size_t first = 0, count; first < call->count; first += count) {
 		count = text_run(&call->args[1], first, call->count);
-		if (!print_by_pattern(call, (struct text *)call->args[1].values + first, first,
-				      count, err))
+		if (!print_by_pattern(call, text_at(call, 1, first), first, count, err))
 			return false;
 	}
 	return true;

@@ -91,7 +91,7 @@ static struct interval truncate_interval(enum time_unit unit, struct interval in
 static bool truncate_run(struct call *call, const struct time_zone *zone, size_t first,
 			 size_t count, struct error *err)
 {
-	const struct text *name = (const struct text *)call->args[0].values + first;
+	const struct text *name = text_at(call, 0, first);
 	const struct vector *source = &call->args[1];
 	enum time_unit unit = unit_find(text_data(name), name->length);
 	bool of_interval = source->type.id == TYPE_INTERVAL;
@@ -113,8 +113,7 @@ static bool date_trunc(struct call *call, struct error *err)
 		count = text_run(&call->args[0], first, call->count);
 		if (call->arg_count == 3) {
 			count = text_run(&call->args[2], first, first + count);
-			zone = call_find_zone(call, (struct text *)call->args[2].values + first,
-					      err);
+			zone = call_find_zone(call, text_at(call, 2, first), err);
 			if (!zone)
 				return false;
 		}
@@ -146,7 +145,7 @@ static inline bool bin(struct interval stride, int64_t timestamp, int64_t origin
 }
 
 BINARY_KERNEL(date_bin, int64_t, struct interval, int64_t,
-	      bin(a, b, ((const int64_t *)call->args[2].values)[i], out, err))
+	      bin(a, b, integer_arg(call, 2, i), out, err))
 
 static const struct function rows[] = {
 	{ "date_trunc",

@@ -12,29 +12,12 @@
 #include "planner/shared.h"
 
 /* The functions of other layers read the session or the catalogs, or can be replaced. */
-static bool is_built_in(const struct function *function)
+static enum dependence function_dependence(const struct function *function)
 {
-	static const struct function_table *const *const families[] = {
-		general_family, number_family, string_family,	 time_family,
-		array_family,	json_family,   aggregate_family,
-	};
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		for (const struct function_table *const *table = families[i]; *table; table++)
-			if ((uintptr_t)function - (uintptr_t)(*table)->rows <
-			    (*table)->count * sizeof(*function))
-				return true;
-	return false;
-}
-
-static enum dependence function_dependence(const struct function *function, int arg_count)
-{
-	if (function->flags & FUNCTION_VOLATILE || !is_built_in(function))
+	if (function->flags & (FUNCTION_VOLATILE | FUNCTION_READS_CLOCK) ||
+	    !function_is_built_in(function))
 		return DEPENDS_ON_OCCASION;
-	if (!(function->flags & FUNCTION_STABLE))
-		return DEPENDS_ON_ROWS;
-	bool reads_clock = (!arg_count && function->result == TYPE_TIMESTAMPTZ) ||
-			   (arg_count == 1 && !strcmp(function->name, "age"));
-	return reads_clock ? DEPENDS_ON_OCCASION : DEPENDS_ON_SETTINGS;
+	return function->flags & FUNCTION_STABLE ? DEPENDS_ON_SETTINGS : DEPENDS_ON_ROWS;
 }
 
 /* A timetz takes the offset of today, and a text that becomes a time may be 'now'. */
@@ -48,7 +31,7 @@ static enum dependence node_dependence(const struct expr *expr)
 	if (type.id == TYPE_TIMETZ)
 		return DEPENDS_ON_OCCASION;
 	if (expr->kind == EXPR_CALL)
-		return function_dependence(expr->function, expr->arg_count);
+		return function_dependence(expr->function);
 	if (type_info(type)->category == 'D' && type_is_text(type_element(expr->args[0]->type)) &&
 	    !expr_reads_columns(expr))
 		return DEPENDS_ON_OCCASION;
@@ -71,8 +54,7 @@ static void visit_node(struct plan *plan, void *most)
 {
 	const struct plan_call_list *calls = plan_calls(plan);
 	for (int i = 0; calls && i < calls->count; i++)
-		raise_to(most,
-			 function_dependence(calls->items[i].function, calls->items[i].args.count));
+		raise_to(most, function_dependence(calls->items[i].function));
 	plan_each_expr(plan, visit_expr, most);
 }
 

@@ -1,4 +1,4 @@
-/* expr/general/family.c: functions that take arguments of any type. */
+/* expr/general/functions.c: functions that take arguments of any type. */
 #include "expr/kernel.h"
 #include "expr/key.h"
 
@@ -113,6 +113,4 @@ static const struct function rows[] = {
 	  .scalar = pg_typeof },
 };
 
-static FUNCTION_TABLE(general_functions, "Values of any type", rows);
-
-const struct function_table *const general_family[] = { &general_functions, NULL };
+FUNCTION_TABLE(general_functions, "Values of any type", rows);

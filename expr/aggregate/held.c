@@ -1,5 +1,5 @@
-/* expr/aggregate/storage.c: parts of states that keep data in the call's arena. */
-#include "expr/aggregate/storage.h"
+/* expr/aggregate/held.c: a value that a state keeps in the call's arena. */
+#include "expr/aggregate/held.h"
 
 #include <stdlib.h>
 
@@ -40,17 +40,4 @@ void held_default(struct arena *arena, struct held *held, struct type type,
 {
 	if (!held->set && other->set)
 		held_set(arena, held, type, &other->value);
-}
-
-bool pile_grow(struct arena *arena, struct pile *pile, size_t size, struct error *err)
-{
-	size_t capacity = MAX(MAX(pile->length + size, 2 * pile->capacity), 32);
-	char *data = arena_try_alloc(arena, capacity, err);
-	if (!data)
-		return false;
-	if (pile->length)
-		memcpy(data, pile->data, pile->length);
-	pile->data = data;
-	pile->capacity = capacity;
-	return true;
 }
