@@ -73,7 +73,7 @@ static bool find_array_cast(struct type from, struct type to, struct cast *out)
 	from = type_array(array_element_type(from));
 	if (!cast_find(type_element(from), type_element(to), out))
 		return false;
-	bool changes = from.id != to.id || cast_needs_fit(from, to);
+	bool changes = out->kernel || out->scalar || cast_needs_fit(from, to);
 	*out = (struct cast){ from.id, to.id, out->how, out->flags, changes ? array_cast : NULL };
 	return true;
 }

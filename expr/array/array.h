@@ -53,7 +53,12 @@ static inline bool type_has_elements(struct type type)
 /* `type` is that of the whole array. */
 static inline struct array array_open(struct type type, const struct text *packed)
 {
-	struct array array = { .element = array_element_type(type) };
+	/* Member by member, since zeroing it whole takes longer than all the rest. */
+	struct array array;
+	array.element = array_element_type(type);
+	array.count = 0;
+	array.bounds = (struct array_bounds){ 0 };
+	array.cells = (struct cells){ 0 };
 	if (!packed->length)
 		return array;
 	const char *data = text_data(packed);

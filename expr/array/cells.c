@@ -51,6 +51,39 @@ struct value cell_get(struct arena *arena, const struct cells *cells, int positi
 	return value;
 }
 
+void cells_to_vector(struct arena *arena, const struct cells *cells, int first, size_t count,
+		     struct vector *out, size_t capacity)
+{
+	if (!count)
+		return;
+	uint32_t start = cell_start(cells, first);
+	size_t size = cell_start(cells, first + (int)count) - start;
+	/* A NULL has no bytes, so the size shows if there is one. */
+	if (out->type.id != TYPE_NUMERIC && out->layout != LAYOUT_TEXT &&
+	    size == count * layout_size(out->layout)) {
+		memcpy(out->values, cells->data + start, size);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct value value = cell_get(arena, cells, first + (int)i, out->type);
+		vector_set(arena, out, capacity, i, &value);
+	}
+}
+
+int cells_find(const struct cells *cells, int first, int count, const void *data, size_t size)
+{
+	uint32_t start = first < count ? cell_start(cells, first) : 0;
+	for (int i = first; i < count; i++) {
+		uint32_t end = cell_end(cells, i);
+		if (end - start == size &&
+		    (size == sizeof(int64_t) ? !memcmp(cells->data + start, data, sizeof(int64_t))
+					     : !memcmp(cells->data + start, data, size)))
+			return i;
+		start = end & ~CELL_NULL;
+	}
+	return count;
+}
+
 static inline void append_to(struct cell_writer *writer, struct pile *pile, const void *data,
 			     size_t size)
 {
@@ -95,6 +128,8 @@ void cells_add(struct cell_writer *writer, struct type type, const struct value 
 		append_numeric(writer, &value->numeric);
 	else if (layout == LAYOUT_TEXT)
 		append(writer, text_data(&value->text), value->text.length);
+	else if (layout == LAYOUT_INT || layout == LAYOUT_FLOAT)
+		append(writer, value, sizeof(int64_t));
 	else
 		append(writer, value, layout_size(layout));
 	end_cell(writer, (uint32_t)writer->data.length);
@@ -106,8 +141,14 @@ void cells_add_range(struct cell_writer *writer, const struct cells *cells, int 
 		return;
 	uint32_t start = cell_start(cells, first), shift = (uint32_t)writer->data.length - start;
 	append(writer, cells->data + start, cell_start(cells, first + count) - start);
-	for (int i = first; i < first + count; i++)
-		end_cell(writer, cell_end(cells, i) + shift);
+	size_t before = writer->ends.length;
+	append_to(writer, &writer->ends, cells->ends + sizeof(shift) * (size_t)first,
+		  sizeof(shift) * (size_t)count);
+	if (writer->failed)
+		return;
+	uint32_t *ends = (uint32_t *)(writer->ends.data + before);
+	for (int i = 0; i < count; i++)
+		ends[i] += shift;
 }
 
 bool cells_finish(const struct cell_writer *writer, struct arena *arena, const void *header,

@@ -165,11 +165,8 @@ static void send_array(const struct codec_context *context, const struct value *
 {
 	struct array array = array_open(context->type, &value->text);
 	struct codec_context element = part_context(context, array.element);
-	bool has_null = false;
-	for (int i = 0; i < array.count; i++)
-		has_null |= cell_is_null(&array.cells, i);
 	buffer_put32(out, (uint32_t)array.bounds.dimensions);
-	buffer_put32(out, has_null);
+	buffer_put32(out, array_has_null(&array));
 	buffer_put32(out, type_oid(array.element));
 	for (int i = 0; i < array.bounds.dimensions; i++) {
 		buffer_put32(out, (uint32_t)array.bounds.axes[i].length);

@@ -31,6 +31,26 @@ int element_compare(struct arena *scratch, struct type type, const struct value 
 	return order;
 }
 
+int element_find(struct arena *scratch, const struct array *array, int first,
+		 const struct value *value)
+{
+	struct type type = array->element;
+	if (!value->null && type.id != TYPE_NUMERIC && type_equal_means_same(type)) {
+		enum layout layout = type_layout(type);
+		if (layout == LAYOUT_TEXT)
+			return cells_find(&array->cells, first, array->count,
+					  text_data(&value->text), value->text.length);
+		return cells_find(&array->cells, first, array->count, value, layout_size(layout));
+	}
+	for (int i = first; i < array->count; i++) {
+		struct value element = array_get(scratch, array, i);
+		if (element.null || value->null ? element.null && value->null
+						: !element_compare(scratch, type, &element, value))
+			return i;
+	}
+	return array->count;
+}
+
 struct sorting {
 	struct arena *scratch;
 	struct type type;
@@ -85,15 +105,17 @@ static bool order_satisfies(int order, enum compare_op op)
 static struct value any_by_scan(struct arena *arena, const struct value *value,
 				const struct array *array, enum compare_op op)
 {
-	bool unknown = value->null && array->count;
-	for (int i = 0; i < array->count && !value->null; i++) {
+	if (value->null)
+		return (struct value){ .null = array->count };
+	if (op == COMPARE_EQ && element_find(arena, array, 0, value) < array->count)
+		return (struct value){ .boolean = true };
+	for (int i = 0; op != COMPARE_EQ && i < array->count; i++) {
 		struct value element = array_get(arena, array, i);
-		unknown |= element.null;
 		if (!element.null &&
 		    order_satisfies(element_compare(arena, array->element, value, &element), op))
 			return (struct value){ .boolean = true };
 	}
-	return (struct value){ .null = unknown };
+	return (struct value){ .null = array_has_null(array) };
 }
 
 static struct value any_by_search(struct arena *arena, const struct value *value,

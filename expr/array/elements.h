@@ -18,6 +18,9 @@ bool element_type_check(struct arena *arena, struct type type, struct error *err
 int element_compare(struct arena *scratch, struct type type, const struct value *a,
 		    const struct value *b);
 
+/* The position, from `first` on, of an equal element, or else the count.  NULL matches NULL. */
+int element_find(struct arena *scratch, const struct array *array, int first,
+		 const struct value *value);
 struct sorted_elements elements_sort(struct arena *arena, const struct array *array);
 /* The value is not NULL. */
 bool elements_contain(struct arena *scratch, const struct sorted_elements *elements,

@@ -33,6 +33,14 @@ static inline int array_lower(const struct array *array)
 	return array->count ? array->bounds.axes[0].lower : 1;
 }
 
+static inline bool array_has_null(const struct array *array)
+{
+	uint32_t ends = 0;
+	for (int i = 0; i < array->count; i++)
+		ends |= cell_end(&array->cells, i);
+	return ends & CELL_NULL;
+}
+
 /* A builder for the call's result. */
 static inline struct array_builder array_result(const struct call *call)
 {

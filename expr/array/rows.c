@@ -20,11 +20,10 @@ static bool unnest_next(void *state, struct arena *arena, struct batch *out, siz
 			struct error *err)
 {
 	struct unnesting *cursor = state;
-	for (out->count = 0; out->count < capacity && cursor->next < cursor->array.count;
-	     out->count++) {
-		struct value element = array_get(arena, &cursor->array, cursor->next++);
-		vector_set(arena, &out->columns[0], capacity, out->count, &element);
-	}
+	out->count = MIN(capacity, (size_t)(cursor->array.count - cursor->next));
+	cells_to_vector(arena, &cursor->array.cells, cursor->next, out->count, out->columns,
+			capacity);
+	cursor->next += (int)out->count;
 	return true;
 }
 

@@ -2,6 +2,8 @@
 #include "expr/array/elements.h"
 #include "expr/array/internal.h"
 
+#define MOST_SCANS 32 /* with more elements on both sides, sorting one side pays */
+
 /* True if all of `wanted`'s elements, or else any of them, are in `within`. */
 static bool find_elements(struct call *call, const struct value *args, int within, bool all,
 			  bool *found, struct error *err)
@@ -11,11 +13,16 @@ static bool find_elements(struct call *call, const struct value *args, int withi
 	if (!element_type_check(call->arena, wanted.element, err))
 		return false;
 	struct arena_mark mark = arena_mark(call->arena);
-	struct sorted_elements sorted = elements_sort(call->arena, &haystack);
+	bool sorts = MIN(haystack.count, wanted.count) > MOST_SCANS;
+	struct sorted_elements sorted = { 0 };
+	if (sorts)
+		sorted = elements_sort(call->arena, &haystack);
 	*found = all;
 	for (int i = 0; i < wanted.count && *found == all; i++) {
 		struct value element = array_get(call->arena, &wanted, i);
-		*found = !element.null && elements_contain(call->arena, &sorted, &element);
+		*found = !element.null && (sorts ? elements_contain(call->arena, &sorted, &element)
+						 : element_find(call->arena, &haystack, 0,
+								&element) < haystack.count);
 	}
 	arena_rewind(call->arena, mark);
 	return true;
@@ -39,16 +46,6 @@ static bool overlaps(struct call *call, const struct value *args, struct value *
 	return find_elements(call, args, 0, false, &result->boolean, err);
 }
 
-/* A NULL matches a NULL. */
-static bool matches(struct arena *arena, const struct array *array, int position,
-		    const struct value *value)
-{
-	struct value element = array_get(arena, array, position);
-	if (element.null || value->null)
-		return element.null && value->null;
-	return !element_compare(arena, array->element, &element, value);
-}
-
 static bool check_list(struct call *call, const struct array *array, const char *doing,
 		       struct error *err)
 {
@@ -70,8 +67,7 @@ static bool array_position(struct call *call, const struct value *args, struct v
 	int64_t at = call->arg_count == 3 && array.count
 			     ? MAX(args[2].integer - array_lower(&array), 0)
 			     : 0;
-	while (at < array.count && !matches(call->arena, &array, (int)at, &args[1]))
-		at++;
+	at = element_find(call->arena, &array, (int)MIN(at, array.count), &args[1]);
 	result->integer = at + array_lower(&array);
 	result->null = at >= array.count;
 	return true;
@@ -84,11 +80,22 @@ static bool array_positions(struct call *call, const struct value *args, struct 
 	if (!check_list(call, &array, "searching for elements in", err))
 		return false;
 	struct array_builder builder = array_result(call);
-	for (int i = 0; i < array.count; i++)
-		if (matches(call->arena, &array, i, &args[1]))
-			array_add(&builder, &(struct value){ .integer = i + array_lower(&array) });
+	for (int i = 0; (i = element_find(call->arena, &array, i, &args[1])) < array.count; i++)
+		array_add(&builder, &(struct value){ .integer = i + array_lower(&array) });
 	result->null = args[0].null;
 	return array_finish(&builder, NULL, &result->text, err);
+}
+
+/* Adds the array's elements, with `new` or nothing in the place of each `old`. */
+static void add_replacing(struct array_builder *builder, const struct array *array,
+			  const struct value *old, const struct value *new)
+{
+	for (int first = 0, found; first < array->count; first = found + 1) {
+		found = element_find(builder->cells.arena, array, first, old);
+		cells_add_range(&builder->cells, &array->cells, first, found - first);
+		if (new &&found < array->count)
+			array_add(builder, new);
+	}
 }
 
 static bool array_remove(struct call *call, const struct value *args, struct value *result,
@@ -98,9 +105,7 @@ static bool array_remove(struct call *call, const struct value *args, struct val
 	if (!check_list(call, &array, "removing elements from", err))
 		return false;
 	struct array_builder builder = array_result(call);
-	for (int i = 0; i < array.count; i++)
-		if (!matches(call->arena, &array, i, &args[1]))
-			cells_add_range(&builder.cells, &array.cells, i, 1);
+	add_replacing(&builder, &array, &args[1], NULL);
 	result->null = args[0].null;
 	return array_finish_from(&builder, array_lower(&array), &result->text, err);
 }
@@ -112,12 +117,7 @@ static bool array_replace(struct call *call, const struct value *args, struct va
 	if (!element_type_check(call->arena, array.element, err))
 		return false;
 	struct array_builder builder = array_result(call);
-	for (int i = 0; i < array.count; i++) {
-		if (matches(call->arena, &array, i, &args[1]))
-			array_add(&builder, &args[2]);
-		else
-			cells_add_range(&builder.cells, &array.cells, i, 1);
-	}
+	add_replacing(&builder, &array, &args[1], &args[2]);
 	result->null = args[0].null;
 	return array_finish(&builder, &array.bounds, &result->text, err);
 }
@@ -130,10 +130,9 @@ static bool width_bucket(struct call *call, const struct value *args, struct val
 	if (array.bounds.dimensions > 1)
 		return error_set(err, SQLSTATE_ARRAY_SUBSCRIPT_ERROR,
 				 "thresholds must be one-dimensional array");
-	for (int i = 0; i < array.count; i++)
-		if (cell_is_null(&array.cells, i))
-			return error_set(err, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
-					 "thresholds array must not contain NULLs");
+	if (array_has_null(&array))
+		return error_set(err, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
+				 "thresholds array must not contain NULLs");
 	if (!element_type_check(call->arena, array.element, err))
 		return false;
 	int low = 0;

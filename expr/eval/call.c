@@ -1,6 +1,7 @@
 /* expr/eval/call.c: calls kernels, on the rows that have no NULL argument. */
 #include "expr/eval/call.h"
 
+#include "expr/codec.h"
 #include "expr/eval/node.h"
 
 /* vector_get for a flat vector, without a call for the common forms. */
@@ -148,13 +149,41 @@ static bool is_data_exception(const struct expr *tried, const struct error *err)
 	return !strncmp(err->sqlstate, SQLSTATE_DATA_EXCEPTION, 2);
 }
 
+/* For the commonest kind of TRY, a cast from text, whose operand has not failed. */
+static bool try_parsing(struct run *run, const struct expr *cast, const struct vector *texts,
+			size_t count, struct vector *out)
+{
+	struct codec_context fitted = { cast->type, run->evaluator->env, run->scratch },
+			     bare = fitted;
+	const struct codec *codec = codec_of(cast->type);
+	bool needs_fit = cast_needs_fit(cast->args[0]->type, cast->type);
+	bare.type.modifier = -1;
+	*out = vector_new(run->scratch, cast->type, count);
+	for (size_t i = 0; i < count; i++) {
+		struct value text = vector_get(texts, i), value = { .null = text.null };
+		if (!text.null && !(codec->parse(&bare, text_data(&text.text), text.text.length,
+						 &value, run->err) &&
+				    (!needs_fit || codec->fit(&fitted, &value, run->err)))) {
+			if (!is_data_exception(cast, run->err))
+				return false;
+			value = VALUE_NULL;
+		}
+		vector_set(run->scratch, out, count, i, &value);
+	}
+	return true;
+}
+
 /* All rows at once; only if that fails, each as a batch of its own. */
 bool eval_try(struct run *run, struct node *node, struct rows rows, struct vector *out)
 {
-	if (eval_node(run, node->args[0], rows, out))
+	struct node *tried = node->args[0];
+	struct vector texts;
+	if (eval_node(run, tried, rows, out))
 		return true;
-	if (!is_data_exception(node->expr->args[0], run->err))
+	if (!is_data_exception(tried->expr, run->err))
 		return false;
+	if (tried->kernel == cast_by_parsing && eval_node(run, tried->args[0], rows, &texts))
+		return try_parsing(run, tried->expr, &texts, rows.count, out);
 	int first = MAX(node->reads, 0);
 	int end = node->reads == READS_SEVERAL ? run->batch->width : node->reads + 1;
 	struct batch one_row = { ARENA_ARRAY(run->scratch, struct vector, end), end, 1 };
@@ -166,9 +195,9 @@ bool eval_try(struct run *run, struct node *node, struct rows rows, struct vecto
 		struct run aside = run_aside(run, &one_row);
 		struct vector result;
 		struct value value = VALUE_NULL;
-		if (eval_node(&aside, node->args[0], (struct rows){ NULL, 1 }, &result))
+		if (eval_node(&aside, tried, (struct rows){ NULL, 1 }, &result))
 			value = vector_get(&result, 0);
-		else if (!is_data_exception(node->expr->args[0], run->err))
+		else if (!is_data_exception(tried->expr, run->err))
 			return false;
 		vector_set(run->scratch, out, rows.count, i, &value);
 	}

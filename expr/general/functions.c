@@ -1,4 +1,5 @@
 /* expr/general/functions.c: functions that take arguments of any type. */
+#include "core/numeric_vector.h"
 #include "expr/kernel.h"
 #include "expr/key.h"
 
@@ -41,23 +42,54 @@ static bool extreme(struct call *call, int direction, struct error *err)
 DEFINE_TAKER(take_integers, int64_t, PLAIN_LESS)
 DEFINE_TAKER(take_floats, double, FLOAT_LESS)
 
-/* The same for floats, and for integers and the like at one scale; false for all else. */
+/* A numeric that is taken brings the decimals that it prints with. */
+static void take_displays(struct vector *result, const struct vector *arg, size_t count,
+			  bool upward)
+{
+	const int64_t *old = result->values, *new = arg->values;
+	for (size_t i = 0; i < count; i++) {
+		bool further = upward ? old[i] < new[i] : new[i] < old[i];
+		bool taken = (result->nulls[i] | further) & !arg->nulls[i];
+		result->display[i] =
+			taken ? (uint8_t)numeric_vector_display(arg, i) : result->display[i];
+	}
+}
+
+/* NULL unless the arguments are floats, or integers and the like, or numerics that stay narrow. */
+static const struct vector *plain_arguments(struct call *call)
+{
+	size_t width = (size_t)call->arg_count, *counts = ARENA_ARRAY(call->arena, size_t, width);
+	struct vector *args = arena_copy(call->arena, call->args, width * sizeof(*args));
+	for (size_t i = 0; i < width; i++) {
+		if (args[i].layout != LAYOUT_INT && args[i].layout != LAYOUT_FLOAT)
+			return NULL;
+		counts[i] = call->count;
+	}
+	if (call->result.type.id == TYPE_NUMERIC)
+		numeric_vector_align_all(call->arena, args, counts, width);
+	return args->layout == call->result.layout ? args : NULL;
+}
+
+/* The same as `extreme`, for plain arguments; false for all others. */
 static bool extreme_plainly(struct call *call, int direction)
 {
-	const struct vector *args = call->args;
-	for (int i = 0; i < call->arg_count; i++)
-		if ((args[i].layout != LAYOUT_INT && args[i].layout != LAYOUT_FLOAT) ||
-		    args[i].display || args[i].scale != args[0].scale)
-			return false;
+	const struct vector *args = plain_arguments(call);
+	if (!args)
+		return false;
 	size_t count = call->count;
 	struct vector *result = &call->result;
 	uint8_t *no_nulls = arena_zalloc(call->arena, count);
-	memcpy(result->values, args[0].values, count * layout_size(args[0].layout));
-	result->nulls = arena_copy(call->arena, args[0].nulls ? args[0].nulls : no_nulls, count);
+	memset(result->values, 0, count * layout_size(result->layout));
+	result->nulls = memset(arena_alloc(call->arena, count), 1, count);
 	result->scale = args[0].scale;
-	for (int i = 1; i < call->arg_count; i++) {
+	for (int i = 0; i < call->arg_count; i++) {
 		struct vector arg = args[i];
 		arg.nulls = arg.nulls ? arg.nulls : no_nulls;
+		if (arg.display && !result->display)
+			result->display =
+				memset(arena_alloc(call->arena, count), result->scale, count);
+		if (result->display)
+			take_displays(result, &arg, count, direction > 0);
 		(arg.layout == LAYOUT_INT ? take_integers : take_floats)(result, &arg, count,
 									 direction > 0);
 	}

@@ -2,7 +2,7 @@
 #include "expr/json/jsonb.h"
 #include "expr/json/scan.h"
 
-#define INDENT 4
+#define INDENT "    "
 
 struct printer {
 	enum json_style style;
@@ -40,8 +40,11 @@ static bool print_scalar(const struct printer *printer, struct json json)
 
 static void break_line(const struct printer *printer, int depth)
 {
-	if (printer->style == JSON_PRETTY)
-		buffer_printf(printer->out, "\n%*s", depth * INDENT, "");
+	if (printer->style != JSON_PRETTY)
+		return;
+	buffer_putc(printer->out, '\n');
+	while (depth--)
+		buffer_puts(printer->out, INDENT);
 }
 
 static bool print_value(const struct printer *printer, struct json json, int depth)

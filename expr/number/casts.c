@@ -123,6 +123,18 @@ static bool numeric_to_integer(struct call *call, struct error *err)
 	return integers_check(call, err);
 }
 
+/* False where more digits would be needed to tell which double is the nearest. */
+static inline bool nearest_double(const struct vector *numerics, size_t row, double *out)
+{
+	struct numeric number =
+		numerics->layout == LAYOUT_WIDE
+			? numeric_make(((const int128 *)numerics->values)[row], numerics->scale)
+			: numeric_vector_get(numerics, row);
+	long double value = numeric_approximate(&number), doubt = value * (3 * LDBL_EPSILON);
+	*out = (double)(value - doubt);
+	return *out == (double)(value + doubt);
+}
+
 static bool numeric_to_float(struct call *call, struct error *err)
 {
 	const struct vector *arg = &call->args[0];
@@ -137,6 +149,8 @@ static bool numeric_to_float(struct call *call, struct error *err)
 	struct buffer text = { 0 };
 	bool ok = true;
 	for (size_t i = 0; ok && i < call->count; i++) {
+		if (call->expr->type.id == TYPE_FLOAT8 && nearest_double(arg, i, &out[i]))
+			continue;
 		struct numeric number = numeric_vector_get(arg, i);
 		text.length = 0;
 		numeric_print(&number, &text);

@@ -10,6 +10,7 @@
 #include "expr/number/numeric_kernels.h"
 
 #define GUARD_DIGITS 16
+#define MOST_MULTIPLICATIONS 8
 #define MAX_RESULT_SCALE 1000
 #define MAX_EXPONENT 6000 /* of e; past it, exp() overflows or gives zero */
 
@@ -49,6 +50,19 @@ static struct numeric compute(struct arena *arena, real_function *function, cons
 	big_shift(result, -GUARD_DIGITS, ROUND_NEAREST);
 	mpfr_clears(x, y, NULL);
 	return numeric_take(arena, result, scale);
+}
+
+/*
+ * Spares most calls of `compute`: takes a result from the processor if its last decimal is sure.
+ * `condition` is the factor by which the function enlarges the error of its operands.
+ */
+static bool settle(long double result, long double condition, int scale, struct numeric *out)
+{
+	if (scale > NUMERIC_WIDE_DIGITS)
+		return false;
+	long double scaled = result * (long double)numeric_powers[scale], rounded = rintl(scaled);
+	long double doubt = fabsl(scaled) * LDBL_EPSILON * (4 + 2 * fabsl(condition));
+	return fabsl(scaled - rounded) + doubt < 0.5 && GIVE(numeric_make((int128)rounded, scale));
 }
 
 static int real_exp(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr unused, mpfr_rnd_t rounding)
@@ -114,8 +128,9 @@ static bool exp_of(struct arena *arena, const struct numeric *a, const struct nu
 	if (fabs(exponent) >= MAX_EXPONENT)
 		return exponent > 0 ? numeric_overflows(err)
 				    : GIVE(numeric_make(0, MAX_RESULT_SCALE));
-	int size = (int)(exponent * M_LOG10E);
-	return GIVE(compute(arena, real_exp, a, &one, size, numeric_result_scale(size, a->scale)));
+	int size = (int)(exponent * M_LOG10E), scale = numeric_result_scale(size, a->scale);
+	return settle(expl(numeric_approximate(a)), exponent, scale, out) ||
+	       GIVE(compute(arena, real_exp, a, &one, size, scale));
 }
 
 static bool ln_of(struct arena *arena, const struct numeric *a, const struct numeric *unused,
@@ -125,8 +140,10 @@ static bool ln_of(struct arena *arena, const struct numeric *a, const struct num
 		return false;
 	if (a->kind)
 		return GIVE(*a);
-	int size = ln_size(arena, a);
-	return GIVE(compute(arena, real_ln, a, &one, size, numeric_result_scale(size, a->scale)));
+	int size = ln_size(arena, a), scale = numeric_result_scale(size, a->scale);
+	long double ln = logl(numeric_approximate(a));
+	return settle(ln, 1 / ln, scale, out) ||
+	       GIVE(compute(arena, real_ln, a, &one, size, scale));
 }
 
 static bool log_of(struct arena *arena, const struct numeric *base, const struct numeric *a,
@@ -144,7 +161,9 @@ static bool log_of(struct arena *arena, const struct numeric *base, const struct
 		return division_by_zero(err);
 	int size = ln_size(arena, a) - ln_size(arena, base);
 	int scale = numeric_result_scale(size, MAX(base->scale, a->scale));
-	return GIVE(compute(arena, real_log, a, base, size, scale));
+	long double ln = logl(numeric_approximate(a)), base_ln = logl(numeric_approximate(base));
+	return settle(ln / base_ln, 1 + 1 / fabsl(ln) + 1 / fabsl(base_ln), scale, out) ||
+	       GIVE(compute(arena, real_log, a, base, size, scale));
 }
 
 static bool log10_of(struct arena *arena, const struct numeric *a, const struct numeric *unused,
@@ -184,6 +203,21 @@ static int power_size(struct arena *arena, const struct numeric *base, double ex
 	return ln == 0 || isnan(ln) ? 0 : (int)(ln * M_LOG10El);
 }
 
+static bool is_short(const struct numeric *number)
+{
+	return !number->size && number->scale <= NUMERIC_WIDE_DIGITS;
+}
+
+static bool multiply_out(struct arena *arena, const struct numeric *base, int times, int scale,
+			 struct numeric *out, struct error *err)
+{
+	struct numeric product = *base;
+	while (--times)
+		if (!numeric_multiply(arena, &product, base, &product, err))
+			return false;
+	return GIVE(numeric_round(arena, &product, scale, ROUND_NEAREST));
+}
+
 static bool power_of(struct arena *arena, const struct numeric *base,
 		     const struct numeric *exponent, struct numeric *out, struct error *err)
 {
@@ -198,6 +232,8 @@ static bool power_of(struct arena *arena, const struct numeric *base,
 	int scale = numeric_result_scale(0, by_integer ? base->scale : 0);
 	if (!numeric_sign(base))
 		return GIVE(numeric_round(arena, model == 1 ? &one : base, scale, ROUND_NEAREST));
+	if (by_integer && times >= 1 && times <= MOST_MULTIPLICATIONS && is_short(base))
+		return multiply_out(arena, base, (int)times, scale, out, err);
 	long double ln = rough_ln(arena, base);
 	ln = ln == 0 ? 0 : ln * times;
 	if (fabsl(ln) > (by_integer ? NUMERIC_MAX_DIGITS * M_LN10 : MAX_EXPONENT))
@@ -207,6 +243,9 @@ static bool power_of(struct arena *arena, const struct numeric *base,
 	if (!by_integer)
 		scale = numeric_result_scale(power_size(arena, base, times),
 					     MAX(base->scale, exponent->scale));
+	if (settle(powl(numeric_approximate(base), numeric_approximate(exponent)),
+		   fabs(times) + fabsl(ln), scale, out))
+		return true;
 	*out = compute(arena, mpfr_pow, base, exponent, size, scale);
 	return numeric_check_size(out, err);
 }

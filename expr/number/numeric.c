@@ -212,27 +212,49 @@ static bool divide(struct call *call, struct error *err)
 	return divide_narrow(call) || numeric_each_pair(call, numeric_divide, err);
 }
 
+/* The remainder, or else the whole quotient, if both operands are narrow at their common scale. */
+static bool divide_wholly(struct call *call, bool remainder)
+{
+	struct vector x = call->args[0], y = call->args[1];
+	if (x.layout != LAYOUT_INT || y.layout != LAYOUT_INT)
+		return false;
+	numeric_vector_align(call->arena, &x, call->count, &y, call->count);
+	if (x.layout != LAYOUT_INT)
+		return false;
+	const int64_t *a = x.values, *b = y.values;
+	int64_t *out = call->result.values;
+	for (size_t i = 0, count = call->count; i < count; i++) {
+		if (!b[i])
+			return false;
+		out[i] = remainder ? a[i] % b[i] : a[i] / b[i];
+	}
+	return !remainder || set_scales(call, x.scale, false);
+}
+
 static bool quotient(struct call *call, struct error *err)
 {
-	return numeric_each_pair(call, numeric_quotient, err);
+	return divide_wholly(call, false) || numeric_each_pair(call, numeric_quotient, err);
 }
 
 static bool modulo(struct call *call, struct error *err)
 {
-	return numeric_each_pair(call, numeric_modulo, err);
+	return divide_wholly(call, true) || numeric_each_pair(call, numeric_modulo, err);
 }
 
 /* Negates every row, or only the negative ones. */
 static bool change_signs(struct call *call, bool all)
 {
 	const struct vector *arg = &call->args[0];
-	if (arg->layout == LAYOUT_INT) {
-		const int64_t *in = arg->values;
-		int64_t *out = call->result.values;
-		for (size_t i = 0, count = call->count; i < count; i++)
-			out[i] = all || in[i] < 0 ? -in[i] : in[i];
+	if (arg->layout != LAYOUT_NUMERIC) {
 		call->result.scale = arg->scale;
 		call->result.display = arg->display;
+		const int64_t *narrow = arg->layout == LAYOUT_INT ? arg->values : NULL;
+		const int128 *wide = narrow ? NULL : arg->values;
+		void *out = narrow ? call->result.values : widen_result(call);
+		for (size_t i = 0, count = call->count; narrow && i < count; i++)
+			((int64_t *)out)[i] = all || narrow[i] < 0 ? -narrow[i] : narrow[i];
+		for (size_t i = 0, count = call->count; wide && i < count; i++)
+			((int128 *)out)[i] = all || wide[i] < 0 ? -wide[i] : wide[i];
 		return true;
 	}
 	for (size_t i = 0; i < call->count; i++) {
@@ -254,26 +276,48 @@ static bool absolute(struct call *call, struct error *err)
 	return change_signs(call, false);
 }
 
+/* Drops the last digits of a flat vector's coefficients.  False if what is left is not narrow. */
+static bool drop_digits(const struct vector *flat, size_t count, int digits, enum rounding rounding,
+			int64_t *out)
+{
+	uint128 divisor = (uint128)numeric_powers[digits];
+	/* What to add to a positive and to a negative value's magnitude, before it is cut. */
+	uint128 half = rounding == ROUND_NEAREST ? divisor / 2 : 0;
+	uint128 up = rounding == ROUND_UP ? divisor - 1 : half;
+	uint128 down = rounding == ROUND_DOWN ? divisor - 1 : half;
+	if (flat->layout == LAYOUT_INT) {
+		const int64_t *in = flat->values;
+		for (size_t i = 0; i < count; i++)
+			out[i] = (int64_t)((uint64_t)in[i] + (uint64_t)(in[i] < 0 ? -down : up)) /
+				 (int64_t)divisor;
+		return true;
+	}
+	const int128 *in = flat->values;
+	for (size_t i = 0; i < count; i++) {
+		uint128 cut = (int128_magnitude(in[i]) + (in[i] < 0 ? down : up)) / divisor;
+		if (!numeric_fits_narrow((int128)cut))
+			return false;
+		out[i] = in[i] < 0 ? -(int64_t)cut : (int64_t)cut;
+	}
+	return true;
+}
+
 bool numeric_round_narrow(struct arena *arena, struct vector *vector, size_t count, int scale,
 			  enum rounding rounding)
 {
-	if (vector->layout != LAYOUT_INT || scale < 0)
+	if (vector->layout == LAYOUT_NUMERIC || scale < 0 || scale > NUMERIC_NARROW_DIGITS)
 		return false;
 	struct vector flat = vector_flatten(arena, vector, count);
 	if (scale >= flat.scale) {
 		if (!numeric_vector_convert(arena, &flat, count, LAYOUT_INT, scale, &flat))
 			return false;
 	} else {
-		const int64_t *in = flat.values,
-			      divisor = (int64_t)numeric_powers[flat.scale - scale];
-		int64_t *out = flat.values = arena_alloc(arena, count * sizeof(*out));
-		/* What to add to a positive and to a negative value, before it is cut. */
-		int64_t half = rounding == ROUND_NEAREST ? divisor / 2 : 0;
-		uint64_t up = (uint64_t)(rounding == ROUND_UP ? divisor - 1 : half);
-		uint64_t down = (uint64_t) - (rounding == ROUND_DOWN ? divisor - 1 : half);
-		for (size_t i = 0; i < count; i++)
-			out[i] = (int64_t)((uint64_t)in[i] + (in[i] < 0 ? down : up)) / divisor;
+		int64_t *rounded = arena_alloc(arena, count * sizeof(*rounded));
+		if (!drop_digits(&flat, count, flat.scale - scale, rounding, rounded))
+			return false;
+		flat.values = rounded;
 	}
+	flat.layout = LAYOUT_INT;
 	flat.scale = (uint8_t)scale;
 	flat.display = NULL;
 	*vector = flat;

@@ -8,7 +8,7 @@ static bool round_rows(struct call *call, enum rounding rounding, struct error *
 {
 	const int64_t *scales = call->arg_count > 1 ? call->args[1].values : NULL;
 	struct vector rounded = call->args[0];
-	if ((!scales || (call->args[1].constant && *scales <= NUMERIC_NARROW_DIGITS)) &&
+	if ((!scales || call->args[1].constant) &&
 	    numeric_round_narrow(call->arena, &rounded, call->count, scales ? (int)*scales : 0,
 				 rounding)) {
 		call->result = rounded;

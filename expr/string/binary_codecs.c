@@ -67,7 +67,11 @@ void escape_encode(struct span bytes, bool controls, struct buffer *out)
 		if (byte == '\\')
 			buffer_puts(out, "\\\\");
 		else if (!byte || byte > 127 || (controls && (byte < ' ' || byte == 127)))
-			buffer_printf(out, "\\%03o", byte);
+			buffer_append(out,
+				      (char[]){ '\\', (char)('0' + (byte >> 6)),
+						(char)('0' + (byte >> 3 & 7)),
+						(char)('0' + (byte & 7)) },
+				      4);
 		else
 			buffer_putc(out, (char)byte);
 	}

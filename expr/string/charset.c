@@ -70,6 +70,38 @@ static const char *find_charset(const struct text *name, struct error *err)
 	return NULL;
 }
 
+struct converter {
+	const char *from, *to; /* NULL until it is open */
+	iconv_t descriptor;
+};
+
+static void close_converter(void *resource)
+{
+	const struct converter *converter = resource;
+	if (converter->from)
+		iconv_close(converter->descriptor);
+}
+
+/* The call keeps the last one from UTF-8, and the last one to it. */
+static const struct converter *converter_of(struct call *call, const char *from, const char *to)
+{
+	struct converter *kept = *call->state;
+	if (!kept) {
+		kept = *call->state = ARENA_ARRAY(call->state_arena, struct converter, 2);
+		arena_defer(call->state_arena, close_converter, &kept[0]);
+		arena_defer(call->state_arena, close_converter, &kept[1]);
+	}
+	kept += !strcmp(to, UTF8);
+	if (kept->from == from && kept->to == to)
+		return kept;
+	iconv_t descriptor = iconv_open(to, from);
+	if ((intptr_t)descriptor == -1)
+		return NULL;
+	close_converter(kept);
+	*kept = (struct converter){ from, to, descriptor };
+	return kept;
+}
+
 /* One of the two character sets is UTF-8, so a failure is the other's. */
 static bool transcode(struct call *call, const char *from, const char *to, struct text *text,
 		      struct error *err)
@@ -81,12 +113,11 @@ static bool transcode(struct call *call, const char *from, const char *to, struc
 	char *in = (char *)text_data(text), *room = text_room(call, out_left, err), *out = room;
 	if (!room)
 		return false;
-	iconv_t converter = iconv_open(to, from);
-	if ((intptr_t)converter == -1)
+	const struct converter *converter = converter_of(call, from, to);
+	if (!converter)
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "this system cannot convert from %s to %s", from, to);
-	iconv(converter, &in, &in_left, &out, &out_left);
-	iconv_close(converter);
+	iconv(converter->descriptor, &in, &in_left, &out, &out_left);
 	if (in_left)
 		return error_set(err,
 				 decoding ? SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE
@@ -108,7 +139,7 @@ static bool convert(struct call *call, const struct value *args, struct value *r
 				 : UTF8;
 	result->text = args[0].text;
 	return from && to && transcode(call, from, UTF8, &result->text, err) &&
-	       utf8_check(span_of(&result->text), err) &&
+	       (!takes_bytes(call) || utf8_check(span_of(&result->text), err)) &&
 	       transcode(call, UTF8, to, &result->text, err);
 }
 

@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <strings.h>
 
+#include "core/bytes.h"
 #include "expr/number/number.h"
 #include "expr/string/strings.h"
 
@@ -36,17 +37,45 @@ static bool bad_base64(const char *fault, struct error *err)
 			 fault);
 }
 
+/* One more than each digit's worth; 0 for other bytes. */
+#define DIGITS_2(c, worth) [c] = (worth) + 1, [(c) + 1] = (worth) + 2
+#define DIGITS_6(c, worth) \
+	DIGITS_2(c, worth), DIGITS_2((c) + 2, (worth) + 2), DIGITS_2((c) + 4, (worth) + 4)
+#define DIGITS_10(c, worth) \
+	DIGITS_6(c, worth), DIGITS_2((c) + 6, (worth) + 6), DIGITS_2((c) + 8, (worth) + 8)
+#define DIGITS_26(c, worth) \
+	DIGITS_10(c, worth), DIGITS_10((c) + 10, (worth) + 10), DIGITS_6((c) + 20, (worth) + 20)
+static const uint8_t base64_digits[256] = { DIGITS_26('A', 0), DIGITS_26('a', 26),
+					    DIGITS_10('0', 52), ['+'] = 63, ['/'] = 64 };
+
+/* Decodes whole groups of four digits, and returns the rest. */
+static const char *decode_groups(const char *c, const char *end, char **out)
+{
+	char *next = *out;
+	for (; end - c >= 4; c += 4, next += 3) {
+		uint32_t group = 0;
+#pragma GCC unroll 4
+		for (int i = 0; i < 4; i++)
+			group |= (base64_digits[(uint8_t)c[i]] - 1U) << (18 - 6 * i);
+		if (group >> 24)
+			break;
+		store_be32(next, group << 8);
+	}
+	*out = next;
+	return c;
+}
+
 /* OpenSSL's decoder takes and refuses other inputs than PostgreSQL's. */
 static bool base64_decode(struct arena *arena, struct span text, struct text *out,
 			  struct error *err)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	char *room = arena_alloc(arena, text.length), *next = room;
 	uint32_t group = 0;
 	int filled = 0, padding = 0;
-	for (const char *c = text.data; c < text.data + text.length; c++) {
-		const char *digit = *c == '=' ? digits : strchr(digits, *c);
+	for (const char *c = text.data, *end = c + text.length; c < end; c++) {
+		if (!filled && !padding && (c = decode_groups(c, end, &next)) == end)
+			break;
+		uint32_t digit = *c == '=' ? 1 : base64_digits[(uint8_t)*c];
 		if (!digit && strchr(" \t\n\r", *c))
 			continue;
 		if (!digit)
@@ -56,7 +85,7 @@ static bool base64_decode(struct arena *arena, struct span text, struct text *ou
 				return bad_base64("unexpected \"=\"", err);
 			padding = 4 - filled;
 		}
-		group = group << 6 | (uint32_t)(digit - digits);
+		group = group << 6 | (digit - 1);
 		filled = (filled + 1) % 4;
 		for (int i = 2; !filled && i >= padding; i--)
 			*next++ = (char)(group >> 8 * i);
@@ -102,7 +131,11 @@ static bool to_hex(struct call *call, const struct value *args, struct value *re
 	uint64_t bits = (uint64_t)args[0].integer;
 	if (call->args[0].type.id == TYPE_INT4)
 		bits = (uint32_t)bits;
-	result->text = text_of(arena_printf(call->arena, "%" PRIx64, bits));
+	char bytes[sizeof(bits)], digits[2 * sizeof(bits)];
+	store_be64(bytes, bits);
+	hex_encode((struct span){ bytes, sizeof(bytes) }, digits);
+	size_t zeros = (size_t)__builtin_clzll(bits | 1) / 4;
+	result->text = text_copy(call->arena, digits + zeros, sizeof(digits) - zeros);
 	return true;
 }
 

@@ -14,6 +14,7 @@ static uint32_t rotate(uint32_t word, int bits)
 static void mix(uint32_t state[3])
 {
 	static const int turns[] = { 4, 6, 8, 16, 19, 4 };
+#pragma GCC unroll 8
 	for (size_t i = 0; i < ARRAY_SIZE(turns); i++) {
 		uint32_t *changed = &state[i % 3], *before = &state[(i + 2) % 3];
 		*changed = (*changed - *before) ^ rotate(*before, turns[i]);
@@ -24,6 +25,7 @@ static void mix(uint32_t state[3])
 static void finish(uint32_t state[3])
 {
 	static const int turns[] = { 14, 11, 25, 16, 4, 14, 24 };
+#pragma GCC unroll 8
 	for (size_t i = 0; i < ARRAY_SIZE(turns); i++) {
 		uint32_t *changed = &state[(i + 2) % 3], before = state[(i + 1) % 3];
 		*changed = (*changed ^ before) - rotate(before, turns[i]);

@@ -9,6 +9,7 @@
 struct segment {
 	struct span bytes;  /* without escapes; an underscore keeps a place */
 	const bool *is_any; /* for each byte, whether it is an underscore; NULL if none is */
+	size_t lead;	    /* the bytes before the first underscore */
 };
 
 struct like_pattern {
@@ -37,6 +38,7 @@ static struct like_pattern *compile(struct arena *arena, struct span source, boo
 			c++;
 		if (*is_any)
 			segment.is_any = is_any - segment.bytes.length;
+		segment.lead += !segment.is_any;
 		*bytes++ = *c;
 		is_any++;
 		segment.bytes.length++;
@@ -81,17 +83,19 @@ static inline bool take_suffix(const struct like_pattern *pattern, const struct 
 static inline bool take_through(const struct like_pattern *pattern, const struct segment *segment,
 				struct span *text)
 {
-	if (!segment->is_any) {
-		const char *found = span_find(*text, segment->bytes);
-		if (found)
-			*text = span_from(*text,
-					  (size_t)(found - text->data) + segment->bytes.length);
-		return found;
-	}
-	for (; text->length;
-	     *text = span_from(*text, pattern->on_bytes ? 1 : utf8_width(*text->data)))
+	for (const char *found;
+	     (found = span_find(*text, (struct span){ segment->bytes.data, segment->lead }));) {
+		*text = span_from(*text, (size_t)(found - text->data));
+		if (!segment->is_any) {
+			*text = span_from(*text, segment->lead);
+			return true;
+		}
 		if (take_prefix(pattern, segment, text))
 			return true;
+		if (!text->length)
+			break;
+		*text = span_from(*text, pattern->on_bytes ? 1 : utf8_width(*text->data));
+	}
 	return false;
 }
 
@@ -109,6 +113,16 @@ static inline bool matches(const struct like_pattern *pattern, struct span text)
 		if (!take_through(pattern, segment, &text))
 			return false;
 	return true;
+}
+
+static bool matches_folded(struct arena *scratch, const struct like_pattern *pattern,
+			   const struct text *text)
+{
+	struct arena_mark mark = arena_mark(scratch);
+	struct text folded = text_lower(scratch, text);
+	bool match = matches(pattern, span_of(&folded));
+	arena_rewind(scratch, mark);
+	return match;
 }
 
 static const struct like_pattern *pattern_of(struct call *call, size_t row, bool fold)
@@ -130,10 +144,8 @@ static bool match_rows(struct call *call, bool fold, bool negated, struct error 
 	for (size_t i = 0, count = call->count; i < count; i++) {
 		if (!pattern || !constant)
 			pattern = pattern_of(call, i, fold);
-		struct text folded;
-		if (fold)
-			folded = text_lower(call->arena, &texts[i]);
-		bool match = matches(pattern, span_of(fold ? &folded : &texts[i]));
+		bool match = fold ? matches_folded(call->arena, pattern, &texts[i])
+				  : matches(pattern, span_of(&texts[i]));
 		if (UNLIKELY(pattern->dangling && match))
 			return error_set(err, SQLSTATE_INVALID_ESCAPE_SEQUENCE,
 					 "LIKE pattern must not end with escape character");

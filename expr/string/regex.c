@@ -12,7 +12,8 @@
 
 #define MATCH_LIMIT 10000000
 #define UNWATCHED_BITS 32 /* a search that may read more bytes than this counts is watched */
-#define AUTOMATIC_CALLOUT 255
+#define BYTES_BEFORE_GAPS \
+	256 /* in a shorter subject, trying a gap again costs less than watching */
 #define SEAM_MATCH_LIMIT 100000
 #define STEPS_BEFORE_JIT 100000
 #define BYTES_BEFORE_JIT 8192
@@ -40,6 +41,8 @@ struct regex {
 	struct interrupt *interrupt;
 	struct program plain;
 	struct program watched; /* made on first use */
+	bool has_gaps;
+	size_t gap_places[REGEX_MAX_GAPS]; /* the earliest at which this search has tried each */
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	uint32_t step_limit;
@@ -74,7 +77,21 @@ static bool is_interrupted(const struct regex *regex)
 	return regex->interrupt && regex->interrupt->raised;
 }
 
-/* Nonzero makes PCRE2 backtrack.  Callout 0 is the end, and callout n the seam before n. */
+static bool gap_is_spent(struct regex *regex, size_t gap, size_t place)
+{
+	if (!regex->has_gaps || gap >= REGEX_MAX_GAPS)
+		return false;
+	bool spent = place >= regex->gap_places[gap];
+	regex->gap_places[gap] = MIN(place, regex->gap_places[gap]);
+	return spent;
+}
+
+static void forget_gaps(struct regex *regex)
+{
+	memset(regex->gap_places, 0xff, sizeof(regex->gap_places));
+}
+
+/* Nonzero makes PCRE2 backtrack.  Callout 0 is the end; then come the seams, and the notes. */
 static int check_place(pcre2_callout_block *block, void *data)
 {
 	struct regex *regex = data;
@@ -82,7 +99,9 @@ static int check_place(pcre2_callout_block *block, void *data)
 	int seam = (int)block->callout_number - 1;
 	if (is_interrupted(regex))
 		return PCRE2_ERROR_CALLOUT;
-	if (regex->wanted_end == SIZE_MAX || block->callout_number == AUTOMATIC_CALLOUT)
+	if (block->callout_number >= REGEX_FIRST_GAP)
+		return gap_is_spent(regex, block->callout_number - REGEX_FIRST_GAP, place);
+	if (regex->wanted_end == SIZE_MAX)
 		return 0;
 	if (seam < 0)
 		return place != regex->wanted_end;
@@ -126,6 +145,7 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	regex->seam_count = t.group_count ? t.seam_count : 0;
 	memcpy(regex->seams, t.seams, sizeof(t.seams));
 	regex->fits_automaton = !t.has_back_reference;
+	regex->has_gaps = t.gap_count && !t.has_back_reference;
 	/* Repeats of single characters that all lean one way reach the extreme end first. */
 	regex->first_is_preferred = !t.has_choices && __builtin_popcount(t.preferences) < 2;
 	return ok;
@@ -195,6 +215,7 @@ int regex_group_count(const struct regex *regex)
 static int interpret(struct regex *regex, const struct program *program, struct span subject,
 		     size_t from, uint32_t most_steps)
 {
+	forget_gaps(regex);
 	pcre2_set_match_limit(regex->context, MIN(most_steps, regex->step_limit));
 	int outcome = pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.length, from,
 				  PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, regex->match, regex->context);
@@ -217,6 +238,7 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 	if (UNLIKELY(program->uses == USES_BEFORE_JIT))
 		program->jitted = !pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE);
 	int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
+	forget_gaps(regex);
 	if (program->jitted)
 		outcome = pcre2_jit_match(program->code, (PCRE2_SPTR)subject.data, subject.length,
 					  from, 0, regex->match, regex->context);
@@ -225,13 +247,17 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 	return interpret(regex, program, subject, from, MATCH_LIMIT);
 }
 
-/* With a callout before each item, which is slow but can be interrupted. */
+/* With a callout for each note of the translation, so that it can be interrupted. */
 static int search_watched(struct regex *regex, struct span subject, size_t from)
 {
-	int failure;
-	if (!regex->watched.code)
-		regex->watched.code =
-			compile_source(regex->source, regex->flags | PCRE2_AUTO_CALLOUT, &failure);
+	if (!regex->watched.uses) {
+		char *source = arena_strdup(regex->arena, regex->source);
+		for (char *note = source; (note = strstr(note, REGEX_NOTE));)
+			note[strlen(REGEX_NOTE) - 1] = 'C';
+		int failure;
+		regex->watched.code = compile_source(source, regex->flags, &failure);
+		regex->watched.uses++;
+	}
 	return backtrack(regex, regex->watched.code ? &regex->watched : &regex->plain, subject,
 			 from);
 }
@@ -244,7 +270,8 @@ static inline int search(struct regex *regex, struct span subject, size_t from)
 {
 	int bits = (64 - __builtin_clzll((subject.length - from) | 0xff)) *
 		   (regex->is_anchored ? 1 : 2);
-	if (UNLIKELY(bits >= UNWATCHED_BITS || is_interrupted(regex)))
+	if (UNLIKELY(bits >= UNWATCHED_BITS || is_interrupted(regex) ||
+		     (regex->has_gaps && subject.length - from > BYTES_BEFORE_GAPS)))
 		return search_watched(regex, subject, from);
 	uint32_t steps = MIN(1U << (UNWATCHED_BITS - bits), MATCH_LIMIT);
 	limit_steps(regex, steps);

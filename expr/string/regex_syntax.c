@@ -2,6 +2,7 @@
 #include "expr/string/regex_syntax.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/scan.h"
@@ -117,8 +118,8 @@ static bool take_group(struct regex_translator *t, struct atom *atom)
 	t->lookarounds -= looks;
 	t->open_groups = open_before;
 	t->depth--;
-	*atom = looks ? (struct atom){ ATOM_CONSTRAINT }
-		      : (struct atom){ ATOM_GROUP, atom->preference };
+	atom->kind = looks ? ATOM_CONSTRAINT : ATOM_GROUP;
+	atom->preference = looks ? PREFER_NEITHER : atom->preference;
 	return take_symbol(t, "\\)") || regex_invalid(t, "parentheses () not balanced");
 }
 
@@ -233,21 +234,50 @@ static bool take_bounds(struct regex_translator *t, bool *has_preference)
 	return true;
 }
 
+static void insert_note(struct regex_translator *t, size_t at, int number)
+{
+	char note[sizeof(REGEX_NOTE "99)")];
+	size_t length = (size_t)snprintf(note, sizeof(note), REGEX_NOTE "%d)", number);
+	if (!buffer_reserve(&t->out, length))
+		return;
+	memmove(t->out.data + at + length, t->out.data + at, t->out.length - at);
+	memcpy(t->out.data + at, note, length);
+	t->out.length += length;
+}
+
+/* For a repeated group, in which a .* is no gap. */
+static void drop_gaps(struct regex_translator *t, size_t start)
+{
+	for (char *note = (char *)buffer_string(&t->out) + start;
+	     (note = strstr(note, REGEX_NOTE));) {
+		note += strlen(REGEX_NOTE);
+		note[0] = '0' + REGEX_SLOW_PIECE / 10;
+		note[1] = '0' + REGEX_SLOW_PIECE % 10;
+	}
+}
+
 static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 {
 	bool has_preference = true;
-	size_t length = t->out.length - atom->start;
+	size_t start = atom->start, length = t->out.length - start;
 	if (take_symbol(t, "\\{")) {
 		if (!take_bounds(t, &has_preference))
 			return false;
 	} else if (atom->kind == ATOM_CHARACTER && take(t, "+")) {
 		/* PCRE2's automaton has one state for xx*, but one for each count of x+. */
 		if (buffer_reserve(&t->out, length))
-			buffer_append(&t->out, t->out.data + atom->start, length);
+			buffer_append(&t->out, t->out.data + start, length);
 		buffer_putc(&t->out, '*');
+		start += length;
 	} else {
 		buffer_putc(&t->out, *t->next++);
 	}
+	if (!buffer_check(&t->out, t->err))
+		return false;
+	bool is_gap = !strcmp(buffer_string(&t->out) + start, ".*") && !t->lookarounds &&
+		      t->gap_count < REGEX_MAX_GAPS;
+	drop_gaps(t, start);
+	insert_note(t, start, is_gap ? REGEX_FIRST_GAP + t->gap_count++ : REGEX_SLOW_PIECE);
 	bool lazy = take_advanced(t, "?");
 	if (has_preference) {
 		buffer_puts(&t->out, lazy ? "?" : "");
@@ -273,6 +303,8 @@ static bool take_piece(struct regex_translator *t, bool first, struct atom *atom
 		unruly |= t->preferences != 0;
 		if (!take_quantifier(t, atom))
 			return false;
+	} else if (atom->kind == ATOM_GROUP && atom->start) {
+		insert_note(t, atom->start, REGEX_SLOW_PIECE);
 	}
 	if (unruly && atom->preference && !t->depth && t->seam_count < REGEX_MAX_SEAMS)
 		t->seams[t->seam_count++] = (struct regex_seam){ t->out.length, atom->preference };

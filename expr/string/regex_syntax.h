@@ -9,6 +9,16 @@ enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
 
 #define REGEX_MAX_SEAMS 16
 
+/*
+ * The translation has comments such as (?#99), for regex.c to turn into callouts.  One stands
+ * before each piece that may take long.  A *gap* has a number of its own: it is a .* that nothing
+ * repeats, so once the rest has failed after it from one place, it fails from all later ones.
+ */
+#define REGEX_NOTE "(?#"
+#define REGEX_FIRST_GAP 20
+#define REGEX_MAX_GAPS 8
+#define REGEX_SLOW_PIECE 99
+
 /* The end of a group at the top of the pattern, which backtracking may not put where it prefers. */
 struct regex_seam {
 	size_t offset; /* in the translation */
@@ -28,6 +38,7 @@ struct regex_translator {
 	bool has_back_reference;
 	struct regex_seam seams[REGEX_MAX_SEAMS];
 	int seam_count;
+	int gap_count;
 	struct error *err;
 };
 

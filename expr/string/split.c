@@ -60,6 +60,8 @@ static bool split(struct call *call, const struct value *args, struct value_list
 	return true;
 }
 
+#define MOST_AT_ONCE (1 << 20) /* bytes; a longer text looks at the budget as it goes */
+
 /* The common case, in one pass over the bytes and without a list. */
 static struct text split_at_byte(struct arena *arena, struct span text, char separator)
 {
@@ -83,7 +85,7 @@ static bool to_array(struct call *call, const struct value *args, struct value *
 		     struct error *err)
 {
 	if (call->arg_count == 2 && !args[0].null && !args[1].null && args[1].text.length == 1 &&
-	    args[0].text.length && args[0].text.length <= CELLS_SMALL) {
+	    args[0].text.length && args[0].text.length <= MOST_AT_ONCE) {
 		result->text =
 			split_at_byte(call->arena, span_of(&args[0].text), *args[1].text.bytes);
 		return true;

@@ -2,24 +2,6 @@
 #include "expr/string/strings.h"
 
 #include <endian.h>
-#include <unicode/utf8.h>
-
-uint32_t utf8_next(const char **next)
-{
-	size_t width = 0;
-	UChar32 character;
-	U8_NEXT_UNSAFE(*next, width, character);
-	*next += width;
-	return (uint32_t)character;
-}
-
-char *utf8_write(char *out, uint32_t character)
-{
-	uint8_t *bytes = (uint8_t *)out;
-	size_t width = 0;
-	U8_APPEND_UNSAFE(bytes, width, character);
-	return out + width;
-}
 
 bool utf8_check(struct span bytes, struct error *err)
 {
@@ -56,15 +38,15 @@ static inline const char *find_in_block(const char *at, struct span needle)
 	return NULL;
 }
 
-/* memmem() sets up tables on each call, which only long strings repay. */
+/* memmem() sets up tables on each call, which only a long needle in a long string repays. */
 const char *span_find(struct span haystack, struct span needle)
 {
-	enum { SHORT_HAYSTACK = 512 };
+	enum { SHORT_HAYSTACK = 512, SHORT_NEEDLE = 32 };
 	if (needle.length > haystack.length)
 		return NULL;
 	if (needle.length == 1)
 		return memchr(haystack.data, *needle.data, haystack.length);
-	if (!needle.length || haystack.length > SHORT_HAYSTACK)
+	if (!needle.length || (haystack.length > SHORT_HAYSTACK && needle.length > SHORT_NEEDLE))
 		return memmem(haystack.data, haystack.length, needle.data, needle.length);
 	size_t places = haystack.length - needle.length + 1;
 	for (size_t i = 0; places >= sizeof(block) && i < places; i += sizeof(block)) {

@@ -2,6 +2,8 @@
 #ifndef EXPR_STRING_STRINGS_H
 #define EXPR_STRING_STRINGS_H
 
+#include <unicode/utf8.h>
+
 #include "expr/kernel.h"
 
 #define TEXT_MAX_LENGTH ((size_t)0x3fffffff - 4)
@@ -113,9 +115,24 @@ static inline bool is_unicode_scalar(int64_t code)
 }
 
 /* Reads a character of valid UTF-8 and steps over it. */
-uint32_t utf8_next(const char **next);
+static inline uint32_t utf8_next(const char **next)
+{
+	size_t width = 0;
+	UChar32 character;
+	U8_NEXT_UNSAFE(*next, width, character);
+	*next += width;
+	return (uint32_t)character;
+}
+
 /* Writes at most four bytes and returns their end. */
-char *utf8_write(char *out, uint32_t character);
+static inline char *utf8_write(char *out, uint32_t character)
+{
+	uint8_t *bytes = (uint8_t *)out;
+	size_t width = 0;
+	U8_APPEND_UNSAFE(bytes, width, character);
+	return out + width;
+}
+
 /* Fails with 22021 unless the bytes are valid as text. */
 bool utf8_check(struct span bytes, struct error *err);
 

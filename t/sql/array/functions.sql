@@ -33,3 +33,9 @@ SELECT array_agg(a) FROM lists WHERE id = 3;
 SELECT k, cardinality(a), (SELECT sum(v::int) FROM unnest(a::text[]) v)
 FROM (SELECT g % 2 AS k, array_agg(g) AS a FROM generate_series(1, 10000) g GROUP BY 1) s;
 SELECT ARRAY(SELECT id FROM lists ORDER BY id), ARRAY(SELECT 1 WHERE false);
+
+-- Short arrays are searched as they lie, and long ones sorted.
+SELECT n, a @> a[2:n], a && ARRAY[NULL, 40], a <@ a[1:50], 9 = ANY(a), array_positions(a, 9),
+       array_remove(a, 9), array_replace(a::text[], '9', ''), a::int8[]
+FROM generate_series(1, 70, 3) n,
+     LATERAL (SELECT array_agg(nullif(i * i % 80, 41) ORDER BY i) AS a FROM generate_series(1, n) i) v;

@@ -21,3 +21,11 @@ SELECT sum((n / 1000.0::float8)::numeric(9, 2)), sum((n * 1.005::float8)::numeri
 FROM generate_series(-3000, 5000) n;
 SELECT sum(1000 / nullif(n % 5, 0)), sum(nullif(n, 2147483647) + 1), count(ln(nullif(n % 3, 0)::float8))
 FROM generate_series(2147483000, 2147483647) n;
+
+-- Quotients are wide, and come back to the narrow form.
+SELECT n, round(q, 2), trunc(q, 1), ceil(q), floor(q), q::int, q::numeric(9, 3), q::float8::text, abs(q), -q,
+       n * 0.25 % 0.7, div(n * 0.25, -0.07), greatest(n * 0.25, 3, nullif(n, 4) * 0.3), least(n * 0.250, 1.0)
+FROM generate_series(-300, 300) n, LATERAL (SELECT nullif(n, 7) * 1000.5 / 7 AS q) v;
+-- Most of these digits come from the processor's floats, and the doubtful ones from MPFR.
+SELECT sum(ln(x)), sum(log(x)), sum(log(2.5, x)), sum(exp(x / 100)), sum(x ^ 0.5), sum(x ^ 3), sum(0.99 ^ x)
+FROM generate_series(1, 3000) n, LATERAL (SELECT n * 0.37 AS x) v;

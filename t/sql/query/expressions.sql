@@ -125,3 +125,7 @@ SELECT name::regtype FROM unnest(ARRAY['int', 'INT[]', 'decimal(5, 2)', 'pg_cata
 
 -- The greatest text keeps its collation.
 SELECT id FROM items ORDER BY greatest(name COLLATE "de-x-icu", 'A'), id;
+
+-- like: SELECT n, CASE WHEN n % 3 > 0 AND n < 10 AND n <> 4 THEN (n || '.26')::numeric(2, 1) END AS v FROM generate_series(1, 12) n
+SELECT n, try_cast(nullif(n, 4) || CASE WHEN n % 3 = 0 THEN 'x' ELSE '.26' END AS numeric(2, 1)) AS v
+FROM generate_series(1, 12) n;

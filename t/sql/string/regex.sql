@@ -46,3 +46,10 @@ FROM unnest(ARRAY['$[*] ? (@ like_regex "^a.")', '$[*] ? (@ like_regex "^a." fla
 SELECT v, v ~* 'k' AS k, v ~* '[j-l]' AS range, v ~* '[^s]' AS other, v ~* U&'\212A' AS kelvin,
        v ~* '[à-é]' AS accent, v ~* 'ς' AS sigma, (v || upper(v)) ~* '^([a-é])\1$' AS twice
 FROM unnest(ARRAY['k', 'K', U&'\212A', 'S', 'ſ', 'É', 'ä', 'σ', 'Σ', 'ς']) v;
+
+-- A .* is not tried again from later places, unless something repeats it or refers back.
+SELECT p, s ~ p AS found, md5(substring(s FROM p)) AS part, regexp_count(s, p) AS matches
+FROM unnest(ARRAY[repeat('ab 12 ', 200), repeat('ab 12 ', 200) || 'x', 'x' || repeat('é1a', 300)]) s,
+     unnest(ARRAY['a.*[xyz]', 'b(.+?)2', '(?:ab 12 ab|b).*(?<=b )1', 'a.*q|1.*x', '(?:a.*?b){3}',
+                  '\d+.*a.*x', '([a1]).*\1 x', 'a(?=.*x)b']) p;
+SELECT repeat('a b ', 250000) ~ 'a.*[xyz]', repeat('ab ', 300000) || 'end 7' ~ '^.*?end [0-9]*7';
