@@ -268,6 +268,8 @@ def test_descriptions_of_tables_are_accepted(trial, lab):
     for text in texts:
         description, folder = json.loads(text), lab.folder("descriptions")
         (folder / "table.json").write_text(text)
+        if "topicName" in description:
+            trial.subject.broker.create(description["topicName"])
         gateway = trial.start_gateway(changes={f"{kind}.table-description-dir": folder})
         columns = gateway.run(f'DESCRIBE source."{description.get("schemaName", "default")}".'
                               + description["tableName"])
