@@ -191,6 +191,17 @@ void catalog_drop(struct catalog *catalog)
 	arena_release(&arena);
 }
 
+static void drop_catalog(void *catalog)
+{
+	catalog_drop(catalog);
+}
+
+struct catalog *catalog_keep(struct catalog *catalog, struct arena *holder)
+{
+	arena_defer(holder, drop_catalog, catalog);
+	return catalog_hold(catalog);
+}
+
 /* Once its properties are read. */
 static void open_catalog(struct catalog *catalog, const struct catalog_loader *loader)
 {
@@ -404,6 +415,23 @@ struct catalog *catalog_set_find(const struct catalog_set *set, const char *name
 	if (strcmp(name, TEMPORARY_CATALOG) == 0)
 		return set->temporary;
 	return strcmp(name, SYSTEM_CATALOG) == 0 ? set->system : NULL;
+}
+
+static bool is_store(const struct catalog *catalog)
+{
+	const struct source *source = catalog ? catalog->source : NULL;
+	return source && source->connector->writes && source->connector->writes->is_own;
+}
+
+struct catalog_list catalog_set_stores(const struct catalog_set *set, struct arena *arena)
+{
+	struct catalog_list stores = { 0 };
+	if (is_store(set->views))
+		LIST_PUSH(arena, &stores, set->views);
+	LIST_EACH(catalog, &set->catalogs)
+		if (is_store(*catalog))
+			LIST_PUSH(arena, &stores, *catalog);
+	return stores;
 }
 
 bool schema_is_standard(const char *name)

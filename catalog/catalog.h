@@ -40,13 +40,15 @@ struct catalog {
 	struct arena arena;
 };
 
+struct catalog_list LIST(struct catalog *);
+
 /* The catalogs at one time.  It does not change once it is in use: a reload makes another. */
 struct catalog_set {
-	struct LIST(struct catalog *) catalogs; /* by name */
-	struct catalog *system;			/* not among those; or NULL */
-	struct catalog *views;			/* likewise: DEFAULT_DATABASE (catalog/views.h) */
-	struct catalog *temporary;		/* likewise: one session's own tables; or NULL */
-	struct catalog_set *base; /* the shared set, if this is one session's version of it */
+	struct catalog_list catalogs; /* by name */
+	struct catalog *system;	      /* not among those; or NULL */
+	struct catalog *views;	      /* likewise: DEFAULT_DATABASE (catalog/views.h) */
+	struct catalog *temporary;    /* likewise: one session's own tables; or NULL */
+	struct catalog_set *base;     /* the shared set, if this is one session's version of it */
 	int version;
 	struct LIST(struct error) refusals; /* of bad files whose catalogs stay as they were */
 	atomic_int holders;
@@ -76,6 +78,8 @@ struct catalog *catalog_branch(struct catalog *trunk, struct error *err);
 /* True if only one session sees it, so that no shared cache may keep what comes of it. */
 bool catalog_is_private(const struct catalog *catalog);
 struct catalog *catalog_hold(struct catalog *catalog);
+/* Holds it until `holder` is released. */
+struct catalog *catalog_keep(struct catalog *catalog, struct arena *holder);
 void catalog_drop(struct catalog *catalog);
 
 /*
@@ -94,6 +98,8 @@ struct catalog_set *catalog_set_keep(struct catalog_set *set, struct arena *hold
 void catalog_set_drop(struct catalog_set *set);
 /* NULL if there is none. */
 struct catalog *catalog_set_find(const struct catalog_set *set, const char *name);
+/* The sound ones whose data the gateway keeps itself, that of the views among them. */
+struct catalog_list catalog_set_stores(const struct catalog_set *set, struct arena *arena);
 /* True for pg_catalog and information_schema. */
 bool schema_is_standard(const char *name);
 

@@ -42,12 +42,11 @@ struct source_costs {
 struct source {
 	const struct connector *connector;
 	struct source_costs costs;
-	_Atomic int64_t round_trip; /* nanoseconds, as last measured */
-	int max_cursors;	    /* how many may usefully be read at once */
-	const char *default_schema; /* stands in for `public` in a search path; or NULL */
-	struct pool *pool;	    /* connectors/common/pool.h; NULL if it has none */
-	struct index_keeper
-		*indexes; /* catalog/indexes.h; NULL if the gateway can keep none on it */
+	_Atomic int64_t round_trip;   /* nanoseconds, as last measured */
+	int max_cursors;	      /* how many may usefully be read at once */
+	const char *default_schema;   /* stands in for `public` in a search path; or NULL */
+	struct pool *pool;	      /* connectors/common/pool.h; NULL if it has none */
+	struct index_keeper *indexes; /* catalog/indexes.h; NULL if none can be kept */
 };
 
 /* A SUPERSET filter may let extra rows through, so the engine applies it again. */
@@ -111,6 +110,16 @@ struct cursor {
 	struct scan *scan;
 };
 
+/* What is asked of a schema's tables.  Up to BROWSE_WHOLE, each has all of those before it. */
+enum browsed {
+	BROWSE_LISTED,	/* list_tables */
+	BROWSE_COLUMNS, /* with their defaults, and the queries of views */
+	BROWSE_INDEXES,
+	BROWSE_WHOLE,	 /* foreign keys and checks too: browse_tables */
+	BROWSE_REFERRED, /* list_referred */
+	BROWSE_KINDS
+};
+
 struct connector {
 	const char *names[4];		      /* values of connector.name */
 	const struct property_key *keys;      /* besides those of every catalog */
@@ -145,8 +154,11 @@ struct connector {
 	/* Optional.  As describe_tables, and also each table's declarations. */
 	bool (*browse_tables)(struct source *source, struct arena *arena, const char *schema,
 			      const char *name, struct table_list *out, struct error *err);
-	/* Optional.  The names of those tables, once for each `referrer` with a foreign key to
-	 * them. */
+	/* Optional.  As browse_tables of a whole schema, for a source where less depth is cheaper.
+	 */
+	bool (*browse_schema)(struct source *source, struct arena *arena, const char *schema,
+			      enum browsed depth, struct table_list *out, struct error *err);
+	/* Optional.  Those tables' names, once for each `referrer` with a foreign key to them. */
 	bool (*list_referred)(struct source *source, struct arena *arena, const char *schema,
 			      const char *name, struct table_list *out, struct error *err);
 	/* Optional.  Cheap: reads what the source keeps or a small sample, never a big table. */

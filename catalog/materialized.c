@@ -6,7 +6,6 @@
 
 #include "catalog/declarations.h"
 #include "catalog/metadata.h"
-#include "catalog/write.h"
 #include "expr/codec.h"
 #include "expr/time/calendar.h"
 #include "expr/time/zone.h"
@@ -76,12 +75,14 @@ static struct view *read_view(struct arena *arena, const json_t *definition)
 	view->query = copy_text(arena, json_object_get(definition, "query"), "");
 	json_array_foreach(json_object_get(definition, "origins"), i, item)
 		LIST_PUSH(arena, &view->origins, copy_text(arena, item, ""));
-	json_array_foreach(json_object_get(definition, "tables"), i, item) LIST_PUSH(
-		arena, &view->references,
-		(struct view_reference){ (int)json_integer_value(json_array_get(item, 0)),
-					 { copy_text(arena, json_array_get(item, 1), ""),
-					   copy_text(arena, json_array_get(item, 2), ""),
-					   copy_text(arena, json_array_get(item, 3), "") } });
+	json_array_foreach(json_object_get(definition, "tables"), i, item)
+	{
+		struct view_reference used = { (int)json_integer_value(json_array_get(item, 0)),
+					       { copy_text(arena, json_array_get(item, 1), ""),
+						 copy_text(arena, json_array_get(item, 2), ""),
+						 copy_text(arena, json_array_get(item, 3), "") } };
+		LIST_PUSH(arena, &view->references, used);
+	}
 	return view;
 }
 
@@ -223,23 +224,16 @@ bool materialized_env_is(const struct table *table, const struct expr_env *env)
 	       own->bytea_escape == env->bytea_escape;
 }
 
-static void list_in(struct catalog *catalog, struct arena *arena, struct table_list *out)
-{
-	const struct write_calls *writes =
-		catalog && catalog->source ? catalog->source->connector->writes : NULL;
-	struct error ignored;
-	const struct table_list *tables =
-		writes && writes->is_own ? metadata_tables(catalog, arena, NULL, &ignored) : NULL;
-	for (int i = 0; tables && i < tables->count; i++)
-		if (table_is_materialized(tables->items[i]))
-			LIST_PUSH(arena, out, tables->items[i]);
-}
-
 struct table_list materialized_list(const struct catalog_set *set, struct arena *arena)
 {
+	struct catalog_list stores = catalog_set_stores(set, arena);
 	struct table_list views = { 0 };
-	list_in(set->views, arena, &views);
-	LIST_EACH(catalog, &set->catalogs)
-		list_in(*catalog, arena, &views);
+	LIST_EACH(store, &stores) {
+		struct error ignored;
+		const struct table_list *tables = metadata_tables(*store, arena, NULL, &ignored);
+		for (int i = 0; tables && i < tables->count; i++)
+			if (table_is_materialized(tables->items[i]))
+				LIST_PUSH(arena, &views, tables->items[i]);
+	}
 	return views;
 }

@@ -20,10 +20,11 @@
 /* So does a listing, for the statements that began while it was fresh. */
 #define LISTING_RETENTION ((int64_t)30 * LIFETIME)
 
-enum item_kind { ITEM_SCHEMAS, ITEM_TABLES, ITEM_DEFINITIONS, ITEM_REFERRED, ITEM_TABLE };
+/* The kinds of question besides those of enum browsed. */
+enum { ITEM_SCHEMAS = BROWSE_KINDS, ITEM_TABLE };
 
 struct item_key {
-	enum item_kind kind;
+	int kind;
 	const char *schema; /* may be NULL, like the name */
 	const char *name;
 };
@@ -159,20 +160,28 @@ static struct metadata_item **find_place(struct metadata_cache *cache, const str
 	return place;
 }
 
+static bool is_browsed(const struct item_key *key)
+{
+	return key->kind > BROWSE_LISTED && key->kind <= BROWSE_WHOLE;
+}
+
 static bool ask_source(struct source *source, struct metadata_item *item, struct error *err)
 {
 	const struct connector *connector = source->connector;
 	const struct item_key *key = &item->key;
 	if (key->kind == ITEM_SCHEMAS)
 		return connector->list_schemas(source, &item->arena, &item->schemas, err);
-	if (key->kind == ITEM_TABLES)
+	if (key->kind == BROWSE_LISTED)
 		return connector->list_tables(source, &item->arena, key->schema, &item->tables,
 					      err);
-	if (key->kind == ITEM_REFERRED)
+	if (key->kind == BROWSE_REFERRED)
 		return !connector->list_referred ||
 		       connector->list_referred(source, &item->arena, key->schema, key->name,
 						&item->tables, err);
-	if (key->kind == ITEM_DEFINITIONS && connector->browse_tables)
+	if (is_browsed(key) && !key->name && connector->browse_schema)
+		return connector->browse_schema(source, &item->arena, key->schema, key->kind,
+						&item->tables, err);
+	if (is_browsed(key) && connector->browse_tables)
 		return connector->browse_tables(source, &item->arena, key->schema, key->name,
 						&item->tables, err);
 	return connector->describe_tables(source, &item->arena, key->schema, key->name,
@@ -200,12 +209,12 @@ static struct metadata_item *item_load(struct catalog *catalog, const struct ite
 		LIST_EACH(rollup, &(*table)->rollups)
 			(*rollup)->child.catalog = catalog;
 		item->described = (*table)->statistics;
-		if (key->kind == ITEM_DEFINITIONS && !(*table)->declarations)
+		if (is_browsed(key) && !(*table)->declarations)
 			(*table)->declarations = declarations_derive(&item->arena, *table);
 		materialized_recognize(&item->arena, *table);
 	}
 	table_list_sort(&item->tables);
-	if (key->kind == ITEM_DEFINITIONS)
+	if (is_browsed(key))
 		declarations_add_kept(&item->arena, catalog, &item->tables);
 	return item;
 }
@@ -315,7 +324,7 @@ const struct table_list *metadata_tables(struct catalog *catalog, struct arena *
 					 const char *schema, struct error *err)
 {
 	struct metadata_item *item =
-		get_item(catalog, arena, (struct item_key){ ITEM_TABLES, schema }, err);
+		get_item(catalog, arena, (struct item_key){ BROWSE_LISTED, schema }, err);
 	return item ? &item->tables : NULL;
 }
 
@@ -370,41 +379,37 @@ const struct string_list *metadata_known_schemas(struct catalog *catalog, struct
 	return item ? &item->schemas : NULL;
 }
 
-static enum item_kind kind_of(const struct browsing *question)
+/* Where less depth would be no cheaper, one answer serves for all. */
+static struct item_key key_of(const struct catalog *catalog, const struct browsing *question)
 {
-	if (question->what == BROWSE_REFERRED)
-		return ITEM_REFERRED;
-	return question->what == BROWSE_WHOLE || question->name ? ITEM_DEFINITIONS : ITEM_TABLES;
+	struct item_key key = { question->what, question->schema, question->name };
+	bool has_depths = catalog->source && catalog->source->connector->browse_schema;
+	if (key.name || (is_browsed(&key) && !has_depths))
+		key.kind = MAX(key.kind, BROWSE_WHOLE);
+	return key;
 }
 
 bool metadata_known_tables(struct catalog *catalog, struct arena *arena,
 			   const struct browsing *question, struct table_list *out)
 {
-	const struct item_key keys[] = {
-		{ kind_of(question), question->schema, question->name },
-		{ question->what == BROWSE_REFERRED ? ITEM_REFERRED : ITEM_DEFINITIONS,
-		  question->schema },
-		{ ITEM_TABLES, question->schema },
-		{ ITEM_TABLES },
-	};
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (question->what != BROWSE_LISTED && keys[i].kind == ITEM_TABLES)
-			break;
-		struct metadata_item *item =
-			known_item(catalog->metadata, arena, keys[i], question->as_of);
-		if (item) {
-			*out = table_list_range(&item->tables, question->schema, question->name);
-			return true;
-		}
-	}
-	return false;
+	struct metadata_cache *cache = catalog->metadata;
+	int64_t as_of = question->as_of;
+	struct metadata_item *item = known_item(cache, arena, key_of(catalog, question), as_of);
+	int least = question->what;
+	for (int kind = MAX(least, BROWSE_WHOLE); !item && kind >= least; kind--)
+		item = known_item(cache, arena, (struct item_key){ kind, question->schema }, as_of);
+	if (!item && least == BROWSE_LISTED)
+		item = known_item(cache, arena, (struct item_key){ BROWSE_LISTED }, as_of);
+	if (item)
+		*out = table_list_range(&item->tables, question->schema, question->name);
+	return item;
 }
 
 bool metadata_read_tables(struct catalog *catalog, struct arena *arena,
 			  const struct browsing *question, struct table_list *out,
 			  struct error *err)
 {
-	struct item_key key = { kind_of(question), question->schema, question->name };
+	struct item_key key = key_of(catalog, question);
 	struct metadata_item *item = get_item(catalog, arena, key, err);
 	if (item)
 		*out = item->tables;

@@ -37,9 +37,6 @@ void metadata_note_rows(struct catalog *catalog);
 /* How often either has been done, as one is after each write. */
 uint64_t metadata_era(const struct catalog *catalog);
 
-/* The connector's list_tables, browse_tables and list_referred.  The last two need a schema. */
-enum browsed { BROWSE_LISTED, BROWSE_WHOLE, BROWSE_REFERRED, BROWSE_KINDS };
-
 /*
  * A question of one statement that browses.  The second counts back from `as_of`, when the
  * statement began, so that a long one does not ask twice.
@@ -47,12 +44,11 @@ enum browsed { BROWSE_LISTED, BROWSE_WHOLE, BROWSE_REFERRED, BROWSE_KINDS };
 struct browsing {
 	int64_t as_of;
 	enum browsed what;
-	const char *schema; /* NULL for all */
-	const char *name;   /* NULL for all; else exact, and a listed table comes whole */
+	const char *schema; /* NULL for all, only with BROWSE_LISTED */
+	const char *name;   /* NULL for all; else exact, and the table comes whole */
 };
 
-/* These two never ask the source.  NULL or false if the cache has no answer, not even a wider one.
- */
+/* These two never ask the source.  NULL or false unless the cache has this or a wider answer. */
 const struct string_list *metadata_known_schemas(struct catalog *catalog, struct arena *arena,
 						 int64_t as_of);
 bool metadata_known_tables(struct catalog *catalog, struct arena *arena,

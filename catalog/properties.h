@@ -35,8 +35,7 @@ struct properties {
 	struct LIST(const struct property_key *) tables; /* those that were checked against */
 	struct string_list warnings;
 	const char *text;
-	const char *data_folder; /* of a catalog: its own part of the data folder, which may not
-				    exist */
+	const char *data_folder; /* a catalog's own part of it, which may not exist */
 };
 
 /* Errors and warnings from here on begin with "path:line: ". */

@@ -1,5 +1,4 @@
-/* catalog/state_file.h: a SQLite file in the data folder, which other processes may have open too.
- */
+/* catalog/state_file.h: a SQLite file in the data folder, which other processes may use too. */
 #ifndef CATALOG_STATE_FILE_H
 #define CATALOG_STATE_FILE_H
 

@@ -33,6 +33,10 @@ struct write_request {
 	struct read_options work; /* its budget, interrupt and tag */
 };
 
+/* Fails with 25006 unless it has `allow-writes`. */
+bool catalog_check_writable(const struct catalog *catalog, struct error *err);
+/* Fails with 42809 for a view of any kind. */
+bool table_check_plain(const struct table *table, struct error *err);
 /* A copy that borrows nothing. */
 struct table_options table_options_copy(struct arena *arena, const struct table_options *options);
 
@@ -102,7 +106,7 @@ struct write_calls {
 	int (*mark)(struct source *branch);
 	void (*rewind)(struct source *branch, int mark);
 
-	/* Optional.  Those of all tables, in `arena`; none if they cannot be told. */
+	/* With `is_own`.  Those of all tables, in `arena`; none if they cannot be told. */
 	struct table_files (*list_files)(struct source *source, struct arena *arena);
 
 	/* Optional.  A new, empty source for temporary tables, whose files end with it. */

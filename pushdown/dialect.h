@@ -92,6 +92,8 @@ struct dialect_text {
 	unsigned unsearchable;	/* a stored column with these traits cannot be compared with text */
 	/* Optional: $1 in the character set $2 and the collation $3, whose name starts with it. */
 	const char *recollate;
+	/* Optional, without `bytes`: the same text, in a form that groups exactly. */
+	const char *exact_key;
 	/* Optional: what groups a varchar of over `wide_from` characters faster than `bytes`. */
 	const char *wide_key;
 	int wide_from;

@@ -67,9 +67,12 @@ bool sql_key(struct sql_writer *w, const struct term *term, enum type_support ne
 	if (w->dialect->text.sorts_by_prefix && (term->traits & COLUMN_LONG))
 		return sql_decline(w, "the source sorts long values by their start");
 	bool by_bytes = type_is_text(term->type) && (term->traits & inexact);
-	if (by_bytes && !w->dialect->text.bytes)
+	if (!by_bytes || w->dialect->text.bytes)
+		*key = by_bytes ? sql_bytes(w, term) : term->sql;
+	else if (need == SUPPORT_EQUALITY && w->dialect->text.exact_key)
+		*key = sql_apply(w, w->dialect->text.exact_key, term->sql);
+	else
 		return sql_decline(w, REASON_COLLATION);
-	*key = by_bytes ? sql_bytes(w, term) : term->sql;
 	return true;
 }
 

@@ -14,6 +14,8 @@ enum column_trait {
 	COLUMN_IGNORES_CASE = 1 << 1,
 	/* Trailing spaces do not count: PAD SPACE, RTRIM. */
 	COLUMN_IGNORES_SPACES = 1 << 2,
+	/* All three, for a collation of which nothing is known. */
+	COLUMN_ANY_COLLATION = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES,
 	/* Text is not stored as full UTF-8: latin1, utf8mb3, a UTF-16 database. */
 	COLUMN_OTHER_CHARSET = 1 << 3,
 	/* A value may be longer than the 1,024 bytes that MySQL sorts by. */

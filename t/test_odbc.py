@@ -57,6 +57,21 @@ def test_names_and_awkward_columns(trial):
 
 
 @on("odbc_postgresql")
+def test_postgresql_groups_text_exactly(trial):
+    trial.subject.source.run(
+        "CREATE COLLATION loose (provider=icu, locale='und-u-ks-level1', deterministic=false)",
+        "CREATE TYPE mood AS ENUM ('glad')",
+        "CREATE TABLE words (word varchar(9) COLLATE loose, padded char(3), mood mood)",
+        "INSERT INTO words SELECT (ARRAY['a', 'A', 'ä', '', NULL])[n % 5 + 1], 'x', 'glad' "
+        "FROM generate_series(1, 5000) n", "ANALYZE words")
+    keys = {"word": ["", "A", "a", "ä", None], "padded": ["x"], "mood": ["glad"]}
+    for key, groups in keys.items():
+        sql = f"SELECT {key}, count(*) FROM words GROUP BY 1 ORDER BY 1"
+        assert trial.ask(sql).rows == [(group, str(5000 // len(groups))) for group in groups]
+        assert "GROUP BY" in str(trial.ask(f"EXPLAIN {sql}").rows)
+
+
+@on("odbc_postgresql")
 def test_a_dsn(trial, start_gateway):
     ini = trial.lab.folder("dsn") / "odbc.ini"
     ini.write_text(f"[shop]\nDriver={driver('psqlodbca.so')}\nServername=127.0.0.1\n"

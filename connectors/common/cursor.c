@@ -3,8 +3,7 @@
 
 #include "core/spill_batch.h"
 
-/* Rather than drain a result of this many rows, a cursor takes a connection that others could use.
- */
+/* Rather than drain so many rows, a cursor takes a connection that others could use. */
 #define MANY_ROWS 100000
 
 /* A batch that was read ahead of its cursor.  It lies in its own arena, or on disk. */
@@ -163,7 +162,7 @@ static void make_room(struct sql_cursor *cursor)
 	struct sql_reader *reader = cursor->reader;
 	struct link *taken = carries_sibling(cursor) ? NULL : find_link(reader, true);
 	const struct plan *drained = taken ? taken->owner->query->plan : NULL;
-	bool may_add = (*reader->snapshot || reader->source->driver->lacks_snapshots) &&
+	bool may_add = (*reader->snapshot || sql_lacks_snapshots(reader->source)) &&
 		       reader->link_count < reader->max_links;
 	if (may_add && drained && drained->rows >= MANY_ROWS)
 		add_link(reader, POOL_SPARE);
@@ -291,15 +290,6 @@ struct cursor *sql_cursor_open(struct scan *base, int split, struct error *err)
 	return NULL;
 }
 
-static void pick_columns(struct arena *arena, const struct int_list *picked, struct batch *batch)
-{
-	struct vector *columns = ARENA_ARRAY(arena, struct vector, picked->count);
-	for (int i = 0; batch->count && i < picked->count; i++)
-		columns[i] = batch->columns[picked->items[i]];
-	batch->columns = columns;
-	batch->width = picked->count;
-}
-
 static struct drained *pop(struct sql_cursor *cursor)
 {
 	struct drained *drained = cursor->queue;
@@ -339,8 +329,9 @@ bool sql_cursor_next(struct cursor *base, struct arena *arena, struct batch *out
 	pthread_mutex_unlock(&reader->lock);
 	if (spilled.size)
 		ok = spill_take_batch(&cursor->spill, spilled, arena, out, err);
-	if (ok && cursor->scan->picked)
-		pick_columns(arena, cursor->scan->picked, out);
+	const struct int_list *picked = cursor->scan->picked;
+	if (ok && picked && out->count)
+		*out = batch_pick(arena, out, picked->items, picked->count);
 	return ok;
 }
 

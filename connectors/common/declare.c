@@ -2,7 +2,7 @@
 #include "connectors/common/declare.h"
 
 #include "catalog/declarations.h"
-#include "connectors/common/driver.h"
+#include "connectors/common/describe.h"
 
 enum { CELL_TABLE, CELL_KIND, CELL_NAME, CELL_POSITION, CELL_COLUMN, CELL_FLAGS, CELL_TEXTS };
 
@@ -168,12 +168,31 @@ bool sql_browse_tables(struct source *base, struct arena *arena, const char *sch
 		return true;
 	struct arena scratch = { 0 };
 	struct text_rows rows;
-	bool told = sql_source_ask(source, &scratch, source->driver->declare(&scratch, name),
-				   schema, name, &rows, err);
+	bool told = sql_source_ask(source, &scratch,
+				   source->driver->declare(&scratch, name, BROWSE_WHOLE), schema,
+				   name, &rows, err);
 	if (told)
 		add_rows(arena, &rows, schema, out);
 	arena_release(&scratch);
 	return told || is_refusal(err);
+}
+
+/* The indexes that plans use are read only to stand in for declarations that were refused. */
+bool sql_browse_schema(struct source *base, struct arena *arena, const char *schema,
+		       enum browsed depth, struct table_list *out, struct error *err)
+{
+	struct sql_source *source = sql_source_of(base);
+	struct arena scratch = { 0 };
+	struct text_rows rows;
+	bool told =
+		sql_source_ask(source, &scratch, source->driver->declare(&scratch, false, depth),
+			       schema, NULL, &rows, err);
+	struct inspection wanted = { INSPECT_COLUMNS, schema, .skips_keys = told };
+	bool ok = (told || is_refusal(err)) && sql_read_tables(source, arena, wanted, out, err);
+	if (ok && told)
+		add_rows(arena, &rows, schema, out);
+	arena_release(&scratch);
+	return ok;
 }
 
 enum { REFERRED_TABLE, REFERRING_SCHEMA, REFERRING_TABLE };

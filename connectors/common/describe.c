@@ -153,26 +153,23 @@ static bool read_rows(struct sql_source *source, struct arena *arena, struct ins
 	if (driver->inspect)
 		return sql_source_use(source, inspect,
 				      &(struct inquiry){ source, arena, wanted, out }, err);
-	const char *sql = wanted.depth == INSPECT_SCHEMAS
-				  ? driver->list_schemas
-				  : driver->describe(arena, wanted.schema, wanted.name,
-						     wanted.depth == INSPECT_COLUMNS);
+	const char *sql = wanted.depth == INSPECT_SCHEMAS ? driver->list_schemas
+							  : driver->describe(arena, &wanted);
 	return sql_source_ask(source, arena, sql, wanted.schema, wanted.name, out, err);
 }
 
-static bool read_tables(struct sql_source *source, struct arena *arena, const char *schema,
-			const char *name, bool whole, struct table_list *out, struct error *err)
+bool sql_read_tables(struct sql_source *source, struct arena *arena, struct inspection wanted,
+		     struct table_list *out, struct error *err)
 {
 	struct builder builder = { .driver = source->driver, .arena = arena, .tables = out };
 	struct arena scratch = { 0 };
 	struct text_rows rows;
-	struct inspection wanted = { whole ? INSPECT_COLUMNS : INSPECT_TABLES, schema, name };
 	bool ok = read_rows(source, &scratch, wanted, &rows, err);
 	if (ok && rows.count) {
 		qsort((void *)rows.items, rows.count, sizeof(*rows.items), compare_rows);
 		/* The source may have compared the names without regard to case. */
 		LIST_EACH(row, &rows)
-			if (row_is_of(*row, schema, name))
+			if (row_is_of(*row, wanted.schema, wanted.name))
 				add_row(&builder, *row);
 		end_index(&builder);
 	}
@@ -183,13 +180,15 @@ static bool read_tables(struct sql_source *source, struct arena *arena, const ch
 bool sql_list_tables(struct source *source, struct arena *arena, const char *schema,
 		     struct table_list *out, struct error *err)
 {
-	return read_tables(sql_source_of(source), arena, schema, NULL, false, out, err);
+	struct inspection wanted = { INSPECT_TABLES, schema };
+	return sql_read_tables(sql_source_of(source), arena, wanted, out, err);
 }
 
 bool sql_describe_tables(struct source *source, struct arena *arena, const char *schema,
 			 const char *name, struct table_list *out, struct error *err)
 {
-	return read_tables(sql_source_of(source), arena, schema, name, true, out, err);
+	struct inspection wanted = { INSPECT_COLUMNS, schema, name };
+	return sql_read_tables(sql_source_of(source), arena, wanted, out, err);
 }
 
 bool sql_list_schemas(struct source *base, struct arena *arena, struct string_list *out,
@@ -217,12 +216,6 @@ static bool describe_native(struct connection *connection, void *context, struct
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "this kind of source takes no native queries");
 	return query->driver->describe_native(connection, query->arena, query->table, err);
-}
-
-bool sql_native_refused(struct error *err)
-{
-	return error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
-			 "a native query must be one statement that only reads, and gives rows");
 }
 
 struct table *sql_describe_native(struct source *base, struct arena *arena, const char *statement,

@@ -40,6 +40,9 @@ static inline bool row_flag(const char *value)
 	return value && *value == '1';
 }
 
+/* Adds the tables, sorted by schema and name. */
+bool sql_read_tables(struct sql_source *source, struct arena *arena, struct inspection wanted,
+		     struct table_list *out, struct error *err);
 double row_number(const char *value, double if_null);
 /* For `inspect`: adds a row of ROW_WIDTH values, whose details are still NULL. */
 const char **row_add(struct arena *arena, struct text_rows *rows, const char *schema,

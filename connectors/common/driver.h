@@ -7,9 +7,11 @@
 
 #include "connectors/common/settings.h"
 #include "connectors/common/vigil.h"
+#include "core/alarm.h"
 #include "pushdown/sql.h"
 
 #define SNAPSHOT_SIZE 64
+#define NO_DEADLINE INT64_MAX
 #define NANOS_PER_MILLI INT64_C(1000000)
 
 enum sql_table_trait {
@@ -51,11 +53,20 @@ struct inspection {
 	enum { INSPECT_SCHEMAS, INSPECT_TABLES, INSPECT_COLUMNS } depth;
 	const char *schema;
 	const char *name;
+	bool skips_keys; /* the columns are wanted, but indexes may be left out */
 	int64_t deadline;
 };
 
 /* A call that loses its connection marks it as broken. */
 struct sql_driver {
+	const struct dialect *dialect;
+	const struct source_costs *costs;
+	int max_cursors;    /* 0 stands for 1 */
+	size_t source_size; /* of the connector's own struct, which begins with a sql_source */
+	/* Reads the connector's own settings into that struct, where the rest is zeroed. */
+	bool (*configure)(struct sql_source *source, const struct properties *properties,
+			  struct error *err);
+
 	struct connection *(*connect)(struct sql_source *source, struct error *err);
 	void (*disconnect)(struct connection *connection);
 	/* Optional; from any thread, once `woken` is set.  Ends the wait of a call below. */
@@ -89,8 +100,7 @@ struct sql_driver {
 	bool caches_answers;  /* by their statement's text, so its tag must not vary */
 	bool is_remote;	      /* connecting may block, and `stop` may open a second connection */
 
-	/* With `watched` connections: statements that give the session's number and its server, ...
-	 */
+	/* With `watched` connections: statements that give the session's number and server, ... */
 	const char *identify;
 	/* ... and the same of each session that is not working on a query. */
 	const char *list_stuck;
@@ -100,9 +110,9 @@ struct sql_driver {
 			const struct inspection *wanted, struct text_rows *out, struct error *err);
 	const char *list_schemas; /* a statement that gives their names */
 	/* A statement that gives the rows of connectors/common/describe.h. */
-	const char *(*describe)(struct arena *arena, bool has_schema, bool has_name, bool whole);
+	const char *(*describe)(struct arena *arena, const struct inspection *wanted);
 	/* Optional.  A statement that gives the rows of connectors/common/declare.h. */
-	const char *(*declare)(struct arena *arena, bool has_name);
+	const char *(*declare)(struct arena *arena, bool has_name, enum browsed depth);
 	/*
 	 * Optional.  A statement that gives each table of schema $1, or only $2, that a foreign key
 	 * refers to, with the schema and name of the key's own table.  If it fails or gives a NULL,
@@ -116,18 +126,30 @@ struct sql_driver {
 				struct table *table, struct error *err);
 };
 
-/* A zeroed struct of `size` bytes that begins with the source.  The caller sets the rest. */
-struct sql_source *sql_source_new(size_t size, const struct connector *connector,
-				  const struct sql_driver *driver,
-				  const struct properties *properties, struct error *err);
+/* All that the connector's `open` has to do. */
+struct source *sql_source_open(const struct connector *connector, const struct sql_driver *driver,
+			       const struct properties *properties, struct error *err);
+/* For the driver's `connect`: zeroed memory, which `disconnect` frees. */
+void *sql_connection_new(size_t size, struct error *err);
+/*
+ * For a driver whose `wake` writes to an eventfd: waits until the socket has one of poll's
+ * `events`. Fails when the connection is woken, and with sql_timed_out at the deadline.
+ */
+bool sql_await_socket(struct connection *connection, int socket, short events, int wake_fd,
+		      int64_t deadline, struct error *err);
 
 static inline struct sql_source *sql_source_of(struct source *source)
 {
 	return CONTAINER_OF(source, struct sql_source, base);
 }
 
-/* True if work that has given no row yet failed only because its connection had lain in the pool.
- */
+/* Ranges of split fields take several connections, which gives up the one snapshot too. */
+static inline bool sql_lacks_snapshots(const struct sql_source *source)
+{
+	return source->driver->lacks_snapshots || source->split_fields;
+}
+
+/* True if work that gave no row yet failed only because its connection had lain in the pool. */
 static inline bool sql_may_retry(const struct connection *connection, const struct error *err)
 {
 	return pool_is_stale(connection) && error_is(err, SQLSTATE_CONNECTION_FAILURE);
@@ -147,11 +169,16 @@ enum connect_fault { FAULT_UNREACHABLE, FAULT_LOGIN, FAULT_DATABASE, FAULT_TLS }
 bool sql_connect_error(enum connect_fault fault, const char *cause, struct error *err);
 bool sql_connection_lost(struct connection *connection, const char *cause, struct error *err);
 bool sql_timed_out(struct error *err);
+bool sql_canceled(struct error *err);
 bool sql_native_refused(struct error *err);
 bool sql_table_changed(const char *cause, struct error *err);
 /* Puts the column, and its table if it has one, in front of the message. */
 bool sql_blame_column(const struct sql_query *query, int position, struct error *err);
 
+/* Between two `quote`s. */
+const char *sql_quote_name(struct arena *arena, char quote, const char *name);
+/* With its schema, unless the table has a name of its own in the source's SQL. */
+const char *sql_table_name(struct arena *arena, char quote, const struct table *table);
 /* The tag, which may be NULL, as a comment.  For a reused statement, only the part that lasts. */
 const char *sql_tag_comment(struct arena *arena, const char *tag, bool is_reused);
 /* The query's text after its comment. */
@@ -171,6 +198,9 @@ bool sql_describe_tables(struct source *source, struct arena *arena, const char 
 			 const char *name, struct table_list *out, struct error *err);
 bool sql_browse_tables(struct source *source, struct arena *arena, const char *schema,
 		       const char *name, struct table_list *out, struct error *err);
+/* Not among SQL_CONNECTOR_CALLS: it is for a driver that has `declare`. */
+bool sql_browse_schema(struct source *source, struct arena *arena, const char *schema,
+		       enum browsed depth, struct table_list *out, struct error *err);
 bool sql_list_referred(struct source *source, struct arena *arena, const char *schema,
 		       const char *name, struct table_list *out, struct error *err);
 struct table *sql_describe_native(struct source *source, struct arena *arena, const char *statement,

@@ -38,6 +38,17 @@ bool sql_timed_out(struct error *err)
 			       "metadata.timeout in the catalog file.");
 }
 
+bool sql_canceled(struct error *err)
+{
+	return error_set(err, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+}
+
+bool sql_native_refused(struct error *err)
+{
+	return error_set(err, SQLSTATE_READ_ONLY_TRANSACTION,
+			 "a native query must be one statement that only reads, and gives rows");
+}
+
 bool sql_table_changed(const char *cause, struct error *err)
 {
 	error_set(err, SQLSTATE_SOURCE_TABLE_CHANGED, "a table has changed at the source: %s",

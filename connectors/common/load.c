@@ -1,8 +1,8 @@
 /* connectors/common/load.c: takes a load through its steps, and holds its rows back if need be. */
 #include "connectors/common/load.h"
 
-#include "connectors/common/sample.h"
 #include "core/spill_batch.h"
+#include "pushdown/dialect.h"
 
 /* Rows that are held back go to disk past this size. */
 #define MAX_HELD_BYTES ((size_t)1 << 20)
@@ -25,7 +25,7 @@ struct load_writer {
 
 static const char *quoted(struct load_writer *writer, const char *name)
 {
-	return sql_quote_name(&writer->arena, writer->calls->quote, name);
+	return sql_quote_name(&writer->arena, writer->source->dialect->quote, name);
 }
 
 static struct load_writer *writer_new(struct source *source, enum load_kind kind,
@@ -42,8 +42,7 @@ static struct load_writer *writer_new(struct source *source, enum load_kind kind
 		.kind = kind,
 		.table = table,
 		.comment = sql_tag_comment(&writer->arena, work->tag, false),
-		.target = arena_printf(&writer->arena, "%s.%s", quoted(writer, table->schema),
-				       quoted(writer, table->name)),
+		.target = sql_table_name(&writer->arena, writer->source->dialect->quote, table),
 		.state = arena_alloc(&writer->arena, writer->calls->state_size),
 		.arena = &writer->arena,
 		.scratch.budget = work->budget,

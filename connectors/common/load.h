@@ -34,7 +34,6 @@ struct load {
 
 struct load_calls {
 	size_t state_size;
-	char quote;
 	bool takes_no_columns; /* a table may have none */
 	/* Optional.  True if a load must not begin while its statement still reads anything. */
 	bool (*must_wait)(const struct connection *connection);

@@ -1,5 +1,4 @@
-/* connectors/common/load_values.c: prints and refuses values for sources with types of their own.
- */
+/* connectors/common/load_values.c: prints and refuses values for sources with other types. */
 #include "connectors/common/load.h"
 #include "expr/codec.h"
 #include "expr/time/calendar.h"

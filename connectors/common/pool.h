@@ -32,8 +32,7 @@ struct pool {
 	int lent;
 	int attempts; /* threads that are connecting */
 	struct pool_waiter *waiters;
-	/* The last attempt to connect ran out of time, with this error, and nothing has worked
-	 * since. */
+	/* The last attempt to connect ran out of time, with this error; none has worked since. */
 	atomic_bool is_down;
 	struct error fault;
 };

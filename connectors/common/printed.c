@@ -2,31 +2,6 @@
 #include "connectors/common/printed.h"
 
 #include "core/numeric_math.h"
-#include "core/scan.h"
-
-/* So many digits cannot overflow. */
-#define SAFE_DIGITS 18
-
-/* A plain number of few digits, such as -12.50, as a coefficient and a scale. */
-static bool scan_plain(const struct cell *cell, int64_t *coefficient, int *scale)
-{
-	const char *next = cell->data, *end = next + cell->length, *point = NULL;
-	bool negative = scan_sign(&next, end);
-	if (next == end || end - next > SAFE_DIGITS || !scan_is_digit(end[-1]))
-		return false;
-	int64_t value = 0;
-	for (; next < end; next++) {
-		if (scan_is_digit(*next))
-			value = value * 10 + (*next - '0');
-		else if (*next == '.' && !point)
-			point = next;
-		else
-			return false;
-	}
-	*coefficient = negative ? -value : value;
-	*scale = point ? (int)(end - point - 1) : 0;
-	return true;
-}
 
 /* False if a cell needs the codec, to be read or to be reported. */
 static bool decode_plain_integers(const struct column_input *input, struct vector *out)
@@ -38,7 +13,7 @@ static bool decode_plain_integers(const struct column_input *input, struct vecto
 	for (size_t row = 0; row < input->count; row++) {
 		int scale;
 		if (!decode_null(input, out, row) &&
-		    (!scan_plain(&input->cells[row], &values[row], &scale) || scale ||
+		    (!cell_scan_narrow(&input->cells[row], &values[row], &scale) || scale ||
 		     values[row] > most || values[row] < -most))
 			return false;
 	}
@@ -65,7 +40,7 @@ static bool decode_decimals(const struct column_input *input, int scale, struct 
 		int shown;
 		if (decode_null(input, out, row))
 			continue;
-		if (scan_plain(cell, &coefficient, &shown) && (shown == scale || scale < 0)) {
+		if (cell_scan_narrow(cell, &coefficient, &shown) && (shown == scale || scale < 0)) {
 			put_narrow_numeric(input->arena, out, input->count, row, coefficient,
 					   shown);
 			continue;

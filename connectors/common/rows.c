@@ -3,15 +3,14 @@
 
 #include "expr/codec.h"
 
-#define SLACK 16
 #define KEPT_CAPACITY (64 << 10)
 #define LOW_BITS UINT64_C(0x0101010101010101)
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
 bool row_block_seal(struct row_block *block, size_t header, struct error *err)
 {
-	static const char zeros[SLACK];
-	buffer_append(&block->bytes, zeros, SLACK);
+	static const char zeros[CELL_SLACK];
+	buffer_append(&block->bytes, zeros, CELL_SLACK);
 	if (!buffer_check(&block->bytes, err)) {
 		buffer_release(&block->bytes);
 		return false;
@@ -116,6 +115,7 @@ static bool decode_by_codec(const struct column_input *input, bool as_text, stru
 {
 	const struct codec *codec = codec_of(out->type);
 	const struct codec_context context = { out->type, input->env, input->arena };
+	bool borrows = type_layout(out->type) == LAYOUT_TEXT;
 	for (size_t row = 0; row < input->count; row++) {
 		const struct cell *cell = &input->cells[row];
 		if (decode_null(input, out, row))
@@ -123,8 +123,9 @@ static bool decode_by_codec(const struct column_input *input, bool as_text, stru
 		if (as_text && !utf8_is_valid(cell->data, cell->length))
 			return rows_invalid_text(err);
 		struct value value = { 0 };
-		const char *copy = arena_copy(input->arena, cell->data, cell->length);
-		if (!(as_text ? codec->parse : codec->receive)(&context, copy, cell->length, &value,
+		const char *data =
+			borrows ? arena_copy(input->arena, cell->data, cell->length) : cell->data;
+		if (!(as_text ? codec->parse : codec->receive)(&context, data, cell->length, &value,
 							       err))
 			return false;
 		vector_set(input->arena, out, input->count, row, &value);

@@ -7,13 +7,19 @@
 
 #include "connectors/common/driver.h"
 #include "core/numeric_vector.h"
+#include "core/scan.h"
 
 /* A batch ends early at this size, or when the source has been this slow to fill it. */
 #define ROWS_MAX_BYTES (4 << 20)
-#define ROWS_MAX_WAIT (50 * NANOS_PER_MILLI)
+#define ROWS_MAX_WAIT (50 * MILLISECOND)
+
+/* Decoders may read so many bytes from where a cell starts, however short it is. */
+#define CELL_SLACK 16
+/* So many digits cannot overflow. */
+#define CELL_NARROW_LENGTH 18
 
 struct cell {
-	const char *data; /* NULL for NULL; 16 bytes from here are always readable */
+	const char *data; /* NULL for NULL */
 	size_t length;
 };
 
@@ -90,6 +96,26 @@ static inline bool decode_null(const struct column_input *input, struct vector *
 		return false;
 	vector_set_null(input->arena, out, input->count, row);
 	return true;
+}
+
+/* A plain number of few digits, such as -12.50, as a coefficient and a scale.  False for NULL. */
+static inline bool cell_scan_narrow(const struct cell *cell, int64_t *coefficient, int *scale)
+{
+	if (cell->length - 1 >= CELL_NARROW_LENGTH)
+		return false;
+	const char *next = cell->data, *end = next + cell->length;
+	bool negative = scan_sign(&next, end);
+	int64_t value = 0;
+	for (*scale = 0; next < end; next++) {
+		if (LIKELY(scan_is_digit(*next)))
+			value = value * 10 + (*next - '0');
+		else if (*next == '.' && !*scale)
+			*scale = (int)(end - next - 1);
+		else
+			return false;
+	}
+	*coefficient = negative ? -value : value;
+	return scan_is_digit(end[-1]);
 }
 
 /* Stores a numeric of at most 18 digits. */

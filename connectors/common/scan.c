@@ -1,5 +1,4 @@
 /* connectors/common/scan.c: begins a statement, and cuts its requests into queries. */
-#include "catalog/tag.h"
 #include "connectors/common/reader.h"
 #include "connectors/common/split_fields.h"
 
@@ -7,24 +6,6 @@
 #define MIN_RANGE_ROWS 25000
 /* ... and with a filter that keeps less than this share, the source does better by itself. */
 #define MIN_RANGE_SHARE 0.02
-
-/* The part of the tag that changes from run to run would keep a statement from staying prepared. */
-const char *sql_tag_comment(struct arena *arena, const char *tag, bool is_reused)
-{
-	if (!tag)
-		return "";
-	size_t length = is_reused ? tag_lasting_length(tag) : strlen(tag);
-	char *comment = arena_alloc(arena, length + sizeof("/*  */ "));
-	stpcpy(mempcpy(stpcpy(comment, "/* "), tag, length), " */ ");
-	return comment;
-}
-
-const char *sql_tagged_text(struct arena *arena, const struct sql_query *query)
-{
-	char *text = arena_alloc(arena, strlen(query->comment) + query->statement.length + 1);
-	stpcpy(stpcpy(text, query->comment), query->statement.text);
-	return text;
-}
 
 struct reader *sql_begin(struct source *base, const struct read_options *options, struct error *err)
 {
@@ -41,7 +22,7 @@ struct reader *sql_begin(struct source *base, const struct read_options *options
 	reader->options = *options;
 	reader->links[0].connection = connection;
 	reader->link_count = 1;
-	bool many = source->driver->share || source->driver->lacks_snapshots;
+	bool many = source->driver->share || sql_lacks_snapshots(source);
 	reader->max_links = many ? MIN(base->max_cursors, MAX_LINKS) : 1;
 	pthread_mutex_init(&reader->lock, NULL);
 	pthread_cond_init(&reader->changed, NULL);

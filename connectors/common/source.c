@@ -53,12 +53,11 @@ static struct connection *open_connection(struct pool *pool, struct error *err)
 
 static int64_t read_time(const struct properties *properties, const char *key)
 {
-	return MIN(properties_number(properties, key), MAX_WAIT_MILLIS) * NANOS_PER_MILLI;
+	return MIN(properties_number(properties, key), MAX_WAIT_MILLIS) * MILLISECOND;
 }
 
-struct sql_source *sql_source_new(size_t size, const struct connector *connector,
-				  const struct sql_driver *driver,
-				  const struct properties *properties, struct error *err)
+struct source *sql_source_open(const struct connector *connector, const struct sql_driver *driver,
+			       const struct properties *properties, struct error *err)
 {
 	static const char size_key[] = "connection-pool.max-size";
 	int64_t limit = properties_number(properties, size_key);
@@ -68,10 +67,12 @@ struct sql_source *sql_source_new(size_t size, const struct connector *connector
 		return NULL;
 	}
 	struct arena arena = { 0 };
-	struct sql_source *source = arena_zalloc(&arena, size);
+	struct sql_source *source = arena_zalloc(&arena, driver->source_size);
 	source->arena = arena;
 	source->base.connector = connector;
-	source->base.max_cursors = 1;
+	source->base.costs = *driver->costs;
+	source->base.max_cursors = MAX(driver->max_cursors, 1);
+	source->dialect = driver->dialect;
 	source->driver = driver;
 	source->metadata_time = read_time(properties, "metadata.timeout");
 	source->allows_writes = properties_bool(properties, "allow-writes");
@@ -83,7 +84,10 @@ struct sql_source *sql_source_new(size_t size, const struct connector *connector
 	pool_init(&source->pool);
 	source->base.pool = &source->pool;
 	vigil_init(&source->vigil, read_time(properties, "connection.hang-timeout"));
-	return source;
+	if (driver->configure(source, properties, err))
+		return &source->base;
+	sql_source_close(&source->base);
+	return NULL;
 }
 
 void sql_source_close(struct source *base)

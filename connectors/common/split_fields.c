@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "connectors/common/reader.h"
-#include "connectors/common/sample.h"
 #include "connectors/http/sql.h"
 #include "expr/json/scan.h"
 #include "pushdown/dialect.h"
@@ -28,7 +27,7 @@ struct split_field {
 /* It may be written as a string.  False if there is none. */
 static bool read_number(struct arena *arena, struct json entry, const char *name, int64_t *out)
 {
-	const char *text = reply_text(arena, reply_member(entry, name));
+	const char *text = reply_member_text(arena, entry, name);
 	char *rest;
 	if (!text || !*text)
 		return false;
@@ -42,9 +41,9 @@ static bool add_field(struct sql_source *source, struct json entry)
 	struct split_field *field = ARENA_NEW(arena, struct split_field);
 	int64_t count = DEFAULT_COUNT;
 	read_number(arena, entry, "splitCount", &count);
-	field->schema = reply_text(arena, reply_member(entry, "schemaName"));
-	field->table = reply_text(arena, reply_member(entry, "tableName"));
-	field->column = reply_text(arena, reply_member(entry, "splitField"));
+	field->schema = reply_member_text(arena, entry, "schemaName");
+	field->table = reply_member_text(arena, entry, "tableName");
+	field->column = reply_member_text(arena, entry, "splitField");
 	field->count = (int)MAX(1, MIN(count, MAX_LINKS));
 	field->bounds.known = read_number(arena, entry, "fieldMinValue", &field->bounds.low) &&
 			      read_number(arena, entry, "fieldMaxValue", &field->bounds.high);
@@ -101,10 +100,8 @@ static bool ask_bounds(struct reader *reader, struct arena *arena, const struct 
 {
 	static const struct expr_env defaults;
 	char quote = sql_source_of(reader->source)->dialect->quote;
-	const char *name = sql_quote_name(arena, quote, column->name), *from = table->native;
-	if (!from)
-		from = arena_printf(arena, "%s.%s", sql_quote_name(arena, quote, table->schema),
-				    sql_quote_name(arena, quote, table->name));
+	const char *name = sql_quote_name(arena, quote, column->name);
+	const char *from = sql_table_name(arena, quote, table);
 	const char *sql = arena_printf(arena, "SELECT min(%s), max(%s) FROM %s", name, name, from);
 	struct column bound = { .type = column->type, .name = column->name };
 	struct sql_query query = { .statement = { .text = sql, .length = strlen(sql) },

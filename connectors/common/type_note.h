@@ -1,7 +1,6 @@
 /*
  * connectors/common/type_note.h: names a type that a source has no equal of, such as
- * PG_VARCHAR(20), so that a column which FerryQL made there reads back at the type that it was
- * given.
+ * PG_VARCHAR(20), so that a column which FerryQL made there reads back at its own type.
  */
 #ifndef CONNECTORS_COMMON_TYPE_NOTE_H
 #define CONNECTORS_COMMON_TYPE_NOTE_H

@@ -18,8 +18,7 @@ struct sql_source;
 struct watched {
 	int socket;
 	uint64_t session;	      /* its number at the source, as the handshake gave it */
-	char identity[IDENTITY_SIZE]; /* that and the server, as the driver's `identify` gave them
-				       */
+	char identity[IDENTITY_SIZE]; /* that and the server, from the driver's `identify` */
 	atomic_uint calls;	      /* goes up as each begins and ends, so it is odd during one */
 	atomic_bool hung;	      /* it was cut */
 
@@ -60,8 +59,7 @@ struct guard {
 /* False if the call should not be made.  guard_leave follows either way. */
 bool guard_enter(struct guard *guard, struct sql_source *source, struct connection *connection,
 		 struct interrupt *interrupt, struct error *err);
-/* Takes the call's outcome.  After a failure or an interrupt, the query is stopped at the source.
- */
+/* Takes the call's outcome.  A failure or an interrupt stops the query at the source. */
 bool guard_leave(struct guard *guard, bool ok, struct error *err);
 
 #endif

@@ -7,11 +7,11 @@
  */
 #include "connectors/ferryql/ferryql.h"
 
-#include <inttypes.h>
-#include <sys/random.h>
+#include <stdlib.h>
 
 #include "catalog/catalog.h"
 #include "connectors/common/split_fields.h"
+#include "connectors/postgresql/dialect.h"
 
 #define MAX_ROUTE_LENGTH 1000
 
@@ -83,7 +83,24 @@ static bool start(struct connection *connection, const struct sql_query *query, 
 	return pg_start(connection, &alone, err);
 }
 
+static bool configure(struct sql_source *source, const struct properties *properties,
+		      struct error *err)
+{
+	static const struct url_form form = { { "ferryql", "postgresql" }, 5433, DEFAULT_DATABASE };
+	struct peer_source *peer = peer_of(source);
+	peer->mark = arena_printf(&source->arena, "/%08x%08x", arc4random(), arc4random());
+	/* It joins and groups as fast as this one, so work goes where the rows are. */
+	source->base.costs.parallelism *= 2;
+	return pg_configure(&peer->base, &form, properties, err) &&
+	       split_fields_read(source, properties, err);
+}
+
 static const struct sql_driver driver = {
+	.dialect = &postgresql_dialect,
+	.costs = &pg_costs,
+	.max_cursors = 4,
+	.source_size = sizeof(struct peer_source),
+	.configure = configure,
 	.connect = connect_peer,
 	.disconnect = pg_disconnect,
 	.wake = pg_wake,
@@ -101,25 +118,7 @@ static const struct sql_driver driver = {
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	static const struct url_form form = { { "ferryql", "postgresql" }, 5433, DEFAULT_DATABASE };
-	uint64_t mark;
-	if (getrandom(&mark, sizeof(mark), 0) < 0) {
-		error_set(err, SQLSTATE_SYSTEM_ERROR, "could not get random bytes: %m");
-		return NULL;
-	}
-	struct sql_source *source = sql_source_new(sizeof(struct peer_source), &ferryql_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
-	peer_of(source)->mark = arena_printf(&source->arena, "/%016" PRIx64, mark);
-	if (!pg_open(source, &form, properties, err))
-		return NULL;
-	/* It joins and groups as fast as this one, so work goes where the rows are. */
-	source->base.costs.parallelism *= 2;
-	if (split_fields_read(source, properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	return sql_source_open(&ferryql_connector, &driver, properties, err);
 }
 
 const struct connector ferryql_connector = {

@@ -4,16 +4,13 @@
 #include "connectors/http/sql.h"
 #include "expr/json/scan.h"
 
-/* Decoders may read this far past a cell. */
-#define SLACK 16
-
 bool reply_open(struct http_response *response, struct json *out, struct error *err)
 {
 	struct buffer *body = &response->body;
-	char *room = buffer_reserve(body, SLACK);
+	char *room = buffer_reserve(body, CELL_SLACK);
 	if (!room)
 		return buffer_check(body, err);
-	memset(room, 0, SLACK);
+	memset(room, 0, CELL_SLACK);
 	if (!json_validate(body->data, body->length, err)) {
 		error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "the source's reply is not whole JSON");
 		return error_hint(err, "Check that " URL_KEY " names the right kind of server.");
@@ -46,6 +43,17 @@ const char *reply_text(struct arena *arena, struct json json)
 	return text_to_string(arena, &value.text);
 }
 
+const char *reply_member_text(struct arena *arena, struct json object, const char *name)
+{
+	return reply_text(arena, reply_member(object, name));
+}
+
+bool reply_member_is_true(struct json object, const char *name)
+{
+	struct json member = reply_member(object, name);
+	return member.data && json_kind(member) == JSON_TRUE;
+}
+
 bool reply_next(struct json_cursor *cursor, struct json *element)
 {
 	return cursor->container.data && json_kind(cursor->container) == JSON_ARRAY &&
@@ -76,7 +84,7 @@ static bool take_cell(struct arena *arena, const char *start, const char *end, s
 	struct buffer plain = { 0 };
 	bool ok = json_unescape(out->data, out->length, &plain, err) && buffer_check(&plain, err);
 	out->length = plain.length;
-	buffer_append(&plain, (char[SLACK]){ 0 }, SLACK);
+	buffer_append(&plain, (char[CELL_SLACK]){ 0 }, CELL_SLACK);
 	out->data = buffer_finish(&plain, arena);
 	return ok;
 }

@@ -59,11 +59,9 @@ bool http_settings_from_url(struct arena *arena, const struct properties *proper
 
 void *http_connection_new(size_t size, struct error *err)
 {
-	struct http_connection *connection = calloc(1, size);
+	struct http_connection *connection = sql_connection_new(size, err);
 	if (connection)
 		interrupt_init(&connection->interrupt);
-	else
-		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
 	return connection;
 }
 
@@ -77,7 +75,7 @@ void http_connection_free(struct http_connection *connection)
 void http_connection_wake(struct connection *connection)
 {
 	struct error reason;
-	error_set(&reason, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+	sql_canceled(&reason);
 	interrupt_raise(&CONTAINER_OF(connection, struct http_connection, base)->interrupt,
 			&reason);
 }

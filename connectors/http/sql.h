@@ -39,6 +39,9 @@ bool reply_open(struct http_response *response, struct json *out, struct error *
 struct json reply_member(struct json object, const char *name);
 /* The text of a string, number or boolean; NULL for no value. */
 const char *reply_text(struct arena *arena, struct json json);
+/* The same of an object's member. */
+const char *reply_member_text(struct arena *arena, struct json object, const char *name);
+bool reply_member_is_true(struct json object, const char *name);
 /* Steps through an array; anything else counts as empty.  Start with { .container = array }. */
 bool reply_next(struct json_cursor *cursor, struct json *element);
 

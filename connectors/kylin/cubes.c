@@ -167,7 +167,7 @@ static bool check_hybrid(struct search *search, const char *name, struct error *
 		ok = error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "hybrid \"%s\" lists no cubes",
 			       name);
 	for (struct json each; ok && reply_next(&cursor, &each);) {
-		const char *cube = reply_text(arena, reply_member(each, "realization"));
+		const char *cube = reply_member_text(arena, each, "realization");
 		ok = !cube || check_named_cube(search, cube, err);
 	}
 	buffer_release(&response.body);
@@ -182,10 +182,10 @@ static bool check_answerers(struct search *search, struct json answer, struct er
 	struct json_cursor cursor = { reply_member(answer, "realizations") };
 	bool ok = true;
 	for (struct json each; ok && reply_next(&cursor, &each);) {
-		const char *name = reply_text(arena, reply_member(each, "modelAlias"));
+		const char *name = reply_member_text(arena, each, "modelAlias");
 		ok = !name || check_named_cube(search, name, err);
 	}
-	const char *text = reply_text(arena, reply_member(answer, "cube"));
+	const char *text = reply_member_text(arena, answer, "cube");
 	for (const char *found; ok && text && (found = strstr(text, sign));) {
 		bool is_hybrid = memmem(text, (size_t)(found - text), "HYBRID", strlen("HYBRID"));
 		found += strlen(sign);
@@ -201,9 +201,7 @@ bool kylin_check_measures(struct kylin_connection *kylin, const struct plan *pla
 			  struct json answer, struct error *err)
 {
 	struct search search = { kylin, &kylin->base.scratch };
-	struct json by_source = reply_member(answer, "pushDown");
-	if (kylin->source->allows_estimates ||
-	    (by_source.data && json_kind(by_source) == JSON_TRUE))
+	if (kylin->source->allows_estimates || reply_member_is_true(answer, "pushDown"))
 		return true;
 	find_calls(&search, plan);
 	return (!search.counted.count && !search.grouped.count) ||

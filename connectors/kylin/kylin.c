@@ -6,7 +6,6 @@
 #define VERSION_KEY "kylin.version"
 #define MAX_ROWS_KEY "kylin.max-rows"
 #define ESTIMATES_KEY "kylin.allow-approximate"
-#define MAX_CURSORS 4
 
 static const struct property_key keys[] = {
 	{ VERSION_KEY, PROPERTY_INTEGER },
@@ -29,20 +28,6 @@ static const struct source_costs costs = {
 	.parallelism = 8,
 };
 
-static const struct sql_driver driver = {
-	.connect = kylin_connect,
-	.disconnect = kylin_disconnect,
-	.wake = http_connection_wake,
-	.start = kylin_start,
-	.fetch = kylin_fetch,
-	.stop = kylin_stop,
-	.finish = kylin_finish,
-	.lacks_snapshots = true,
-	.caches_answers = true,
-	.inspect = kylin_inspect,
-	.map_column = kylin_map_column,
-};
-
 static bool read_own_keys(struct kylin_source *source, const struct properties *properties,
 			  struct error *err)
 {
@@ -59,10 +44,12 @@ static bool read_own_keys(struct kylin_source *source, const struct properties *
 	return true;
 }
 
-static bool configure(struct kylin_source *source, const struct properties *properties,
+static bool configure(struct sql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	static const struct url_form form = { { "kylin" }, 7070 };
+	struct kylin_source *source = CONTAINER_OF(base, struct kylin_source, base);
+	base->base.default_schema = "DEFAULT";
 	struct arena *arena = &source->base.arena;
 	struct server_address address = { 0 };
 	struct http_settings settings;
@@ -81,20 +68,28 @@ static bool configure(struct kylin_source *source, const struct properties *prop
 	return settings_check_options(properties, &address, err);
 }
 
+static const struct sql_driver driver = {
+	.dialect = &kylin_dialect,
+	.costs = &costs,
+	.max_cursors = 4,
+	.source_size = sizeof(struct kylin_source),
+	.configure = configure,
+	.connect = kylin_connect,
+	.disconnect = kylin_disconnect,
+	.wake = http_connection_wake,
+	.start = kylin_start,
+	.fetch = kylin_fetch,
+	.stop = kylin_stop,
+	.finish = kylin_finish,
+	.lacks_snapshots = true,
+	.caches_answers = true,
+	.inspect = kylin_inspect,
+	.map_column = kylin_map_column,
+};
+
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	struct sql_source *source = sql_source_new(sizeof(struct kylin_source), &kylin_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
-	source->dialect = &kylin_dialect;
-	source->base.costs = costs;
-	source->base.max_cursors = MAX_CURSORS;
-	source->base.default_schema = "DEFAULT";
-	if (configure(CONTAINER_OF(source, struct kylin_source, base), properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	return sql_source_open(&kylin_connector, &driver, properties, err);
 }
 
 const struct connector kylin_connector = {

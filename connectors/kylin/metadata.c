@@ -48,7 +48,7 @@ static bool get_tables(struct listing *listing, struct json *out, struct error *
 
 static const char *text_of_member(struct listing *listing, struct json object, const char *name)
 {
-	const char *text = reply_text(listing->arena, reply_member(object, name));
+	const char *text = reply_member_text(listing->arena, object, name);
 	return text ? text : "";
 }
 

@@ -29,11 +29,10 @@ static bool take_answer(struct kylin_connection *kylin, struct json answer, stru
 {
 	struct json columns = reply_member(answer, "columnMetas");
 	struct json rows = reply_member(answer, "results");
-	struct json partial = reply_member(answer, "partial");
 	if (!columns.data || json_kind(columns) != JSON_ARRAY || !rows.data ||
 	    json_kind(rows) != JSON_ARRAY)
 		return error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "Kylin's answer has no results");
-	if (partial.data && json_kind(partial) == JSON_TRUE)
+	if (reply_member_is_true(answer, "partial"))
 		return error_set(err, SQLSTATE_SOURCE_ERROR, "Kylin's answer was cut short");
 	if (kylin->spool.rows + json_count(rows) > kylin->source->max_rows) {
 		error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,

@@ -38,7 +38,7 @@ static const char *find_reason(struct arena *arena, struct json reply)
 {
 	static const char *const names[] = { "exceptionMessage", "msg", "exception" };
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *text = reply_text(arena, reply_member(reply, names[i]));
+		const char *text = reply_member_text(arena, reply, names[i]);
 		if (text && *text)
 			return arena_strndup(arena, text, strcspn(text, "\r\n"));
 	}
@@ -86,8 +86,7 @@ bool kylin_open_reply(struct kylin_connection *kylin, struct http_response *resp
 		return report_failure(scratch, response, *out, err);
 	if (code)
 		*out = reply_member(*out, "data");
-	struct json failed = reply_member(*out, "isException");
-	return !failed.data || json_kind(failed) != JSON_TRUE ||
+	return !reply_member_is_true(*out, "isException") ||
 	       report_failure(scratch, response, *out, err);
 }
 
@@ -114,11 +113,11 @@ bool kylin_ask_project(struct kylin_connection *kylin, const char *call, int64_t
 
 bool kylin_says(struct arena *arena, struct json object, const char *member, const char *text)
 {
-	const char *found = reply_text(arena, reply_member(object, member));
+	const char *found = reply_member_text(arena, object, member);
 	return found && text && !strcasecmp(found, text);
 }
 
 double kylin_number(struct arena *arena, struct json object, const char *member)
 {
-	return row_number(reply_text(arena, reply_member(object, member)), -1);
+	return row_number(reply_member_text(arena, object, member), -1);
 }

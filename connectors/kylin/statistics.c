@@ -64,7 +64,7 @@ static bool read_cubes(struct survey *survey, struct error *err)
 		return false;
 	while (reply_next(&models, &each))
 		if (kylin_says(scratch, each, "fact_table", fact))
-			LIST_PUSH(scratch, &names, reply_text(scratch, reply_member(each, "name")));
+			LIST_PUSH(scratch, &names, reply_member_text(scratch, each, "name"));
 	if (!kylin_ask_project(kylin, "/cubes?projectName", survey->deadline, &cubes.container,
 			       err))
 		return false;

@@ -1,10 +1,10 @@
 /* connectors/kylin/stop.c: stops a query that has not been answered. */
 #include "connectors/kylin/kylin.h"
 
-#define CANCEL_TIME (2000 * NANOS_PER_MILLI)
+#define CANCEL_TIME (2000 * MILLISECOND)
 /* How long a request may take to reach Kylin, and a finished query to begin its answer. */
 #define ARRIVAL_MILLIS 1000
-#define ANSWER_TIME (100 * NANOS_PER_MILLI)
+#define ANSWER_TIME (100 * MILLISECOND)
 
 /* `out` is empty if the request fails. */
 static void send_briefly(struct kylin_connection *kylin, const char *method, const char *path,
@@ -20,7 +20,7 @@ static void send_briefly(struct kylin_connection *kylin, const char *method, con
 
 static double age_in_millis(const struct kylin_connection *kylin)
 {
-	return (double)(clock_now() - kylin->begun) / NANOS_PER_MILLI;
+	return (double)(clock_now() - kylin->begun) / MILLISECOND;
 }
 
 /*
@@ -41,7 +41,7 @@ static const char *find_query_id(struct kylin_connection *kylin, struct http_res
 		if (age >= MAX(least, 0) && age <= most &&
 		    kylin_says(arena, query, "username", kylin->source->user) &&
 		    kylin_says(arena, query, "project", kylin->source->project) && !matches++)
-			id = reply_text(arena, reply_member(query, "queryId"));
+			id = reply_member_text(arena, query, "queryId");
 	}
 	return matches == 1 ? id : NULL;
 }

@@ -6,7 +6,6 @@
 
 #include "connectors/common/rows.h"
 #include "connectors/common/statement_cache.h"
-#include "core/alarm.h"
 
 #define BINARY_CHARSET 63
 /* Declared so.  A column that may hold zero dates still reads as NULL. */
@@ -52,8 +51,8 @@ struct my_connection {
 	struct buffer fields; /* struct my_field for each column of the open result */
 	struct statement_cache prepared;
 	struct row_block rows;
-	const char
-		*file; /* all that LOAD DATA LOCAL can get, whatever the server asks for; or NULL */
+	/* All that LOAD DATA LOCAL can get, whatever the server asks for; or NULL. */
+	const char *file;
 	size_t file_left;
 };
 
@@ -61,6 +60,8 @@ static inline struct my_connection *my_connection_of(struct connection *connecti
 {
 	return CONTAINER_OF(connection, struct my_connection, base);
 }
+
+extern const struct connector mysql_connector;
 
 /* connection.c */
 struct connection *my_connect(struct sql_source *source, struct error *err);
@@ -77,6 +78,9 @@ bool my_get_ready(struct my_connection *my, struct error *err);
 bool my_command(struct my_connection *my, const char *sql, size_t length, struct error *err);
 /* Between transactions: says whether those to come last until my_finish, or for one query. */
 bool my_hold_snapshots(struct my_connection *my, bool hold, struct error *err);
+
+/* errors.c */
+bool my_connect_error(MYSQL *mysql, const char *host, int port, struct error *err);
 /* The error of the statement, or with NULL of the connection. */
 bool my_error(struct my_connection *my, MYSQL_STMT *statement, struct error *err);
 
@@ -102,8 +106,8 @@ bool my_decode_rows(struct my_connection *my, const struct sql_query *query, str
 
 /* metadata.c */
 extern const char my_list_schemas[];
-const char *my_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
-const char *my_declare(struct arena *arena, bool has_name);
+const char *my_describe(struct arena *arena, const struct inspection *wanted);
+const char *my_declare(struct arena *arena, bool has_name, enum browsed depth);
 const char *my_refer(struct arena *arena, bool has_name, int way);
 void my_map_column(struct table_column *column, const char *const *row);
 bool my_read_statistics(struct source *source, struct arena *arena, struct table *table,

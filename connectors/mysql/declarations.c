@@ -21,19 +21,25 @@
 
 #define TABLE TEXT("table_name")
 
-static const char statement[] =
+static const char columns[] =
 	"SELECT " TABLE ", " DECLARES_DEFAULT ", NULL, 0, " TEXT("column_name") ", "
 	TEXT("IF(INSTR(extra, 'auto_increment'), 'd', IF(generation_expression <> '', 's', ''))") ", "
 	TEXT(DEFAULT_TEXT) ", NULL, NULL, NULL, NULL FROM information_schema.columns "
 	"WHERE table_schema = $1%1$s AND (extra <> '' OR BINARY column_default <> 'NULL') "
 
+	"UNION ALL SELECT " TABLE ", " DECLARES_VIEW ", NULL, 0, NULL, " TEXT("''") ", "
+	TEXT("view_definition") ", NULL, NULL, NULL, NULL FROM information_schema.views "
+	"WHERE table_schema = $1%1$s ";
+
+static const char indexes[] =
 	"UNION ALL SELECT " TABLE ", " DECLARES_INDEX ", " TEXT(INDEX_NAME) ", seq_in_index, "
 	TEXT("column_name") ", "
 	TEXT("CONCAT(IF(non_unique, '', 'uc'), IF(index_name = 'PRIMARY', 'p', ''), "
 	     "IF(collation = 'D', 'd', ''))") ", "
 	TEXT("LOWER(index_type)") ", NULL, NULL, NULL, NULL FROM information_schema.statistics "
-	"WHERE table_schema = $1%1$s "
+	"WHERE table_schema = $1%1$s ";
 
+static const char constraints[] =
 	"UNION ALL SELECT " TABLE ", " DECLARES_FOREIGN_KEY ", " TEXT("constraint_name") ", "
 	"ordinal_position, " TEXT("column_name") ", " TEXT("''") ", "
 	TEXT("referenced_table_schema") ", " TEXT("referenced_table_name") ", "
@@ -41,16 +47,16 @@ static const char statement[] =
 	"FROM information_schema.key_column_usage LEFT JOIN (SELECT DISTINCT constraint_name, "
 	"update_rule, delete_rule FROM information_schema.referential_constraints "
 	"WHERE constraint_schema = $1%1$s) r USING (constraint_name) "
-	"WHERE table_schema = $1%1$s AND referenced_table_name IS NOT NULL "
-
-	"UNION ALL SELECT " TABLE ", " DECLARES_VIEW ", NULL, 0, NULL, " TEXT("''") ", "
-	TEXT("view_definition") ", NULL, NULL, NULL, NULL FROM information_schema.views "
-	"WHERE table_schema = $1%1$s ORDER BY 4";
+	"WHERE table_schema = $1%1$s AND referenced_table_name IS NOT NULL ";
 /* clang-format on */
 
-const char *my_declare(struct arena *arena, bool has_name)
+/* For indexes, and again for constraints, the server opens every table. */
+const char *my_declare(struct arena *arena, bool has_name, enum browsed depth)
 {
-	return arena_printf(arena, statement, has_name ? " AND table_name = $2" : "");
+	const char *name = has_name ? " AND table_name = $2" : "";
+	return arena_printf(arena, "%s%s%s ORDER BY 4", arena_printf(arena, columns, name),
+			    depth >= BROWSE_INDEXES ? arena_printf(arena, indexes, name) : "",
+			    depth >= BROWSE_WHOLE ? arena_printf(arena, constraints, name) : "");
 }
 
 /*

@@ -11,7 +11,6 @@
 /* A row starts with a zero byte, and its bitmap of NULLs with two unused bits. */
 #define NULL_BITS_BEFORE 10
 #define LONG_LENGTH 0xfb
-#define NARROW_DIGITS 18
 
 enum wire {
 	WIRE_OTHER,
@@ -189,28 +188,6 @@ static bool decode_float(const struct column_input *input, struct vector *out, s
 	return true;
 }
 
-/* The quick way, for [-]digits[.digits] of at most 18 digits. */
-static inline bool parse_narrow(const struct cell *cell, int64_t *coefficient, int *scale)
-{
-	if (cell->length - 1 >= NARROW_DIGITS)
-		return false;
-	const char *end = cell->data + cell->length;
-	bool negative = *cell->data == '-';
-	int64_t value = 0;
-	*scale = 0;
-	for (const char *c = cell->data + negative; c < end; c++) {
-		unsigned digit = (uint8_t)*c - '0';
-		if (LIKELY(digit <= 9))
-			value = value * 10 + digit;
-		else if (*c == '.')
-			*scale = (int)(end - c - 1);
-		else
-			return false;
-	}
-	*coefficient = negative ? -value : value;
-	return true;
-}
-
 static bool decode_decimal(const struct column_input *input, struct vector *out, struct error *err)
 {
 	bool is_numeric = out->type.id == TYPE_NUMERIC;
@@ -220,7 +197,8 @@ static bool decode_decimal(const struct column_input *input, struct vector *out,
 		int scale;
 		struct numeric number;
 		bool ok = true;
-		if (LIKELY(parse_narrow(cell, &coefficient, &scale) && (is_numeric || !scale))) {
+		if (LIKELY(cell_scan_narrow(cell, &coefficient, &scale) &&
+			   (is_numeric || !scale))) {
 			if (is_numeric)
 				put_narrow_numeric(input->arena, out, count, row, coefficient,
 						   scale);

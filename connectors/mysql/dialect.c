@@ -159,8 +159,6 @@ static const struct dialect_function aggregates[] = {
 	{ 0 },
 };
 
-#define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
-
 const struct dialect mysql_dialect = {
 	.quote = '`',
 	.placeholder = "?",
@@ -183,9 +181,9 @@ const struct dialect mysql_dialect = {
 		.from_bytes = TO_UTF8,
 		.to_utf8 = TO_UTF8,
 		.neutral = TO_UTF8,
-		.not_neutral = ANY_COLLATION | COLUMN_OTHER_CHARSET,
+		.not_neutral = COLUMN_ANY_COLLATION | COLUMN_OTHER_CHARSET,
 		.not_ascii = "OCTET_LENGTH($1) <> CHAR_LENGTH($1)",
-		.computed = ANY_COLLATION,
+		.computed = COLUMN_ANY_COLLATION,
 		.unsearchable = COLUMN_OPAQUE,
 		.recollate = "CONVERT($1 USING $2) COLLATE $3",
 		/* A key of over 512 bytes, as against characters, is grouped on disk. */

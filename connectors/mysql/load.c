@@ -11,8 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "connectors/common/sample.h"
-
 #define CHUNK_BYTES ((size_t)1 << 20)
 /* Fewer bytes are not worth the round trips of LOAD DATA. */
 #define MIN_FILE_BYTES ((size_t)32 << 10)
@@ -327,7 +325,6 @@ static void drop_draft(struct connection *connection, struct load *load)
 
 const struct load_calls my_load_calls = {
 	.state_size = sizeof(struct chunks),
-	.quote = '`',
 	.spell_type = my_spell_type,
 	.spell_rest = my_spell_rest,
 	.open = open_load,

@@ -7,7 +7,6 @@
 #define SYSTEM_SCHEMAS "('information_schema', 'mysql', 'performance_schema', 'sys')"
 #define MAX_SORTED_BYTES 1024
 #define MAX_CHARACTER_BYTES 4
-#define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
 
 const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schemata "
 			       "WHERE schema_name NOT IN " SYSTEM_SCHEMAS " ORDER BY 1";
@@ -39,16 +38,17 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 enum { COLUMN_ROW_LENGTH = COLUMN_ROW_OWN, COLUMN_ROW_PRECISION, COLUMN_ROW_SCALE };
 
 /* A listing leaves out the sizes, for which the server would open every table. */
-const char *my_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
+const char *my_describe(struct arena *arena, const struct inspection *wanted)
 {
 	const char *filter =
-		has_schema ? "table_schema = $1" : "table_schema NOT IN " SYSTEM_SCHEMAS;
-	if (has_name)
+		wanted->schema ? "table_schema = $1" : "table_schema NOT IN " SYSTEM_SCHEMAS;
+	if (wanted->name)
 		filter = "table_schema = $1 AND table_name = $2";
-	return whole ? arena_printf(arena,
-				    TABLE_ROWS("table_rows", "data_length") COLUMN_ROWS KEY_ROWS,
-				    filter)
-		     : arena_printf(arena, TABLE_ROWS("NULL", "-1"), filter);
+	if (wanted->depth != INSPECT_COLUMNS)
+		return arena_printf(arena, TABLE_ROWS("NULL", "-1"), filter);
+	return arena_printf(arena, TABLE_ROWS("table_rows", "data_length") COLUMN_ROWS "%2$s",
+			    filter,
+			    wanted->skips_keys ? "" : arena_printf(arena, KEY_ROWS, filter));
 }
 
 static const struct native_type {
@@ -106,7 +106,7 @@ static const struct native_type *find_native_type(const char *spelling)
 static unsigned text_traits(const char *collation, double characters)
 {
 	bool is_utf8 = collation && !strncmp(collation, "utf8mb4_", strlen("utf8mb4_"));
-	return ANY_COLLATION | (is_utf8 ? 0 : COLUMN_OTHER_CHARSET) |
+	return COLUMN_ANY_COLLATION | (is_utf8 ? 0 : COLUMN_OTHER_CHARSET) |
 	       (characters * MAX_CHARACTER_BYTES > MAX_SORTED_BYTES ? COLUMN_LONG : 0);
 }
 
@@ -211,7 +211,7 @@ bool my_read_statistics(struct source *base, struct arena *arena, struct table *
 	struct sql_source *source = sql_source_of(base);
 	if (table->kind == TABLE_VIEW)
 		return true;
-	if (!sample_table(source, arena, table, '`', integer_key(arena, table), err))
+	if (!sample_table(source, arena, table, integer_key(arena, table), err))
 		return false;
 	if (table->statistics.rows < SAMPLE_WHOLE_ROWS)
 		return true;

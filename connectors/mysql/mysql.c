@@ -1,6 +1,4 @@
 /* connectors/mysql/mysql.c: reads a catalog's settings as either JDBC driver would. */
-#include "connectors/mysql/mysql.h"
-
 #include "connectors/common/load.h"
 #include "connectors/mysql/connection.h"
 #include "connectors/mysql/dialect.h"
@@ -23,30 +21,6 @@ static const struct source_costs costs = {
 	.aggregate = 25,
 	.sort_row = 40,
 	.parallelism = 1,
-};
-
-static const struct sql_driver driver = {
-	.connect = my_connect,
-	.disconnect = my_disconnect,
-	.wake = my_wake,
-	.ask = my_ask,
-	.start = my_start,
-	.fetch = my_fetch,
-	.stop = my_stop,
-	.finish = my_finish,
-	.loads = &my_load_calls,
-	.is_remote = true,
-	.identify = "SELECT concat(connection_id(), ' ', @@hostname, ':', @@port)",
-	.list_stuck = "SELECT concat(id, ' ', @@hostname, ':', @@port) "
-		      "FROM information_schema.processlist WHERE command = 'Sleep' OR state IN "
-		      "('Writing to net', 'Sending to client', 'Reading from net', "
-		      "'Receiving from client')",
-	.list_schemas = my_list_schemas,
-	.describe = my_describe,
-	.declare = my_declare,
-	.refer = my_refer,
-	.map_column = my_map_column,
-	.describe_native = my_describe_native,
 };
 
 static const struct {
@@ -105,10 +79,11 @@ static const char *take_path(struct my_source *source, const struct properties *
 			       settings_take_option(&source->address, option));
 }
 
-static bool configure(struct my_source *source, const struct properties *properties,
+static bool configure(struct sql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	static const struct url_form form = { { "mysql", "mariadb" }, 3306 };
+	struct my_source *source = CONTAINER_OF(base, struct my_source, base);
 	struct server_address *address = &source->address;
 	if (!settings_read_address(&source->base.arena, properties, &form, address, err) ||
 	    !read_tls_mode(source, properties, err))
@@ -128,24 +103,44 @@ static bool configure(struct my_source *source, const struct properties *propert
 	return settings_check_options(properties, address, err);
 }
 
+static const struct sql_driver driver = {
+	.dialect = &mysql_dialect,
+	.costs = &costs,
+	.source_size = sizeof(struct my_source),
+	.configure = configure,
+	.connect = my_connect,
+	.disconnect = my_disconnect,
+	.wake = my_wake,
+	.ask = my_ask,
+	.start = my_start,
+	.fetch = my_fetch,
+	.stop = my_stop,
+	.finish = my_finish,
+	.loads = &my_load_calls,
+	.is_remote = true,
+	.identify = "SELECT concat(connection_id(), ' ', @@hostname, ':', @@port)",
+	.list_stuck = "SELECT concat(id, ' ', @@hostname, ':', @@port) "
+		      "FROM information_schema.processlist WHERE command = 'Sleep' OR state IN "
+		      "('Writing to net', 'Sending to client', 'Reading from net', "
+		      "'Receiving from client')",
+	.list_schemas = my_list_schemas,
+	.describe = my_describe,
+	.declare = my_declare,
+	.refer = my_refer,
+	.map_column = my_map_column,
+	.describe_native = my_describe_native,
+};
+
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	struct sql_source *source = sql_source_new(sizeof(struct my_source), &mysql_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
-	source->dialect = &mysql_dialect;
-	source->base.costs = costs;
-	if (configure(CONTAINER_OF(source, struct my_source, base), properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	return sql_source_open(&mysql_connector, &driver, properties, err);
 }
 
 const struct connector mysql_connector = {
 	.names = { "mysql", "mariadb", "maria" },
 	.open = open_source,
 	.read_statistics = my_read_statistics,
+	.browse_schema = sql_browse_schema,
 	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "connectors/common/sample.h"
 #include "connectors/common/type_note.h"
 #include "connectors/mysql/dialect.h"
 #include "connectors/mysql/load.h"

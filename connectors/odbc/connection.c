@@ -16,7 +16,6 @@
 #define CONNECT_GRACE_MILLIS 2000
 /* How long a host may take to cancel its query and log out. */
 #define EXIT_MILLIS 1000
-#define POLL_MILLIS 1000
 
 /* What a driver prints could hold a secret, so it goes nowhere. */
 static int spawn_host(int socket, pid_t *out)
@@ -91,21 +90,12 @@ static bool host_ended(struct odbc_connection *odbc, struct error *err)
 static bool await_reply(struct odbc_connection *odbc, int64_t deadline, struct error *err)
 {
 	packet_expect(&odbc->packet);
-	while (!odbc->base.woken) {
-		struct pollfd waits[] = { { odbc->socket, POLLIN }, { odbc->wake_fd, POLLIN } };
-		int64_t left = deadline - clock_now();
-		if (left <= 0)
-			return sql_timed_out(err);
-		poll(waits, ARRAY_SIZE(waits), (int)MIN(left / NANOS_PER_MILLI + 1, POLL_MILLIS));
-		if (waits[1].revents)
-			eventfd_read(odbc->wake_fd, &(eventfd_t){ 0 });
-		enum arrival arrival = waits[0].revents
-					       ? packet_receive(&odbc->packet, odbc->socket)
-					       : PACKET_PARTIAL;
+	while (sql_await_socket(&odbc->base, odbc->socket, POLLIN, odbc->wake_fd, deadline, err)) {
+		enum arrival arrival = packet_receive(&odbc->packet, odbc->socket);
 		if (arrival != PACKET_PARTIAL)
 			return arrival == PACKET_WHOLE || host_ended(odbc, err);
 	}
-	return error_set(err, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+	return false;
 }
 
 static bool take_error(struct odbc_connection *odbc, struct error *err)
@@ -155,7 +145,7 @@ static bool log_in(struct odbc_connection *odbc, struct error *err)
 	packet_put_number(packet, source->text_form);
 	packet_put_text(packet, source->product_name);
 	int64_t millis = (int64_t)source->connect_seconds * 1000 + CONNECT_GRACE_MILLIS;
-	int64_t deadline = clock_now() + millis * NANOS_PER_MILLI;
+	int64_t deadline = clock_now() + millis * MILLISECOND;
 	if (!odbc_call(odbc, deadline, err))
 		return clock_now() >= deadline &&
 		       sql_connect_error(FAULT_UNREACHABLE, "no answer within connection-timeout",
@@ -168,11 +158,9 @@ static bool log_in(struct odbc_connection *odbc, struct error *err)
 
 struct connection *odbc_connect(struct sql_source *source, struct error *err)
 {
-	struct odbc_connection *odbc = calloc(1, sizeof(*odbc));
-	if (!odbc) {
-		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+	struct odbc_connection *odbc = sql_connection_new(sizeof(*odbc), err);
+	if (!odbc)
 		return NULL;
-	}
 	odbc->source = CONTAINER_OF(source, struct odbc_source, base);
 	if (!start_host(odbc))
 		error_set(err, SQLSTATE_SYSTEM_ERROR,

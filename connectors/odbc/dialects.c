@@ -67,12 +67,13 @@ static bool guard_workable(const struct term *args, struct term *result)
 	return !(args[0].traits & COLUMN_READ_ONLY);
 }
 
-/* All that the dialects have in common; `most_digits` are those of a decimal. */
-#define CAUTIOUS(most_digits)                                                        \
+/* All that the dialects share.  `most_digits` are a decimal's; more of `text` may follow. */
+#define CAUTIOUS(most_digits, ...)                                                   \
 	.needs_from = true, .nulls_unsure = true, .no_limit = "9223372036854775807", \
 	.text = { .computed = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE,              \
 		  .unsearchable = COLUMN_IGNORES_CASE,                               \
-		  .put_string = sql_put_standard_string },                           \
+		  .put_string = sql_put_standard_string,                             \
+		  __VA_ARGS__ },                                                     \
 	.limits = { .tables = 15,                                                    \
 		    .columns = 250,                                                  \
 		    .operands = 100,                                                 \
@@ -109,8 +110,10 @@ static const struct dialect ansi = {
 	.aggregates = ansi_aggregates,
 };
 
+/* What the driver calls text may be of any type, whose cast may print otherwise. */
 static const struct dialect postgresql = {
-	CAUTIOUS(1000),
+	CAUTIOUS(1000,
+		 .exact_key = "CASE WHEN num_nulls($1) = 0 THEN concat($1) END COLLATE \"C\""),
 	.nulls_order = true,
 	.types = ansi_types,
 	.readings = ansi_readings,
@@ -123,7 +126,7 @@ static const struct dialect postgresql = {
 static const struct odbc_named_type postgresql_types[] = {
 	{ "bool", TYPE_BOOL },
 	{ "numeric", TYPE_NUMERIC, COLUMN_READ_ONLY },
-	{ "text", TYPE_TEXT, ANY_COLLATION },
+	{ "text", TYPE_TEXT, COLUMN_ANY_COLLATION },
 	{ "timestamptz", TYPE_TIMESTAMPTZ },
 	{ "uuid", TYPE_UUID },
 	{ 0 },

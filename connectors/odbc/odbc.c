@@ -32,18 +32,6 @@ static const struct source_costs costs = {
 	.parallelism = 1,
 };
 
-static const struct sql_driver driver = {
-	.connect = odbc_connect,
-	.disconnect = odbc_disconnect,
-	.wake = odbc_wake,
-	.start = odbc_start,
-	.fetch = odbc_fetch,
-	.stop = odbc_stop,
-	.finish = odbc_finish,
-	.inspect = odbc_inspect,
-	.map_column = odbc_map_column,
-};
-
 /* Not every driver reads braces, so only a value that needs them gets them. */
 static void put_attribute(struct buffer *out, const char *name, const char *value)
 {
@@ -76,15 +64,19 @@ static void find_secrets(struct arena *arena, const char *text, struct string_li
 	}
 }
 
-static bool configure(struct odbc_source *source, const struct properties *properties,
+static bool configure(struct sql_source *base, const struct properties *properties,
 		      struct error *err)
 {
+	struct odbc_source *source = CONTAINER_OF(base, struct odbc_source, base);
+	source->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	base->dialect = &source->dialect;
 	struct arena *arena = &source->base.arena;
 	struct server_address login = { 0 };
 	const char *url = settings_url(properties, err);
 	if (!url)
 		return error_hint(err, "Give a DSN's name, or a whole ODBC connection string.");
-	if (!settings_read_login(arena, properties, &login, err))
+	if (!settings_read_login(arena, properties, &login, err) ||
+	    !split_fields_read(base, properties, err))
 		return false;
 	if (!strncasecmp(url, SCHEME, strlen(SCHEME)))
 		url += strlen(SCHEME);
@@ -115,25 +107,24 @@ static bool configure(struct odbc_source *source, const struct properties *prope
 	       properties_error(properties, TEXT_KEY, err, TEXT_KEY " must be UTF-8 or UTF-16");
 }
 
+static const struct sql_driver driver = {
+	.costs = &costs,
+	.source_size = sizeof(struct odbc_source),
+	.configure = configure,
+	.connect = odbc_connect,
+	.disconnect = odbc_disconnect,
+	.wake = odbc_wake,
+	.start = odbc_start,
+	.fetch = odbc_fetch,
+	.stop = odbc_stop,
+	.finish = odbc_finish,
+	.inspect = odbc_inspect,
+	.map_column = odbc_map_column,
+};
+
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	struct sql_source *base = sql_source_new(sizeof(struct odbc_source), &odbc_connector,
-						 &driver, properties, err);
-	if (!base)
-		return NULL;
-	struct odbc_source *source = CONTAINER_OF(base, struct odbc_source, base);
-	source->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	base->dialect = &source->dialect;
-	base->base.costs = costs;
-	if (configure(source, properties, err) && split_fields_read(base, properties, err)) {
-		/* Splits take several connections, which gives up the statement's one snapshot. */
-		source->driver = driver;
-		source->driver.lacks_snapshots = base->split_fields;
-		base->driver = &source->driver;
-		return &base->base;
-	}
-	sql_source_close(&base->base);
-	return NULL;
+	return sql_source_open(&odbc_connector, &driver, properties, err);
 }
 
 const struct connector odbc_connector = {

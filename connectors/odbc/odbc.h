@@ -12,11 +12,8 @@
 #include "connectors/odbc/packet.h"
 #include "connectors/odbc/product.h"
 
-#define ODBC_NO_DEADLINE INT64_MAX
-
 struct odbc_source {
 	struct sql_source base;
-	struct sql_driver driver;
 	const char *connection_string;
 	struct string_list secrets; /* which a driver might repeat in an error */
 	const char *product_name;   /* in place of what the driver says; or NULL */
@@ -53,7 +50,7 @@ void odbc_disconnect(struct connection *connection);
 void odbc_wake(struct connection *connection);
 /* Begins a request, to which the caller adds its fields. */
 struct packet *odbc_request(struct odbc_connection *odbc, enum request_kind kind);
-/* Sends it, and leaves the reply's fields in the message.  A broken wait breaks the connection. */
+/* Sends it, and leaves the reply's fields in the packet.  A broken wait breaks the connection. */
 bool odbc_call(struct odbc_connection *odbc, int64_t deadline, struct error *err);
 
 /* query.c */

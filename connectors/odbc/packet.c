@@ -8,8 +8,6 @@
 
 #define NUMBER_SIZE sizeof(uint32_t)
 #define NO_VALUE UINT32_MAX
-/* Decoders may read this far past a cell. */
-#define SLACK 16
 
 void packet_expect(struct packet *packet)
 {
@@ -67,7 +65,7 @@ enum arrival packet_receive(struct packet *packet, int socket)
 {
 	struct buffer *bytes = &packet->bytes;
 	size_t wanted = MIN(whole_size(bytes) - bytes->length, BUFFER_LIMIT);
-	char *room = buffer_reserve(bytes, wanted + SLACK);
+	char *room = buffer_reserve(bytes, wanted + CELL_SLACK);
 	if (!room)
 		return PACKET_CUT;
 	ssize_t count = recv(socket, room, wanted, 0);

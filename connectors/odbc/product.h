@@ -11,8 +11,6 @@
 #define ODBC_NAME_SIZE 256
 /* A timestamptz that the source must first bring to UTC. */
 #define ODBC_ZONED COLUMN_PRIVATE
-/* ODBC does not tell a column's collation, so it may be any. */
-#define ANY_COLLATION (COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES)
 
 /* A type that is known by its name, whatever the driver's number for it says. */
 struct odbc_named_type {

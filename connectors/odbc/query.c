@@ -5,7 +5,7 @@
 
 #define NANOS_PER_MICRO 1000
 /* How long closing a result or a transaction may take. */
-#define TIDY_TIME (2000 * NANOS_PER_MILLI)
+#define TIDY_TIME (2000 * MILLISECOND)
 
 bool odbc_start(struct connection *connection, const struct sql_query *query, struct error *err)
 {
@@ -22,7 +22,7 @@ bool odbc_start(struct connection *connection, const struct sql_query *query, st
 	packet_put_number(request, (uint32_t)query->columns.count);
 	LIST_EACH(column, &query->columns)
 		packet_put_number(request, (*column)->type.id);
-	return odbc_call(odbc, ODBC_NO_DEADLINE, err);
+	return odbc_call(odbc, NO_DEADLINE, err);
 }
 
 static bool decode_doubles(const struct column_input *input, struct vector *out, struct error *err)
@@ -84,7 +84,7 @@ bool odbc_fetch(struct connection *connection, const struct sql_query *query, st
 {
 	struct odbc_connection *odbc = odbc_connection_of(connection);
 	struct packet *packet = odbc_request(odbc, REQUEST_FETCH);
-	if (!odbc_call(odbc, ODBC_NO_DEADLINE, err))
+	if (!odbc_call(odbc, NO_DEADLINE, err))
 		return false;
 	*done = !packet_take_number(packet);
 	const struct column_input input = { odbc->cells, packet_take_number(packet), arena };

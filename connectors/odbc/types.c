@@ -23,10 +23,10 @@ static const struct {
 	{ SQL_REAL, TYPE_FLOAT4 },
 	{ SQL_FLOAT, TYPE_FLOAT8 },
 	{ SQL_DOUBLE, TYPE_FLOAT8 },
-	{ SQL_CHAR, TYPE_TEXT, .traits = ANY_COLLATION | COLUMN_PADDED },
-	{ SQL_WCHAR, TYPE_TEXT, .traits = ANY_COLLATION | COLUMN_PADDED },
-	{ SQL_VARCHAR, TYPE_TEXT, .traits = ANY_COLLATION },
-	{ SQL_WVARCHAR, TYPE_TEXT, .traits = ANY_COLLATION },
+	{ SQL_CHAR, TYPE_TEXT, .traits = COLUMN_ANY_COLLATION | COLUMN_PADDED },
+	{ SQL_WCHAR, TYPE_TEXT, .traits = COLUMN_ANY_COLLATION | COLUMN_PADDED },
+	{ SQL_VARCHAR, TYPE_TEXT, .traits = COLUMN_ANY_COLLATION },
+	{ SQL_WVARCHAR, TYPE_TEXT, .traits = COLUMN_ANY_COLLATION },
 	{ SQL_BINARY, TYPE_BYTEA },
 	{ SQL_VARBINARY, TYPE_BYTEA },
 	{ SQL_LONGVARBINARY, TYPE_BYTEA },
@@ -76,8 +76,8 @@ void odbc_map_type(const struct odbc_product *product, const struct odbc_type *t
 	    type->size > 0 && type->size <= MAX_PRECISION && type->decimals >= 0 &&
 	    type->decimals <= type->size)
 		out->type = type_numeric(type->size, type->decimals);
-	if (out->traits == ANY_COLLATION && strcasestr(type->name, "varchar") && type->size > 0 &&
-	    type->size <= MAX_VARCHAR && !product->ignores_lengths)
+	if (out->traits == COLUMN_ANY_COLLATION && strcasestr(type->name, "varchar") &&
+	    type->size > 0 && type->size <= MAX_VARCHAR && !product->ignores_lengths)
 		out->type = type_varchar(type->size);
 	if (types_have(TYPES_DATE, out->type) && type->decimals > MICROSECOND_DIGITS)
 		out->traits |= COLUMN_READ_ONLY;

@@ -4,7 +4,6 @@
  */
 #include "connectors/postgresql/connection.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,14 +11,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/alarm.h"
 #include "core/thread.h"
 
 /* A result that ends within this time is cheaper to read than to cancel. */
-#define GRACE_TIME (NANOS_PER_MILLI / 2)
+#define GRACE_TIME (MILLISECOND / 2)
 /* A cancel that arrives before its query has started is lost, so it is repeated. */
 #define CANCEL_ATTEMPTS 4
-#define CANCEL_TIME (250 * NANOS_PER_MILLI)
+#define CANCEL_TIME (250 * MILLISECOND)
 
 /* clang-format off */
 #define SETTING(name, value, local) "pg_catalog.set_config('" name "', '" value "', " local ")"
@@ -55,23 +53,11 @@ bool pg_lost(struct pg_connection *pg, struct error *err)
 static bool await_socket(struct pg_connection *pg, short events, int64_t deadline,
 			 struct error *err)
 {
-	struct pollfd waits[] = { { PQsocket(pg->conn), events }, { pg->wake_fd, POLLIN } };
-	if (waits[0].fd < 0)
+	int socket = PQsocket(pg->conn);
+	if (socket < 0)
 		return pg_lost(pg, err);
-	while (!pg->base.woken) {
-		int64_t left = deadline == NO_DEADLINE ? NO_DEADLINE : deadline - clock_now();
-		if (left <= 0)
-			return sql_timed_out(err);
-		struct timespec time = timespec_of(left);
-		if (ppoll(waits, 2, deadline == NO_DEADLINE ? NULL : &time, NULL) < 0 &&
-		    errno != EINTR)
-			return sql_connection_lost(&pg->base, strerror(errno), err);
-		if (waits[0].revents)
-			return PQconsumeInput(pg->conn) || pg_lost(pg, err);
-		if (waits[1].revents)
-			eventfd_read(pg->wake_fd, &(eventfd_t){ 0 });
-	}
-	return error_set(err, SQLSTATE_QUERY_CANCELED, "the request was canceled");
+	return sql_await_socket(&pg->base, socket, events, pg->wake_fd, deadline, err) &&
+	       (PQconsumeInput(pg->conn) || pg_lost(pg, err));
 }
 
 bool pg_receive(struct pg_connection *pg, int64_t deadline, struct error *err)

@@ -7,8 +7,6 @@
 #include "connectors/common/rows.h"
 #include "connectors/common/statement_cache.h"
 
-#define NO_DEADLINE INT64_MAX
-
 struct pg_source {
 	struct sql_source base;
 	struct string_list keywords; /* for libpq; both lists end in NULL */
@@ -44,9 +42,11 @@ static inline bool pg_is_padded(const struct sql_query *query, int column)
 	return query->statement.raw_traits && query->statement.raw_traits[column] & COLUMN_PADDED;
 }
 
-/* postgresql.c.  Sets up a new source that begins with a pg_source, or closes it. */
-struct source *pg_open(struct sql_source *source, const struct url_form *form,
-		       const struct properties *properties, struct error *err);
+/* postgresql.c */
+extern const struct connector postgresql_connector;
+extern const struct source_costs pg_costs;
+bool pg_configure(struct pg_source *source, const struct url_form *form,
+		  const struct properties *properties, struct error *err);
 
 /* connection.c */
 /* What each transaction on a pooled connection begins with. */
@@ -90,8 +90,8 @@ bool pg_fetch(struct connection *connection, const struct sql_query *query, stru
 
 /* metadata.c */
 extern const char pg_list_schemas[];
-const char *pg_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
-const char *pg_declare(struct arena *arena, bool has_name);
+const char *pg_describe(struct arena *arena, const struct inspection *wanted);
+const char *pg_declare(struct arena *arena, bool has_name, enum browsed depth);
 const char *pg_refer(struct arena *arena, bool has_name, int way);
 /* Whether a column of the type reads as that type. */
 bool pg_shares_type(struct type type);

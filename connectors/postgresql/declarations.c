@@ -6,10 +6,15 @@
 #define FLAG(test, letter) "CASE WHEN " test " THEN '" letter "' ELSE '' END"
 #define COLUMN(table, number) \
 	"(SELECT attname::text FROM pg_attribute WHERE (attrelid, attnum) = (" table ", " number "))"
-#define FROM_METHOD(pretty) \
-	"CASE k WHEN 0 THEN substring(pg_get_indexdef(x.oid, 0, " pretty ") FROM ' USING (\\w+ \\(.*)') END"
+#define FROM_METHOD(needed, pretty) \
+	"CASE WHEN k = 0 AND " needed " THEN " \
+	"substring(pg_get_indexdef(x.oid, 0, " pretty ") FROM ' USING (\\w+ \\(.*)') END"
+/* A plain primary key's definition follows from its columns, and only expressions can be pretty. */
+#define DEFINITIONS \
+	FROM_METHOD("NOT (indisprimary AND indnatts = indnkeyatts AND x.reloptions IS NULL)", "false") \
+	", " FROM_METHOD("(indexprs IS NOT NULL OR indpred IS NOT NULL)", "true")
 
-static const char statement[] =
+static const char columns[] =
 	"WITH r AS (SELECT c.relname::text AS t, c.oid, c.relkind "
 	"FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "
 	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname = $1%s) "
@@ -19,6 +24,10 @@ static const char statement[] =
 	"FROM r JOIN pg_attribute ON attrelid = r.oid AND (atthasdef OR attidentity <> '') "
 	"LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) "
 
+	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', pg_get_viewdef(oid), "
+	"pg_get_viewdef(oid, true), NULL, NULL, NULL FROM r WHERE relkind = 'v' ";
+
+static const char indexes[] =
 	"UNION ALL SELECT t, " DECLARES_INDEX ", x.relname::text, k, " COLUMN("r.oid", "indkey[k]") ", "
 	FLAG("indisunique", "u") " || " FLAG("indisprimary", "p") " || "
 	FLAG("EXISTS (SELECT FROM pg_constraint "
@@ -26,10 +35,11 @@ static const char statement[] =
 	FLAG("indoption[k] & 1 > 0", "d") " || " FLAG("indoption[k] & 2 > 0", "n") " || "
 	FLAG("k >= indnkeyatts", "i") ", amname::text, "
 	"CASE indkey[k] WHEN 0 THEN pg_get_indexdef(x.oid, k + 1, true) END, "
-	"pg_get_expr(indpred, indrelid), " FROM_METHOD("false") ", " FROM_METHOD("true") " "
+	"pg_get_expr(indpred, indrelid), " DEFINITIONS " "
 	"FROM r JOIN pg_index ON indrelid = r.oid AND indisvalid JOIN pg_class x ON x.oid = indexrelid "
-	"JOIN pg_am m ON m.oid = x.relam, generate_series(0, indnatts - 1) k "
+	"JOIN pg_am m ON m.oid = x.relam, generate_series(0, indnatts - 1) k ";
 
+static const char constraints[] =
 	"UNION ALL SELECT t, " DECLARES_FOREIGN_KEY ", conname::text, k, "
 	COLUMN("r.oid", "conkey[k]") ", confmatchtype::text || "
 	FLAG("condeferrable", "D") " || " FLAG("condeferred", "I") ", "
@@ -43,15 +53,15 @@ static const char statement[] =
 	COLUMN("r.oid", "conkey[k]") ", '', pg_get_constraintdef(c.oid), "
 	"pg_get_constraintdef(c.oid, true), NULL, NULL, NULL "
 	"FROM r JOIN pg_constraint c ON conrelid = r.oid AND contype = 'c' "
-	"LEFT JOIN generate_subscripts(conkey, 1) k ON true "
-
-	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', pg_get_viewdef(oid), "
-	"pg_get_viewdef(oid, true), NULL, NULL, NULL FROM r WHERE relkind = 'v' ORDER BY 4";
+	"LEFT JOIN generate_subscripts(conkey, 1) k ON true ";
 /* clang-format on */
 
-const char *pg_declare(struct arena *arena, bool has_name)
+const char *pg_declare(struct arena *arena, bool has_name, enum browsed depth)
 {
-	return arena_printf(arena, statement, has_name ? " AND c.relname = $2" : "");
+	return arena_printf(arena, "%s%s%s ORDER BY 4",
+			    arena_printf(arena, columns, has_name ? " AND c.relname = $2" : ""),
+			    depth >= BROWSE_INDEXES ? indexes : "",
+			    depth >= BROWSE_WHOLE ? constraints : "");
 }
 
 /* Unlike pg_constraint, the triggers that keep foreign keys are indexed by their target. */

@@ -4,6 +4,7 @@
  */
 #include "connectors/postgresql/dialect.h"
 
+#include "expr/string/identifier.h"
 #include "pushdown/guard.h"
 
 #define INTEGER TYPES_INTEGER
@@ -14,22 +15,6 @@
 #define JSONB TYPES(JSONB)
 #define ORDERED (NUMBER | TEXT | CLOCK | TYPES(TIMESTAMPTZ))
 #define SCALAR (ORDERED | TYPES(BOOL) | TYPES(BYTEA) | TYPES(UUID))
-
-/* A backslash means the same in an E string whatever the server's settings. */
-static void put_string(struct buffer *out, const char *data, size_t length)
-{
-	if (!memchr(data, '\\', length)) {
-		buffer_put_quoted(out, '\'', data, length);
-		return;
-	}
-	buffer_puts(out, "E'");
-	for (size_t i = 0; i < length; i++) {
-		if (data[i] == '\\' || data[i] == '\'')
-			buffer_putc(out, data[i]);
-		buffer_putc(out, data[i]);
-	}
-	buffer_putc(out, '\'');
-}
 
 static const struct dialect_type types[TYPE_COUNT] = {
 	[TYPE_BOOL] = { SUPPORT_ORDER, "$v" },
@@ -198,7 +183,7 @@ const struct dialect postgresql_dialect = {
 		.not_ascii = "octet_length($1) <> length($1)",
 		.computed = COLUMN_OTHER_ORDER,
 		.unsearchable = COLUMN_CAST | COLUMN_OPAQUE,
-		.put_string = put_string,
+		.put_string = put_literal,
 	},
 	.limits = {
 		.tables = 100,

@@ -1,5 +1,4 @@
-/* connectors/postgresql/load.c: writes by COPY, in binary unless a column's type is unknown here.
- */
+/* connectors/postgresql/load.c: writes by COPY, in binary unless a column's type is foreign. */
 #include "connectors/common/load.h"
 
 #include "connectors/postgresql/connection.h"
@@ -210,7 +209,6 @@ static void close_load(struct connection *connection, struct load *load)
 
 const struct load_calls pg_load_calls = {
 	.state_size = sizeof(struct copy),
-	.quote = '"',
 	.takes_no_columns = true,
 	.must_wait = must_wait,
 	.spell_type = spell_type,

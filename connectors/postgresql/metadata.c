@@ -62,12 +62,14 @@ const char pg_list_schemas[] = "SELECT nspname FROM pg_namespace n WHERE " VISIB
 enum { COLUMN_ROW_ORDER = COLUMN_ROW_OWN, COLUMN_ROW_OID, COLUMN_ROW_MODIFIER, COLUMN_ROW_KIND };
 enum { ORDER_LINGUISTIC = 1, ORDER_NONDETERMINISTIC = 2, ORDER_OTHER_ENCODING = 4 };
 
-const char *pg_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
+const char *pg_describe(struct arena *arena, const struct inspection *wanted)
 {
-	const char *filter = has_schema ? "n.nspname = $1" : "has_schema_privilege(n.oid, 'USAGE')";
-	return arena_printf(arena, RELATIONS TABLE_ROWS "%s",
-			    has_name ? "n.nspname = $1 AND c.relname = $2" : filter,
-			    whole ? COLUMN_ROWS KEY_ROWS : "");
+	bool whole = wanted->depth == INSPECT_COLUMNS;
+	const char *filter =
+		wanted->schema ? "n.nspname = $1" : "has_schema_privilege(n.oid, 'USAGE')";
+	return arena_printf(arena, RELATIONS TABLE_ROWS "%s%s",
+			    wanted->name ? "n.nspname = $1 AND c.relname = $2" : filter,
+			    whole ? COLUMN_ROWS : "", whole && !wanted->skips_keys ? KEY_ROWS : "");
 }
 
 bool pg_shares_type(struct type type)

@@ -1,14 +1,11 @@
 /* connectors/postgresql/postgresql.c: turns a catalog's settings into libpq's. */
-#include "connectors/postgresql/postgresql.h"
-
 #include "connectors/common/load.h"
 #include "connectors/postgresql/connection.h"
 #include "connectors/postgresql/dialect.h"
 
-#define MAX_CURSORS 4
 #define PAGE_BYTES 8192
 
-static const struct source_costs costs = {
+const struct source_costs pg_costs = {
 	.request = 60000,
 	.scan_row = 75,
 	.test = 20,
@@ -37,30 +34,6 @@ static const char *page_range(struct arena *arena, const struct table *table, in
 	return arena_printf(arena, "%s AND $1.ctid < '(%.0f,0)'", from,
 			    pages * (position + 1) / count);
 }
-
-static const struct sql_driver driver = {
-	.connect = pg_connect,
-	.disconnect = pg_disconnect,
-	.wake = pg_wake,
-	.ask = pg_ask,
-	.start = pg_start,
-	.fetch = pg_fetch,
-	.stop = pg_stop,
-	.finish = pg_finish,
-	.loads = &pg_load_calls,
-	.share = pg_share,
-	.range = page_range,
-	.is_remote = true,
-	.identify = "SELECT pg_backend_pid() || ' ' || pg_postmaster_start_time()",
-	.list_stuck = "SELECT pid || ' ' || pg_postmaster_start_time() FROM pg_stat_activity "
-		      "WHERE wait_event IN ('ClientRead', 'ClientWrite')",
-	.list_schemas = pg_list_schemas,
-	.describe = pg_describe,
-	.declare = pg_declare,
-	.refer = pg_refer,
-	.map_column = pg_map_column,
-	.describe_native = pg_describe_native,
-};
 
 /* Options of the JDBC driver that libpq has too. */
 static const struct {
@@ -138,8 +111,8 @@ static void set_target(struct pg_source *source, const char *wanted)
 			set(source, "target_session_attrs", targets[i][1]);
 }
 
-static bool configure(struct pg_source *source, const struct url_form *form,
-		      const struct properties *properties, struct error *err)
+bool pg_configure(struct pg_source *source, const struct url_form *form,
+		  const struct properties *properties, struct error *err)
 {
 	struct arena *arena = &source->base.arena;
 	struct server_address address = { 0 };
@@ -170,30 +143,52 @@ static bool configure(struct pg_source *source, const struct url_form *form,
 	return settings_check_options(properties, &address, err);
 }
 
-struct source *pg_open(struct sql_source *source, const struct url_form *form,
-		       const struct properties *properties, struct error *err)
+static bool configure(struct sql_source *source, const struct properties *properties,
+		      struct error *err)
 {
-	source->dialect = &postgresql_dialect;
-	source->base.costs = costs;
-	source->base.max_cursors = MAX_CURSORS;
-	if (configure(CONTAINER_OF(source, struct pg_source, base), form, properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	static const struct url_form form = { { "postgresql", "postgres" }, 5432 };
+	return pg_configure(CONTAINER_OF(source, struct pg_source, base), &form, properties, err);
 }
+
+static const struct sql_driver driver = {
+	.dialect = &postgresql_dialect,
+	.costs = &pg_costs,
+	.max_cursors = 4,
+	.source_size = sizeof(struct pg_source),
+	.configure = configure,
+	.connect = pg_connect,
+	.disconnect = pg_disconnect,
+	.wake = pg_wake,
+	.ask = pg_ask,
+	.start = pg_start,
+	.fetch = pg_fetch,
+	.stop = pg_stop,
+	.finish = pg_finish,
+	.loads = &pg_load_calls,
+	.share = pg_share,
+	.range = page_range,
+	.is_remote = true,
+	.identify = "SELECT pg_backend_pid() || ' ' || pg_postmaster_start_time()",
+	.list_stuck = "SELECT pid || ' ' || pg_postmaster_start_time() FROM pg_stat_activity "
+		      "WHERE wait_event IN ('ClientRead', 'ClientWrite')",
+	.list_schemas = pg_list_schemas,
+	.describe = pg_describe,
+	.declare = pg_declare,
+	.refer = pg_refer,
+	.map_column = pg_map_column,
+	.describe_native = pg_describe_native,
+};
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	static const struct url_form form = { { "postgresql", "postgres" }, 5432 };
-	struct sql_source *source = sql_source_new(sizeof(struct pg_source), &postgresql_connector,
-						   &driver, properties, err);
-	return source ? pg_open(source, &form, properties, err) : NULL;
+	return sql_source_open(&postgresql_connector, &driver, properties, err);
 }
 
 const struct connector postgresql_connector = {
 	.names = { "postgresql" },
 	.open = open_source,
 	.read_statistics = pg_read_statistics,
+	.browse_schema = sql_browse_schema,
 	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };

@@ -209,11 +209,6 @@ static bool start_rows(struct pg_connection *pg, struct arena *arena, const stru
 	return true;
 }
 
-static void put_name(struct buffer *sql, const char *name)
-{
-	buffer_put_quoted(sql, '"', name, strlen(name));
-}
-
 /*
  * COPY does not tell the types that it sends.  So an empty SELECT before it asks for those of the
  * table's columns, and its lock keeps them so.  Columns that the query casts need no check.
@@ -230,14 +225,12 @@ static void put_type_probe(struct buffer *sql, struct arena *arena, const struct
 		if (column->traits & (COLUMN_CAST | COLUMN_OPAQUE))
 			continue;
 		buffer_puts(sql, separator);
-		put_name(sql, column->name);
+		buffer_put_quoted(sql, '"', column->name, strlen(column->name));
 		LIST_PUSH(arena, &probed->columns, column);
 		separator = ", ";
 	}
 	buffer_puts(sql, " FROM ");
-	put_name(sql, table->schema);
-	buffer_putc(sql, '.');
-	put_name(sql, table->name);
+	buffer_puts(sql, sql_table_name(arena, '"', table));
 	buffer_puts(sql, " WHERE false; ");
 }
 

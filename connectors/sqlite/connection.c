@@ -17,7 +17,7 @@ static int wait_for_lock(void *context, int attempts)
 {
 	struct lite_connection *lite = context;
 	if (lite->base.woken ||
-	    (int64_t)attempts * BUSY_MILLIS * NANOS_PER_MILLI >= lite->source->base.metadata_time)
+	    (int64_t)attempts * BUSY_MILLIS * MILLISECOND >= lite->source->base.metadata_time)
 		return false;
 	sqlite3_sleep(BUSY_MILLIS);
 	return true;
@@ -87,11 +87,9 @@ struct connection *lite_connect(struct sql_source *source, struct error *err)
 {
 	static pthread_once_t started = PTHREAD_ONCE_INIT;
 	pthread_once(&started, start_library);
-	struct lite_connection *lite = calloc(1, sizeof(*lite));
-	if (!lite) {
-		error_set(err, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+	struct lite_connection *lite = sql_connection_new(sizeof(*lite), err);
+	if (!lite)
 		return NULL;
-	}
 	lite->source = CONTAINER_OF(source, struct lite_source, base);
 	const char *path = lite->source->path;
 	/* Only a connection that could write can take back a write that a crash has cut short. */

@@ -27,6 +27,8 @@ static inline struct lite_connection *lite_connection_of(struct connection *conn
 	return CONTAINER_OF(connection, struct lite_connection, base);
 }
 
+extern const struct connector sqlite_connector;
+
 /* connection.c */
 struct connection *lite_connect(struct sql_source *source, struct error *err);
 void lite_disconnect(struct connection *connection);
@@ -57,8 +59,8 @@ bool lite_fetch(struct connection *connection, const struct sql_query *query, st
 /* metadata.c */
 /* Adds the SQL functions that lite_describe's statement calls. */
 void lite_add_functions(sqlite3 *db);
-const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole);
-const char *lite_declare(struct arena *arena, bool has_name);
+const char *lite_describe(struct arena *arena, const struct inspection *wanted);
+const char *lite_declare(struct arena *arena, bool has_name, enum browsed depth);
 const char *lite_refer(struct arena *arena, bool has_name, int way);
 /* True if a column that is declared with this type's note (type_note.h) reads as that type. */
 bool lite_takes_note(struct type type);

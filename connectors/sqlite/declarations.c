@@ -18,13 +18,18 @@
 	"(SELECT name FROM pragma_table_info(f.\"table\") " \
 	"WHERE iif(f.\"to\" IS NULL, pk = f.seq + 1, name = f.\"to\" COLLATE NOCASE))"
 
-static const char statement[] =
+static const char columns[] =
 	"WITH r AS MATERIALIZED (SELECT name AS t, type, sql FROM sqlite_schema "
 	"WHERE type IN ('table', 'view') AND $1 = 'main'%s) "
 
 	"SELECT t, " DECLARES_DEFAULT ", NULL, 0, name, '', dflt_value, NULL, NULL, NULL, NULL "
 	"FROM r, pragma_table_info(t) WHERE r.type = 'table' AND dflt_value IS NOT NULL "
 
+	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', substr(sql, "
+	"instr(upper(replace(replace(sql, char(10), ' '), char(13), ' ')), ' AS ') + 4), "
+	"NULL, NULL, NULL, NULL FROM r WHERE type = 'view' ";
+
+static const char indexes[] =
 	"UNION ALL SELECT t, " DECLARES_INDEX ", " INDEX_NAME ", k.seqno, k.name, "
 	"iif(i.\"unique\", 'u', '') || iif(i.origin = 'pk', 'p', '') || iif(i.origin = 'u', 'c', '') "
 	"|| iif(k.desc, 'd', ''), 'btree', NULL, iif(i.partial, (SELECT "
@@ -33,21 +38,21 @@ static const char statement[] =
 
 	"UNION ALL SELECT t, " DECLARES_INDEX ", t || '_pkey', 0, name, 'up', 'btree', "
 	"NULL, NULL, NULL, NULL FROM r, pragma_table_info(t) WHERE r.type = 'table' AND pk "
-	"AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t) WHERE origin = 'pk') "
+	"AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t) WHERE origin = 'pk') ";
 
+static const char constraints[] =
 	"UNION ALL SELECT t, " DECLARES_FOREIGN_KEY ", " FOREIGN_KEY_NAME ", f.seq, f.\"from\", '', "
 	"'main', " TARGET_TABLE ", " TARGET_COLUMN ", f.on_update, f.on_delete "
 	"FROM r, pragma_foreign_key_list(t) f "
-	"WHERE EXISTS (SELECT 1 FROM pragma_table_info(f.\"table\")) "
-
-	"UNION ALL SELECT t, " DECLARES_VIEW ", NULL, 0, NULL, '', substr(sql, "
-	"instr(upper(replace(replace(sql, char(10), ' '), char(13), ' ')), ' AS ') + 4), "
-	"NULL, NULL, NULL, NULL FROM r WHERE type = 'view' ORDER BY 4";
+	"WHERE EXISTS (SELECT 1 FROM pragma_table_info(f.\"table\")) ";
 /* clang-format on */
 
-const char *lite_declare(struct arena *arena, bool has_name)
+const char *lite_declare(struct arena *arena, bool has_name, enum browsed depth)
 {
-	return arena_printf(arena, statement, has_name ? " AND name = $2" : "");
+	return arena_printf(arena, "%s%s%s ORDER BY 4",
+			    arena_printf(arena, columns, has_name ? " AND name = $2" : ""),
+			    depth >= BROWSE_INDEXES ? indexes : "",
+			    depth >= BROWSE_WHOLE ? constraints : "");
 }
 
 const char *lite_refer(struct arena *arena, bool has_name, int way)

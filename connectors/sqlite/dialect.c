@@ -88,7 +88,7 @@ const struct dialect sqlite_dialect = {
 	.text = {
 		.bytes = "$1 COLLATE BINARY",
 		.neutral = "$1 COLLATE BINARY",
-		.not_neutral = COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES,
+		.not_neutral = COLUMN_ANY_COLLATION,
 		.not_ascii = "length(CAST($1 AS BLOB)) <> length($1)",
 		.put_string = sql_put_standard_string,
 	},

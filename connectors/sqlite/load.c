@@ -239,7 +239,6 @@ static void close_load(struct connection *connection, struct load *load)
 
 const struct load_calls lite_load_calls = {
 	.state_size = sizeof(struct insertion),
-	.quote = '"',
 	.must_wait = must_wait,
 	.spell_type = spell_type,
 	.open = open_load,

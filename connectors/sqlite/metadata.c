@@ -42,12 +42,15 @@
 
 enum { COLUMN_ROW_STORAGE = COLUMN_ROW_OWN, COLUMN_ROW_IS_UTF16 };
 
-const char *lite_describe(struct arena *arena, bool has_schema, bool has_name, bool whole)
+const char *lite_describe(struct arena *arena, const struct inspection *wanted)
 {
-	const char *filter = has_name ? "name = ?2" : "(type = 'table' OR ferryql_readable(name))";
-	return arena_printf(arena, RELATIONS "%s", has_name ? "(?2)" : "",
-			    has_schema ? "?1 = 'main'" : "true", filter, whole ? SIZE : "NULL, -1",
-			    whole ? COLUMN_ROWS KEY_ROWS : "");
+	bool whole = wanted->depth == INSPECT_COLUMNS;
+	const char *filter =
+		wanted->name ? "name = ?2" : "(type = 'table' OR ferryql_readable(name))";
+	return arena_printf(arena, RELATIONS "%s%s", wanted->name ? "(?2)" : "",
+			    wanted->schema ? "?1 = 'main'" : "true", filter,
+			    whole ? SIZE : "NULL, -1", whole ? COLUMN_ROWS : "",
+			    whole && !wanted->skips_keys ? KEY_ROWS : "");
 }
 
 /* ferryql_readable(table): a broken view or a missing module must not fail the whole listing. */
@@ -186,7 +189,7 @@ static unsigned collation_traits(const char *collation)
 {
 	if (collation && !strcasecmp(collation, "BINARY"))
 		return 0;
-	return COLUMN_OTHER_ORDER | COLUMN_IGNORES_CASE | COLUMN_IGNORES_SPACES;
+	return COLUMN_ANY_COLLATION;
 }
 
 void lite_map_column(struct table_column *column, const char *const *row)
@@ -272,7 +275,7 @@ bool lite_read_statistics(struct source *base, struct arena *arena, struct table
 	if (table->kind == TABLE_VIEW)
 		return true;
 	table->statistics.rows = count_rows(source, arena, table);
-	sample_table(source, arena, table, '"', table->traits & TABLE_HAS_RANGES ? "_rowid_" : NULL,
+	sample_table(source, arena, table, table->traits & TABLE_HAS_RANGES ? "_rowid_" : NULL,
 		     err);
 	if (table->statistics.rows >= SAMPLE_WHOLE_ROWS)
 		take_index_statistics(source, arena, table);

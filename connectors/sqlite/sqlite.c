@@ -1,6 +1,4 @@
 /* connectors/sqlite/sqlite.c: reads a catalog's settings. */
-#include "connectors/sqlite/sqlite.h"
-
 #include "connectors/common/load.h"
 #include "connectors/sqlite/connection.h"
 #include "connectors/sqlite/dialect.h"
@@ -24,29 +22,13 @@ static const struct source_costs costs = {
 	.parallelism = 1,
 };
 
-/* The statement reads the file, so that one which is no database fails here. */
-static const struct sql_driver driver = {
-	.connect = lite_connect,
-	.disconnect = lite_disconnect,
-	.ask = lite_ask,
-	.start = lite_start,
-	.fetch = lite_fetch,
-	.stop = lite_stop,
-	.finish = lite_finish,
-	.loads = &lite_load_calls,
-	.list_schemas = "SELECT 'main', (SELECT 1 FROM sqlite_schema)",
-	.describe = lite_describe,
-	.declare = lite_declare,
-	.refer = lite_refer,
-	.map_column = lite_map_column,
-	.describe_native = lite_describe_native,
-};
-
 /* jdbc:sqlite:[file:]PATH[?options].  The options tune the JDBC driver, and mean nothing here. */
-static bool configure(struct lite_source *source, const struct properties *properties,
+static bool configure(struct sql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	static const char scheme[] = "sqlite:", file_scheme[] = "file:";
+	struct lite_source *source = CONTAINER_OF(base, struct lite_source, base);
+	base->base.default_schema = "main";
 	const char *url = settings_url(properties, err);
 	const char *path =
 		url && !strncasecmp(url, scheme, strlen(scheme)) ? url + strlen(scheme) : "";
@@ -63,25 +45,38 @@ static bool configure(struct lite_source *source, const struct properties *prope
 	return true;
 }
 
+static const struct sql_driver driver = {
+	.dialect = &sqlite_dialect,
+	.costs = &costs,
+	.source_size = sizeof(struct lite_source),
+	.configure = configure,
+	.connect = lite_connect,
+	.disconnect = lite_disconnect,
+	.ask = lite_ask,
+	.start = lite_start,
+	.fetch = lite_fetch,
+	.stop = lite_stop,
+	.finish = lite_finish,
+	.loads = &lite_load_calls,
+	/* It reads the file, so that one which is no database fails here. */
+	.list_schemas = "SELECT 'main', (SELECT 1 FROM sqlite_schema)",
+	.describe = lite_describe,
+	.declare = lite_declare,
+	.refer = lite_refer,
+	.map_column = lite_map_column,
+	.describe_native = lite_describe_native,
+};
+
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	struct sql_source *source = sql_source_new(sizeof(struct lite_source), &sqlite_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
-	source->dialect = &sqlite_dialect;
-	source->base.costs = costs;
-	source->base.default_schema = "main";
-	if (configure(CONTAINER_OF(source, struct lite_source, base), properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	return sql_source_open(&sqlite_connector, &driver, properties, err);
 }
 
 const struct connector sqlite_connector = {
 	.names = { "sqlite" },
 	.open = open_source,
 	.read_statistics = lite_read_statistics,
+	.browse_schema = sql_browse_schema,
 	.writes = &sql_write_calls,
 	SQL_CONNECTOR_CALLS,
 };

@@ -119,7 +119,7 @@ static void add_schemas(struct browser *browser, struct catalog *catalog,
 struct object_list browser_schemas(struct browser *browser, const struct string_list *names)
 {
 	const struct catalog_set *set = browser->scope.catalogs;
-	struct LIST(struct catalog *) needed = { 0 };
+	struct catalog_list needed = { 0 };
 	LIST_EACH(catalog, &set->catalogs) {
 		if (!needs_catalog(browser, *catalog, names))
 			continue;
@@ -168,7 +168,7 @@ bool browser_is_on_path(struct browser *browser, const struct object *relation)
 	if (position == path->count)
 		return false;
 	for (int i = 0; i < position; i++)
-		if (browser_table(browser, path->items[i], relation->name, false))
+		if (browser_table(browser, path->items[i], relation->name, BROWSE_LISTED))
 			return false;
 	return true;
 }
@@ -241,24 +241,30 @@ struct table_list browser_tables(struct browser *browser, const struct object *s
 }
 
 const struct table *browser_table(struct browser *browser, const struct object *schema,
-				  const char *name, bool whole)
+				  const char *name, enum browsed depth)
 {
 	/* A view is shown to its owner too, which only the view can tell. */
 	if (strcmp(schema->parent->name, DEFAULT_DATABASE) != 0 &&
 	    !rights_show(browser->rights,
 			 (struct object_name){ schema->parent->name, schema->name, name }))
 		return NULL;
-	struct table_list found =
-		find_tables(browser, schema, name, whole ? BROWSE_WHOLE : BROWSE_LISTED);
+	struct table_list found = find_tables(browser, schema, name, depth);
 	return found.count && rights_show_table(browser->rights, found.items[0]) ? found.items[0]
 										 : NULL;
 }
 
+void browser_expect(struct browser *browser, const struct object *schema, int count,
+		    enum browsed depth)
+{
+	if (count > FEW_QUESTIONS)
+		find_tables(browser, schema, NULL, depth);
+}
+
 const struct table *browser_table_of(struct browser *browser, const struct object *object,
-				     bool whole)
+				     enum browsed depth)
 {
 	const struct object *table = object_holder(object, OBJECT_TABLE);
-	return table ? browser_table(browser, table->parent, table->name, whole) : NULL;
+	return table ? browser_table(browser, table->parent, table->name, depth) : NULL;
 }
 
 struct table_statistics browser_size(struct browser *browser, const struct object *schema,
@@ -267,7 +273,7 @@ struct table_statistics browser_size(struct browser *browser, const struct objec
 	if (table->kind == TABLE_VIEW || !rights_cover_table(browser->rights, table, NULL))
 		table = NULL;
 	else if (table->statistics.bytes < 0)
-		table = browser_table(browser, schema, table->name, true);
+		table = browser_table(browser, schema, table->name, BROWSE_COLUMNS);
 	return table ? table->statistics : (struct table_statistics){ .rows = -1 };
 }
 
@@ -304,7 +310,7 @@ static bool shows_object(struct browser *browser, const struct object *object)
 {
 	struct object_name name = object_name_of(object);
 	if (name.catalog && !strcmp(name.catalog, TEMPORARY_CATALOG))
-		return !name.table || browser_table_of(browser, object, false);
+		return !name.table || browser_table_of(browser, object, BROWSE_LISTED);
 	if (!browser->rights || object->oid < FIRST_HASHED_OID)
 		return true;
 	if (object->kind == OBJECT_ROLE)
@@ -312,8 +318,8 @@ static bool shows_object(struct browser *browser, const struct object *object)
 	if (object->kind <= OBJECT_TABLE)
 		return rights_show(browser->rights, name) ||
 		       (!strcmp(name.catalog, DEFAULT_DATABASE) &&
-			browser_table_of(browser, object, false));
-	const struct table *table = browser_table_of(browser, object, true);
+			browser_table_of(browser, object, BROWSE_LISTED));
+	const struct table *table = browser_table_of(browser, object, BROWSE_WHOLE);
 	if (table && object->kind == OBJECT_INDEX)
 		return browser_index(browser, table, object->name);
 	return table && browser_constraint(browser, table, object->name);

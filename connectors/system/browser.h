@@ -35,12 +35,15 @@ bool browser_is_on_path(struct browser *browser, const struct object *relation);
 
 /* Without columns, perhaps. */
 struct table_list browser_tables(struct browser *browser, const struct object *schema);
-/* With columns and declarations if `whole`.  NULL if there is no such table. */
+/* Known at least to that depth.  NULL if there is no such table. */
 const struct table *browser_table(struct browser *browser, const struct object *schema,
-				  const char *name, bool whole);
+				  const char *name, enum browsed depth);
+/* Says that so many of the schema's tables are about to be asked for. */
+void browser_expect(struct browser *browser, const struct object *schema, int count,
+		    enum browsed depth);
 /* The table that the object is or lies in; NULL if the object is. */
 const struct table *browser_table_of(struct browser *browser, const struct object *object,
-				     bool whole);
+				     enum browsed depth);
 /* Only rows and bytes, which are known only to a user who may read the whole table. */
 struct table_statistics browser_size(struct browser *browser, const struct object *schema,
 				     const struct table *table);
@@ -51,7 +54,7 @@ const struct object *browser_object(struct browser *browser, int64_t oid, enum o
 /* The same for a table or an index. */
 const struct object *browser_relation(struct browser *browser, int64_t oid);
 
-/* These say whether the user may know of a part of a whole table. */
+/* These say whether the user may know of a part of a table. */
 bool browser_shows_column(const struct browser *browser, const struct table *table, int position);
 bool browser_shows_index(const struct browser *browser, const struct table *table,
 			 const struct declared_index *index);

@@ -90,39 +90,39 @@ static struct value datetime_precision(struct type type)
 
 /* clang-format off */
 #define FACTS(FACT) \
-	FACT(column, NEEDS_WHOLE, 0, as_text(column_name(s))) \
+	FACT(column, NEEDS_DEFINITION, 0, as_text(column_name(s))) \
 	FACT(column_number, NEEDS_PART, PIN_COLUMN_NUMBER, as_int(NUMBER(s))) \
-	FACT(column_label, NEEDS_WHOLE, 0, as_text(arena_printf(s->arena, "%d", NUMBER(s)))) \
-	FACT(not_null, NEEDS_WHOLE, 0, as_bool(is_not_null(s))) \
-	FACT(nullable, NEEDS_WHOLE, 0, as_yes_or_no(!is_not_null(s))) \
-	FACT(expression, NEEDS_WHOLE, 0, as_text(declared(s).expression)) \
-	FACT(has_expression, NEEDS_WHOLE, 0, as_bool(declared(s).expression)) \
-	FACT(expression_oid, NEEDS_WHOLE, 0, \
+	FACT(column_label, NEEDS_DEFINITION, 0, as_text(arena_printf(s->arena, "%d", NUMBER(s)))) \
+	FACT(not_null, NEEDS_DEFINITION, 0, as_bool(is_not_null(s))) \
+	FACT(nullable, NEEDS_DEFINITION, 0, as_yes_or_no(!is_not_null(s))) \
+	FACT(expression, NEEDS_DEFINITION, 0, as_text(declared(s).expression)) \
+	FACT(has_expression, NEEDS_DEFINITION, 0, as_bool(declared(s).expression)) \
+	FACT(expression_oid, NEEDS_DEFINITION, 0, \
 	     as_int(subject_part_oid(s, OBJECT_DEFAULT, column_name(s)))) \
-	FACT(default, NEEDS_WHOLE, 0, as_text(declared(s).generated ? NULL : declared(s).expression)) \
-	FACT(generation, NEEDS_WHOLE, 0, \
+	FACT(default, NEEDS_DEFINITION, 0, as_text(declared(s).generated ? NULL : declared(s).expression)) \
+	FACT(generation, NEEDS_DEFINITION, 0, \
 	     as_text(declared(s).generated ? declared(s).expression : NULL)) \
-	FACT(generated, NEEDS_WHOLE, 0, as_letter(declared(s).generated)) \
-	FACT(is_generated, NEEDS_WHOLE, 0, as_text(declared(s).generated ? "ALWAYS" : "NEVER")) \
-	FACT(identity, NEEDS_WHOLE, 0, as_letter(declared(s).identity)) \
-	FACT(is_identity, NEEDS_WHOLE, 0, as_yes_or_no(declared(s).identity)) \
-	FACT(identity_generation, NEEDS_WHOLE, 0, as_text(identity_generation(s))) \
-	FACT(type_oid, NEEDS_WHOLE, 0, as_int(type_oid(column_type(s)))) \
-	FACT(type_name, NEEDS_WHOLE, 0, as_text(type_catalog_name(s->arena, column_type(s)))) \
-	FACT(type_modifier, NEEDS_WHOLE, 0, as_int(column_type(s).modifier)) \
-	FACT(type_length, NEEDS_WHOLE, 0, as_int(type_storage(column_type(s)).length)) \
-	FACT(by_value, NEEDS_WHOLE, 0, as_bool(type_storage(column_type(s)).by_value)) \
-	FACT(alignment, NEEDS_WHOLE, 0, as_letter(type_storage(column_type(s)).alignment)) \
-	FACT(storage, NEEDS_WHOLE, 0, as_letter(type_storage(column_type(s)).strategy)) \
-	FACT(collation_oid, NEEDS_WHOLE, 0, as_int(type_collation(column_type(s)))) \
-	FACT(dimensions, NEEDS_WHOLE, 0, as_int(type_is_array(column_type(s)))) \
-	FACT(data_type, NEEDS_WHOLE, 0, as_data_type(column_type(s))) \
-	FACT(character_length, NEEDS_WHOLE, 0, character_length(column_type(s))) \
-	FACT(octet_length, NEEDS_WHOLE, 0, octet_length(column_type(s))) \
-	FACT(numeric_precision, NEEDS_WHOLE, 0, numeric_precision(column_type(s))) \
-	FACT(numeric_radix, NEEDS_WHOLE, 0, numeric_radix(column_type(s))) \
-	FACT(numeric_scale, NEEDS_WHOLE, 0, numeric_scale(column_type(s))) \
-	FACT(datetime_precision, NEEDS_WHOLE, 0, datetime_precision(column_type(s)))
+	FACT(generated, NEEDS_DEFINITION, 0, as_letter(declared(s).generated)) \
+	FACT(is_generated, NEEDS_DEFINITION, 0, as_text(declared(s).generated ? "ALWAYS" : "NEVER")) \
+	FACT(identity, NEEDS_DEFINITION, 0, as_letter(declared(s).identity)) \
+	FACT(is_identity, NEEDS_DEFINITION, 0, as_yes_or_no(declared(s).identity)) \
+	FACT(identity_generation, NEEDS_DEFINITION, 0, as_text(identity_generation(s))) \
+	FACT(type_oid, NEEDS_DEFINITION, 0, as_int(type_oid(column_type(s)))) \
+	FACT(type_name, NEEDS_DEFINITION, 0, as_text(type_catalog_name(s->arena, column_type(s)))) \
+	FACT(type_modifier, NEEDS_DEFINITION, 0, as_int(column_type(s).modifier)) \
+	FACT(type_length, NEEDS_DEFINITION, 0, as_int(type_storage(column_type(s)).length)) \
+	FACT(by_value, NEEDS_DEFINITION, 0, as_bool(type_storage(column_type(s)).by_value)) \
+	FACT(alignment, NEEDS_DEFINITION, 0, as_letter(type_storage(column_type(s)).alignment)) \
+	FACT(storage, NEEDS_DEFINITION, 0, as_letter(type_storage(column_type(s)).strategy)) \
+	FACT(collation_oid, NEEDS_DEFINITION, 0, as_int(type_collation(column_type(s)))) \
+	FACT(dimensions, NEEDS_DEFINITION, 0, as_int(type_is_array(column_type(s)))) \
+	FACT(data_type, NEEDS_DEFINITION, 0, as_data_type(column_type(s))) \
+	FACT(character_length, NEEDS_DEFINITION, 0, character_length(column_type(s))) \
+	FACT(octet_length, NEEDS_DEFINITION, 0, octet_length(column_type(s))) \
+	FACT(numeric_precision, NEEDS_DEFINITION, 0, numeric_precision(column_type(s))) \
+	FACT(numeric_radix, NEEDS_DEFINITION, 0, numeric_radix(column_type(s))) \
+	FACT(numeric_scale, NEEDS_DEFINITION, 0, numeric_scale(column_type(s))) \
+	FACT(datetime_precision, NEEDS_DEFINITION, 0, datetime_precision(column_type(s)))
 /* clang-format on */
 
 FACTS(FACT_FUNCTION)

@@ -44,8 +44,11 @@ static struct subject subject_of(struct call *call, int64_t oid, enum object_kin
 {
 	struct browser *browser = call_browser(call);
 	const struct object *object = browser_object(browser, oid, kind);
+	enum browsed depth = kind == OBJECT_TABLE   ? BROWSE_COLUMNS
+			     : kind == OBJECT_INDEX ? BROWSE_INDEXES
+						    : BROWSE_WHOLE;
 	struct subject subject = { browser, call->arena, object_holder(object, OBJECT_SCHEMA),
-				   browser_table_of(browser, object, true) };
+				   browser_table_of(browser, object, depth) };
 	if (subject.table && kind == OBJECT_INDEX)
 		subject.index = browser_index(browser, subject.table, object->name);
 	if (subject.table && kind == OBJECT_CONSTRAINT)
@@ -125,8 +128,9 @@ SCALAR(object_comment)
 	const struct table *table = NULL;
 	struct text of_tables = text_of("pg_class");
 	if (call->arg_count == 1 || text_equal(&args[1].text, &of_tables))
-		table = browser_table_of(
-			browser, browser_object(browser, args[0].integer, OBJECT_TABLE), false);
+		table = browser_table_of(browser,
+					 browser_object(browser, args[0].integer, OBJECT_TABLE),
+					 BROWSE_LISTED);
 	return give_string(call, table ? table->comment : NULL, result);
 }
 
@@ -146,7 +150,7 @@ SCALAR(table_size)
 {
 	struct browser *browser = call_browser(call);
 	const struct object *relation = browser_relation(browser, args[0].integer);
-	const struct table *table = browser_table_of(browser, relation, false);
+	const struct table *table = browser_table_of(browser, relation, BROWSE_LISTED);
 	result->null = !table || relation->kind != OBJECT_TABLE ||
 		       !rights_cover_table(browser->rights, table, NULL);
 	if (!result->null)

@@ -169,11 +169,11 @@ static const char *comment(const struct subject *s)
 	FACT(rows, RELATION, 0, (struct value){ .real = row_estimate(s) }) \
 	FACT(pages, RELATION, 0, as_int(page_count(s))) \
 	FACT(comment, NEEDS_TABLE | NEEDS_PART, 0, as_text(comment(s))) \
-	FACT(column_count, NEEDS_WHOLE, 0, as_int(column_count(s))) \
-	FACT(check_count, NEEDS_WHOLE, 0, as_int(constraint_count(s, CONSTRAINT_CHECK))) \
-	FACT(has_indexes, NEEDS_WHOLE, 0, as_bool(has_indexes(s))) \
-	FACT(has_triggers, NEEDS_WHOLE, 0, as_bool(has_triggers(s))) \
-	FACT(view_query, NEEDS_WHOLE, 0, as_text(view_definition(s->browser, s->table, false)))
+	FACT(column_count, NEEDS_DEFINITION, 0, as_int(column_count(s))) \
+	FACT(check_count, NEEDS_CONSTRAINTS, 0, as_int(constraint_count(s, CONSTRAINT_CHECK))) \
+	FACT(has_indexes, NEEDS_INDEXES, 0, as_bool(has_indexes(s))) \
+	FACT(has_triggers, NEEDS_CONSTRAINTS, 0, as_bool(has_triggers(s))) \
+	FACT(view_query, NEEDS_DEFINITION, 0, as_text(view_definition(s->browser, s->table, false)))
 /* clang-format on */
 
 FACTS(FACT_FUNCTION)

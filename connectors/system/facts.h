@@ -24,10 +24,12 @@ struct subject_list LIST(struct subject);
 
 enum fact_need {
 	NEEDS_SCHEMA = 1 << 0,
-	NEEDS_TABLE = 1 << 1, /* as it is listed */
-	NEEDS_KIND = 1 << 2,  /* whether the subject is a table, a view or an index */
-	NEEDS_WHOLE = 1 << 3, /* the table's definition */
-	NEEDS_PART = 1 << 4,  /* which part of the table; but not the definition for that alone */
+	NEEDS_TABLE = 1 << 1,	   /* as it is listed */
+	NEEDS_KIND = 1 << 2,	   /* whether the subject is a table, a view or an index */
+	NEEDS_DEFINITION = 1 << 3, /* as deep as the subject lies in it */
+	NEEDS_PART = 1 << 4,	/* which part of the table; but not the definition for that alone */
+	NEEDS_INDEXES = 1 << 5, /* these two are of all that the table has */
+	NEEDS_CONSTRAINTS = 1 << 6,
 };
 
 /* How a scan goes straight to the rows in which a fact has a given value. */

@@ -86,8 +86,9 @@ static const struct object *target_object(const struct subject *s)
 
 static const struct table *target_table(const struct subject *s)
 {
-	return is_foreign(s) ? browser_table(s->browser, used_schema(s), used_table(s), true)
-			     : NULL;
+	return is_foreign(s)
+		       ? browser_table(s->browser, used_schema(s), used_table(s), BROWSE_INDEXES)
+		       : NULL;
 }
 
 /* Where the index has the column, or -1. */
@@ -171,48 +172,48 @@ static const char *check_clause(const struct subject *s)
 
 /* clang-format off */
 #define FACTS(FACT) \
-	FACT(index, NEEDS_WHOLE, 0, as_text(s->index->name)) \
-	FACT(index_oid, NEEDS_WHOLE, PIN_OID, as_int(subject_part_oid(s, OBJECT_INDEX, s->index->name))) \
-	FACT(index_definition, NEEDS_WHOLE, 0, as_text(index_definition(s, false))) \
-	FACT(unique, NEEDS_WHOLE, 0, as_bool(s->index->unique)) \
-	FACT(primary, NEEDS_WHOLE, 0, as_bool(s->index->primary)) \
-	FACT(searched_keys, NEEDS_WHOLE, 0, as_int(SEARCHED)) \
-	FACT(key_columns, NEEDS_WHOLE, 0, key_vector(s, TYPE_INT2, KEYS, key_column)) \
-	FACT(key_options, NEEDS_WHOLE, 0, key_vector(s, TYPE_INT2, SEARCHED, key_options)) \
-	FACT(key_collations, NEEDS_WHOLE, 0, key_vector(s, TYPE_OID, SEARCHED, key_collation)) \
-	FACT(key_classes, NEEDS_WHOLE, 0, key_vector(s, TYPE_OID, SEARCHED, key_class)) \
-	FACT(key_expressions, NEEDS_WHOLE, 0, as_text(key_expressions(s))) \
-	FACT(predicate, NEEDS_WHOLE, 0, as_text(s->index->predicate)) \
-	FACT(constraint, NEEDS_WHOLE, 0, as_text(s->constraint->name)) \
-	FACT(constraint_oid, NEEDS_WHOLE, PIN_OID, \
+	FACT(index, NEEDS_DEFINITION, 0, as_text(s->index->name)) \
+	FACT(index_oid, NEEDS_DEFINITION, PIN_OID, as_int(subject_part_oid(s, OBJECT_INDEX, s->index->name))) \
+	FACT(index_definition, NEEDS_DEFINITION, 0, as_text(index_definition(s, false))) \
+	FACT(unique, NEEDS_DEFINITION, 0, as_bool(s->index->unique)) \
+	FACT(primary, NEEDS_DEFINITION, 0, as_bool(s->index->primary)) \
+	FACT(searched_keys, NEEDS_DEFINITION, 0, as_int(SEARCHED)) \
+	FACT(key_columns, NEEDS_DEFINITION, 0, key_vector(s, TYPE_INT2, KEYS, key_column)) \
+	FACT(key_options, NEEDS_DEFINITION, 0, key_vector(s, TYPE_INT2, SEARCHED, key_options)) \
+	FACT(key_collations, NEEDS_DEFINITION, 0, key_vector(s, TYPE_OID, SEARCHED, key_collation)) \
+	FACT(key_classes, NEEDS_DEFINITION, 0, key_vector(s, TYPE_OID, SEARCHED, key_class)) \
+	FACT(key_expressions, NEEDS_DEFINITION, 0, as_text(key_expressions(s))) \
+	FACT(predicate, NEEDS_DEFINITION, 0, as_text(s->index->predicate)) \
+	FACT(constraint, NEEDS_DEFINITION, 0, as_text(s->constraint->name)) \
+	FACT(constraint_oid, NEEDS_DEFINITION, PIN_OID, \
 	     as_int(subject_part_oid(s, OBJECT_CONSTRAINT, s->constraint->name))) \
-	FACT(constraint_kind, NEEDS_WHOLE, 0, as_letter((char)s->constraint->kind)) \
-	FACT(constraint_type, NEEDS_WHOLE, 0, as_text(constraint_words(s->constraint->kind))) \
-	FACT(constraint_index_oid, NEEDS_WHOLE, 0, as_int(constraint_index_oid(s))) \
-	FACT(constraint_columns, NEEDS_WHOLE, 0, column_numbers(s)) \
-	FACT(is_key, NEEDS_WHOLE, 0, as_bool(!is_check(s))) \
-	FACT(key_position, NEEDS_WHOLE, 0, is_check(s) ? VALUE_NULL : as_int(s->key + 1)) \
-	FACT(deferrable, NEEDS_WHOLE, 0, as_bool(s->constraint->deferrable)) \
-	FACT(deferred, NEEDS_WHOLE, 0, as_bool(s->constraint->deferred)) \
-	FACT(is_deferrable, NEEDS_WHOLE, 0, as_yes_or_no(s->constraint->deferrable)) \
-	FACT(is_deferred, NEEDS_WHOLE, 0, as_yes_or_no(s->constraint->deferred)) \
-	FACT(nulls_distinct, NEEDS_WHOLE, 0, \
+	FACT(constraint_kind, NEEDS_DEFINITION, 0, as_letter((char)s->constraint->kind)) \
+	FACT(constraint_type, NEEDS_DEFINITION, 0, as_text(constraint_words(s->constraint->kind))) \
+	FACT(constraint_index_oid, NEEDS_DEFINITION, 0, as_int(constraint_index_oid(s))) \
+	FACT(constraint_columns, NEEDS_DEFINITION, 0, column_numbers(s)) \
+	FACT(is_key, NEEDS_DEFINITION, 0, as_bool(!is_check(s))) \
+	FACT(key_position, NEEDS_DEFINITION, 0, is_check(s) ? VALUE_NULL : as_int(s->key + 1)) \
+	FACT(deferrable, NEEDS_DEFINITION, 0, as_bool(s->constraint->deferrable)) \
+	FACT(deferred, NEEDS_DEFINITION, 0, as_bool(s->constraint->deferred)) \
+	FACT(is_deferrable, NEEDS_DEFINITION, 0, as_yes_or_no(s->constraint->deferrable)) \
+	FACT(is_deferred, NEEDS_DEFINITION, 0, as_yes_or_no(s->constraint->deferred)) \
+	FACT(nulls_distinct, NEEDS_DEFINITION, 0, \
 	     as_text(s->constraint->kind == CONSTRAINT_UNIQUE ? "YES" : NULL)) \
-	FACT(check, NEEDS_WHOLE, 0, as_text(check_clause(s))) \
-	FACT(target_oid, NEEDS_WHOLE, PIN_TARGET_OID, as_int(is_foreign(s) ? target_object(s)->oid : 0)) \
-	FACT(target_columns, NEEDS_WHOLE, 0, target_numbers(s)) \
-	FACT(target_key, NEEDS_WHOLE, 0, as_text(target_key(s))) \
-	FACT(target_position, NEEDS_WHOLE, 0, target_position(s)) \
-	FACT(used_schema, NEEDS_WHOLE, 0, \
+	FACT(check, NEEDS_DEFINITION, 0, as_text(check_clause(s))) \
+	FACT(target_oid, NEEDS_DEFINITION, PIN_TARGET_OID, as_int(is_foreign(s) ? target_object(s)->oid : 0)) \
+	FACT(target_columns, NEEDS_DEFINITION, 0, target_numbers(s)) \
+	FACT(target_key, NEEDS_DEFINITION, 0, as_text(target_key(s))) \
+	FACT(target_position, NEEDS_DEFINITION, 0, target_position(s)) \
+	FACT(used_schema, NEEDS_DEFINITION, 0, \
 	     as_text(browser_schema_name(s->browser, s->arena, used_schema(s)))) \
-	FACT(used_table, NEEDS_WHOLE, 0, as_text(used_table(s))) \
-	FACT(used_column, NEEDS_WHOLE, 0, as_text(used_column(s))) \
-	FACT(on_update, NEEDS_WHOLE, 0, if_foreign(s, s->constraint->on_update)) \
-	FACT(on_delete, NEEDS_WHOLE, 0, if_foreign(s, s->constraint->on_delete)) \
-	FACT(match, NEEDS_WHOLE, 0, if_foreign(s, s->constraint->match)) \
-	FACT(update_rule, NEEDS_WHOLE, 0, as_text(action_words(s->constraint->on_update))) \
-	FACT(delete_rule, NEEDS_WHOLE, 0, as_text(action_words(s->constraint->on_delete))) \
-	FACT(match_option, NEEDS_WHOLE, 0, \
+	FACT(used_table, NEEDS_DEFINITION, 0, as_text(used_table(s))) \
+	FACT(used_column, NEEDS_DEFINITION, 0, as_text(used_column(s))) \
+	FACT(on_update, NEEDS_DEFINITION, 0, if_foreign(s, s->constraint->on_update)) \
+	FACT(on_delete, NEEDS_DEFINITION, 0, if_foreign(s, s->constraint->on_delete)) \
+	FACT(match, NEEDS_DEFINITION, 0, if_foreign(s, s->constraint->match)) \
+	FACT(update_rule, NEEDS_DEFINITION, 0, as_text(action_words(s->constraint->on_update))) \
+	FACT(delete_rule, NEEDS_DEFINITION, 0, as_text(action_words(s->constraint->on_delete))) \
+	FACT(match_option, NEEDS_DEFINITION, 0, \
 	     !is_foreign(s) ? VALUE_NULL : s->constraint->match == 'f' ? as_text("FULL") : as_text("NONE"))
 /* clang-format on */
 

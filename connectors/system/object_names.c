@@ -33,7 +33,8 @@ static const struct object *find_index(struct browser *browser, const struct obj
 {
 	struct table_list tables = browser_tables(browser, schema);
 	LIST_EACH(listed, &tables) {
-		const struct table *table = browser_table(browser, schema, (*listed)->name, true);
+		const struct table *table =
+			browser_table(browser, schema, (*listed)->name, BROWSE_INDEXES);
 		if (table && browser_index(browser, table, name))
 			return object_named(object_named(schema, OBJECT_TABLE, table->name),
 					    OBJECT_INDEX, name);
@@ -53,7 +54,7 @@ const struct object *find_relation(struct browser *browser, struct arena *arena,
 		places = name.schema.text ? schemas_named(browser, name.schema.text)
 					  : *browser_path(browser);
 	LIST_EACH(schema, &places)
-		if (browser_table(browser, *schema, name.table.text, false))
+		if (browser_table(browser, *schema, name.table.text, BROWSE_LISTED))
 			return object_named(*schema, OBJECT_TABLE, name.table.text);
 	const struct table *table = names_find_table(&browser->scope, arena, &name, err);
 	if (table)

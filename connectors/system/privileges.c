@@ -106,7 +106,8 @@ static bool covers(const struct inquiry *inquiry, enum right right)
 		return false;
 	if (rights_cover(inquiry->rights, right, object_name_of(inquiry->object)))
 		return true;
-	const struct table *table = browser_table_of(inquiry->browser, inquiry->object, false);
+	const struct table *table =
+		browser_table_of(inquiry->browser, inquiry->object, BROWSE_LISTED);
 	return table && rights_own(inquiry->rights, table);
 }
 
@@ -156,7 +157,8 @@ SCALAR(on_column)
 	struct inquiry inquiry;
 	if (!inquire(&inquiry, call, args, 3, OBJECT_TABLE, err))
 		return false;
-	const struct table *table = browser_table_of(inquiry.browser, inquiry.object, true);
+	const struct table *table =
+		browser_table_of(inquiry.browser, inquiry.object, BROWSE_COLUMNS);
 	const char *name = next_is_name(&inquiry) ? take_text(&inquiry) : NULL;
 	int position = !name   ? (int)args[inquiry.next++].integer - 1
 		       : table ? table_find_column(table, name)

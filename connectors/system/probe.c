@@ -1,18 +1,16 @@
 /* connectors/system/probe.c: at most one question under way for each catalog. */
 #include "connectors/system/probe.h"
 
-#include <time.h>
-
 #include "catalog/metadata.h"
+#include "core/alarm.h"
 #include "engine/threads.h"
 
-#define MILLISECONDS ((int64_t)1000000)
-#define PATIENCE (2000 * MILLISECONDS)
+#define PATIENCE (2000 * MILLISECOND)
 /* Enough for a source that has come back, and hardly felt if it has not. */
-#define PATIENCE_AFTER_FAILURE (200 * MILLISECONDS)
+#define PATIENCE_AFTER_FAILURE (200 * MILLISECOND)
 /* A source that is slow but sound gets this multiple of the time that it last took. */
 #define PATIENCE_FACTOR 3
-#define INTERRUPT_CHECK (20 * MILLISECONDS)
+#define INTERRUPT_CHECK (20 * MILLISECOND)
 
 struct probe {
 	struct task task;
@@ -85,9 +83,7 @@ static bool await_answer(struct probe *probe, struct interrupt *interrupt, struc
 {
 	while (probe->running && clock_now() < probe->started + probe->patience &&
 	       interrupt_check(interrupt, err)) {
-		int64_t until = clock_now() + INTERRUPT_CHECK;
-		struct timespec time = { until / (1000 * MILLISECONDS),
-					 until % (1000 * MILLISECONDS) };
+		struct timespec time = timespec_of(clock_now() + INTERRUPT_CHECK);
 		pthread_cond_clockwait(&finished, &lock, CLOCK_MONOTONIC, &time);
 	}
 	if (probe->failed) {

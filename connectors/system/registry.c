@@ -28,9 +28,8 @@ static const struct system_tables *const own_tables[] = {
 	&routine_tables,
 	&server_tables,
 	&index_tables,
-	&segment_tables,
 	&advice_tables,
-	&rollup_tables,
+	&store_tables,
 	NULL,
 };
 

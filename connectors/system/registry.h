@@ -18,7 +18,7 @@ extern const struct system_host *system_host;
 
 extern const struct system_tables described_tables, absent_tables, information_schema_tables;
 extern const struct system_tables type_tables, routine_tables, server_tables;
-extern const struct system_tables index_tables, segment_tables, advice_tables, rollup_tables;
+extern const struct system_tables index_tables, advice_tables, store_tables;
 
 /* Sorted.  The `native` of each is its struct system_table. */
 const struct table_list *registry_tables(void);

@@ -1,9 +1,8 @@
 /* connectors/system/server.c: pg_catalog's tables of databases, roles, methods and time zones. */
 #include "connectors/system/definition.h"
 #include "connectors/system/registry.h"
+#include "expr/time/calendar.h"
 #include "expr/time/zone.h"
-
-#define MICROSECONDS 1000000
 
 static void add_database(struct listing *listing, const char *name)
 {
@@ -72,7 +71,8 @@ static void list_operator_classes(struct listing *listing)
 
 static struct value as_offset(const struct zone_period *period)
 {
-	return (struct value){ .interval.microseconds = (int64_t)period->offset * MICROSECONDS };
+	return (struct value){ .interval.microseconds =
+				       (int64_t)period->offset * MICROS_PER_SECOND };
 }
 
 static void list_zones(struct listing *listing)

@@ -44,8 +44,7 @@ static const struct connector connector = {
 	SYSTEM_SCAN_CALLS,
 };
 
-/* A row may have to come from a source.  One scan at a time, so that each finds what the last read.
- */
+/* A row may have to come from a source.  Scans take turns, so each finds what the last read. */
 static struct source system_source = {
 	.connector = &connector,
 	.costs = { .request = 10000,

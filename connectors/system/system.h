@@ -43,8 +43,7 @@ struct system_table {
 	/*
 	 * Has commas between entries of the form `NAME [TYPE][=VALUE]`.  TYPE is pg_type's name;
 	 * left out, it is oid in pg_catalog, name in information_schema, and else text.  VALUE is
-	 * `?`, or
-	 * `:FACT` (facts.c), or a constant's text; left out, it is NULL.
+	 * `?`, `:FACT` (facts.c) or a constant's text; left out, it is NULL.
 	 */
 	const char *columns;
 	uint32_t oid; /* PostgreSQL's, where that is fixed; else 0, and the table is a view */

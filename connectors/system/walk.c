@@ -13,7 +13,7 @@ struct walk {
 	const struct fact *having;
 	struct pins pins;
 	bool with_indexes; /* as relations beside the tables, so a table's name says nothing */
-	bool whole;
+	enum browsed depth;
 };
 
 static void add(struct walk *walk, struct subject subject)
@@ -86,7 +86,7 @@ static void add_table(struct walk *walk, struct subject subject)
 static bool add_named(struct walk *walk, struct subject subject, const char *name,
 		      struct subject_list *out)
 {
-	subject.table = browser_table(walk->browser, subject.schema, name, false);
+	subject.table = browser_table(walk->browser, subject.schema, name, BROWSE_LISTED);
 	if (subject.table)
 		LIST_PUSH(walk->browser->arena, out, subject);
 	return subject.table;
@@ -122,11 +122,13 @@ static void walk_schema(struct walk *walk, struct subject schema)
 	struct subject_list tables = find_tables(walk, schema);
 	scan_sift(walk->scan, NEEDS_SCHEMA | NEEDS_TABLE | (walk->with_indexes ? 0 : NEEDS_KIND),
 		  &tables);
+	if (walk->depth)
+		browser_expect(walk->browser, schema.schema, tables.count, walk->depth);
 	for (int i = 0; i < tables.count && !walk->scan->failed; i++) {
 		struct subject subject = tables.items[i];
-		if (walk->whole)
+		if (walk->depth)
 			subject.table = browser_table(walk->browser, subject.schema,
-						      subject.table->name, true);
+						      subject.table->name, walk->depth);
 		if (subject.table)
 			add_table(walk, subject);
 	}
@@ -142,12 +144,16 @@ static bool may_list_indexes(struct walk *walk, struct subject subject)
 	return any_index.count;
 }
 
-static bool needs_whole_tables(const struct walk *walk)
+static enum browsed needed_depth(const struct walk *walk)
 {
+	unsigned needs = 0;
 	LIST_EACH(source, &walk->scan->sieve.sources)
-		if ((*source)->fact && (*source)->fact->needs & NEEDS_WHOLE)
-			return true;
-	return walk->with_indexes || lists_columns(walk) || walk->each >= EACH_INDEX;
+		needs |= (*source)->fact ? (*source)->fact->needs : 0;
+	if (walk->each >= EACH_CONSTRAINT || needs & NEEDS_CONSTRAINTS)
+		return BROWSE_WHOLE;
+	if (walk->each == EACH_INDEX || walk->with_indexes || needs & NEEDS_INDEXES)
+		return BROWSE_INDEXES;
+	return lists_columns(walk) || needs & NEEDS_DEFINITION ? BROWSE_COLUMNS : BROWSE_LISTED;
 }
 
 void walk_sources(struct system_scan *scan)
@@ -157,7 +163,7 @@ void walk_sources(struct system_scan *scan)
 			     table->having ? fact_named(table->having) : NULL, pins_of(scan) };
 	struct subject subject = { scan->browser, .column = -1, .key = -1 };
 	walk.with_indexes = may_list_indexes(&walk, subject);
-	walk.whole = needs_whole_tables(&walk);
+	walk.depth = needed_depth(&walk);
 
 	struct object_list objects = browser_schemas(scan->browser, walk.pins.schemas);
 	struct subject_list schemas = { 0 };

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "connectors/common/describe.h"
-#include "connectors/common/sample.h"
 #include "connectors/trino/trino.h"
 
 #define SEPARATOR "__"
@@ -173,7 +172,7 @@ static bool casts_to_json(const char *type)
 	return true;
 }
 
-static void map_type(struct table_column *column)
+void trino_map_column(struct table_column *column, const char *const *unused)
 {
 	const char *type = column->native_type, *parameters = strchr(type, '(');
 	const struct type_row *row = find_type(type);
@@ -193,11 +192,6 @@ static void map_type(struct table_column *column)
 		column->traits = 0;
 }
 
-void trino_map_column(struct table_column *column, const char *const *row)
-{
-	map_type(column);
-}
-
 bool trino_describe_native(struct connection *connection, struct arena *arena, struct table *table,
 			   struct error *err)
 {
@@ -210,12 +204,12 @@ bool trino_describe_native(struct connection *connection, struct arena *arena, s
 	struct json_cursor cursor = { trino->columns };
 	for (struct json each; reply_next(&cursor, &each);) {
 		struct table_column column = {
-			.name = reply_text(arena, reply_member(each, "name")),
-			.native_type = reply_text(arena, reply_member(each, "type")),
+			.name = reply_member_text(arena, each, "name"),
+			.native_type = reply_member_text(arena, each, "type"),
 		};
 		if (!column.name || !column.native_type)
 			return rows_malformed(err);
-		map_type(&column);
+		trino_map_column(&column, NULL);
 		if (column.traits == COLUMN_CAST)
 			column.type = type_of(TYPE_BPCHAR);
 		LIST_PUSH(arena, &table->columns, column);

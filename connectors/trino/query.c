@@ -4,7 +4,7 @@
  */
 #include "connectors/trino/trino.h"
 
-#define CANCEL_TIME (2000 * NANOS_PER_MILLI)
+#define CANCEL_TIME (2000 * MILLISECOND)
 #define BUSY_RETRIES 20
 #define BUSY_PAUSE_MILLIS 100
 #define MAX_DETAIL 200
@@ -71,8 +71,8 @@ static bool report_failure(struct arena *arena, struct json failure, struct erro
 		{ "COLUMN_NOT_FOUND", SQLSTATE_UNDEFINED_COLUMN },
 		{ "TYPE_MISMATCH", SQLSTATE_DATATYPE_MISMATCH },
 	};
-	const char *name = reply_text(arena, reply_member(failure, "errorName"));
-	const char *message = reply_text(arena, reply_member(failure, "message"));
+	const char *name = reply_member_text(arena, failure, "errorName");
+	const char *message = reply_member_text(arena, failure, "message");
 	const char *sqlstate = SQLSTATE_SOURCE_ERROR;
 	for (size_t i = 0; name && i < ARRAY_SIZE(states); i++)
 		if (!strcmp(name, states[i][0]))

@@ -5,8 +5,6 @@
 
 #include "connectors/common/split_fields.h"
 
-#define MAX_CURSORS 4
-
 static const struct property_key keys[] = { SPLIT_FIELD_KEYS, { 0 } };
 
 /* A query is slow to start and its rows come as JSON, but a cluster shares the work. */
@@ -26,20 +24,6 @@ static const struct source_costs costs = {
 	.aggregate = 10,
 	.sort_row = 15,
 	.parallelism = 8,
-};
-
-static const struct sql_driver driver = {
-	.connect = trino_connect,
-	.disconnect = trino_disconnect,
-	.wake = http_connection_wake,
-	.start = trino_start,
-	.fetch = trino_fetch,
-	.stop = trino_stop,
-	.finish = trino_finish,
-	.lacks_snapshots = true,
-	.inspect = trino_inspect,
-	.map_column = trino_map_column,
-	.describe_native = trino_describe_native,
 };
 
 static void add_header(struct trino_source *source, const char *name, const char *value)
@@ -100,10 +84,11 @@ static bool refuse_identity_options(const struct properties *properties,
 				"the URL's options sessionUser and roles are not supported");
 }
 
-static bool configure(struct trino_source *source, const struct properties *properties,
+static bool configure(struct sql_source *base, const struct properties *properties,
 		      struct error *err)
 {
 	static const struct url_form form = { { "trino" }, 8080 };
+	struct trino_source *source = CONTAINER_OF(base, struct trino_source, base);
 	struct arena *arena = &source->base.arena;
 	struct server_address address = { 0 };
 	struct http_settings settings;
@@ -123,23 +108,32 @@ static bool configure(struct trino_source *source, const struct properties *prop
 	set_headers(source, &address, token);
 	source->client = http_client_new(arena, &settings);
 	return refuse_identity_options(properties, &address, err) &&
-	       settings_check_options(properties, &address, err);
+	       settings_check_options(properties, &address, err) &&
+	       split_fields_read(base, properties, err);
 }
+
+static const struct sql_driver driver = {
+	.dialect = &trino_dialect,
+	.costs = &costs,
+	.max_cursors = 4,
+	.source_size = sizeof(struct trino_source),
+	.configure = configure,
+	.connect = trino_connect,
+	.disconnect = trino_disconnect,
+	.wake = http_connection_wake,
+	.start = trino_start,
+	.fetch = trino_fetch,
+	.stop = trino_stop,
+	.finish = trino_finish,
+	.lacks_snapshots = true,
+	.inspect = trino_inspect,
+	.map_column = trino_map_column,
+	.describe_native = trino_describe_native,
+};
 
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
-	struct sql_source *source = sql_source_new(sizeof(struct trino_source), &trino_connector,
-						   &driver, properties, err);
-	if (!source)
-		return NULL;
-	source->dialect = &trino_dialect;
-	source->base.costs = costs;
-	source->base.max_cursors = MAX_CURSORS;
-	if (configure(CONTAINER_OF(source, struct trino_source, base), properties, err) &&
-	    split_fields_read(source, properties, err))
-		return &source->base;
-	sql_source_close(&source->base);
-	return NULL;
+	return sql_source_open(&trino_connector, &driver, properties, err);
 }
 
 const struct connector trino_connector = {

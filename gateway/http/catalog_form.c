@@ -35,11 +35,6 @@ bool handle_settings(struct exchange *exchange, struct error *err)
 	return exchange_reply(exchange, json_pack("{so}", "properties", settings), err);
 }
 
-static void drop_catalog(void *catalog)
-{
-	catalog_drop(catalog);
-}
-
 /* The catalog that the request's settings would give, which may be broken. */
 static struct catalog *draft_catalog(struct exchange *exchange, struct error *err)
 {
@@ -62,7 +57,7 @@ static struct catalog *draft_catalog(struct exchange *exchange, struct error *er
 				 "a catalog's settings have at most %zu kB", MAX_FILE_BYTES >> 10)))
 		return NULL;
 	struct catalog *draft = catalog_from_text(loader, name, path, text);
-	arena_defer(arena, drop_catalog, draft);
+	catalog_drop(catalog_keep(draft, arena));
 	return draft;
 }
 

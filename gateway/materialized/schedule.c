@@ -83,16 +83,11 @@ static bool start_thread(struct gateway *gateway, struct refresh_job *job, struc
 	return false;
 }
 
-static void drop_catalog(void *catalog)
-{
-	catalog_drop(catalog);
-}
-
 static void start_job(struct schedule *schedule, const struct table *view, int64_t now)
 {
 	struct arena arena = { 0 };
 	struct refresh_job *job = ARENA_NEW(&arena, struct refresh_job);
-	arena_defer(&arena, drop_catalog, catalog_hold(view->catalog));
+	catalog_keep(view->catalog, &arena);
 	metadata_hold(view, &arena);
 	*job = (struct refresh_job){ { ignore_notice, deliver },
 				     schedule->jobs,

@@ -1,7 +1,6 @@
 /* planner/bind/write.c: binds INSERT, DELETE and UPDATE, as queries of the rows that a writer
  * takes. */
 #include "catalog/write.h"
-#include "catalog/writable.h"
 #include "planner/bind/binder.h"
 
 static bool find_column(const struct table *table, struct identifier name, int location, int *out,

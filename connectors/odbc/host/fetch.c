@@ -11,7 +11,6 @@
 #define PRINTED_SIZE 256
 #define PIECE_SIZE 8192
 #define BYTES_PER_CHARACTER 4
-#define SLACK 16
 
 SQLSMALLINT odbc_form_for(const struct odbc_session *odbc, struct type type)
 {
@@ -102,7 +101,7 @@ bool odbc_bind(struct odbc_session *odbc, struct error *err)
 			     err);
 	for (int i = 0; ok && i < result->width; i++) {
 		struct odbc_column *column = &result->columns[i];
-		column->values = arena_alloc(arena, capacity * column->size + SLACK);
+		column->values = arena_alloc(arena, capacity * column->size + CELL_SLACK);
 		column->lengths = ARENA_ARRAY(arena, SQLLEN, capacity);
 		ok = odbc_check(odbc,
 				SQLBindCol(odbc->statement, (SQLUSMALLINT)(i + 1), column->form,
@@ -130,7 +129,7 @@ bool odbc_close_result(struct odbc_session *odbc, struct error *err)
 static bool narrow(struct arena *arena, struct cell *cell, struct error *err)
 {
 	int32_t units = (int32_t)(cell->length / sizeof(UChar)), length;
-	size_t room = (size_t)units * 3 + SLACK;
+	size_t room = (size_t)units * 3 + CELL_SLACK;
 	char *text = arena_try_alloc(arena, room, err);
 	UErrorCode status = U_ZERO_ERROR;
 	if (!text)
@@ -191,7 +190,7 @@ static bool get_pieces(struct odbc_session *odbc, int position, SQLSMALLINT form
 	size_t wanted = PIECE_SIZE;
 	for (bool more = true; more;) {
 		SQLLEN left = 0;
-		char *room = buffer_reserve(out, wanted + SLACK);
+		char *room = buffer_reserve(out, wanted + CELL_SLACK);
 		if (!room)
 			return buffer_check(out, err);
 		SQLRETURN status =
@@ -228,7 +227,7 @@ static bool get_cell(struct odbc_session *odbc, int position, SQLSMALLINT form,
 	if (form == SQL_C_WCHAR)
 		return narrow(arena, out, err);
 	scratch->data[scratch->length] = '\0';
-	out->data = arena_copy(arena, scratch->data, scratch->length + SLACK);
+	out->data = arena_copy(arena, scratch->data, scratch->length + CELL_SLACK);
 	return true;
 }
 

@@ -1,5 +1,4 @@
 /* connectors/odbc/host/metadata.c: describes tables by ODBC's catalog functions. */
-#include "connectors/common/sample.h"
 #include "connectors/odbc/host/host.h"
 
 /* The one schema of a source that has none. */
@@ -28,8 +27,7 @@ enum {
 	KEYS_WIDTH
 };
 
-/* Names as the driver takes them.  As patterns they may match too much, which is sorted out later.
- */
+/* Names as the driver takes them.  As patterns they may match too much, which is dropped later. */
 struct place {
 	void *catalog;
 	void *schema;

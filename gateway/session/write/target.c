@@ -1,6 +1,6 @@
 /* gateway/session/write/target.c: finds what a statement changes, and sees that it may. */
 #include "catalog/metadata.h"
-#include "catalog/writable.h"
+#include "catalog/write.h"
 #include "gateway/session/write/temporary.h"
 #include "gateway/session/write/write.h"
 
