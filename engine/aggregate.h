@@ -40,8 +40,7 @@ struct held {
 	struct group_merge merge;     /* CALL_DISTINCT */
 	struct partitions spilled;    /* CALL_DISTINCT */
 	struct stored_key_list order; /* CALL_ORDERED */
-	struct sorted_runs
-		runs; /* likewise; by the partition, in one more column, and then `order` */
+	struct sorted_runs runs;      /* likewise; by a column of partitions, then by `order` */
 	struct type *types;
 	int width;
 };

@@ -86,8 +86,7 @@ bool aggregate_relieve(struct aggregate_stage *aggregate, struct aggregate_worke
 	}
 	if (!stage_wants_spill(&aggregate->stage, total, total))
 		return true;
-	/* Tables that are small beside the largest, as those of a ROLLUP's totals, are left alone.
-	 */
+	/* Tables that are small beside the largest, as those of a ROLLUP's totals, stay. */
 	for (int g = 0; g < aggregate->grouping_count; g++)
 		for (int f = THE_GROUPS; f < calls; f++)
 			if (bytes_of(aggregate, &worker->partials[g], g, f) > largest / 16 &&

@@ -40,8 +40,7 @@ bool channel_count_rows(struct channel *channel, size_t rows, struct error *err)
 /* Names the catalog in a connector's error, and acts on what it says.  Returns false. */
 bool channel_error(const struct channel *channel, struct error *err);
 
-/* These three act on all of an execution's channels. */
-void channels_open(struct execution *execution);
+/* These two act on all of an execution's channels. */
 void channels_interrupt(struct execution *execution, const struct error *reason);
 void channels_close(struct execution *execution);
 

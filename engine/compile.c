@@ -10,8 +10,6 @@ void *stage_new(struct run *run, size_t size, const struct stage_ops *ops, const
 
 bool compile_sink(struct stage *sink, struct stage *next, struct error *err)
 {
-	if (!sink)
-		return false;
 	sink->is_sink = true;
 	if (!compile_plan(sink->run, sink->plan->inputs.items[0], sink, err))
 		return false;
@@ -22,7 +20,7 @@ bool compile_sink(struct stage *sink, struct stage *next, struct error *err)
 static bool compile_sort(struct run *run, const struct plan *plan, struct stage *next,
 			 struct error *err)
 {
-	return compile_sink(sort_new(run, plan, SORT_KEEP_ALL, err), next, err);
+	return compile_sink(sort_new(run, plan, SIZE_MAX), next, err);
 }
 
 static compile_function *const operators[] = {

@@ -15,7 +15,7 @@ compile_function compile_plan;
 /* As compile_plan, inside the scope. */
 bool compile_within(struct run *run, struct scope *scope, const struct plan *plan,
 		    struct stage *next, struct error *err);
-/* Compiles the node's input into a sink, which may be NULL after an error, and reads that. */
+/* Compiles the node's input into a sink, and reads that. */
 bool compile_sink(struct stage *sink, struct stage *next, struct error *err);
 
 /* An operator's zeroed struct, which begins with its stage. */
@@ -25,6 +25,13 @@ void *stage_new(struct run *run, size_t size, const struct stage_ops *ops, const
 compile_function compile_aggregate, compile_expand, compile_filter, compile_join, compile_limit,
 	compile_project, compile_recursive, compile_scan, compile_shared, compile_union,
 	compile_values, compile_window, compile_worktable;
+
+/*
+ * Sinks that take batches with the columns of plan->inputs[0], and are then read.  A sort need
+ * only give its first `keep` rows, which is at least 1.
+ */
+struct stage *sort_new(struct run *run, const struct plan *plan, size_t keep);
+struct stage *window_new(struct run *run, const struct plan *plan);
 
 /* engine/join.c */
 

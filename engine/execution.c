@@ -1,6 +1,7 @@
 /* engine/execution.c: one run of a program, from compiling it to freeing all that it held. */
 #include "engine/channel.h"
 #include "engine/compile.h"
+#include "engine/reader_set.h"
 
 /* Each worker needs memory that cannot be spilled, so a small limit allows few of them. */
 #define BYTES_PER_WORKER ((size_t)16 << 20)
@@ -51,7 +52,7 @@ static struct execution *execution_new(const struct program *program,
 	if (options->profile)
 		execution->profile = profile_new(arena, program);
 	run_init(&execution->run, execution, arena, program->is_short);
-	channels_open(execution);
+	reader_set_enter(options->readers);
 	return execution;
 }
 
@@ -95,6 +96,7 @@ void execution_close(struct execution *execution)
 	run_halt(&execution->run);
 	interrupt_remove_hook(execution->outer, &execution->hook);
 	channels_close(execution);
+	reader_set_leave(execution->options.readers);
 	run_release(&execution->run);
 	interrupt_release(&execution->halt);
 	struct arena arena = execution->arena;

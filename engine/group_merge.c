@@ -4,6 +4,14 @@
 #include "engine/keys.h"
 
 #define GROUPS_PER_PARTITION ((size_t)1 << 14)
+#define MOST_PARTITIONS 256
+/* One in about so many of the groups that only one table has is still looked up. */
+#define SIEVE_BITS_PER_GROUP 32
+
+struct merge_entry {
+	uint32_t group;
+	uint32_t hash; /* its remainder by MOST_PARTITIONS gives the partition */
+};
 
 bool group_merge_prepare(struct group_merge *merge, struct arena *arena, struct error *err)
 {
@@ -15,30 +23,32 @@ bool group_merge_prepare(struct group_merge *merge, struct arena *arena, struct 
 	if (most == total)
 		return true;
 	merge->partitions = 1;
-	while (merge->partitions < MERGE_MOST_PARTITIONS &&
+	while (merge->partitions < MOST_PARTITIONS &&
 	       merge->partitions * GROUPS_PER_PARTITION < total)
 		merge->partitions *= 2;
 	for (int i = 0; i < merge->input_count; i++) {
 		struct merge_input *input = &merge->inputs[i];
 		size_t count = input->table->rows->count;
 		input->starts = ARENA_ARRAY(arena, uint32_t, merge->partitions + 2);
-		if (!(input->groups = arena_try_alloc(arena, sizeof(uint32_t) * count, err)) ||
+		if (!(input->entries =
+			      arena_try_alloc(arena, sizeof(*input->entries) * count, err)) ||
 		    !(input->struck = arena_try_alloc(arena, count, err)))
 			return false;
 	}
 	return true;
 }
 
-/* A counting sort, which borrows `struck` for each group's partition. */
+/* A counting sort. */
 bool group_merge_split(struct group_merge *merge, int number, const struct stage *stage,
 		       struct arena *scratch, struct error *err)
 {
 	struct merge_input *input = &merge->inputs[number];
 	const struct batch_store *rows = input->table->rows;
-	uint8_t *partition_of = input->struck;
 	uint32_t *starts = input->starts;
-	if (!merge->partitions)
-		return true;
+	size_t mask = merge->partitions - 1;
+	uint32_t *kept = arena_try_alloc(scratch, sizeof(*kept) * rows->count, err);
+	if (!kept)
+		return false;
 	for (size_t first = 0; first < rows->count; first += BATCH_ROWS) {
 		uint64_t hashes[BATCH_ROWS];
 		struct arena_mark mark = arena_mark(scratch);
@@ -47,8 +57,8 @@ bool group_merge_split(struct group_merge *merge, int number, const struct stage
 		keys.width = input->table->shape->key_count;
 		keys_hash(&keys, hashes);
 		for (size_t i = 0; i < keys.count; i++) {
-			partition_of[first + i] = hashes[i] & (merge->partitions - 1);
-			starts[partition_of[first + i] + 2]++;
+			kept[first + i] = (uint32_t)hashes[i];
+			starts[(hashes[i] & mask) + 2]++;
 		}
 		arena_rewind(scratch, mark);
 		if (!stage_check(stage, err))
@@ -57,7 +67,8 @@ bool group_merge_split(struct group_merge *merge, int number, const struct stage
 	for (size_t i = 2; i < merge->partitions + 2; i++)
 		starts[i] += starts[i - 1];
 	for (size_t group = 0; group < rows->count; group++)
-		input->groups[starts[partition_of[group] + 1]++] = (uint32_t)group;
+		input->entries[starts[(kept[group] & mask) + 1]++] =
+			(struct merge_entry){ (uint32_t)group, kept[group] };
 	memset(input->struck, 0, rows->count);
 	return true;
 }
@@ -93,6 +104,7 @@ static bool merge_groups(struct merging *merging, struct merge_input *input, con
 		}
 		input->struck[groups[i]] = true;
 		into[shared] = owners[found[i]];
+		__builtin_prefetch(into[shared], 1, 2);
 		from[shared++] = from[i];
 	}
 	if (!merging->merger || !input->table->shape->block_size)
@@ -104,6 +116,70 @@ static bool merge_groups(struct merging *merging, struct merge_input *input, con
 	return true;
 }
 
+/* Tells by the hashes alone, without a look at the keys, which groups no other table can have. */
+struct sieve {
+	struct sieve_word {
+		uint64_t once;
+		uint64_t twice;
+	} * words;
+	size_t mask;	/* of a word's number */
+	size_t repeats; /* entries whose bit was set already */
+};
+
+static inline struct sieve_word *sieve_word(const struct sieve *sieve, uint32_t hash)
+{
+	return &sieve->words[hash / MOST_PARTITIONS / 64 & sieve->mask];
+}
+
+static inline uint64_t sieve_bit(uint32_t hash)
+{
+	return (uint64_t)1 << hash / MOST_PARTITIONS % 64;
+}
+
+static struct sieve sieve_of(const struct group_merge *merge, size_t partition,
+			     struct arena *scratch)
+{
+	size_t total = 0, size = 1;
+	for (int i = 0; i < merge->input_count; i++)
+		total +=
+			merge->inputs[i].starts[partition + 1] - merge->inputs[i].starts[partition];
+	while (size * 64 < MIN(total * SIEVE_BITS_PER_GROUP, UINT32_MAX / MOST_PARTITIONS))
+		size *= 2;
+	struct sieve sieve = { ARENA_ARRAY(scratch, struct sieve_word, size), size - 1 };
+	for (int i = 0; i < merge->input_count; i++) {
+		const struct merge_input *input = &merge->inputs[i];
+		for (size_t at = input->starts[partition]; at < input->starts[partition + 1];
+		     at++) {
+			struct sieve_word *word = sieve_word(&sieve, input->entries[at].hash);
+			uint64_t bit = sieve_bit(input->entries[at].hash);
+			sieve.repeats += (word->once & bit) != 0;
+			word->twice |= word->once & bit;
+			word->once |= bit;
+		}
+	}
+	return sieve;
+}
+
+static bool merge_input(struct merging *merging, const struct sieve *sieve,
+			struct merge_input *input, size_t partition, struct error *err)
+{
+	struct arena_mark mark = arena_mark(merging->scratch);
+	for (size_t at = input->starts[partition], end = input->starts[partition + 1]; at < end;) {
+		uint32_t groups[BATCH_ROWS];
+		size_t count = 0;
+		for (; at < end && count < BATCH_ROWS; at++) {
+			struct merge_entry entry = input->entries[at];
+			groups[count] = entry.group;
+			count +=
+				(sieve_word(sieve, entry.hash)->twice & sieve_bit(entry.hash)) != 0;
+		}
+		if (count && !merge_groups(merging, input, groups, count, err))
+			return false;
+		arena_rewind(merging->scratch, mark);
+	}
+	return true;
+}
+
 bool group_merge_partition(struct group_merge *merge, size_t partition, struct arena *scratch,
 			   block_merger *merger, void *context, struct error *err)
 {
@@ -111,18 +187,12 @@ bool group_merge_partition(struct group_merge *merge, size_t partition, struct a
 		arena_copy(scratch, merge->inputs->table->shape, sizeof(*shape));
 	shape->width = shape->key_count;
 	shape->block_size = sizeof(char *);
+	struct sieve sieve = sieve_of(merge, partition, scratch);
 	struct merging merging = { group_table_new(scratch, shape), scratch, merger, context };
-	struct arena_mark mark = arena_mark(scratch);
-	for (int i = 0; i < merge->input_count; i++) {
-		struct merge_input *input = &merge->inputs[i];
-		size_t end = input->starts[partition + 1];
-		for (size_t at = input->starts[partition]; at < end; at += BATCH_ROWS) {
-			arena_rewind(scratch, mark);
-			if (!merge_groups(&merging, input, input->groups + at,
-					  MIN(end - at, BATCH_ROWS), err))
-				return false;
-		}
-	}
+	merging.seen->index.expected = MIN(sieve.repeats + BATCH_ROWS, 2 * sieve.repeats);
+	for (int i = 0; i < merge->input_count; i++)
+		if (!merge_input(&merging, &sieve, &merge->inputs[i], partition, err))
+			return false;
 	return true;
 }
 

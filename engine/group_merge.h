@@ -8,14 +8,12 @@
 #include "engine/group_table.h"
 #include "engine/operator.h"
 
-#define MERGE_MOST_PARTITIONS 256
-
 /* One worker's table. */
 struct merge_input {
 	struct group_table *table;
-	uint32_t *groups; /* by partition */
-	uint32_t *starts; /* of each partition in `groups`, and the end of the last */
-	uint8_t *struck;  /* by group; NULL if nothing was merged */
+	struct merge_entry *entries; /* one for each group, by partition */
+	uint32_t *starts;	     /* of each partition in `entries`, and the end of the last */
+	uint8_t *struck;	     /* by group; NULL if nothing was merged */
 };
 
 struct group_merge {
@@ -30,7 +28,7 @@ typedef bool block_merger(void *context, char *const *into, char *const *from, s
 
 /* Once the inputs have their tables. */
 bool group_merge_prepare(struct group_merge *merge, struct arena *arena, struct error *err);
-/* Then this, for each input side by side, ... */
+/* Then, if there are partitions, this for each input side by side, ... */
 bool group_merge_split(struct group_merge *merge, int input, const struct stage *stage,
 		       struct arena *scratch, struct error *err);
 /* ... and then this, for each partition.  `merger` may be NULL. */

@@ -1,16 +1,13 @@
 /* engine/group_spill.c: on disk, a group is its row and then its block as one more value. */
 #include "engine/group_spill.h"
 
-#include "engine/compile.h"
-
 /* So many groups are written at a time, which bounds the memory for naming their blocks. */
 #define CHUNK_GROUPS ((size_t)1 << 15)
 
 size_t group_table_bytes(const struct group_table *table)
 {
-	const struct group_index *index = &table->index;
 	return store_bytes(table->rows) + table->block_capacity * table->shape->block_size +
-	       index->size * (index->array ? sizeof(*index->array) : sizeof(*index->slots));
+	       group_index_bytes(&table->index);
 }
 
 static struct batch rows_with_blocks(const struct group_table *table, struct arena *scratch,

@@ -1,7 +1,7 @@
 /*
  * engine/join.h: the hash join.  The right side is kept in columns, and indexed by its keys.  An
  * index only offers candidates, as chains of rows; the probe then tests each pair.  A join without
- * keys is the case of one chain that holds every row.
+ * keys is the case of one chain that holds every row, or of a stretch of them (struct join_range).
  */
 #ifndef ENGINE_JOIN_H
 #define ENGINE_JOIN_H
@@ -34,6 +34,17 @@ struct join_index {
  */
 enum { INDEX_MATCHES, INDEX_NULL_ROWS, INDEX_ALL_ROWS, INDEX_COUNT };
 
+/* The right rows in the order of an operand that a condition compares with one of the left. */
+struct join_range {
+	struct expr_list left; /* what limits the starts, if anything does, and then the ends */
+	struct expr_list right;
+	bool has_starts;
+	const uint32_t *rows; /* NULL if they are not sorted; none has a NULL operand */
+	size_t count;
+	struct vector starts;  /* in that order */
+	struct vector reaches; /* the greatest end up to each */
+};
+
 struct join_build {
 	struct stage stage;
 	struct expr_list left_keys;
@@ -49,6 +60,7 @@ struct join_build {
 	size_t count;
 	struct join_index indexes[INDEX_COUNT];
 	int index_count;
+	struct join_range range; /* if the first index is whole */
 
 	struct scope *probe_scope; /* NULL if it has no single probe side */
 	struct gate keys_published;
@@ -103,6 +115,14 @@ void join_index_release(struct join_build *build, struct join_index *index);
 /* Sets each row's chain of candidates.  `keys` has at least those that the index is on. */
 void join_index_find(const struct join_build *build, const struct join_index *index,
 		     struct arena *scratch, const struct batch *keys, uint32_t *chains);
+
+/* engine/join_range.c */
+void join_range_choose(struct arena *arena, struct join_build *build);
+bool join_range_sort(struct join_build *build, struct arena *scratch, struct error *err);
+/* Sets each row's first place in `rows`, as a chain, and the one after its last. */
+void join_range_find(const struct join_range *range, struct evaluator *evaluator,
+		     struct arena *scratch, const struct batch *left, uint32_t *chains,
+		     uint32_t *ends);
 
 /* engine/join_probe.c */
 extern const struct stage_ops join_probe_ops;

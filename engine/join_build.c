@@ -45,26 +45,33 @@ static bool build_push(struct stage *stage, void *opened, struct arena *scratch,
 	return !spills || join_build_spill(build, scratch, state->rows, err);
 }
 
-static bool make_key_sets(struct join_build *build, struct error *err)
+/* Takes the key's values from that column of the rows. */
+static bool make_key_set(struct join_build *build, const struct join_key *key, int column,
+			 struct error *err)
 {
 	struct execution *execution = build->stage.run->execution;
+	if (key->key_set < 0)
+		return true;
+	struct key_set *set = key_set_new(build->key_sets, &build->rows->columns[column].vector,
+					  build->count, key->null_matches, err);
+	if (!set)
+		return false;
+	execution->env.key_sets[key->key_set] = set;
+	if (execution->profile)
+		execution->profile->key_sets[key->key_set] =
+			(struct key_set_profile){ true, set->count };
+	return true;
+}
+
+static bool make_key_sets(struct join_build *build, struct error *err)
+{
 	const struct plan_join *join = &build->stage.plan->join;
-	for (int i = -join->bounds.count; i < join->keys.count; i++) {
-		const struct join_key *key =
-			i < 0 ? &join->bounds.items[join->bounds.count + i] : &join->keys.items[i];
-		int place = i < 0 ? build->right_keys.count + i : i;
-		if (key->key_set < 0)
-			continue;
-		struct key_set *set =
-			key_set_new(build->key_sets, &build->rows->columns[place].vector,
-				    build->count, key->null_matches, err);
-		if (!set)
+	for (int i = 0; i < join->keys.count; i++)
+		if (!make_key_set(build, &join->keys.items[i], i, err))
 			return false;
-		execution->env.key_sets[key->key_set] = set;
-		if (execution->profile)
-			execution->profile->key_sets[key->key_set] =
-				(struct key_set_profile){ true, set->count };
-	}
+	for (int i = 0; i < join->bounds.count; i++)
+		if (!make_key_set(build, &join->bounds.items[i], build->left_keys.count + i, err))
+			return false;
 	return true;
 }
 
@@ -240,6 +247,8 @@ struct join_build *join_build_new(struct run *run, const struct plan *plan)
 	struct join_build *build = STAGE_NEW(run, struct join_build, &ops, plan);
 	choose_keys(run->arena, build);
 	choose_columns(run->arena, build);
+	if (!build->left_keys.count)
+		join_range_choose(run->arena, build);
 	build->keys_published.pending = 1;
 	arena_defer(&build->stage.arena, release_indexes, build);
 	/* A scan may still be using a key set when the join has ended. */

@@ -205,7 +205,7 @@ bool join_index_part(struct join_build *build, struct join_index *index, int ste
 		     struct arena *scratch, struct error *err)
 {
 	if (index->is_whole)
-		return true;
+		return step || join_range_sort(build, scratch, err);
 	if (step)
 		return fill_part(build, index, part, err);
 	code_part(build, index, part, scratch);

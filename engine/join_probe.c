@@ -12,11 +12,13 @@ struct probe_state {
 	struct evaluator *key_evaluator;
 	struct evaluator *conditions; /* or NULL */
 	struct evaluator *test;	      /* or NULL */
+	struct evaluator *limits;     /* if the right rows are sorted by ranges */
 
 	/* Of the batch at hand, by row. */
 	struct batch input;
 	struct batch keys;
 	uint32_t *chains; /* the candidates that are left */
+	uint32_t *ends;	  /* with `limits`: where they end */
 	uint8_t *verdicts;
 	const struct join_index *index;
 
@@ -58,13 +60,13 @@ static void *probe_open(struct stage *stage, struct arena *arena, struct error *
 	struct join_probe *probe = (struct join_probe *)stage;
 	const struct plan_join *join = &stage->plan->join;
 	const struct expr_list *keys = &probe->build->left_keys;
+	const struct column_list *input = &stage->plan->inputs.items[0]->columns;
 	const struct column_list *tested = &probe->tested.columns;
 	struct probe_state *state = ARENA_NEW(arena, struct probe_state);
 	state->probe = probe;
 	state->join = join;
 	state->key_evaluator =
-		evaluator_new(arena, stage->env, &stage->plan->inputs.items[0]->columns,
-			      keys->items, keys->count, err);
+		evaluator_new(arena, stage->env, input, keys->items, keys->count, err);
 	if (!state->key_evaluator)
 		return NULL;
 	if (join->conditions.count &&
@@ -73,6 +75,11 @@ static void *probe_open(struct stage *stage, struct arena *arena, struct error *
 		return NULL;
 	if (join->test &&
 	    !(state->test = evaluator_new(arena, stage->env, tested, &join->test, 1, err)))
+		return NULL;
+	const struct join_range *range = &probe->build->range;
+	if (range->rows &&
+	    !(state->limits = evaluator_new(arena, stage->env, input, range->left.items,
+					    range->left.count, err)))
 		return NULL;
 	return !join_marks_right(join->kind) || make_matched(probe, err) ? state : NULL;
 }
@@ -91,11 +98,14 @@ static inline size_t take_chain(struct probe_state *state, uint32_t row, size_t 
 	uint32_t chain = state->chains[row];
 	size_t taken = 0;
 	if (state->index->is_whole && chain) {
-		size_t remaining = state->probe->build->count - (chain - 1);
+		const struct join_build *build = state->probe->build;
+		size_t remaining = (state->limits ? state->ends[row] : build->count) - (chain - 1);
 		for (most = MIN(most, remaining); taken < most; taken++) {
 			left[taken] = row;
 			right[taken] = chain - 1 + (uint32_t)taken;
 		}
+		if (state->limits)
+			memcpy(right, build->range.rows + chain - 1, sizeof(*right) * taken);
 		chain = taken < remaining ? chain + (uint32_t)taken : 0;
 	} else {
 		const uint32_t *next = state->index->next;
@@ -194,6 +204,15 @@ static bool match_pairs(struct probe_state *state, struct arena *scratch, struct
 	return true;
 }
 
+/* False if it was already, and then the memory, which all workers share, is only read. */
+static inline bool mark_matched(uint8_t *matched, uint32_t row)
+{
+	if (__atomic_load_n(&matched[row], __ATOMIC_RELAXED))
+		return false;
+	__atomic_store_n(&matched[row], 1, __ATOMIC_RELAXED);
+	return true;
+}
+
 /*
  * Where only the right rows matter and keys alone decide, the first left row with a key marks all
  * the rows that have it, and later ones need not go through them again.
@@ -204,12 +223,9 @@ static void skip_marked_chains(struct probe_state *state, struct arena *scratch)
 	uint8_t *matched = state->probe->matched;
 	take_heads(state, &heads);
 	match_keys(state, scratch, &heads);
-	for (size_t i = 0; i < heads.count; i++) {
-		if (__atomic_load_n(&matched[heads.right[i]], __ATOMIC_RELAXED))
+	for (size_t i = 0; i < heads.count; i++)
+		if (!mark_matched(matched, heads.right[i]))
 			state->chains[heads.left[i]] = 0;
-		else
-			__atomic_store_n(&matched[heads.right[i]], 1, __ATOMIC_RELAXED);
-	}
 }
 
 static bool has_null_operand(const struct probe_state *state, size_t row)
@@ -225,7 +241,11 @@ static void search(struct probe_state *state, struct arena *scratch, int number)
 {
 	const struct join_build *build = state->probe->build;
 	state->index = &build->indexes[number];
-	join_index_find(build, state->index, scratch, &state->keys, state->chains);
+	if (state->limits)
+		join_range_find(&build->range, state->limits, scratch, &state->input, state->chains,
+				state->ends);
+	else
+		join_index_find(build, state->index, scratch, &state->keys, state->chains);
 	if (!needs_one_match(state->join->kind))
 		return;
 	size_t count = 0;
@@ -256,6 +276,7 @@ static bool probe_push(struct stage *stage, void *opened, struct arena *scratch,
 	}
 	state->row = 0;
 	state->chains = arena_alloc(scratch, sizeof(uint32_t) * batch->count);
+	state->ends = arena_alloc(scratch, sizeof(uint32_t) * batch->count);
 	state->open_rows = arena_alloc(scratch, sizeof(uint32_t) * batch->count);
 	state->verdicts = arena_zalloc(scratch, batch->count);
 	search(state, scratch, INDEX_MATCHES);
@@ -282,17 +303,29 @@ static struct pairs pad(const struct probe_state *state, struct arena *scratch,
 			const struct pairs *matches, size_t first)
 {
 	struct pairs all = pairs_new(scratch);
-	size_t i = 0;
-	for (size_t row = first; row <= state->row; row++) {
-		if (row < state->row && !state->verdicts[row]) {
-			all.left[all.count] = (uint32_t)row;
-			all.right[all.count++] = (uint32_t)state->probe->build->count;
-		}
-		for (; i < matches->count && matches->left[i] == row; i++) {
-			all.left[all.count] = (uint32_t)row;
-			all.right[all.count++] = matches->right[i];
-		}
+	uint32_t null_row = (uint32_t)state->probe->build->count;
+	uint32_t unmatched[BATCH_ROWS];
+	/* Merged without a branch: by row, the pads before it and the matches up to it. */
+	uint32_t pads[BATCH_ROWS + 1], matched[BATCH_ROWS + 1], count = 0, seen = 0;
+	memset(matched + first, 0, sizeof(*matched) * (state->row + 1 - first));
+	for (size_t i = 0; i < matches->count; i++)
+		matched[matches->left[i]] = (uint32_t)i + 1;
+	for (size_t row = first; row < state->row; row++) {
+		pads[row] = count;
+		unmatched[count] = (uint32_t)row;
+		count += !state->verdicts[row];
+		matched[row] = seen = MAX(seen, matched[row]);
 	}
+	pads[state->row] = count;
+	for (uint32_t i = 0; i < count; i++) {
+		all.left[i + matched[unmatched[i]]] = unmatched[i];
+		all.right[i + matched[unmatched[i]]] = null_row;
+	}
+	for (size_t i = 0; i < matches->count; i++) {
+		all.left[i + pads[matches->left[i]]] = matches->left[i];
+		all.right[i + pads[matches->left[i]]] = matches->right[i];
+	}
+	all.count = count + matches->count;
 	return all;
 }
 
@@ -308,7 +341,7 @@ static bool pull_pairs(struct probe_state *state, struct arena *scratch, struct 
 		return false;
 	uint8_t *matched = join_marks_right(kind) ? state->probe->matched : NULL;
 	for (size_t i = 0; matched && i < pairs.count; i++)
-		__atomic_store_n(&matched[pairs.right[i]], 1, __ATOMIC_RELAXED);
+		mark_matched(matched, pairs.right[i]);
 	if (!join_outputs_left(kind))
 		return true;
 	if (join_pads_right(kind)) {

@@ -133,19 +133,11 @@ static bool is_worth_cutting(const struct partitions *partitions, int number)
 	       rows > BATCH_ROWS;
 }
 
-struct piece_reader {
-	struct arena *arena;
-	struct run run;
-	bool is_running;
-};
-
-static void begin_piece(struct piece_reader *reader, struct join_probe *whole, int number)
+static void begin_piece(struct inner_run *reader, struct join_probe *whole, int number)
 {
-	struct run *run = &reader->run;
+	struct run *run = inner_run_begin(reader, whole->stage.run->execution);
 	const struct plan *plan = whole->stage.plan;
-	run_init(run, whole->stage.run->execution, reader->arena, true);
 	run->is_piece = true;
-	reader->is_running = true;
 	struct join_build *build = join_build_new(run, plan);
 	build->probe_scope = scope_new(run, run->scope);
 	build->right.depth = whole->build->right.depth + 1;
@@ -156,22 +148,10 @@ static void begin_piece(struct piece_reader *reader, struct join_probe *whole, i
 	run_start(run);
 }
 
-static void end_piece(void *argument)
-{
-	struct piece_reader *reader = argument;
-	if (!reader->is_running)
-		return;
-	reader->is_running = false;
-	run_halt(&reader->run);
-	run_release(&reader->run);
-	arena_reset(reader->arena);
-}
-
 static void *open_pieces(struct stage *stage, struct arena *arena, struct error *err)
 {
-	struct piece_reader *reader = ARENA_NEW(arena, struct piece_reader);
-	reader->arena = arena_within(arena);
-	arena_defer(arena, end_piece, reader);
+	struct inner_run *reader = ARENA_NEW(arena, struct inner_run);
+	inner_run_init(reader, arena);
 	return reader;
 }
 
@@ -179,7 +159,7 @@ static enum read_result read_pieces(struct stage *stage, void *state, struct are
 				    struct batch *out, struct error *err)
 {
 	struct join_probe *probe = ((struct join_rest *)stage)->probe;
-	struct piece_reader *reader = state;
+	struct inner_run *reader = state;
 	if (!reader->is_running) {
 		int number = partitions_take(&probe->build->right);
 		if (number < 0)
@@ -191,7 +171,7 @@ static enum read_result read_pieces(struct stage *stage, void *state, struct are
 	if (!run_next(&reader->run, out, err))
 		return READ_FAILED;
 	if (!out->count)
-		end_piece(reader);
+		inner_run_end(reader);
 	return READ_ROWS;
 }
 

@@ -124,7 +124,7 @@ static bool compile_input(struct limit_stage *limit, struct error *err)
 	    (run->recursion && run->execution->hoisted[input->id].collector))
 		return compile_within(run, limit->input, input, &limit->stage, err);
 	run->scope = limit->input;
-	bool ok = compile_sink(sort_new(run, input, limit->end, err), &limit->stage, err);
+	bool ok = compile_sink(sort_new(run, input, limit->end), &limit->stage, err);
 	run->scope = limit->stage.scope;
 	return ok;
 }

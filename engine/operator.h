@@ -34,11 +34,9 @@ enum read_result {
  * sink copies what it keeps.
  */
 struct stage_ops {
-	/* Makes the state of one more worker.  `arena` is its own, and lasts as the stage's does.
-	 */
+	/* Makes one more worker's state.  `arena` is its own, and lasts as the stage's does. */
 	void *(*open)(struct stage *stage, struct arena *arena, struct error *err);
-	/* Takes at least one row.  A streaming stage without `pull` leaves its output in `batch`.
-	 */
+	/* Takes at least one row.  Without `pull`, a stage leaves its output in `batch`. */
 	bool (*push)(struct stage *stage, void *state, struct arena *scratch, struct batch *batch,
 		     struct error *err);
 	/*
@@ -96,8 +94,7 @@ struct stage {
 	enum row_order order;
 	bool likes_order; /* the order of its input shows in its result */
 
-	/* All that `open` made, for `finish`: none if no row came, and one if they came in order.
-	 */
+	/* All that `open` made, for `finish`: none without rows, and one if they came in order. */
 	struct LIST(void *) states;
 
 	/* The engine's own. */
@@ -115,8 +112,6 @@ struct stage {
 	bool is_helper; /* its rows are not the plan node's output */
 };
 
-/* The memory for operators' own structs, which lasts as long as the run.  Only for constructors. */
-struct arena *run_arena(struct run *run);
 void stage_init(struct stage *stage, const struct stage_ops *ops, struct run *run,
 		const struct plan *plan);
 /* False once the statement is cancelled, has failed or is out of memory. */
@@ -126,14 +121,5 @@ bool stage_check(const struct stage *stage, struct error *err);
 void stage_allow_paging(struct stage *stage);
 /* As arena_within, for one such arena. */
 struct arena *stage_paged_arena(struct stage *stage, struct arena *arena);
-
-#define SORT_KEEP_ALL SIZE_MAX
-
-/*
- * Sinks that take batches with the columns of plan->inputs[0], and are then read.  A sort need
- * only give its first `keep` rows, which is at least 1.
- */
-struct stage *sort_new(struct run *run, const struct plan *plan, size_t keep, struct error *err);
-struct stage *window_new(struct run *run, const struct plan *plan, struct error *err);
 
 #endif

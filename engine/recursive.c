@@ -13,22 +13,9 @@ struct recursion {
 	struct group_table *seen;     /* UNION without ALL */
 	struct batch_store *previous; /* the worktable */
 	struct batch_store *found;    /* in this round */
-	struct arena *round_arena;
-	struct run round;
+	struct inner_run round;
 	bool has_seed; /* the first round has begun */
-	bool is_running;
 };
-
-static void end_round(void *argument)
-{
-	struct recursion *recursion = argument;
-	if (!recursion->is_running)
-		return;
-	recursion->is_running = false;
-	run_halt(&recursion->round);
-	run_release(&recursion->round);
-	arena_reset(recursion->round_arena);
-}
 
 static bool begin_round(struct recursion *recursion, struct error *err)
 {
@@ -36,10 +23,8 @@ static bool begin_round(struct recursion *recursion, struct error *err)
 	recursion->found = recursion->previous;
 	recursion->previous = worktable;
 	batch_store_clear(recursion->found);
-	struct run *round = &recursion->round;
-	run_init(round, recursion->stage.run->execution, recursion->round_arena, true);
+	struct run *round = inner_run_begin(&recursion->round, recursion->stage.run->execution);
 	round->recursion = recursion;
-	recursion->is_running = true;
 	const struct plan *plan = recursion->stage.plan->inputs.items[recursion->has_seed];
 	recursion->has_seed = true;
 	if (!compile_plan(round, plan, &round->result, err))
@@ -62,8 +47,7 @@ static void *recursion_open(struct stage *stage, struct arena *arena, struct err
 		recursion->shape = (struct group_shape){ types, columns->count, columns->count };
 		recursion->seen = group_table_new(paged, &recursion->shape);
 	}
-	recursion->round_arena = arena_within(arena);
-	arena_defer(arena, end_round, recursion);
+	inner_run_init(&recursion->round, arena);
 	return recursion;
 }
 
@@ -72,11 +56,11 @@ static enum read_result recursion_read(struct stage *stage, void *reader, struct
 {
 	struct recursion *recursion = reader;
 	struct batch keys;
-	if ((!recursion->is_running && !begin_round(recursion, err)) ||
-	    !run_next(&recursion->round, out, err))
+	if ((!recursion->round.is_running && !begin_round(recursion, err)) ||
+	    !run_next(&recursion->round.run, out, err))
 		return READ_FAILED;
 	if (!out->count) {
-		end_round(recursion);
+		inner_run_end(&recursion->round);
 		return recursion->found->count ? READ_ROWS : READ_END;
 	}
 	if (recursion->seen && !(keys_convert(scratch, out, &keys, err) &&

@@ -79,11 +79,6 @@ void scope_stop(struct scope *scope)
 	stop_pipelines(scope);
 }
 
-struct arena *run_arena(struct run *run)
-{
-	return run->arena;
-}
-
 void run_lock(struct run *run)
 {
 	pthread_mutex_lock(&run->lock);
@@ -208,4 +203,32 @@ void run_release(struct run *run)
 		stage_release(*stage);
 	pthread_cond_destroy(&run->changed);
 	pthread_mutex_destroy(&run->lock);
+}
+
+static void end_deferred(void *inner)
+{
+	inner_run_end(inner);
+}
+
+void inner_run_init(struct inner_run *inner, struct arena *arena)
+{
+	inner->arena = arena_within(arena);
+	arena_defer(arena, end_deferred, inner);
+}
+
+struct run *inner_run_begin(struct inner_run *inner, struct execution *execution)
+{
+	run_init(&inner->run, execution, inner->arena, true);
+	inner->is_running = true;
+	return &inner->run;
+}
+
+void inner_run_end(struct inner_run *inner)
+{
+	if (!inner->is_running)
+		return;
+	inner->is_running = false;
+	run_halt(&inner->run);
+	run_release(&inner->run);
+	arena_reset(inner->arena);
 }

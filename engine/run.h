@@ -72,6 +72,13 @@ struct run {
 	struct error error;
 };
 
+/* Runs, one after another, that a stage drives on its own thread while it is read. */
+struct inner_run {
+	struct run run;
+	struct arena *arena;
+	bool is_running;
+};
+
 struct execution {
 	const struct program *program;
 	struct execution_options options;
@@ -101,6 +108,12 @@ bool run_next(struct run *run, struct batch *out, struct error *err);
 void run_halt(struct run *run);
 /* After run_halt: frees all but the run's arena. */
 void run_release(struct run *run);
+
+/* It is ended with `arena`, before all that was made there earlier. */
+void inner_run_init(struct inner_run *inner, struct arena *arena);
+/* Gives the next run, to be compiled and started. */
+struct run *inner_run_begin(struct inner_run *inner, struct execution *execution);
+void inner_run_end(struct inner_run *inner);
 
 void run_lock(struct run *run);
 void run_unlock(struct run *run);

@@ -150,11 +150,10 @@ static const struct stage_ops sort_ops = {
 	.read = sort_read,
 };
 
-struct stage *sort_new(struct run *run, const struct plan *plan, size_t keep, struct error *err)
+struct stage *sort_new(struct run *run, const struct plan *plan, size_t keep)
 {
-	struct arena *arena = run_arena(run);
-	struct sort *sort = ARENA_NEW(arena, struct sort);
-	stage_init(&sort->sink.stage, &sort_ops, run, plan);
+	struct arena *arena = run->arena;
+	struct sort *sort = STAGE_NEW(run, struct sort, &sort_ops, plan);
 	sort->sink.stage.order = ORDER_STRICT;
 	sort->keep = keep;
 	sort->outputs = ARENA_ARRAY(arena, int, plan->columns.count);

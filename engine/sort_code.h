@@ -51,8 +51,7 @@ void sort_code_fill(const struct sort_code *code, const struct code_word *word, 
 
 #define CODE_PREFETCH_ROWS 256
 
-/* Only an optimization: asks memory for what those of at most that many entries that tie read next.
- */
+/* Only an optimization: fetches what tied entries read next.  Takes at most that many. */
 void sort_code_prefetch(const struct sort_code *code, struct code_place place,
 			const uint64_t *entries, size_t count);
 

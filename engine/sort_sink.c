@@ -1,12 +1,13 @@
 /* engine/sort_sink.c: stores the input of a sort or window, and finds its order. */
 #include "engine/sort_sink.h"
 
+#include "engine/run.h"
 #include "expr/eval.h"
 #include "expr/key.h"
 
 static int store_as(struct sort_sink *sink, struct expr *expr, bool as_key)
 {
-	struct arena *arena = run_arena(sink->stage.run);
+	struct arena *arena = sink->stage.run->arena;
 	for (int i = 0; i < sink->exprs.count; i++)
 		if (sink->as_key.items[i] == as_key && expr_equal(sink->exprs.items[i], expr))
 			return i;
@@ -23,7 +24,7 @@ int sort_sink_store(struct sort_sink *sink, struct expr *expr)
 void sort_sink_add_key(struct sort_sink *sink, const struct sort_key *key)
 {
 	int column = store_as(sink, key->expr, !type_compares_plainly(key->expr->type));
-	LIST_PUSH(run_arena(sink->stage.run), &sink->runs.keys,
+	LIST_PUSH(sink->stage.run->arena, &sink->runs.keys,
 		  (struct stored_key){ column, key->descending, key->nulls_first });
 }
 

@@ -3,8 +3,8 @@
 
 #include "core/hash.h"
 #include "core/spill_batch.h"
-#include "engine/compile.h"
 #include "engine/keys.h"
+#include "engine/run.h"
 
 /* A merge holds a block of each of its runs, so a block is this part of the soft limit. */
 #define BLOCK_FRACTION 512

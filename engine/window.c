@@ -2,6 +2,7 @@
  * engine/window.c: window functions.  The input is sorted by partition and order, and each row is
  * marked with how it differs from the one before.  Readers then take runs of whole partitions.
  */
+#include "engine/compile.h"
 #include "engine/sort_sink.h"
 #include "engine/window_aggregate.h"
 #include "engine/window_rows.h"
@@ -22,8 +23,7 @@ struct window {
 	int range_keys[2];
 	int range_edges[2];
 	bool framed;
-	struct marked_keys
-		marked; /* the order's keys are compared only if something asks for peers */
+	struct marked_keys marked; /* with the order's keys only if something asks for peers */
 	struct frame_shape shape;
 	uint8_t *marks; /* enum row_mark, by sorted row */
 	atomic_size_t next_run;
@@ -256,12 +256,11 @@ static void store_range_bound(struct window *window, struct arena *arena, int si
 	window->range_keys[side] = sort_sink_store(&window->sink, key);
 }
 
-struct stage *window_new(struct run *run, const struct plan *plan, struct error *err)
+struct stage *window_new(struct run *run, const struct plan *plan)
 {
-	struct arena *arena = run_arena(run);
-	struct window *window = ARENA_NEW(arena, struct window);
+	struct arena *arena = run->arena;
+	struct window *window = STAGE_NEW(run, struct window, &window_ops, plan);
 	struct sort_sink *sink = &window->sink;
-	stage_init(&sink->stage, &window_ops, run, plan);
 	sink->stage.order = ORDER_NATURAL;
 	sink->stage.likes_order = !plan->window.order.count;
 	window->plan = &plan->window;

@@ -20,8 +20,7 @@ struct framer {
 	const struct frame_shape *shape;
 	const uint8_t *marks;
 	uint32_t count;
-	/* For each RANGE offset: the run's sort keys and, unless it counts distance, their edges.
-	 */
+	/* For each RANGE offset: the sort keys and, unless it counts distance, their edges. */
 	const struct vector *keys[2];
 	const struct vector *edges[2];
 

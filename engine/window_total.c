@@ -71,8 +71,7 @@ static bool find_results(struct window_total *total, int number, struct arena *s
 	return true;
 }
 
-/* One thread finds all results, as workers may share a state, and finishing one may rearrange it.
- */
+/* One thread finds all results, as workers may share a state, which finishing may rearrange. */
 static bool total_finish(struct stage *stage, int step, size_t *parts, struct error *err)
 {
 	struct window_total *total = (struct window_total *)stage;
@@ -152,7 +151,7 @@ bool compile_window(struct run *run, const struct plan *plan, struct stage *next
 					      .finish_part = aggregate_finish_part,
 					      .read = total_read };
 	if (!is_total(&plan->window) || may_outgrow_memory(run, plan))
-		return compile_sink(window_new(run, plan, err), next, err);
+		return compile_sink(window_new(run, plan), next, err);
 	struct window_total *total = ARENA_NEW(run->arena, struct window_total);
 	struct stage *stage = &total->aggregate.stage;
 	total->plan = (struct plan){
