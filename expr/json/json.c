@@ -13,10 +13,7 @@ struct json json_open(struct type type, const struct text *text)
 	const char *data = text_data(text), *end = data + text->length;
 	if (type.id == TYPE_JSONB)
 		return (struct json){ data, text->length, true };
-	data = json_skip_spaces(data, end);
-	while (end > data && json_is_space(end[-1]))
-		end--;
-	return (struct json){ data, (uint32_t)(end - data) };
+	return json_trim(data, end);
 }
 
 enum json_kind json_kind(struct json json)

@@ -17,6 +17,8 @@ struct parser {
 	struct jsonb_writer *writer; /* NULL when only checking */
 	struct arena *arena;
 	struct error *err;
+	json_member_visit *visit; /* or NULL */
+	void *context;
 };
 
 /* The first quote, backslash or control character, or the end.  Reads eight bytes at a time. */
@@ -267,9 +269,12 @@ static const char *parse_container(const struct parser *parser, const char *next
 		parser->writer ? jsonb_begin(parser->writer) : (struct jsonb_frame){ 0 };
 	next = json_skip_spaces(next + 1, parser->end);
 	for (bool more = peek(parser, next) != closing; more; next += more) {
-		if ((object && !(next = parse_key(parser, next))) ||
-		    !(next = parse_value(parser, next, depth)))
+		const char *key = next, *value = object ? parse_key(parser, key) : next;
+		if (!value || !(next = parse_value(parser, value, depth)))
 			return NULL;
+		if (parser->visit && object && depth == 1)
+			parser->visit(parser->context, json_trim(key, value - 1),
+				      json_trim(value, next));
 		more = peek(parser, next) == ',';
 	}
 	if (peek(parser, next) != closing)
@@ -288,6 +293,12 @@ static bool parse_all(const struct parser *parser)
 bool json_validate(const char *data, size_t length, struct error *err)
 {
 	return parse_all(&(struct parser){ data, data + length, .err = err });
+}
+
+bool json_validate_members(const char *data, size_t length, json_member_visit *visit, void *context,
+			   struct error *err)
+{
+	return parse_all(&(struct parser){ data, data + length, .err = err, visit, context });
 }
 
 bool jsonb_parse(struct arena *arena, const char *data, size_t length, struct text *out,
