@@ -203,6 +203,16 @@ bool condition_as_key(struct expr *condition, const struct column_set *left,
 	return false;
 }
 
+bool condition_has_key(struct arena *arena, const struct plan *join, struct expr *condition)
+{
+	for (int i = 0; condition->kind == EXPR_AND && i < condition->arg_count; i++)
+		if (condition_has_key(arena, join, condition->args[i]))
+			return true;
+	struct column_set left = column_set_of(arena, &join->inputs.items[0]->columns);
+	struct column_set right = column_set_of(arena, &join->inputs.items[1]->columns);
+	return condition_as_key(condition, &left, &right, &(struct join_key){ 0 });
+}
+
 bool condition_is_bound(const struct expr *condition)
 {
 	if (condition->kind != EXPR_IN &&
@@ -359,6 +369,14 @@ bool tree_is_volatile(const struct plan *plan)
 	return plan_any_expr(plan, expr_is_volatile);
 }
 
+int tree_size(const struct plan *plan)
+{
+	int count = 1;
+	LIST_EACH(input, &plan->inputs)
+		count += tree_size(*input);
+	return count;
+}
+
 void tree_columns_read(struct arena *arena, const struct plan *plan, struct column_set *read)
 {
 	plan_columns_read(arena, plan, read);
@@ -374,16 +392,38 @@ static bool call_is_repeatable(const struct plan_call *call)
 		!type_is_float(call->results.items[0]->type));
 }
 
+bool int_list_has(const struct int_list *list, int value)
+{
+	LIST_EACH(member, list)
+		if (*member == value)
+			return true;
+	return false;
+}
+
+bool aggregate_always_has_key(const struct plan_aggregate *aggregate, int key)
+{
+	LIST_EACH(set, &aggregate->sets)
+		if (!int_list_has(set, key))
+			return false;
+	return true;
+}
+
+bool aggregate_ignores_order(const struct plan *aggregate)
+{
+	LIST_EACH(call, &aggregate->aggregate.calls)
+		if (!call_is_repeatable(call))
+			return false;
+	return true;
+}
+
 bool plan_is_repeatable(const struct plan *plan)
 {
+	if (plan->kind == PLAN_AGGREGATE && !aggregate_ignores_order(plan))
+		return false;
 	if (plan->kind == PLAN_LIMIT || plan->kind == PLAN_WINDOW || plan->kind == PLAN_EXPAND ||
 	    plan->kind == PLAN_RECURSIVE || plan->kind == PLAN_WORKTABLE ||
 	    plan_any_expr(plan, expr_is_volatile))
 		return false;
-	if (plan->kind == PLAN_AGGREGATE)
-		LIST_EACH(call, &plan->aggregate.calls)
-			if (!call_is_repeatable(call))
-				return false;
 	LIST_EACH(input, &plan->inputs)
 		if (!plan_is_repeatable(*input))
 			return false;
@@ -403,14 +443,6 @@ bool plan_streams(const struct plan *plan)
 		if (!plan_streams(*input))
 			return false;
 	return plan->kind != PLAN_AGGREGATE && plan->kind != PLAN_SORT && plan->kind != PLAN_WINDOW;
-}
-
-bool scan_waits_for(const struct plan *scan, int key_set)
-{
-	LIST_EACH(set, &scan->scan.key_sets)
-		if (*set == key_set)
-			return true;
-	return false;
 }
 
 const struct plan *plan_order_source(const struct plan *plan)

@@ -4,6 +4,13 @@
 
 #include "core/plan.h"
 
+bool int_list_has(const struct int_list *list, int value);
+
+static inline bool compare_orders(enum compare_op op)
+{
+	return op >= COMPARE_LT && op <= COMPARE_GE;
+}
+
 bool expr_is_volatile(const struct expr *expr);
 bool expr_is_null_constant(const struct expr *expr);
 /*
@@ -34,6 +41,8 @@ void condition_rejected_nulls(struct arena *arena, const struct expr *condition,
 /* Takes apart a null-safe or plain equality with one operand from each side of a join. */
 bool condition_as_key(struct expr *condition, const struct column_set *left,
 		      const struct column_set *right, struct join_key *key);
+/* True if the condition, or an operand of its AND, could be a key of the join. */
+bool condition_has_key(struct arena *arena, const struct plan *join, struct expr *condition);
 /* True if it confines a plain column to known values or a range, as an index could. */
 bool condition_is_bound(const struct expr *condition);
 /* The two columns of a condition `a = b`; false for any other. */
@@ -60,6 +69,10 @@ bool plan_never_null(const struct plan *plan, const struct expr *expr);
 /* True if the test holds for any of the node's own expressions. */
 bool plan_any_expr(const struct plan *plan, bool (*test)(const struct expr *expr));
 bool tree_is_volatile(const struct plan *plan);
+int tree_size(const struct plan *plan);
+/* True if no grouping set leaves out the key at that position. */
+bool aggregate_always_has_key(const struct plan_aggregate *aggregate, int key);
+bool aggregate_ignores_order(const struct plan *aggregate);
 /* Adds the columns that any expression in the tree reads. */
 void tree_columns_read(struct arena *arena, const struct plan *plan, struct column_set *read);
 /* True if running the tree twice at one snapshot gives the same rows. */
@@ -68,7 +81,6 @@ bool plan_is_repeatable(const struct plan *plan);
 bool plan_is_table_read(const struct plan *plan);
 /* True if no node in the tree must see all its input before it gives a row. */
 bool plan_streams(const struct plan *plan);
-bool scan_waits_for(const struct plan *scan, int key_set);
 /* True if the node's rows come in the order of a sort beneath it. */
 bool plan_is_ordered(const struct plan *plan);
 /* The first node from this one down that does not just pass on the order of its input. */
@@ -76,5 +88,17 @@ const struct plan *plan_order_source(const struct plan *plan);
 
 /* True if type_equal_means_same holds for each. */
 bool equal_means_same(const struct column_list *columns);
+
+/* unique.c */
+/* Adds the columns of `input` that the conditions equate with values from outside it. */
+void add_fixed_columns(struct arena *arena, const struct expr_list *conditions,
+		       const struct plan *input, struct column_set *fixed);
+/* True if at most one row has any given values, none of them NULL, in the `fixed` columns. */
+bool plan_is_unique(struct arena *arena, const struct plan *plan, const struct column_set *fixed);
+
+static inline bool plan_has_one_row_at_most(struct arena *arena, const struct plan *plan)
+{
+	return plan_is_unique(arena, plan, &(struct column_set){ 0 });
+}
 
 #endif

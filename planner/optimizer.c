@@ -11,6 +11,8 @@
 /* Reading a WITH query once is what users expect, so copies of it must be much cheaper. */
 #define WORTH_COPYING 0.6
 #define WORTH_SHARING 0.9
+/* Nanoseconds to keep one value of a shared plan for its readers. */
+#define SHARED_VALUE 8.0
 
 struct plan *rewrite_upwards(struct optimizer *optimizer, struct plan *plan, plan_rewriter *rewrite)
 {
@@ -121,7 +123,8 @@ static double arrange_trees(struct optimizer *optimizer, struct plan *root)
 	struct shared_use_list uses = shared_uses(optimizer->arena, root);
 	double cost = plan_cost(optimizer, root, NULL);
 	LIST_EACH(use, &uses)
-		cost += plan_cost(optimizer, use->shared->plan, NULL);
+		cost += plan_cost(optimizer, use->shared->plan, NULL) +
+			SHARED_VALUE * use->shared->plan->rows * use->shared->plan->columns.count;
 	return cost;
 }
 

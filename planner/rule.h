@@ -11,6 +11,7 @@
 #define EACH_RULE(X)                   \
 	X(INLINE_WITH)                 \
 	X(USE_MATERIALIZED_VIEW)       \
+	X(DROP_SORTS)                  \
 	X(SIMPLIFY_JOINS)              \
 	X(FLATTEN_PROJECTS)            \
 	X(SPLIT_DISJUNCTIONS)          \
@@ -19,7 +20,10 @@
 	X(INFER_FILTERS)               \
 	X(SINGLE_DISTINCT_TO_GROUP_BY) \
 	X(SHARE_SUBTREES)              \
+	X(DROP_UNUSED_JOINS)           \
 	X(REORDER_JOINS)               \
+	X(SPLIT_OR_JOIN)               \
+	X(GROUP_SUBQUERY)              \
 	X(PUSH_FILTER)                 \
 	X(PUSH_PROJECTION)             \
 	X(PUSH_JOIN)                   \

@@ -1,16 +1,25 @@
 /* pushdown/term.c: what columns stand for, and the form that a term takes for each use. */
 #include "pushdown/writer.h"
 
+struct binding {
+	struct binding *next;
+	int column_id;
+	struct term term;
+};
+
 void sql_bind(struct sql_writer *w, const struct column *column, struct term term)
 {
-	while (w->bindings.count <= column->id)
-		LIST_PUSH(w->arena, &w->bindings, NULL);
-	w->bindings.items[column->id] = arena_copy(w->arena, &term, sizeof(term));
+	struct binding **bucket = &w->bindings[column->id % BINDING_BUCKETS];
+	struct binding binding = { *bucket, column->id, term };
+	*bucket = arena_copy(w->arena, &binding, sizeof(binding));
 }
 
 struct term *sql_binding(struct sql_writer *w, const struct column *column)
 {
-	return column->id < w->bindings.count ? w->bindings.items[column->id] : NULL;
+	struct binding *binding = w->bindings[column->id % BINDING_BUCKETS];
+	while (binding && binding->column_id != column->id)
+		binding = binding->next;
+	return binding ? &binding->term : NULL;
 }
 
 struct digits sql_digits_of(struct type type)

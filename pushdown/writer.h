@@ -22,6 +22,8 @@
 #define REASON_LOCALE "letters outside ASCII depend on the source's locale"
 #define REASON_ORDER "the order of its input would be lost"
 
+#define BINDING_BUCKETS 128
+
 /* Values and long lists stand in the text as short marks, until the statement is finished. */
 struct piece {
 	enum { PIECE_TEXT, PIECE_LITERAL, PIECE_BARE_LITERAL, PIECE_PARAM } kind;
@@ -38,7 +40,7 @@ struct sql_writer {
 	const struct scan_request *request; /* NULL for an offer */
 	const struct sql_part *part;	    /* or NULL */
 	bool explaining;
-	struct LIST(struct term *) bindings; /* by column id */
+	struct binding *bindings[BINDING_BUCKETS]; /* by column id, the latest first */
 	struct LIST(struct piece) pieces;
 	enum key_use *key_uses;
 	bool reusable;

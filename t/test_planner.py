@@ -90,11 +90,36 @@ def rows_moved(gateway, sql, *settings):
      " WHERE customer = (SELECT id FROM mysql.test.plan_customers WHERE name = 'name 7')", 6),
     ("SELECT sum(CASE WHEN shop = 1 THEN id * 1.5 ELSE 0 END) FROM mysql.test.plan_customers", 1),
     ("SELECT * FROM pg.public.plan_orders, mysql.test.plan_customers LIMIT 4 OFFSET 1", 10),
+    ("SELECT name, (SELECT id FROM pg.public.plan_orders WHERE customer = c.id ORDER BY day, id"
+     " LIMIT 1) FROM mysql.test.plan_customers c WHERE name = 'name 7'", 6),
+    ("SELECT EXISTS (SELECT FROM pg.public.plan_orders WHERE customer = c.id)"
+     " FROM mysql.test.plan_customers c WHERE name = 'name 7'", 6),
+    ("SELECT id FROM mysql.test.plan_shops WHERE id > ALL"
+     " (SELECT total FROM pg.public.plan_orders)", 12),
+    ("SELECT id FROM mysql.test.plan_shops WHERE id NOT IN"
+     " (SELECT shop FROM pg.public.plan_orders)", 20),
+    ("SELECT o.id FROM mysql.test.plan_customers c JOIN pg.public.plan_orders o"
+     " ON c.id IN (o.id, o.customer) WHERE c.name = 'name 7'", 10),
+    ("SELECT count(*) FROM pg.public.plan_orders o"
+     " LEFT JOIN mysql.test.plan_customers c ON c.id = o.customer", 1),
+    ("SELECT * FROM (SELECT customer, shop, count(*) FROM pg.public.plan_orders"
+     " GROUP BY customer, ROLLUP (shop)) s WHERE customer = 7", 5),
     (ONE_CUSTOMER, 6),
     (BY_SHOP, 20),
 ])
 def test_few_rows_move(gateway, sql, most):
     assert rows_moved(gateway, sql) <= most, explain(gateway, sql)
+
+
+@pytest.mark.parametrize("sql, absent", [
+    ("SELECT o.id FROM pg.public.plan_orders o LEFT JOIN mysql.test.plan_customers c"
+     " ON c.id = o.customer OR c.id = o.total", "Loop Join"),
+    ("SELECT o.id FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c"
+     " ON c.shop = o.total OR (c.shop IS NULL AND o.total IS NULL)", "Loop Join"),
+    ("SELECT count(*) FROM (SELECT * FROM pg.public.plan_orders ORDER BY day) o", "day"),
+])
+def test_needless_work_is_left_out(gateway, sql, absent):
+    assert absent not in explain(gateway, sql)
 
 
 def test_keys_reach_a_table_without_statistics(gateway, pg):

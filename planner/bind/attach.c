@@ -47,19 +47,6 @@ static void add_guards(struct arena *arena, const struct guard *guard, struct ex
 	}
 }
 
-static bool gives_one_row(const struct plan *plan)
-{
-	const struct expr *count = plan->kind == PLAN_LIMIT ? plan->limit.count : NULL;
-	if (plan->kind == PLAN_PROJECT)
-		return gives_one_row(plan->inputs.items[0]);
-	if (plan->kind == PLAN_AGGREGATE)
-		return !plan->aggregate.keys.count && !plan->aggregate.sets.count;
-	while (count && count->kind == EXPR_CAST)
-		count = count->args[0];
-	return count && count->kind == EXPR_CONST && count->type.id == TYPE_INT4 &&
-	       count->value.integer == 1 && !plan->limit.ties.count;
-}
-
 /*
  * Keeps a scalar subquery from failing, by its second row or by its result's expression, for a row
  * that does not need it.
@@ -67,7 +54,7 @@ static bool gives_one_row(const struct plan *plan)
 static struct plan *guard_plan(struct block *block, struct plan *plan, const struct guard *guard)
 {
 	bool computes = plan->kind == PLAN_PROJECT;
-	if (!guard || (gives_one_row(plan) &&
+	if (!guard || (plan_has_one_row_at_most(block->arena, plan) &&
 		       !(computes && expr_effects(plan->project.items[0]) & FUNCTION_RAISES)))
 		return plan;
 	struct expr_list conditions = { 0 };

@@ -159,8 +159,7 @@ struct expr *collation_apply(struct block *block, struct expr *expr)
 		const char *name = arena_printf(block->arena, "collation_%s", expr->function->name);
 		return resolve_internal(block->arena, name, expr->type, args, 2);
 	}
-	bool orders =
-		expr->kind == EXPR_COMPARE && expr->op >= COMPARE_LT && expr->op <= COMPARE_GE;
+	bool orders = expr->kind == EXPR_COMPARE && compare_orders(expr->op);
 	if (!language || !(orders || calls(expr, "least", "greatest")))
 		return expr;
 	struct expr *keyed = expr_with_args(block->arena, expr, expr->args);

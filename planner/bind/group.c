@@ -1,6 +1,7 @@
 /* planner/bind/group.c: makes what is computed after a grouping read the grouping's result. */
 #include "expr/aggregate/aggregate.h"
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 struct rewriter {
 	struct block *block;
@@ -23,21 +24,10 @@ static void add_key_column(struct block *block, const struct expr *key)
 	LIST_PUSH(block->arena, &aggregate->key_columns, column);
 }
 
-static bool set_has(const struct int_list *set, int key)
-{
-	LIST_EACH(member, set)
-		if (*member == key)
-			return true;
-	return false;
-}
-
 static bool is_always_key(const struct plan_aggregate *aggregate, const struct expr *expr)
 {
 	int key = expr_list_find(&aggregate->keys, expr);
-	LIST_EACH(set, &aggregate->sets)
-		if (!set_has(set, key))
-			return false;
-	return key >= 0;
+	return key >= 0 && aggregate_always_has_key(aggregate, key);
 }
 
 static bool groups_by_primary_key(const struct plan_aggregate *aggregate, const struct range *range)
@@ -45,7 +35,7 @@ static bool groups_by_primary_key(const struct plan_aggregate *aggregate, const 
 	LIST_EACH(index, &range->table->indexes) {
 		int grouped = 0;
 		LIST_EACH(field, &range->fields)
-			grouped += set_has(&index->columns, field->position) &&
+			grouped += int_list_has(&index->columns, field->position) &&
 				   is_always_key(aggregate, field->expr);
 		if (index->primary && grouped && grouped == index->columns.count)
 			return true;
@@ -166,8 +156,8 @@ static struct expr *grouping_value(struct block *block, const struct grouping_ca
 	for (int i = 0; i < aggregate->sets.count; i++) {
 		int bits = 0;
 		LIST_EACH(arg, &call->args)
-			bits = bits << 1 | !set_has(&aggregate->sets.items[i],
-						    expr_list_find(&aggregate->keys, *arg));
+			bits = bits << 1 | !int_list_has(&aggregate->sets.items[i],
+							 expr_list_find(&aggregate->keys, *arg));
 		if (!bits)
 			continue;
 		LIST_PUSH(block->arena, &branches,

@@ -1,5 +1,6 @@
 /* planner/bind/operator.c: binds operators, comparisons of rows and BETWEEN. */
 #include "planner/bind/binder.h"
+#include "planner/facts.h"
 
 #define AEXPR(name) PG_QUERY__A__EXPR__KIND__AEXPR_##name
 
@@ -46,7 +47,7 @@ static struct expr *compare_rows(struct block *block, enum compare_op op, const 
 	if (!left->arg_count && op < COMPARE_SAME)
 		return bind_fail(block, SQLSTATE_FEATURE_NOT_SUPPORTED, location,
 				 "cannot compare rows of zero length");
-	if (op >= COMPARE_LT && op <= COMPARE_GE)
+	if (compare_orders(op))
 		return order_rows(block, op, left, right, location);
 	struct expr_list parts = { 0 };
 	for (int i = 0; i < left->arg_count; i++) {

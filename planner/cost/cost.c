@@ -11,8 +11,9 @@
 #define BUILD_VALUE 8.0
 #define PROBE_ROW 10.0
 #define GROUP_ROW 12.0
-#define GROUP_NEW 40.0 /* for each group */
-#define SORT_ROW 4.0   /* for each comparison */
+#define GROUP_NEW 40.0	/* for each group */
+#define GROUP_TEXT 10.0 /* for each further key that is text */
+#define SORT_ROW 4.0	/* for each comparison */
 #define OUTPUT_VALUE 1.5
 
 /* How much dearer pushing may seem and still be chosen.  Aggregates and joins get more. */
@@ -46,13 +47,18 @@ double plan_operations(const struct plan *plan)
 	return total;
 }
 
+static bool is_equality(const struct expr *test)
+{
+	return test->kind == EXPR_COMPARE && (test->op == COMPARE_EQ || test->op == COMPARE_SAME);
+}
+
 static bool has_equality(const struct plan *join)
 {
 	LIST_EACH(condition, &join->join.conditions)
-		if ((*condition)->kind == EXPR_COMPARE &&
-		    ((*condition)->op == COMPARE_EQ || (*condition)->op == COMPARE_SAME))
+		if (is_equality(*condition))
 			return true;
-	return join->join.test;
+	return join->join.test &&
+	       (is_equality(join->join.test) || join->join.test->kind == EXPR_AND);
 }
 
 static double join_cost(const struct optimizer *optimizer, struct plan *join,
@@ -87,6 +93,9 @@ static double row_cost(const struct plan *plan, double rows)
 	double cost = OPERATION * plan_operations(plan);
 	if (plan->kind == PLAN_AGGREGATE)
 		cost += GROUP_ROW + OPERATION * plan->aggregate.calls.count;
+	for (int i = 1; plan->kind == PLAN_AGGREGATE && i < plan->aggregate.keys.count; i++)
+		cost += type_layout(plan->aggregate.keys.items[i]->type) == LAYOUT_TEXT ? GROUP_TEXT
+											: OPERATION;
 	if (plan->kind == PLAN_SORT || plan->kind == PLAN_WINDOW)
 		cost += SORT_ROW * log2(rows + 1);
 	return cost;

@@ -14,6 +14,7 @@
 #define UNKNOWN_SET_ROWS 20
 #define UNKNOWN_ROUNDS 10
 #define MAX_ROWS 1e30
+#define MAX_KEY_TABLES 8
 
 double table_rows(const struct table *table)
 {
@@ -171,6 +172,9 @@ struct value_estimate estimate_expr(const struct value *params, const struct pla
 	if (expr_calls(expr, "extract") || expr_calls(expr, "date_part") ||
 	    expr_calls(expr, "date_trunc") || expr_calls(expr, "substring"))
 		distinct = MIN(distinct, 50.0);
+	if (expr_calls(expr, "%") && type_is_integer(expr->type) &&
+	    expr->args[1]->kind == EXPR_CONST)
+		distinct = MIN(distinct, fabs((double)expr->args[1]->value.integer));
 	return unknown_values(expr->type, MIN(distinct, plan->rows));
 }
 
@@ -216,8 +220,32 @@ static int side_of(const struct plan *join, const struct expr *expr)
 }
 
 static void add_condition(const struct value *params, const struct plan *join,
+			  const struct expr *condition, struct key_estimate *keys);
+
+/* An OR whose arms all have keys counts as one key.  False for any other. */
+static bool add_keyed_or(const struct value *params, const struct plan *join,
+			 const struct expr *any, struct key_estimate *keys)
+{
+	double fraction = 0;
+	for (int i = 0; i < any->arg_count; i++) {
+		struct key_estimate arm = { .domain = 1, .matched = 1, .rest = 1 };
+		const struct expr *test = any->args[i];
+		for (int k = 0; k < (test->kind == EXPR_AND ? test->arg_count : 1); k++)
+			add_condition(params, join, test->kind == EXPR_AND ? test->args[k] : test,
+				      &arm);
+		if (!arm.count)
+			return false;
+		fraction += arm.rest / arm.domain;
+	}
+	keys->domain /= MIN(fraction, 1.0);
+	return true;
+}
+
+static void add_condition(const struct value *params, const struct plan *join,
 			  const struct expr *condition, struct key_estimate *keys)
 {
+	if (condition->kind == EXPR_OR && add_keyed_or(params, join, condition, keys))
+		return;
 	bool compares = condition->kind == EXPR_COMPARE;
 	if (compares && (condition->op == COMPARE_EQ || condition->op == COMPARE_SAME)) {
 		int first = side_of(join, condition->args[0]);
@@ -263,12 +291,28 @@ static double join_rows(const struct value *params, const struct plan *join)
 	}
 }
 
+/* Keys from one table, such as an id and its name, have no more combinations than it has rows. */
 static double group_rows(const struct value *params, const struct plan *plan)
 {
 	const struct plan *input = plan->inputs.items[0];
+	struct {
+		const struct plan *table;
+		double groups;
+	} origins[MAX_KEY_TABLES] = { 0 }, *origin;
 	double groups = 1;
-	for (int i = 0; i < plan->aggregate.keys.count && groups < input->rows; i++)
-		groups *= estimate_expr(params, input, plan->aggregate.keys.items[i]).distinct;
+	for (int i = 0; i < plan->aggregate.keys.count && groups < input->rows; i++) {
+		struct value_estimate key =
+			estimate_expr(params, input, plan->aggregate.keys.items[i]);
+		for (origin = origins; origin < origins + MAX_KEY_TABLES - 1; origin++)
+			if (!origin->table || origin->table == key.table)
+				break;
+		double before = key.table && origin->table == key.table ? origin->groups : 1;
+		double after =
+			key.table ? MIN(before * key.distinct, key.table->rows) : key.distinct;
+		groups *= MAX(after / before, 1.0);
+		if (key.table)
+			*origin = (__typeof__(*origin)){ key.table, after };
+	}
 	return MIN(groups, input->rows) * (1 + 0.3 * plan->aggregate.sets.count);
 }
 

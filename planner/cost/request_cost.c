@@ -38,21 +38,14 @@ struct work {
 static struct work source_work(const struct model *model, struct plan *plan,
 			       const struct key_offers *offers);
 
-static bool index_has(const struct table_index *index, int position)
-{
-	LIST_EACH(own, &index->columns)
-		if (*own == position)
-			return true;
-	return false;
-}
-
 /* An entry of an index also holds the key of the clustered one. */
 static bool index_covers(const struct table_index *index, const struct plan *table)
 {
 	LIST_EACH(position, &table->table.positions) {
-		bool held = index_has(index, *position);
+		bool held = int_list_has(&index->columns, *position);
 		LIST_EACH(other, &table->table.table->indexes)
-			held = held || (other->clustered && index_has(other, *position));
+			held = held ||
+			       (other->clustered && int_list_has(&other->columns, *position));
 		if (!held)
 			return false;
 	}

@@ -219,6 +219,31 @@ static void fold_expr(struct expr **place, void *context)
 	*place = expr_rewrite(optimizer->arena, *place, simplify, optimizer);
 }
 
+static bool tests_null(const struct expr *test, const struct expr *operand)
+{
+	const struct column *column = expr_plain_column(operand);
+	return test->kind == EXPR_IS_NULL &&
+	       (expr_equal(test->args[0], operand) ||
+		(column && column == expr_plain_column(test->args[0])));
+}
+
+/* a = b OR (a IS NULL AND b IS NULL) is true when a IS NOT DISTINCT FROM b, which can be a key. */
+static struct expr *as_null_safe(struct arena *arena, struct expr *condition)
+{
+	if (condition->kind != EXPR_OR || condition->arg_count != 2 || expr_is_volatile(condition))
+		return condition;
+	int first = condition->args[0]->kind == EXPR_AND;
+	const struct expr *equal = condition->args[first], *both = condition->args[!first];
+	if (equal->kind != EXPR_COMPARE || equal->op != COMPARE_EQ || both->kind != EXPR_AND ||
+	    both->arg_count != 2)
+		return condition;
+	for (int i = 0; i < 2; i++)
+		if (tests_null(both->args[i], equal->args[0]) &&
+		    tests_null(both->args[!i], equal->args[1]))
+			return expr_compare(arena, COMPARE_SAME, equal->args[0], equal->args[1]);
+	return condition;
+}
+
 /* In a filter, NULL is as good as false, and what is known at the start can decide the plan. */
 static void decide_conditions(struct optimizer *optimizer, struct expr_list *conditions)
 {
@@ -244,6 +269,9 @@ struct plan *fold_constants(struct optimizer *optimizer, struct plan *plan)
 	plan_each_expr(plan, fold_expr, optimizer);
 	if (plan->kind == PLAN_FILTER)
 		decide_conditions(optimizer, &plan->filter.conditions);
+	if (plan->kind == PLAN_JOIN)
+		LIST_EACH(condition, &plan->join.conditions)
+			*condition = as_null_safe(optimizer->arena, *condition);
 	return plan;
 }
 

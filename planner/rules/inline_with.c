@@ -6,14 +6,6 @@
 /* Copies stop at this many nodes, since WITH queries that read each other twice would double. */
 #define MAX_COPIED_NODES 400
 
-static int count_nodes(const struct plan *plan)
-{
-	int count = 1;
-	LIST_EACH(input, &plan->inputs)
-		count += count_nodes(*input);
-	return count;
-}
-
 static bool may_inline(const struct optimizer *optimizer, const struct shared_plan *shared)
 {
 	return !shared->materialized && !tree_is_volatile(shared->plan) &&
@@ -41,7 +33,7 @@ struct plan *inline_all_uses(struct optimizer *optimizer, struct plan *root)
 	int copied = 0;
 	LIST_EACH(use, &uses) {
 		const struct plan *plan = use->shared->plan;
-		int size = count_nodes(plan) * use->readers.count;
+		int size = tree_size(plan) * use->readers.count;
 		if (copied + size > MAX_COPIED_NODES || !may_inline(optimizer, use->shared) ||
 		    !plan_is_repeatable(plan))
 			continue;

@@ -1,6 +1,7 @@
 /*
  * planner/rules/partial_aggregate.c: when all that an aggregate sums up comes from one source,
- * that source can group its rows first, by the columns that the work in between still reads.
+ * that source can group its rows first, by the columns that the work in between still reads.  If it
+ * cannot, the gateway may still do so before a join.
  */
 #include "planner/cost/cost.h"
 #include "planner/facts.h"
@@ -11,6 +12,9 @@
 #define MAX_PLACES 16
 /* Grouping must leave at most this part of the rows. */
 #define MAX_KEPT 0.6
+/* A first stage that runs here moves no fewer rows, so it must do more: leave this part, ... */
+#define MAX_KEPT_HERE 0.25
+#define WORTH_STAGING_HERE 0.8 /* ... and this part of the cost */
 
 struct search {
 	struct optimizer *optimizer;
@@ -18,6 +22,7 @@ struct search {
 	struct aggregate_split split;
 	struct column_set summed; /* the columns that the calls read */
 	bool ignores_padding;	  /* a row of NULLs adds nothing to any call */
+	bool here;		  /* the first stage may run in the gateway */
 	int place;		  /* how many possible places to pass before the one to use */
 };
 
@@ -48,6 +53,8 @@ static struct plan *first_stage(struct search *search, struct plan *input,
 		stage->kind == PLAN_AGGREGATE ? use_rollup(optimizer, stage) : NULL;
 	if (rolled_up)
 		return rolled_up;
+	if (search->here && input != search->aggregate->inputs.items[0])
+		return stage->rows <= MAX_KEPT_HERE * input->rows ? stage : NULL;
 	return stage->site && stage->rows <= MAX_KEPT * input->rows ? stage : NULL;
 }
 
@@ -158,6 +165,28 @@ static bool study_calls(struct search *search)
 	return true;
 }
 
+/* The aggregate over the cheapest first stage from place `first` on; or NULL. */
+static struct plan *best_staging(struct search *search, int first)
+{
+	struct optimizer *optimizer = search->optimizer;
+	const struct plan *aggregate = search->aggregate;
+	struct column_set kept = { 0 };
+	LIST_EACH(key, &aggregate->aggregate.keys)
+		expr_columns(optimizer->arena, *key, &kept);
+
+	struct plan *best = NULL;
+	for (int place = first; place < MAX_PLACES; place++) {
+		search->place = place;
+		struct plan *staged = insert_stage(search, aggregate->inputs.items[0], kept);
+		if (search->place >= 0)
+			break;
+		if (staged && (!best || plan_cost(optimizer, staged, NULL) <
+						plan_cost(optimizer, best, NULL)))
+			best = staged;
+	}
+	return best ? aggregate_split_finish(optimizer, aggregate, &search->split, best) : NULL;
+}
+
 /* `split` says that another rule has it done in parts already.  NULL if there is no way. */
 static struct plan *in_two_stages(struct optimizer *optimizer, struct plan *aggregate, bool split)
 {
@@ -168,23 +197,15 @@ static struct plan *in_two_stages(struct optimizer *optimizer, struct plan *aggr
 	    plan_any_expr(aggregate, expr_is_volatile) ||
 	    !aggregate_split(optimizer, aggregate, &search.split) || !study_calls(&search))
 		return NULL;
-	struct column_set kept = { 0 };
-	LIST_EACH(key, &aggregate->aggregate.keys)
-		expr_columns(optimizer->arena, *key, &kept);
-
-	struct plan *best = NULL;
-	for (int place = taken_whole; place < MAX_PLACES; place++) {
-		search.place = place;
-		struct plan *staged = insert_stage(&search, input, kept);
-		if (search.place >= 0)
-			break;
-		if (staged && (!best || plan_cost(optimizer, staged, NULL) <
-						plan_cost(optimizer, best, NULL)))
-			best = staged;
+	struct plan *staged = best_staging(&search, taken_whole);
+	if (!staged && !taken_whole && !plan_is_table_read(input)) {
+		search.here = true;
+		staged = best_staging(&search, 0);
+		if (staged && plan_cost(optimizer, staged, NULL) >
+				      WORTH_STAGING_HERE * plan_cost(optimizer, aggregate, NULL))
+			return NULL;
 	}
-	if (!best || !rule_may_act(optimizer, RULE_PARTIAL_AGGREGATE, aggregate))
-		return NULL;
-	return aggregate_split_finish(optimizer, aggregate, &search.split, best);
+	return staged && rule_may_act(optimizer, RULE_PARTIAL_AGGREGATE, aggregate) ? staged : NULL;
 }
 
 static struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *plan,
@@ -197,7 +218,7 @@ static struct plan *partial_aggregate(struct optimizer *optimizer, struct plan *
 
 DEFINE_RULE(PARTIAL_AGGREGATE) = {
 	"partial_aggregate",
-	"Has a source aggregate its rows below a join or union that runs here, by cost",
+	"Aggregates rows below a join or union that runs here, at their source if it can, by cost",
 	.pushes = true,
 	.classes = { "PushPartialAggregationThroughJoin", "PushAggregationThroughOuterJoin" },
 	.improve = partial_aggregate,

@@ -15,6 +15,9 @@
 #define ALWAYS_SEARCHED_LEAVES 4
 /* Nanoseconds to search n leaves are about this times 3^n; a tenth of the run time may go to it. */
 #define SEARCH_COST 300.0
+/* Where most leaves are linked with each other, it is rather this for each join that is costed. */
+#define JOIN_COSTING 20000.0
+#define ALWAYS_COSTED_JOINS 1000
 
 static struct plan *finish_join(struct optimizer *optimizer, struct plan *join,
 				struct expr_list after)
@@ -48,6 +51,14 @@ static double choose_build_side(const struct optimizer *optimizer, struct plan *
 	return join->cost;
 }
 
+struct plan *arrange_join(struct optimizer *optimizer, struct plan *join)
+{
+	arrange_node(optimizer, join);
+	if (rule_applies(optimizer, RULE_REORDER_JOINS, join))
+		choose_build_side(optimizer, join);
+	return join;
+}
+
 /* The join of the two, arranged, if it costs less than `ceiling`; otherwise NULL. */
 static struct plan *join_within(const struct join_graph *graph, struct join_tree left,
 				struct join_tree right, double ceiling)
@@ -66,7 +77,7 @@ static struct plan *join_within(const struct join_graph *graph, struct join_tree
 		cost = choose_build_side(optimizer, join);
 	}
 	if (cost < ceiling || ceiling == INFINITY)
-		return finish_join(optimizer, join, after);
+		return finish_join(optimizer, arrange_improve(optimizer, join, join), after);
 	arena_rewind(optimizer->arena, mark);
 	return NULL;
 }
@@ -132,34 +143,38 @@ static struct plan *greedy_order(const struct join_graph *graph)
 	return trees[last].plan;
 }
 
-static void try_split(const struct join_graph *graph, struct plan **best, unsigned left,
-		      unsigned right, double ceiling)
+/* True if a join was costed. */
+static bool try_split(const struct join_graph *graph, struct plan **best, unsigned left,
+		      unsigned right)
 {
 	if (!best[left] || !best[right] || !join_graph_allows(graph, left, right) ||
 	    !join_graph_links(graph, left, right))
-		return;
+		return false;
 	/* An inner join tries both sides as the build, so one order of the two is enough. */
 	if (left > right && join_graph_allows(graph, right, left))
-		return;
+		return false;
 	struct plan **incumbent = &best[left | right];
-	if (*incumbent)
-		ceiling = plan_cost(graph->optimizer, *incumbent, NULL);
+	double ceiling = *incumbent ? plan_cost(graph->optimizer, *incumbent, NULL) : INFINITY;
 	struct plan *join = join_within(graph, (struct join_tree){ best[left], left },
 					(struct join_tree){ best[right], right }, ceiling);
 	if (join)
 		*incumbent = join;
+	return true;
 }
 
-/* Finds the best tree for every linked subset of the leaves; NULL if all of them are not one. */
-static struct plan *searched_order(const struct join_graph *graph)
+/*
+ * Finds the best tree for every linked subset of the leaves.  NULL if all of them are not one, or
+ * if that takes more `joins`.
+ */
+static struct plan *searched_order(const struct join_graph *graph, double joins)
 {
 	unsigned all = (1U << graph->leaves.count) - 1;
 	struct plan **best = ARENA_ARRAY(graph->optimizer->arena, struct plan *, all + 1);
 	for (int i = 0; i < graph->leaves.count; i++)
 		best[1U << i] = graph->leaves.items[i].plan;
-	for (unsigned set = 3; set <= all; set++)
+	for (unsigned set = 3; set <= all && joins > 0; set++)
 		for (unsigned left = (set - 1) & set; left; left = (left - 1) & set)
-			try_split(graph, best, left, set & ~left, INFINITY);
+			joins -= try_split(graph, best, left, set & ~left);
 	return best[all];
 }
 
@@ -196,7 +211,8 @@ static struct plan *best_order(const struct join_graph *graph)
 	if (count == 2 || count > MAX_SEARCHED_LEAVES ||
 	    (count > ALWAYS_SEARCHED_LEAVES && SEARCH_COST * pow(3, count) > cost / 10))
 		return greedy;
-	struct plan *searched = searched_order(graph);
+	struct plan *searched =
+		searched_order(graph, ALWAYS_COSTED_JOINS + cost / 10 / JOIN_COSTING);
 	return searched && plan_cost(graph->optimizer, searched, NULL) < cost ? searched : greedy;
 }
 

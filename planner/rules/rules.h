@@ -15,6 +15,11 @@ plan_rewriter push_filter, push_aggregate, use_rollup;
 enum pushdown offer_node(struct optimizer *optimizer, struct plan *plan);
 /* Takes a join whose inputs are not arranged yet.  With the rule off, keeps the written order. */
 plan_rewriter reorder_joins;
+/* As arrange_node, and chooses the side to build from. */
+plan_rewriter arrange_join;
+
+/* Takes a left join of whose right input nothing above reads a column. */
+bool join_is_unused(const struct optimizer *optimizer, const struct plan *join);
 
 /* Part of dynamic_filter.  Takes a join that is placed, with all beneath it. */
 void send_bounds(struct optimizer *optimizer, struct plan *join, double build_cost);

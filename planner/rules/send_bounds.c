@@ -39,8 +39,7 @@ static void send_bound(struct sender *sender, struct plan *plan, const struct ke
 
 static bool is_inequality(const struct expr *condition)
 {
-	return condition->kind == EXPR_COMPARE && condition->op >= COMPARE_LT &&
-	       condition->op <= COMPARE_GE;
+	return condition->kind == EXPR_COMPARE && compare_orders(condition->op);
 }
 
 void send_bounds(struct optimizer *optimizer, struct plan *join, double build_cost)

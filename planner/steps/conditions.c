@@ -69,12 +69,16 @@ static void open_passage(struct arena *arena, struct passage *passage, const str
 static struct passage find_passage(struct arena *arena, const struct plan *plan)
 {
 	struct passage passage = { 0 };
-	if (plan->kind == PLAN_PROJECT || plan->kind == PLAN_AGGREGATE) {
-		LIST_EACH(column, &plan->columns) {
-			struct expr *definition = plan_definition(plan, *column);
-			if (definition)
-				open_passage(arena, &passage, *column, definition);
-		}
+	if (plan->kind == PLAN_PROJECT) {
+		for (int i = 0; i < plan->columns.count; i++)
+			open_passage(arena, &passage, plan->columns.items[i],
+				     plan->project.items[i]);
+	} else if (plan->kind == PLAN_AGGREGATE) {
+		const struct plan_aggregate *aggregate = &plan->aggregate;
+		for (int i = 0; i < aggregate->keys.count; i++)
+			if (aggregate_always_has_key(aggregate, i))
+				open_passage(arena, &passage, aggregate->key_columns.items[i],
+					     aggregate->keys.items[i]);
 	} else if (plan->kind == PLAN_WINDOW) {
 		LIST_EACH(key, &plan->window.partition)
 			if ((*key)->kind == EXPR_COLUMN)

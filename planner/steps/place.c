@@ -146,7 +146,8 @@ static struct plan *test_here(struct placer *placer, struct plan *plan,
 	for (int i = 0; i < offers->count; i++) {
 		const struct key_offer *offer = &offers->items[i];
 		if (!offer->far || offer->keys > WORTH_TESTING * offer->domain ||
-		    (plan->kind == PLAN_SCAN && scan_waits_for(plan, offer->key->key_set)))
+		    (plan->kind == PLAN_SCAN &&
+		     int_list_has(&plan->scan.key_sets, offer->key->key_set)))
 			continue;
 		LIST_PUSH(optimizer->arena, &tests,
 			  key_test_new(optimizer, offer, (struct key_test){ 0 }));

@@ -5,7 +5,6 @@
  */
 #include "planner/unnest/unnest.h"
 
-#include "catalog/table.h"
 #include "planner/facts.h"
 #include "planner/shared.h"
 
@@ -50,64 +49,12 @@ static bool gives_one_row(const struct plan *plan)
 	return plan->kind == PLAN_VALUES && plan->values.row_count == 1;
 }
 
-/* True if a condition equates the table's column with a value that is the same for all its rows. */
-static bool is_pinned(const struct plan *filter, const struct column_set *own, int position)
-{
-	const struct plan *table = filter->inputs.items[0];
-	LIST_EACH(condition, &filter->filter.conditions) {
-		if ((*condition)->kind != EXPR_COMPARE || (*condition)->op != COMPARE_EQ ||
-		    expr_is_volatile(*condition))
-			continue;
-		for (int side = 0; side < 2; side++) {
-			int at = column_list_find(&table->columns,
-						  expr_plain_column((*condition)->args[side]));
-			if (!expr_reads_any((*condition)->args[1 - side], own) && at >= 0 &&
-			    table->table.positions.items[at] == position)
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool looks_up_unique_key(struct arena *arena, const struct plan *filter)
-{
-	const struct plan *table = filter->inputs.items[0];
-	if (table->kind != PLAN_TABLE)
-		return false;
-	struct column_set own = column_set_of(arena, &table->columns);
-	LIST_EACH(index, &table->table.table->indexes) {
-		bool pinned = index->unique;
-		LIST_EACH(position, &index->columns)
-			pinned = pinned && is_pinned(filter, &own, *position);
-		if (pinned)
-			return true;
-	}
-	return false;
-}
-
-static bool gives_one_row_at_most(struct arena *arena, const struct plan *plan)
-{
-	while (!gives_one_row(plan)) {
-		const struct expr *count = plan->kind == PLAN_LIMIT ? plan->limit.count : NULL;
-		if (count && count->kind == EXPR_CONST && !count->value.null &&
-		    count->value.integer <= 1 && !plan->limit.ties.count)
-			return true;
-		if (plan->kind == PLAN_FILTER && looks_up_unique_key(arena, plan))
-			return true;
-		if (plan->inputs.count != 1 || plan->kind == PLAN_EXPAND ||
-		    (plan->kind == PLAN_AGGREGATE && plan->aggregate.sets.count))
-			return false;
-		plan = plan->inputs.items[0];
-	}
-	return true;
-}
-
 /* Replaces the join's kind by one that asks less, where the right input's row count allows. */
 static void relax_kind(struct arena *arena, struct plan *join, bool correlated)
 {
 	struct plan_join *own = &join->join;
 	const struct plan *right = join->inputs.items[1];
-	if (own->kind == JOIN_SINGLE && gives_one_row_at_most(arena, right))
+	if (own->kind == JOIN_SINGLE && plan_has_one_row_at_most(arena, right))
 		own->kind = JOIN_LEFT;
 	if (((own->kind == JOIN_LEFT && !own->conditions.count) ||
 	     (own->kind == JOIN_SEMI && correlated)) &&
@@ -170,8 +117,9 @@ static struct plan *hoist(struct optimizer *optimizer, const struct plan *join)
 /* A subquery that draws random values does so for each outer row. */
 static struct plan *unnest_join(struct optimizer *optimizer, struct plan *join)
 {
+	const struct plan *untrimmed = join->inputs.items[1];
 	trim_right_input(optimizer->arena, join);
-	if (!is_correlated(optimizer->arena, join))
+	if (join->inputs.items[1] != untrimmed && !is_correlated(optimizer->arena, join))
 		return join;
 	struct plan *right = join->inputs.items[1];
 	struct plan *plain = NULL;
