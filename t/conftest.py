@@ -128,6 +128,18 @@ def start_gateway(lab):
         yield lambda *args, **options: stack.enter_context(Gateway(lab, *args, **options))
 
 
+@pytest.fixture
+def shop(lab):
+    source = SQLite(lab.folder("sqlite") / "shop.db")
+    source.run("CREATE TABLE t (a INTEGER, b TEXT)", "INSERT INTO t VALUES (1, 'x'), (2, 'y')")
+    return source
+
+
+@pytest.fixture
+def served(start_gateway, shop):
+    return start_gateway({"shop": shop})
+
+
 @pytest.fixture(scope="session")
 def stage(reference):
     with closing(Stage(reference)) as stage:

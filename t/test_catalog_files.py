@@ -134,6 +134,5 @@ def test_name_resolves(gateway, named_tables, database, sql, expected):
     ("items", "42P01", "catalog.schema.table"),
 ])
 def test_wrong_name_gets_advice(gateway, named_tables, name, sqlstate, words):
-    with gateway.connect() as connection:
-        answer = ask(connection, f"SELECT * FROM {name}")
+    answer = gateway.ask(f"SELECT * FROM {name}")
     assert answer.sqlstate == sqlstate and words in answer.message, answer.message

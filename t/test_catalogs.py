@@ -252,6 +252,5 @@ def test_describe_gives_types_and_comments(browsed):
     ("USE sales", "3F000", "catalog.schema"),
 ])
 def test_a_wrong_name_in_a_listing_gets_a_hint(browsed, sql, sqlstate, hint):
-    with browsed.connect() as connection:
-        answer = ask(connection, sql)
+    answer = browsed.ask(sql)
     assert answer.sqlstate == sqlstate and hint in answer.message, answer.message

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import pytest
 
 from fuzz import tables
-from fuzz.columns import KINDS, STRICT_KINDS, quoted, same
+from fuzz.columns import KINDS, STRICT_KINDS, same
 from fuzz.expressions import CASTS, PATTERNS
-from lib.answers import ask, difference
+from lib.answers import ask, difference, quoted
 from lib.gateway import Gateway
 from lib.lab import FERRYQL
 from lib.sources import SQLite

@@ -32,16 +32,6 @@ def all_work(table, *constants):
             f"SELECT id FROM {table} ORDER BY v DESC, id LIMIT 60"]
 
 
-def rows(trial, sql):
-    answer = trial.ask(sql)
-    assert not answer.sqlstate, answer.message
-    return answer.rows
-
-
-def sent_rows(trial, sql):
-    return sum(scan["Actual Rows"] for scan in trial.scans(sql))
-
-
 WORDS = ["New York", "new york", "York", "x" * 300, "", None]
 SETTINGS = {"analysis": {"normalizer": {"lower": {"filter": ["lowercase"]}}}}
 
@@ -59,14 +49,14 @@ def test_text_that_the_index_holds_differently(trial, name, field):
 
 
 def test_text_is_grouped_by_its_keyword_while_that_has_every_value(trial):
-    assert sent_rows(trial, "SELECT name, count(*), avg(big) FROM many GROUP BY name") == 13
-    assert sent_rows(trial, "SELECT id FROM many WHERE note LIKE 'note 1999_ %'") == 10
+    assert trial.sent_rows("SELECT name, count(*), avg(big) FROM many GROUP BY name") == 13
+    assert trial.sent_rows("SELECT id FROM many WHERE note LIKE 'note 1999_ %'") == 10
 
 
 def test_more_groups_than_a_page(trial):
     trial.subject.create("pairs", {"v": LONG}, ({"v": i // 3} for i in range(31500)))
-    assert rows(trial, "SELECT count(*), min(n), max(n) FROM "
-                       "(SELECT v, count(*) n FROM pairs GROUP BY v) g") == [("10500", "3", "3")]
+    assert trial.rows("SELECT count(*), min(n), max(n) FROM "
+                      "(SELECT v, count(*) n FROM pairs GROUP BY v) g") == [("10500", "3", "3")]
 
 
 def test_source_is_read_as_it_was_indexed(trial):
@@ -93,9 +83,9 @@ def test_a_whole_second_does_not_stand_for_its_fractions(trial):
 
 
 def test_ids_that_no_document_can_have(trial):
-    assert rows(trial, f"SELECT count(*) FROM many WHERE _id IN ('', '1', '{'x' * 600}')") == [
+    assert trial.rows(f"SELECT count(*) FROM many WHERE _id IN ('', '1', '{'x' * 600}')") == [
         ("1",)]
-    assert not rows(trial, "SELECT id FROM many WHERE _id = ''")
+    assert not trial.rows("SELECT id FROM many WHERE _id = ''")
 
 
 def test_numbers_that_the_index_holds_differently(trial):
@@ -115,7 +105,7 @@ def test_keywords_order_by_their_bytes(trial):
 
 def test_more_values_than_a_terms_query_takes(trial):
     sql = f"SELECT id FROM many WHERE id IN ({', '.join(map(str, range(-139900, 100, 2)))})"
-    assert sent_rows(trial, sql) == len(rows(trial, sql)) == 49
+    assert trial.sent_rows(sql) == len(trial.rows(sql)) == 49
 
 
 def test_more_clauses_than_a_query_takes(trial):
@@ -124,7 +114,7 @@ def test_more_clauses_than_a_query_takes(trial):
     times = ", ".join(f"'{1800 + i}-01-01'" for i in range(399))
     trial.check(large, small, f"SELECT id FROM samples WHERE sent NOT IN ({times})",
                 settings=["on"])
-    assert sent_rows(trial, small) < 133
+    assert trial.sent_rows(small) < 133
 
 
 def test_patterns(trial):
@@ -147,18 +137,18 @@ def test_an_array_in_a_scalar_column_is_an_error(trial):
     for sql in ("v FROM tags", "v, count(*) FROM tags GROUP BY v", "count(v) FROM tags",
                 "id FROM tags WHERE v = 'b'", "count(*) FROM tags WHERE v = 'b'"):
         assert 'column "v" of table "tags"' in trial.ask(f"SELECT {sql}").message, sql
-    assert rows(trial, "SELECT count(id) FROM tags") == [("2000",)]
+    assert trial.rows("SELECT count(id) FROM tags") == [("2000",)]
     trial.subject.create("declared", {"id": LONG, "v": KEYWORD}, documents,
                          _meta={"trino": {"v": {"isArray": True}}})
-    assert rows(trial, "SELECT v FROM declared WHERE v ? 'b'") == [('["a", "b"]',)]
+    assert trial.rows("SELECT v FROM declared WHERE v ? 'b'") == [('["a", "b"]',)]
 
 
 def test_objects_are_jsonb_however_they_are_spelt(trial):
     trial.subject.create("objects", {"n": {"type": "nested"}}, [
         {"o": {"a": 1}, "n": [{"x": 1}]}, {"o.b": 2.5, "o": {"a": 3}}, {"o.b": 4}])
-    assert rows(trial, "SELECT * FROM objects ORDER BY _id") == [
+    assert trial.rows("SELECT * FROM objects ORDER BY _id") == [
         ('[{"x": 1}]', '{"a": 1}'), (None, '{"a": 3, "b": 2.5}'), (None, '{"b": 4}')]
-    assert rows(trial, "SELECT _source FROM objects WHERE _id = '2'") == [('{"o.b": 4}',)]
+    assert trial.rows("SELECT _source FROM objects WHERE _id = '2'") == [('{"o.b": 4}',)]
 
 
 def test_aliases_and_patterns(trial):
@@ -167,7 +157,7 @@ def test_aliases_and_patterns(trial):
                          [{"n": 2**40, "v": "5", "late": 1}])
     trial.subject.call("PUT", "log-*/_alias/logs")
     for table in "logs", '"log-*"':
-        assert rows(trial, f"SELECT n, v FROM {table} WHERE n < 2e12 ORDER BY late LIMIT 2") == [
+        assert trial.rows(f"SELECT n, v FROM {table} WHERE n < 2e12 ORDER BY late LIMIT 2") == [
             (str(2**40), '"5"'), ("1", "5")]
     assert trial.ask('SELECT * FROM "nothing-*"').sqlstate == "42P01"
 
@@ -176,17 +166,17 @@ def test_microseconds_beside_an_index_of_milliseconds(trial):
     for i, kind in enumerate(["date", "date_nanos", "date"]):
         trial.subject.create(f"tick-{i}", {"v": {"type": kind}},
                              [{"v": f"2020-03-04T05:00:00.123{i % 2}Z"}])
-    assert rows(trial, 'SELECT max(v)::time FROM "tick-*"') == [("05:00:00.1231",)]
+    assert trial.rows('SELECT max(v)::time FROM "tick-*"') == [("05:00:00.1231",)]
 
 
 def test_match_and_score(trial):
     trial.subject.create("books", {"title": {"type": "text"}, "year": LONG}, [
         {"title": "The Quick Fox and the hound", "year": 1}, {"title": "fox, fox!", "year": 2},
         {"title": "Hounds", "year": 3}, {"year": 4}])
-    assert rows(trial, "SELECT year, _score > 0 FROM books WHERE match(title, 'FOX') "
-                       "ORDER BY _score DESC LIMIT 5") == [("2", "t"), ("1", "t")]
-    assert rows(trial, "SELECT year FROM books WHERE NOT match(title, 'fox')") == [("3",)]
-    assert rows(trial, "SELECT count(*) FROM books WHERE match(title, 'quick') OR year = 4") == [
+    assert trial.rows("SELECT year, _score > 0 FROM books WHERE match(title, 'FOX') "
+                      "ORDER BY _score DESC LIMIT 5") == [("2", "t"), ("1", "t")]
+    assert trial.rows("SELECT year FROM books WHERE NOT match(title, 'fox')") == [("3",)]
+    assert trial.rows("SELECT count(*) FROM books WHERE match(title, 'quick') OR year = 4") == [
         ("2",)]
     assert trial.ask("SELECT match(title, 'fox') FROM books").sqlstate == "0A000"
 
@@ -195,7 +185,7 @@ def test_slices_cover_an_index(trial):
     trial.subject.create("sliced", {"v": LONG}, ({"v": i} for i in range(52000)),
                          {"number_of_shards": 3})
     sql = "SELECT count(*), sum(v % 100000) FROM sliced"
-    assert rows(trial, sql) == [("52000", str(sum(range(52000))))]
+    assert trial.rows(sql) == [("52000", str(sum(range(52000))))]
     assert trial.scans(sql)[0]["Splits"] > 1
 
 

@@ -2,13 +2,11 @@
 
 import base64
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lib.answers import ask
 from lib.lab import HOST
+from lib.listeners import http_server
 
 KEYWORD = {"type": "keyword"}
 LONG = {"type": "long"}
@@ -20,37 +18,27 @@ def mapped(field, **others):
     return {"mappings": {"properties": {"v": field}, **others}}
 
 
-class Handler(BaseHTTPRequestHandler):
-    def answer(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = next((one for part, one in self.server.replies.items() if part in self.path), {})
-        reply = reply(self) if callable(reply) else reply
-        self.send_response(reply if isinstance(reply, int) else 200)
-        self.end_headers()
-        self.wfile.write(json.dumps(reply, separators=(",", ":")).encode())
-
-    do_GET = do_POST = do_DELETE = answer
-
-    def log_message(self, *_):
-        pass
+def reply_by_path(handler, request):
+    reply = next((one for part, one in handler.server.replies.items() if part in handler.path), {})
+    reply = reply(handler) if callable(reply) else reply
+    handler.send_response(reply if isinstance(reply, int) else 200)
+    handler.end_headers()
+    handler.wfile.write(json.dumps(reply, separators=(",", ":")).encode())
 
 
 @pytest.fixture
 def scripted(start_gateway):
     """Answers SQL.  A reply goes by a part of the path: a body, a status, or a function."""
-    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+    with http_server(reply_by_path) as server:
         def answer(sql, keys=None, **replies):
             server.replies = {"_mapping": {"t": mapped(LONG)}, "_count": {"count": 10**6},
                               "_search": {"hits": {"total": {"value": 0}, "hits": []}}, **replies}
             gateway = start_gateway({"es": {
                 "connector.name": "elasticsearch", "elasticsearch.host": HOST,
                 "elasticsearch.port": server.server_address[1], **(keys or {})}})
-            with gateway.connect() as connection:
-                return ask(connection, sql)
+            return gateway.ask(sql)
 
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield answer
-        server.shutdown()
 
 
 @pytest.mark.parametrize("reply", [

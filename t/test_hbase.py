@@ -21,12 +21,6 @@ CELL_SIZE = 800000
 WIDE_KEYS = range(10, 34)
 
 
-def rows(trial, sql):
-    answer = trial.ask(sql)
-    assert not answer.sqlstate, answer.message
-    return answer.rows
-
-
 def copy(trial, table, columns, values):
     trial.theirs.execute(f"CREATE TABLE {table} ({columns})")
     with trial.theirs.cursor().copy(f"COPY {table} FROM STDIN") as stream:
@@ -37,13 +31,13 @@ def copy(trial, table, columns, values):
 def test_without_a_description_each_family_is_jsonb(trial):
     trial.subject.order("namespace shop")
     trial.subject.create("shop:plain", {"a": {"f:x": "1", "f:y": b"\xff"}, "b": {"g:z": "é"}})
-    assert rows(trial, "SELECT * FROM source.shop.plain ORDER BY rowkey") == [
+    assert trial.rows("SELECT * FROM source.shop.plain ORDER BY rowkey") == [
         ("a", '{"x": "1", "y": "\\\\xff"}', None), ("b", None, '{"z": "é"}')]
-    assert rows(trial, "SELECT g FROM source.shop.plain ORDER BY g") == [('{"z": "é"}',), (None,)]
-    assert rows(trial, "SELECT count(*) FROM source.shop.plain") == [("2",)]
+    assert trial.rows("SELECT g FROM source.shop.plain ORDER BY g") == [('{"z": "é"}',), (None,)]
+    assert trial.rows("SELECT count(*) FROM source.shop.plain") == [("2",)]
     trial.subject.describe("renamed", KEY, [{"name": "x", "type": "int", "mapping": "f:x"}],
                            storedName="shop:plain")
-    assert rows(trial, "SELECT * FROM renamed ORDER BY k") == [("a", "1"), ("b", None)]
+    assert trial.rows("SELECT * FROM renamed ORDER BY k") == [("a", "1"), ("b", None)]
 
 
 def test_ranges_and_prefixes_of_text_keys(trial):
@@ -58,7 +52,7 @@ def test_ranges_and_prefixes_of_text_keys(trial):
                   for condition in [*exact, "k = 'a' OR v = 'ab'", f"k = '{'x' * 40000}'"]))
     for condition in exact:
         sql = f"SELECT * FROM words WHERE {condition}"
-        assert sum(scan["Actual Rows"] for scan in trial.scans(sql)) == len(rows(trial, sql)), sql
+        assert sum(scan["Actual Rows"] for scan in trial.scans(sql)) == len(trial.rows(sql)), sql
     assert [trial.scans(f"SELECT * FROM many {where}")[0]["Splits"]
             for where in ("", "WHERE id > 9500")] == [3, 1]
 
@@ -85,7 +79,7 @@ def test_binary_values_and_misfits(trial):
         {"name": f"{name}_", "type": name, "mapping": f"f:{name}", "dataFormat": "binary"}
         for name in stored])
     trial.subject.create("kinds", {"r": {f"f:{name}": value for name, value in stored.items()}})
-    assert rows(trial, "SELECT double_, boolean_, date_, timestamp_, decimal_ FROM kinds") == [
+    assert trial.rows("SELECT double_, boolean_, date_, timestamp_, decimal_ FROM kinds") == [
         ("-0.5", "t", "1969-12-31", "1970-01-01 00:00:01.5", "-1.50")]
     assert 'column "bigint_" of table "kinds": row "r"' in trial.ask("TABLE kinds").message
 

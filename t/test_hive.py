@@ -60,8 +60,7 @@ def check(gateway, copies, table, queries=QUERIES, copy="rows"):
 
 
 def failure(gateway, sql):
-    with gateway.connect() as connection:
-        answer = ask(connection, sql)
+    answer = gateway.ask(sql)
     return f"{answer.sqlstate} {answer.message}"
 
 
@@ -189,8 +188,7 @@ def test_any_line_is_one_row(lab, hive, metastore, form, serde):
         rng.shuffle(kinds)
         name = f"noise_{form}_{len(serde)}_{turn}"
         metastore.create_table(name, storage(dict(zip("abcdefg", kinds)), folder, form, serde))
-        with hive.connect() as connection:
-            answer = ask(connection, f"TABLE hive.default.{name}")
+        answer = hive.ask(f"TABLE hive.default.{name}")
         assert len(answer.rows) == len(lines), answer.message
 
 

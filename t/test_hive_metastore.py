@@ -26,8 +26,7 @@ COLUMNS = ("SELECT count(*) > 0 FROM information_schema.columns "
 
 
 def failure(gateway, sql=COUNT):
-    with gateway.connect() as connection:
-        answer = ask(connection, sql)
+    answer = gateway.ask(sql)
     return f"{answer.sqlstate} {answer.message}"
 
 

@@ -11,18 +11,14 @@ import pytest
 
 from lib.answers import ask
 from lib.certificates import make_certificates
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import Gateway, add_user, run_ferryql
 from lib.lab import HOST, ROOT, wait_until
 from lib.sources import SQLite
-from lib.web import Web
+from lib.web import Web, log_in
 
 SECRET = "hunter2"
 ROUTES = re.findall(r'{ "([A-Z]+)", "(/[^"]*)", FOR_(\w+)',
                     (ROOT / "gateway/http/routes.c").read_text())
-
-
-def add_user(data, *words, password="x"):
-    run_ferryql("user", "add", *words, "--data", data, input=password, check=True)
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +48,6 @@ def ann(locked):
 @pytest.fixture
 def bob(locked):
     return Web(locked, "bob")
-
-
-def log_in(gateway, user, password="x"):
-    reply = Web(gateway).ask("POST", "/v1/login", {"user": user, "password": password})
-    cookie, *attributes = reply.headers["Set-Cookie"].split("; ")
-    assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
-    return Web(gateway, Cookie=cookie)
 
 
 def test_a_stranger_gets_only_the_login_page_and_the_health_checks(locked):

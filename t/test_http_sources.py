@@ -3,12 +3,12 @@
 import json
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from lib.answers import ask
 from lib.lab import HOST
+from lib.listeners import http_server
 
 TABLE = [["c", "s", "t", 0, "", "TABLE", None], ["c", "s", "t", 1, "n", "bigint", None]]
 
@@ -20,47 +20,38 @@ def page(rows=None, width=1, more=True, **others):
     return 200, json.dumps(body)
 
 
-class Handler(BaseHTTPRequestHandler):
-    def answer(self):
-        sql = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        if "system.jdbc" in sql or "SHOW STATS" in sql:
-            status, body = page(TABLE if "jdbc" in sql else [], 7, more=False)
-        elif self.command == "DELETE":
-            status, body = 204, ""
-        else:
-            status, body = self.server.script.pop(0)
-        if status is None:
-            self.server.released.wait(30)
-            return
-        with suppress(OSError):
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-    do_GET = do_POST = do_DELETE = answer
-
-    def log_message(self, *_):
-        pass
+def follow_script(handler, request):
+    sql = request.decode()
+    if "system.jdbc" in sql or "SHOW STATS" in sql:
+        status, body = page(TABLE if "jdbc" in sql else [], 7, more=False)
+    elif handler.command == "DELETE":
+        status, body = 204, ""
+    else:
+        status, body = handler.server.script.pop(0)
+    if status is None:
+        handler.server.released.wait(30)
+        return
+    with suppress(OSError):
+        handler.send_response(status)
+        handler.send_header("Location", "/elsewhere")
+        handler.end_headers()
+        handler.wfile.write(body.encode())
 
 
 @pytest.fixture
 def scripted(start_gateway):
     """Gives the answer to a scan whose requests get these replies."""
-    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+    with http_server(follow_script) as server:
         server.released = threading.Event()
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
 
         def scan(*script, hosts="", options=""):
             server.script = list(script)
             url = f"jdbc:trino://{hosts}{HOST}:{server.server_port}/c?{options}"
             gateway = start_gateway({"far": {"connector.name": "trino", "connection-url": url}})
-            with gateway.connect() as connection:
-                return ask(connection, "SELECT n FROM far.s.t")
+            return gateway.ask("SELECT n FROM far.s.t")
 
         yield scan
         server.released.set()
-        server.shutdown()
 
 
 def test_busy_and_empty_pages_are_passed_over(scripted):

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from lib.arrow import run_arrow
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import Gateway, add_user, run_ferryql
 from test_columnar_files import CONDITIONS, files
 
 KINDS = ["minmax", "bloom", "bitmap"]
@@ -267,7 +267,7 @@ def test_mistakes(start_gateway, folder, sqlite):
 def test_rights(start_gateway, lab, folder):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",), ("cat",), ("eve",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     gateway = start_gateway({"lake": files(folder)}, args=(), data=data)
     (gateway.etc / "access.sql").write_text(
         "GRANT SELECT ON lake TO bob, cat; GRANT CREATE ON lake TO bob, eve;"

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from lib.conformance import eventually
-from lib.gateway import Gateway, peak_megabytes, run_ferryql, write_etc
+from lib.gateway import Gateway, add_user, peak_megabytes, run_ferryql, write_etc
 from lib.kafka import BrokerRelay
 from lib.lab import HOST, START_SECONDS, wait_until
 from lib.web import Web
@@ -310,7 +310,7 @@ def test_a_materialized_view_follows_no_topic(kafka, shared):
 def test_following_needs_the_right_to_read_the_topic(kafka, lab, start_gateway):
     data = lab.folder("data")
     for user in "bob", "eve":
-        run_ferryql("user", "add", user, "--data", data, input="x", check=True)
+        add_user(data, user)
     gateway = start_gateway(catalogs(kafka), args=(), data=data)
     (gateway.etc / "access.sql").write_text(
         'GRANT SELECT, CREATE, INSERT, DELETE ON store TO bob, eve; '

@@ -10,13 +10,11 @@ import psycopg
 import pytest
 
 from lib.answers import ask, difference
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import METADATA_SECONDS, STORE, Gateway, add_user, run_ferryql
 from lib.lab import HOST, program, wait_until
-from lib.sources import PostgresDatabase, SQLite
+from lib.sources import PostgresDatabase
 from subjects.gateway import peer_properties
 
-STORE = {"connector.name": "store"}
-METADATA_SECONDS = 1.1
 # Each line runs on both servers, where `t` is a table that can be written.
 SCRIPT = """
 CREATE TABLE t (a int, b text, c numeric)
@@ -131,18 +129,6 @@ def test_statements_do_what_they_do_in_postgresql(postgres_server, start_gateway
             if fault:
                 faults.append(f"{line}: {fault}")
     assert not faults, "\n".join(faults)
-
-
-@pytest.fixture
-def shop(lab):
-    source = SQLite(lab.folder("sqlite") / "shop.db")
-    source.run("CREATE TABLE t (a INTEGER, b TEXT)", "INSERT INTO t VALUES (1, 'x'), (2, 'y')")
-    return source
-
-
-@pytest.fixture
-def served(start_gateway, shop):
-    return start_gateway({"shop": shop})
 
 
 def state(gateway, columns):
@@ -315,7 +301,7 @@ def test_system_tables_and_other_gateways_know_of_them(served, start_gateway):
 def with_users(lab, shop):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",), ("eve",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     return Gateway(lab, {"shop": shop}, args=(), data=data)
 
 

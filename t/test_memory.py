@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pytest
 from psycopg import errors
 
 from lib.gateway import write_etc, peak_megabytes
-from lib.lab import FERRYQL
+from lib.lab import FERRYQL, wait_until
 
 LIMIT_MB = int(os.environ.get("MEMORY_LIMIT_MB", 32))
 WIDTH = 400
@@ -83,13 +82,6 @@ def spill_files(gateway, folder):
         if os.path.realpath(descriptor).startswith(str(folder)):
             found.append(descriptor)
     return found
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.slow
@@ -176,12 +168,12 @@ def test_spill_files_have_no_name_and_end_with_the_statement(start_gateway, lab)
     gateway = start_gateway({}, properties={"spill.folder": folder, "query.max-memory": "16MB"})
     with gateway.connect() as connection, ThreadPoolExecutor(1) as pool:
         running = pool.submit(connection.execute, ENDLESS_SORT)
-        wait_for(lambda: spill_files(gateway, folder))
+        wait_until(lambda: spill_files(gateway, folder))
         status, names = spill_files(gateway, folder)[0].stat(), os.listdir(folder)
         connection.cancel()
         assert isinstance(running.exception(), errors.QueryCanceled)
         assert (status.st_nlink, status.st_mode & 0o777, names) == (0, 0o600, [])
-        wait_for(lambda: not spill_files(gateway, folder))
+        wait_until(lambda: not spill_files(gateway, folder))
 
 
 def test_each_allocation_may_fail_with_sources(lab, pg, mysql, sqlite):

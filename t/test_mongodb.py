@@ -33,10 +33,6 @@ def both(trial, table, columns, documents, rows=None, **options):
             copy.write_row([None if value is None else str(value) for value in row])
 
 
-def sent_rows(trial, sql):
-    return sum(scan["Actual Rows"] for scan in trial.scans(sql))
-
-
 @contextmanager
 def fail_point(trial, **data):
     admin = trial.subject.client.admin
@@ -153,7 +149,7 @@ def test_filters_on_paths(trial):
               "doc->'t'->>0 = 'p'"]
     trial.check(*(f"SELECT * FROM nested WHERE {condition}" for condition in pushed + others))
     for condition in pushed:
-        assert sent_rows(trial, f"SELECT _id FROM nested WHERE {condition}") < 10, condition
+        assert trial.sent_rows(f"SELECT _id FROM nested WHERE {condition}") < 10, condition
 
 
 def test_arrays_that_are_reached_by_position(trial):
@@ -250,7 +246,7 @@ def test_groups_that_outgrow_the_servers_memory(trial):
     try:
         sql = "SELECT grp, count(*) FROM many GROUP BY grp"
         trial.check(sql)
-        assert sent_rows(trial, sql) == 7
+        assert trial.sent_rows(sql) == 7
     finally:
         trial.subject.client.admin.command("setParameter", **{limit: before})
 

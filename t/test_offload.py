@@ -4,7 +4,7 @@ import pytest
 
 from lib.answers import ask, difference
 from lib.conformance import on
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import Gateway, add_user
 from lib.sources import USER
 
 pytestmark = on("trino")
@@ -92,7 +92,7 @@ def test_without_its_cluster(start, start_gateway, trial, lab):
 
 def test_rights_apply_first(catalogs, lab):
     data = lab.folder("data")
-    run_ferryql("user", "add", "bob", "--data", data, input="x", check=True)
+    add_user(data, "bob")
     with Gateway(lab, catalogs, {"offload.catalog": "cluster"}, args=(), data=data) as gateway:
         (gateway.etc / "access.sql").write_text("GRANT SELECT (id, total) ON east.offload.sales "
                                                 "TO bob;")

@@ -16,7 +16,7 @@ import psycopg
 import pytest
 
 from lib.certificates import make_certificates
-from lib.gateway import Gateway, run_ferryql, write_etc, write_properties
+from lib.gateway import Gateway, add_user, run_ferryql, write_etc, write_properties
 from lib.lab import FERRYQL, HOST, wait_until
 from lib.sources import SQLite, pg_connect
 from lib.web import Web
@@ -97,7 +97,7 @@ def test_a_replaced_source_is_closed_and_an_unchanged_one_kept(start_gateway, so
 
 def test_a_bad_file_leaves_the_old_settings(lab, start_gateway, sources):
     data = lab.folder("data")
-    run_ferryql("user", "add", "bob", "--data", data, input="x", check=True)
+    add_user(data, "bob")
     gateway = start_gateway({"a": sources[0]}, args=(), data=data)
     (gateway.etc / "access.sql").write_text("GRANT SELECT ON a, b TO bob")
     assert reload(gateway).returncode == 0

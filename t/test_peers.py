@@ -2,7 +2,6 @@
 
 import pytest
 
-from lib.answers import ask
 from lib.certificates import make_certificates
 from lib.conformance import on
 from lib.gateway import Gateway, run_ferryql
@@ -11,8 +10,7 @@ from subjects.gateway import peer_properties
 
 
 def error_of(gateway, sql):
-    with gateway.connect() as connection:
-        answer = ask(connection, sql)
+    answer = gateway.ask(sql)
     return answer.sqlstate, answer.message
 
 

@@ -15,8 +15,8 @@ import psycopg
 import pytest
 from psycopg import errors
 
-from lib.gateway import Gateway, run_ferryql
-from lib.lab import HOST
+from lib.gateway import Gateway, add_user
+from lib.lab import HOST, wait_until
 from lib.sources import SQLite
 
 ENABLED = {"python.enabled": "true"}
@@ -50,17 +50,6 @@ def failure(gateway, result, body):
     return caught.value.sqlstate, caught.value.diag.message_primary
 
 
-def query(gateway, sql):
-    return run_ferryql("query", "--etc", gateway.etc, "--data", gateway.data, "--format=csv", sql)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def state_of(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
@@ -87,7 +76,7 @@ def test_it_is_off_until_enabled(start_gateway, served):
 def test_only_administrators_define_but_all_call(lab, start_gateway):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     gateway = start_gateway({}, properties=ENABLED, args=(), data=data)
     (gateway.etc / "access.sql").write_text("GRANT SELECT ON ferryql TO bob;")
     with (gateway.connect(user="ann", password="x") as ann,
@@ -317,7 +306,7 @@ def test_replacements_and_rollbacks(served):
         for change in define("version_of(int)", "int", "return 3"), "DROP FUNCTION version_of(int)":
             served.run("BEGIN", change, "ROLLBACK")
             assert answer() == 2
-    assert query(served, "SELECT version_of(0) AS v").stdout.split() == ["v", "2"]
+    assert served.command("SELECT version_of(0) AS v").stdout.split() == ["v", "2"]
 
 
 def test_views_depend_on_what_they_call(served):
@@ -370,7 +359,7 @@ def test_the_first_format_opens_and_a_newer_one_is_left_alone(start_gateway):
             PRAGMA user_version = 1;""")
         assert gateway.run("SELECT f('a')") == [("aa",)]
         file.execute("PRAGMA user_version = 99")
-    assert "has format 99" in query(gateway, "SELECT f('a')").stderr
+    assert "has format 99" in gateway.command("SELECT f('a')").stderr
 
 
 def test_the_time_limit_is_for_one_call(start_gateway):
@@ -397,7 +386,7 @@ def test_slow_functions_stall_no_one_else(start_gateway):
     with concurrent.futures.ThreadPoolExecutor() as pool:
         waits = [pool.submit(each.execute, "SELECT sum(hang(i)) FROM generate_series(1, 900000) i")
                  for each in slow]
-        wait_for(lambda: len(workers(gateway)) == 2)
+        wait_until(lambda: len(workers(gateway)) == 2)
         assert gateway.run("SELECT sum(one()) FROM generate_series(1, 900000)") == [(900000,)]
         assert len(workers(gateway)) == 2
         for each, wait in zip(slow, waits):
@@ -411,13 +400,13 @@ def test_workers_are_reused_replaced_and_die_with_the_gateway(lab):
     first = call(gateway, "int", "import os\nreturn os.getpid()")
     assert workers(gateway) == [first]
     os.kill(first, signal.SIGKILL)
-    wait_for(lambda: state_of(first) == "Z")
+    wait_until(lambda: state_of(first) == "Z")
     (second,), = gateway.run(define("spin()", "int", SPIN), "SELECT f()")
     with gateway.connect() as connection:
         connection.pgconn.send_query(b"SELECT spin()")
-        wait_for(lambda: state_of(second) == "R")
+        wait_until(lambda: state_of(second) == "R")
         os.kill(gateway.process.pid, signal.SIGKILL)
-        wait_for(lambda: state_of(second) == "Z")
+        wait_until(lambda: state_of(second) == "Z")
         connection.close()
     gateway.process.stop()
 
@@ -455,4 +444,4 @@ def test_a_virtual_environment_brings_its_packages(lab, start_gateway):
     exposed = start_gateway({}, properties=properties, data=venv / "lib/data")
     assert "which Python must read" in failure(exposed, "int", "return 1")[1]
     (venv / "bin/python").unlink()
-    assert "bin/python: No such file" in query(gateway, "SELECT f()").stderr
+    assert "bin/python: No such file" in gateway.command("SELECT f()").stderr

@@ -21,12 +21,6 @@ def part(data_format, *fields, **more):
             **more}
 
 
-def rows(trial, sql, gateway=None):
-    answer = trial.ask(sql, gateway)
-    assert not answer.sqlstate, answer.message
-    return answer.rows
-
-
 def scans_made(trial):
     return trial.subject.client.info("commandstats")["cmdstat_scan"]["calls"]
 
@@ -41,7 +35,7 @@ def test_without_descriptions_all_keys_are_a_table(trial):
     client.zadd("z", {"m": 1.5, "top": float("inf")})
     client.xadd("x", {"f": "v"}, id="1-1")
     gateway = trial.start_gateway(port, {"redis.table-description-dir": "none"})
-    assert rows(trial, "SELECT key, type, ttl > 900, value FROM keys ORDER BY key", gateway) == [
+    assert trial.rows("SELECT key, type, ttl > 900, value FROM keys ORDER BY key", gateway) == [
         ("\\xff", "string", None, "\\x00"), ("h", "hash", None, '{"f": "a\\"b"}'),
         ("l", "list", None, '["x", "y"]'), ("s", "string", "t", "plain"),
         ("set", "set", None, '["m"]'), ("x", "stream", None, '{"1-1": {"f": "v"}}'),
@@ -49,7 +43,7 @@ def test_without_descriptions_all_keys_are_a_table(trial):
     for condition, keys in [("key IN ('l', 'l', 'gone')", "l"), ("key = '\\xff'", "\\xff"),
                             ("key LIKE 's%'", "s set"), ("type = 'zset'", "z"),
                             ("key LIKE '\\\\%'", "\\xff"), ("key = 'h' OR type = 'list'", "h l")]:
-        found = rows(trial, f"SELECT key FROM keys WHERE {condition} ORDER BY key", gateway)
+        found = trial.rows(f"SELECT key FROM keys WHERE {condition} ORDER BY key", gateway)
         assert [key for key, in found] == keys.split(), condition
 
 
@@ -59,11 +53,11 @@ def test_raw_and_csv(trial):
         part("raw", ("n", "bigint", "0", "SHORT"), ("x", "double", "2:10", "DOUBLE"),
              ("rest", "varchar", "10")))
     trial.subject.client.set("packed:a", struct.pack(">hd", -2, 0.5) + "é".encode())
-    assert rows(trial, "SELECT * FROM packed WHERE id = 'a'") == [("a", "-2", "0.5", "é")]
+    assert trial.rows("SELECT * FROM packed WHERE id = 'a'") == [("a", "-2", "0.5", "é")]
     trial.subject.describe("lines", part("csv", ("k", "integer", "1")), part(
         "csv", ("s", "varchar", "0"), ("n", "decimal(5,2)", "1"), ("far", "date", 9)))
     trial.subject.client.mset({"lines:,1": '"a,""b""",1.5\r\n', "lines:,2": ","})
-    assert rows(trial, "SELECT * FROM lines ORDER BY k") == [
+    assert trial.rows("SELECT * FROM lines ORDER BY k") == [
         ("1", 'a,"b"', "1.50", None), ("2", None, None, None)]
 
 
@@ -76,7 +70,7 @@ def test_json_paths_and_times(trial):
         *((f"t{i}", "timestamp", name, name, "MM/dd/yy hh.mm a") for i, name in enumerate(times))))
     start = json.dumps({"a": {"b": [1, 2.0]}, **times})[:-1]
     trial.subject.client.set("docs:1", start + ', "d": 0.12345678901234567890}')
-    assert rows(trial, "SELECT * FROM docs") == [
+    assert trial.rows("SELECT * FROM docs") == [
         ("2", '{"b": [1, 2.0]}', "0.12345678901234567890",
          *(f"2024-02-29 12:00:00{end}" for end in (".5", "", ".5", "", "")))]
 
@@ -91,26 +85,26 @@ def test_a_sorted_set_lists_the_keys(trial):
     client.hset("unlisted", "count", 2)
     client.set("other", "no hash")
     for condition in "true", "k IN ('one', 'bare', 'gone', 'other', 'unlisted')":
-        assert rows(trial, f"SELECT * FROM listed WHERE {condition} ORDER BY k") == [
+        assert trial.rows(f"SELECT * FROM listed WHERE {condition} ORDER BY k") == [
             ("bare", None), ("one", "1")]
-        assert rows(trial, f"SELECT count(*) FROM listed WHERE {condition}") == [("2",)]
+        assert trial.rows(f"SELECT count(*) FROM listed WHERE {condition}") == [("2",)]
 
 
 def test_a_corrupt_value_is_an_error_unless_it_is_asked_about(trial):
     trial.subject.describe("mixed", value=part("json", ("n", "bigint")))
     trial.subject.client.mset({"mixed:1": '{"n": 1}', "mixed:2": '{"n": 1.5}', "mixed:3": "{"})
     assert 'column "n" of table "mixed": key "mixed:' in trial.ask("SELECT n FROM mixed").message
-    assert rows(trial, "SELECT n, _value_corrupt, _value_length FROM mixed ORDER BY _key") == [
+    assert trial.rows("SELECT n, _value_corrupt, _value_length FROM mixed ORDER BY _key") == [
         ("1", "f", "8"), (None, "t", "10"), (None, "t", "1")]
-    assert rows(trial, "SELECT count(*) FROM mixed WHERE _value_corrupt") == [("2",)]
+    assert trial.rows("SELECT count(*) FROM mixed WHERE _value_corrupt") == [("2",)]
 
 
 def test_a_hash_is_corrupt_whichever_fields_are_read(trial):
     trial.subject.describe("cards", value=part("hash", ("n", "bigint"), ("s", "varchar")))
     for key, n in ("cards:1", "1"), ("cards:2", "two"):
         trial.subject.client.hset(key, mapping={"n": n, "s": "x"})
-    assert rows(trial, "SELECT _key FROM cards WHERE _value_corrupt") == [("cards:2",)]
-    assert rows(trial, "SELECT s FROM cards WHERE NOT _value_corrupt") == [("x",)]
+    assert trial.rows("SELECT _key FROM cards WHERE _value_corrupt") == [("cards:2",)]
+    assert trial.rows("SELECT s FROM cards WHERE NOT _value_corrupt") == [("x",)]
 
 
 @pytest.mark.parametrize("sql, count", [
@@ -118,7 +112,7 @@ def test_a_hash_is_corrupt_whichever_fields_are_read(trial):
     ("SELECT m.note FROM other.many o JOIN many m ON m._key = 'many:' || o.id WHERE o.big = 5",
      20)])
 def test_keys_are_looked_up(trial, sql, count):
-    assert len(rows(trial, sql)) == count
+    assert len(trial.rows(sql)) == count
     before = scans_made(trial)
     assert sum(scan["Actual Rows"] for scan in trial.scans(sql)) == count
     assert scans_made(trial) - before <= 1, "only the estimate of the table's size may scan"
@@ -144,7 +138,7 @@ def test_keys_that_scan_repeats_come_once(trial):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         gateway = trial.start_gateway(server.server_address[1],
                                       {"redis.table-description-dir": "none"})
-        assert rows(trial, "SELECT key FROM keys ORDER BY key", gateway) == [("a",), ("b",), ("c",)]
+        assert trial.rows("SELECT key FROM keys ORDER BY key", gateway) == [("a",), ("b",), ("c",)]
         server.shutdown()
 
 
@@ -153,7 +147,7 @@ def test_the_keys_that_a_scan_has_seen_count_as_its_memory(trial):
     client.eval("for i = 1, 300000 do redis.call('SET', i, '') end", 0)
     catalog = {**trial.subject.properties(port), "redis.table-description-dir": "none"}
     with Gateway(trial.lab, {"source": catalog}, {"query.max-memory": "6MB"}) as gateway:
-        assert len(rows(trial, "SELECT key FROM keys WHERE key LIKE '299%'", gateway)) == 1111
+        assert len(trial.rows("SELECT key FROM keys WHERE key LIKE '299%'", gateway)) == 1111
         assert trial.ask("SELECT count(*) FROM keys", gateway).sqlstate == "53200"
 
 
@@ -162,9 +156,9 @@ def test_each_node_has_a_share(trial):
     client.set("many:0", '{"id": 0}')
     nodes = f"{HOST}:{trial.subject.port}, {HOST}:{port}"
     gateway = trial.start_gateway(changes={"redis.nodes": nodes})
-    assert rows(trial, "SELECT count(id) FROM many", gateway) == [("20001",)]
-    assert rows(trial, "SELECT count(id) FROM many WHERE _key IN ('many:0', 'many:1')",
-                gateway) == [("2",)]
+    assert trial.rows("SELECT count(id) FROM many", gateway) == [("20001",)]
+    assert trial.rows("SELECT count(id) FROM many WHERE _key IN ('many:0', 'many:1')",
+                      gateway) == [("2",)]
 
 
 @pytest.mark.parametrize("text, words", [

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from lib.answers import ask
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import Gateway, add_user, run_ferryql
 from lib.lab import HOST
 from lib.sources import PostgresDatabase, SQLite
 from lib.web import Web
@@ -74,7 +74,7 @@ def guarded(lab, postgres_server, mysql):
             "id,classified_fare\n" + "".join(f"{i},{i}\n" for i in range(2000)))
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",), ("eve",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     password = {"connection-password": SOURCE_PASSWORD}
     down = f"jdbc:postgresql://{HOST}:{lab.free_port()}/x?user=test&password={SOURCE_PASSWORD}"
     catalogs = {
@@ -392,7 +392,7 @@ def test_a_file_with_a_mistake_leaves_the_old_rights(guarded, bob, grant):
 
 
 def test_a_removed_user_loses_everything_at_once(guarded):
-    run_ferryql("user", "add", "tim", "--admin", "--data", guarded.data, input="x", check=True)
+    add_user(guarded.data, "tim", "--admin")
     with User(guarded, "tim") as tim:
         assert tim.rows(f"TABLE {STAFF}")
         run_ferryql("user", "remove", "tim", "--data", guarded.data, check=True)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from lib.answers import ask, difference
-from lib.gateway import Gateway, run_ferryql
+from lib.answers import ask, difference, quoted
+from lib.gateway import Gateway, add_user
 from lib.lab import wait_until
 
 STORE = {"store": {"connector.name": "store"}}
@@ -59,10 +59,6 @@ QUERIES = [
     (None, "SELECT sum(amount) FROM sales WHERE amount > 0"),
     (None, "SELECT count(*) FROM sales WHERE shop > random() - 9"),
 ]
-
-
-def quoted(text):
-    return "'" + text.replace("'", "''") + "'"
 
 
 def options(rollups):
@@ -259,7 +255,7 @@ def test_rollups_follow_changes_of_columns(ours):
 def test_rights_on_columns_hold_for_their_rollups(lab, start_gateway):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     gateway = start_gateway(STORE, args=(), data=data)
     (gateway.etc / "access.sql").write_text(
         "GRANT SELECT (k, n) ON store.public.t TO bob; GRANT SELECT ON system.metadata TO bob;")

@@ -8,11 +8,10 @@ import psycopg
 import pytest
 
 from lib.answers import ask, difference
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import STORE, Gateway, add_user, run_ferryql
 from lib.sources import SQLite
 from lib.web import Web
 
-STORE = {"connector.name": "store"}
 TOLERANT = "SET max_staleness = '1h'"
 SEED = 10
 TOP = "SELECT id, price FROM items WHERE price < 1000 ORDER BY price DESC, id LIMIT 5"
@@ -284,7 +283,7 @@ def test_a_write_through_the_gateway_shows_at_once(start_gateway, shop):
 def test_old_answers_follow_the_rights(lab, shop):
     data = lab.folder("data")
     for user in ("ann", "--admin"), ("bob",):
-        run_ferryql("user", "add", *user, "--data", data, input="x", check=True)
+        add_user(data, *user)
     with Gateway(lab, {"shop": shop}, {"max-staleness": "1h"}, args=(), data=data) as gateway, \
             gateway.connect(user="ann", password="x") as ann, \
             gateway.connect(user="bob", password="x") as bob:

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from lib.gateway import Gateway, run_ferryql
-from lib.web import Web
+from lib.gateway import Gateway, add_user
+from lib.web import Web, log_in
 
 TARGETS = b"id,Target,since\n1,10.50,2024-01-31\n2,,2024-02-01\n"
 
@@ -14,15 +14,10 @@ TARGETS = b"id,Target,since\n1,10.50,2024-01-31\n2,,2024-02-01\n"
 def served(lab, sqlite):
     data = lab.folder("data")
     for user, options in ("ann", ["--admin"]), ("bob", []):
-        run_ferryql("user", "add", user, *options, "--data", data, input="x", check=True)
+        add_user(data, user, *options)
     with Gateway(lab, {"sqlite": sqlite}, {"temporary-tables.max-size": "16MB"}, args=(),
                  data=data) as gateway:
         yield gateway
-
-
-def log_in(gateway, user="ann"):
-    reply = Web(gateway).ask("POST", "/v1/login", {"user": user, "password": "x"})
-    return Web(gateway, Cookie=reply.headers["Set-Cookie"].split(";")[0])
 
 
 def put(web, path, body):

@@ -6,26 +6,7 @@ import time
 import psycopg
 import pytest
 
-from lib.gateway import Gateway, run_ferryql
-from lib.sources import SQLite
-
-METADATA_SECONDS = 1.1
-
-
-@pytest.fixture
-def shop(lab):
-    source = SQLite(lab.folder("sqlite") / "shop.db")
-    source.run("CREATE TABLE t (a INTEGER, b TEXT)", "INSERT INTO t VALUES (1, 'x'), (2, 'y')")
-    return source
-
-
-@pytest.fixture
-def served(start_gateway, shop):
-    return start_gateway({"shop": shop})
-
-
-def query(gateway, sql):
-    return run_ferryql("query", "--etc", gateway.etc, "--data", gateway.data, "--format=csv", sql)
+from lib.gateway import METADATA_SECONDS, Gateway
 
 
 def view_names(gateway):
@@ -36,7 +17,7 @@ def view_names(gateway):
 def test_a_view_outlives_the_process(lab, shop):
     with Gateway(lab, {"shop": shop}) as gateway:
         gateway.run("CREATE VIEW v AS SELECT b FROM shop.main.t WHERE a = 2")
-    assert query(gateway, "TABLE v").stdout.split() == ["b", "y"]
+    assert gateway.command("TABLE v").stdout.split() == ["b", "y"]
 
 
 def test_a_newer_format_is_left_alone(served):
@@ -44,7 +25,7 @@ def test_a_newer_format_is_left_alone(served):
     with sqlite3.connect(served.data / "views.db") as file:
         file.execute("PRAGMA user_version = 99")
     for sql in "TABLE v", "DROP VIEW v":
-        assert "has format 99" in query(served, sql).stderr
+        assert "has format 99" in served.command(sql).stderr
 
 
 def test_names_keep_the_meaning_that_they_had(served):
@@ -83,7 +64,7 @@ def test_a_rollback_takes_changes_back(served):
 
 
 def test_a_transaction_that_is_left_open_changes_nothing(served):
-    assert query(served, "BEGIN; CREATE VIEW v AS SELECT 1").returncode == 0
+    assert served.command("BEGIN; CREATE VIEW v AS SELECT 1").returncode == 0
     assert view_names(served) == []
 
 

@@ -8,12 +8,11 @@ import psycopg
 import pytest
 from psycopg import errors
 
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import STORE, Gateway, run_ferryql
 from lib.lab import ROOT
 from lib.sources import PostgresDatabase, SQLite
 from lib.web import Web
 
-STORE = {"connector.name": "store"}
 numbers = itertools.count()
 
 

@@ -108,7 +108,3 @@ KINDS = {
     ],
 }
 STRICT_KINDS = KINDS["sqlite"][:6]
-
-
-def quoted(value):
-    return "'" + value.replace("'", "''") + "'"

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from fuzz.choices import Chooser, part
-from fuzz.columns import CONSTANTS, quoted
+from fuzz.columns import CONSTANTS
+from lib.answers import quoted
 
 FAMILIES = ["int"] * 5 + ["text"] * 5 + ["numeric", "numeric", "date", "float", "timestamp",
                                          "timestamptz", "bool", "bytea"]

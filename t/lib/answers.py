@@ -24,6 +24,10 @@ class Answer:
     message: str = ""
 
 
+def quoted(text):
+    return "'" + text.replace("'", "''") + "'"
+
+
 def decode(value):
     return None if value is None else value.decode(errors="backslashreplace")
 

@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import suppress
 
 from lib.lab import HOST
+from lib.listeners import Listener, in_background, without_delay
 
 FAULTS = ["cut", "reset", "pause", "stall"]
 WEIGHTS = [8, 8, 3, 1]
@@ -77,14 +78,12 @@ class Link:
         self.proxy.links.discard(self)
 
 
-class Chaos:
+class Chaos(Listener):
     def __init__(self, target_port, random):
         self.target_port, self.random = target_port, random
-        self.listener = socket.create_server((HOST, 0))
-        self.port = self.listener.getsockname()[1]
         self.is_wild = True
         self.links, self.faults, self.lock = set(), Counter(), threading.Lock()
-        threading.Thread(target=self.accept, daemon=True).start()
+        super().__init__()
 
     def count(self, fault):
         with self.lock:
@@ -96,22 +95,14 @@ class Chaos:
             if link.is_stalled:
                 link.close()
 
-    def accept(self):
-        with suppress(OSError):
-            while True:
-                ends = (self.listener.accept()[0],
-                        socket.create_connection((HOST, self.target_port)))
-                for end in ends:
-                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                link = Link(self, *ends)
-                self.links.add(link)
-                threading.Thread(target=link.serve, daemon=True).start()
-
-    def __enter__(self):
-        return self
+    def take(self, client):
+        server = socket.create_connection((HOST, self.target_port))
+        without_delay(client, server)
+        link = Link(self, client, server)
+        self.links.add(link)
+        in_background(link.serve)
 
     def __exit__(self, *error):
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.listener.close()
+        super().__exit__(*error)
         for link in list(self.links):
             link.close()

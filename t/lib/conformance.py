@@ -191,6 +191,11 @@ class Trial(ExitStack):
         with self.connect(gateway) as ours:
             return ask(ours, self.localize(sql))
 
+    def rows(self, sql, gateway=None):
+        answer = self.ask(sql, gateway)
+        assert not answer.sqlstate, answer.message
+        return answer.rows
+
     def localize(self, sql):
         return sql.replace("other.", f"copies.{self.copies}.")
 
@@ -221,6 +226,9 @@ class Trial(ExitStack):
         roots = [plan["Plan"], *(shared["Plan"] for shared in plan.get("Shared Plans", []))]
         return [scan for root in roots for scan in find_scans(root)
                 if scan["Catalog"] == CATALOG]
+
+    def sent_rows(self, sql):
+        return sum(scan["Actual Rows"] for scan in self.scans(sql))
 
 
 class Stage:

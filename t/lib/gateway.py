@@ -6,9 +6,13 @@ import socket
 import subprocess
 from pathlib import Path
 
+from lib.answers import ask
 from lib.lab import FERRYQL, HOST
 from lib.sources import pg_connect
 
+STORE = {"connector.name": "store"}
+# Outlasts the metadata cache.
+METADATA_SECONDS = 1.1
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|runtime error:")
 
 
@@ -33,6 +37,10 @@ def run_ferryql(*args, **options):
                           **options)
     assert done.returncode >= 0 and not SANITIZER_REPORT.search(done.stderr), done.stderr
     return done
+
+
+def add_user(data, name, *options, password="x"):
+    run_ferryql("user", "add", name, *options, "--data", data, input=password, check=True)
 
 
 def is_sanitized(gateway):
@@ -77,6 +85,15 @@ class Gateway:
             for statement in statements:
                 cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else []
+
+    def ask(self, sql):
+        with self.connect() as connection:
+            return ask(connection, sql)
+
+    def command(self, sql, *arguments, **options):
+        """`ferryql query` on the same folders, as CSV."""
+        return run_ferryql("query", "--etc", self.etc, "--data", self.data, "--format=csv",
+                           *arguments, sql, **options)
 
     def stop(self):
         """Fails the test if the server crashed, stops badly or a sanitizer spoke."""

@@ -31,7 +31,7 @@ def program(name):
     return shutil.which(name, path=os.pathsep.join(places)) or pytest.skip(f"{name} is missing")
 
 
-def wait_until(condition, seconds=20):
+def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
@@ -48,6 +48,12 @@ def server_home(name):
     if not (SERVERS / name / "installed").exists():
         pytest.skip(f"{name} is not installed; t/run installs it with micromamba")
     return SERVERS / name
+
+
+def java(*arguments):
+    """A command line for the Java that comes with Trino, set to start quickly."""
+    return [server_home("trino") / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+            "-XX:-UsePerfData", "-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", *arguments]
 
 
 class Process:

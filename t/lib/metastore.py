@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 from lib import thrift
 from lib.kerberos import REALM
-from lib.lab import HOST, ROOT, Lab, server_home
+from lib.lab import HOST, ROOT, Lab, java, server_home
 from lib.thrift import BOOL, I16, I32, Map, Number
 
 HIVE = "org.apache.hadoop.hive."
@@ -32,12 +32,6 @@ SPARK_SECONDS = 900
 
 def spark_jars():
     return next(server_home("spark").glob("**/pyspark/jars")) / "*"
-
-
-def java(*arguments):
-    return [server_home("trino") / "bin/java", "-Xmx1g", "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Duser.timezone=UTC", "-Dfile.encoding=UTF-8",
-            *arguments]
 
 
 def write_settings(path, settings):
@@ -109,7 +103,7 @@ class Metastore:
                 "hadoop.security.authentication": "kerberos", "hadoop.rpc.protection": protection})
         write_settings(self.folder / "hive-site.xml", settings)
         self.process = lab.start(
-            java(*([kdc.java_option] if kdc else []), "-Dhive.root.logger=console",
+            java("-Xmx1g", *([kdc.java_option] if kdc else []), "-Dhive.root.logger=console",
                  "-Dderby.system.durability=test", "-cp",
                  f"{self.folder}:{own_classes()}:{spark_jars()}", HIVE + "metastore.HiveMetaStore",
                  "-p", self.port),
@@ -168,7 +162,7 @@ def run_spark(script):
                         "hadoop.hive.metastore.uris": f"thrift://{HOST}:{metastore.port}",
                         "hadoop.hive.exec.dynamic.partition.mode": "nonstrict"}
             spark = lab.start(
-                java(*(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in (
+                java("-Xmx1g", *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in (
                          "java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util",
                          "sun.nio.ch", "sun.util.calendar")),
                      *(f"-Dspark.{key}={value}" for key, value in settings.items()),

@@ -5,13 +5,12 @@ import threading
 from contextlib import suppress
 
 from lib.lab import HOST
+from lib.listeners import Listener, in_background, without_delay
 
 
-class Relay:
+class Relay(Listener):
     def __init__(self, target_port):
         self.target_port = target_port
-        self.listener = socket.create_server((HOST, 0))
-        self.port = self.listener.getsockname()[1]
         self.sockets = []
         self.requests = 0  # how often a client spoke after its server had
         self.heard = b""  # the last 64 KiB from clients
@@ -19,7 +18,7 @@ class Relay:
         self.lock = threading.Lock()
         self.tripped = threading.Event()
         self.heal()
-        threading.Thread(target=self.accept, daemon=True).start()
+        super().__init__()
 
     def die_after(self, size):
         """Once the source has sent this much more, all connections close and no new one works."""
@@ -39,21 +38,18 @@ class Relay:
         self.fault, self.allowance, self.silent = None, 0, set()
         self.tripped.clear()
 
-    def accept(self):
-        with suppress(OSError):
-            while True:
-                client = self.listener.accept()[0]
-                try:
-                    if self.fault == "die" and self.tripped.is_set():
-                        raise ConnectionRefusedError
-                    server = socket.create_connection((HOST, self.target_port))
-                except OSError:
-                    client.close()
-                    continue
-                self.sockets += [client, server]
-                for ends in ((client, server, False), (server, client, True)):
-                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=self.pump, args=ends, daemon=True).start()
+    def take(self, client):
+        try:
+            if self.fault == "die" and self.tripped.is_set():
+                raise ConnectionRefusedError
+            server = socket.create_connection((HOST, self.target_port))
+        except OSError:
+            client.close()
+            return
+        self.sockets += [client, server]
+        without_delay(client, server)
+        in_background(self.pump, client, server, False)
+        in_background(self.pump, server, client, True)
 
     def pump(self, origin, target, is_reply):
         with suppress(OSError):
@@ -89,11 +85,8 @@ class Relay:
             with suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
 
-    def __enter__(self):
-        return self
-
     def __exit__(self, *error):
-        self.sockets.append(self.listener)
+        super().__exit__(*error)
         self.drop_all()
         for each in self.sockets:
             each.close()

@@ -4,14 +4,15 @@ import base64
 import select
 import socket
 import ssl
-import threading
 from contextlib import suppress
+
+from lib.listeners import Listener, in_background, without_delay
 
 TLS_HANDSHAKE = b"\x16"
 REFUSAL = b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
 
-class TlsFront:
+class TlsFront(Listener):
     """A client that does not begin with TLS is passed on as it is."""
 
     def __init__(self, certificates, address, target, login=None):
@@ -19,19 +20,14 @@ class TlsFront:
         self.context.load_cert_chain(certificates / "server.crt", certificates / "server.key")
         self.target, self.token = target, login and base64.b64encode(login.encode())
         self.sessions = 0  # with TLS
-        self.listener = socket.create_server(address)
-        threading.Thread(target=self.accept, daemon=True).start()
+        super().__init__(address)
 
-    def accept(self):
-        with suppress(OSError):
-            while True:
-                client = self.listener.accept()[0]
-                threading.Thread(target=self.serve, args=[client], daemon=True).start()
+    def take(self, client):
+        in_background(self.serve, client)
 
     def serve(self, client):
         with suppress(OSError), client, socket.create_connection(self.target) as server:
-            for each in client, server:
-                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            without_delay(client, server)
             if client.recv(1, socket.MSG_PEEK) != TLS_HANDSHAKE:
                 return self.pump(client, server)
             with self.context.wrap_socket(client, server_side=True) as secure:
@@ -51,10 +47,3 @@ class TlsFront:
 
     def is_refused(self, data):
         return self.token and b" HTTP/1.1\r\n" in data and b"Basic " + self.token not in data
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.listener.close()

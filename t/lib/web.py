@@ -63,3 +63,11 @@ class Web:
         reply = self.query(sql, **members)
         assert reply.status == 200, reply.text
         return reply.json()["rows"]
+
+
+def log_in(gateway, user="ann"):
+    """A client with that user's cookie."""
+    reply = Web(gateway).ask("POST", "/v1/login", {"user": user, "password": "x"})
+    cookie, *attributes = reply.headers["Set-Cookie"].split("; ")
+    assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+    return Web(gateway, Cookie=cookie)

@@ -6,9 +6,8 @@ import socket
 from urllib.request import ProxyHandler, Request, build_opener
 
 from lib.conformance import Subject
-from lib.lab import HOST, ROOT, server_home
+from lib.lab import HOST, ROOT, java, server_home
 from subjects.databases import BAD_LOGIN, plain
-from subjects.trino import java
 
 NATIVE_TYPES = {"int": "INTEGER", "bigint": "BIGINT", "text": "VARCHAR", "decimal": "DECIMAL",
                 "double": "DOUBLE", "bool": "BOOLEAN", "date": "DATE", "timestamp": "TIMESTAMP"}
@@ -27,7 +26,7 @@ class KylinSubject(Subject):
         lab.start([home / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", calcite,
                    "-d", ".", *(ROOT / "t/kylin").glob("*.java")], folder).wait_for_success()
         process = lab.start(
-            java(home, "-Xmx384m", "-Dcalcite.default.charset=UTF-16LE",
+            java("-Xmx384m", "-Dcalcite.default.charset=UTF-16LE",
                  "-Dsun.net.httpserver.nodelay=true", "-cp", f".:{calcite}", "StandIn", self.port,
                  self.version_5_port), folder, stop_signal=signal.SIGKILL)
         process.wait_until(lambda: socket.create_connection((HOST, self.version_5_port)))

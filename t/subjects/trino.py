@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from lib.conformance import Subject, eventually
 from lib.gateway import write_properties
-from lib.lab import HOST, START_SECONDS, program, server_home
+from lib.lab import HOST, START_SECONDS, java, program, server_home
 from subjects.databases import BAD_LOGIN, plain
 
 USER, PASSWORD = "test", "right-secret"
@@ -27,11 +27,6 @@ def make_certificate(lab, folder, name):
     return certificate
 
 
-def java(home, *arguments):
-    return [home / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
-            "-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", *arguments]
-
-
 class TrinoSubject(Subject):
     name, schema, port, bad_login = "trino", "default", True, BAD_LOGIN
     slow = True
@@ -43,7 +38,7 @@ class TrinoSubject(Subject):
         self.certificate = make_certificate(lab, folder, "server")
         self.configure(installed, folder)
         process = lab.start(
-            java(home, "-Xmx768m", "-Djdk.attach.allowAttachSelf=true", "-cp", installed / "lib/*",
+            java("-Xmx768m", "-Djdk.attach.allowAttachSelf=true", "-cp", installed / "lib/*",
                  "-Dconfig=etc/config.properties", "io.trino.server.TrinoServer"),
             folder, stop_signal=signal.SIGKILL)
         if not eventually(lambda: not process.running() or self.is_ready(process),
