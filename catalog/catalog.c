@@ -174,6 +174,16 @@ bool catalog_is_private(const struct catalog *catalog)
 	return catalog->trunk || !strcmp(catalog->name, TEMPORARY_CATALOG);
 }
 
+bool catalog_is_temporary(const struct catalog *catalog)
+{
+	return !strcmp(catalog->name, TEMPORARY_CATALOG);
+}
+
+const struct write_calls *catalog_writes(const struct catalog *catalog)
+{
+	return catalog->source ? catalog->source->connector->writes : NULL;
+}
+
 struct catalog *catalog_hold(struct catalog *catalog)
 {
 	catalog->holders++;

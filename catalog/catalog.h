@@ -77,6 +77,10 @@ struct catalog *catalog_from_text(const struct catalog_loader *loader, const cha
 struct catalog *catalog_branch(struct catalog *trunk, struct error *err);
 /* True if only one session sees it, so that no shared cache may keep what comes of it. */
 bool catalog_is_private(const struct catalog *catalog);
+/* True for a session's own tables, or a branch of them. */
+bool catalog_is_temporary(const struct catalog *catalog);
+/* NULL if it is broken, or its connector cannot write. */
+const struct write_calls *catalog_writes(const struct catalog *catalog);
 struct catalog *catalog_hold(struct catalog *catalog);
 /* Holds it until `holder` is released. */
 struct catalog *catalog_keep(struct catalog *catalog, struct arena *holder);

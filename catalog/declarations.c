@@ -51,7 +51,7 @@ void declarations_add_kept(struct arena *arena, const struct catalog *catalog,
 		if (column < 0)
 			continue;
 		struct declared_index index = { known->name, index_kind_name(known->kind),
-						.predicate = known->predicate };
+						.predicate = known->predicate, .is_kept = true };
 		LIST_PUSH(arena, &index.keys, (struct index_key){ column });
 		LIST_PUSH(arena, &named.items[0]->declarations->indexes, index);
 	}

@@ -37,6 +37,8 @@ struct declared_index {
 	int included; /* this many of the last keys are only stored */
 	const char *predicate;
 	struct spelling definition; /* from the method on */
+	bool is_kept; /* by the gateway, which shows it only to those who may read the whole table
+		       */
 };
 
 enum constraint_kind {

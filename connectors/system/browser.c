@@ -360,7 +360,7 @@ bool browser_shows_index(const struct browser *browser, const struct table *tabl
 	LIST_EACH(key, &index->keys)
 		if (!covers_column(browser, table, key->column))
 			return false;
-	return !index->predicate || covers_column(browser, table, -1);
+	return (!index->predicate && !index->is_kept) || covers_column(browser, table, -1);
 }
 
 bool browser_shows_constraint(const struct browser *browser, const struct table *table,

@@ -52,11 +52,6 @@ static struct locker *place_for(const char *user)
 	return owned < LOCKERS_PER_USER ? unused : oldest;
 }
 
-static void drop_tables(void *tables)
-{
-	catalog_drop(tables);
-}
-
 /* Under the lock. */
 static struct catalog *use(struct exchange *exchange, struct locker *locker)
 {
@@ -64,8 +59,7 @@ static struct catalog *use(struct exchange *exchange, struct locker *locker)
 		return NULL;
 	locker->expires = clock_now() + exchange->gateway->config.upload_lifetime * MILLISECOND;
 	soonest = MIN(soonest, locker->expires);
-	arena_defer(&exchange->arena, drop_tables, catalog_hold(locker->tables));
-	return locker->tables;
+	return catalog_keep(locker->tables, &exchange->arena);
 }
 
 struct catalog *locker_find(struct exchange *exchange)

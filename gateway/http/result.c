@@ -10,7 +10,6 @@
 #define SLICE_ROWS 512
 #define PART_BYTES ((size_t)256 << 10)
 #define PART_TIME (250 * MILLISECOND)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const media_types[] = { [RESULT_JSON] = MEDIA_JSON,
 					   [RESULT_LINES] = MEDIA_LINES,

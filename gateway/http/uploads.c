@@ -107,7 +107,7 @@ static bool drop_named(struct exchange *exchange, struct catalog *tables, int *o
 		return true;
 	const struct table_change drop = { CHANGE_DROP_TABLE, named.items[0],
 					   .env = &(struct expr_env){ 0 } };
-	bool ok = tables->source->connector->writes->change(tables->source, &drop, err);
+	bool ok = catalog_writes(tables)->change(tables->source, &drop, err);
 	metadata_forget(tables);
 	return ok;
 }
@@ -115,7 +115,7 @@ static bool drop_named(struct exchange *exchange, struct catalog *tables, int *o
 static bool write_table(struct upload *upload, struct catalog *tables, struct error *err)
 {
 	struct exchange *exchange = upload->exchange;
-	const struct write_calls *calls = tables->source->connector->writes;
+	const struct write_calls *calls = catalog_writes(tables);
 	struct write_request request = {
 		WRITE_CREATE, &upload->table, .env = &(struct expr_env){ 0 },
 		.work = { .budget = &exchange->gateway->budget, .interrupt = &exchange->lost }
@@ -148,7 +148,7 @@ bool handle_upload(struct exchange *exchange, struct error *err)
 		   error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
 			     "this login has %d temporary tables; remove one first", others)) &&
 		  write_table(&upload, branch, err) &&
-		  branch->source->connector->writes->merge(branch->source, NULL, err);
+		  catalog_writes(branch)->merge(branch->source, NULL, err);
 	metadata_forget(tables);
 	catalog_drop(branch);
 	return ok && reply(&upload, err);

@@ -13,8 +13,7 @@ static struct {
 
 bool catalog_can_follow(const struct catalog *catalog)
 {
-	const struct write_calls *calls =
-		catalog->source ? catalog->source->connector->writes : NULL;
+	const struct write_calls *calls = catalog_writes(catalog);
 	return calls && calls->is_own && calls->branch;
 }
 

@@ -235,7 +235,7 @@ static bool check_options(const struct ingest_asker *asker, const struct table_c
 	struct table table = with_changes(asker->arena, change);
 	struct subscription subscription;
 	struct fields fields;
-	if (table.kind != TABLE_PLAIN || !strcmp(table.catalog->name, TEMPORARY_CATALOG))
+	if (table.kind != TABLE_PLAIN || catalog_is_temporary(table.catalog))
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "only a lasting table of a store can follow a topic");
 	if (!fields_read(asker->arena, &table, &fields, err))

@@ -78,9 +78,7 @@ static bool write_as_owner(struct portal *portal, const struct write_request *re
 		portal_plan(portal, &portal->request, err) && write_query(portal, request, err);
 	portal_stop(portal);
 	session->definer = NULL;
-	pthread_mutex_lock(&session->lock);
-	setting_state_assign(&session->settings, before);
-	pthread_mutex_unlock(&session->lock);
+	session_restore_settings(session, before);
 	setting_state_assign(&before, (struct setting_state){ 0 });
 	return written;
 }
@@ -137,7 +135,7 @@ void refresh_note_failure(struct gateway *gateway, const struct table *view, int
 					 .env = &gateway->defaults->env,
 					 .work.budget = &gateway->budget };
 	LIST_PUSH(&arena, &request.options, materialized_note_refresh(&arena, &refresh));
-	const struct write_calls *calls = catalog->source->connector->writes;
+	const struct write_calls *calls = catalog_writes(catalog);
 	struct error ignored;
 	struct writer *writer = calls->begin(catalog->source, &request, &ignored);
 	if (writer)

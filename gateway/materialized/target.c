@@ -23,7 +23,7 @@ static struct catalog *enter(struct portal *portal, struct catalog *catalog, str
 	if (strcmp(catalog->name, DEFAULT_DATABASE) != 0)
 		return write_enter(portal, catalog, 0, (struct object_name){ catalog->name }, err);
 	return command_check_writable(portal, err) &&
-			       write_refuse_if(!catalog->source->connector->writes,
+			       write_refuse_if(!catalog_writes(catalog),
 					       "in a build without the store, a materialized view",
 					       err)
 		       ? changes_enter(portal, catalog, err)
@@ -65,8 +65,7 @@ bool materialized_drop(struct portal *portal, const struct table *view, struct e
 
 static bool is_store(const struct catalog *catalog)
 {
-	const struct write_calls *writes =
-		catalog->source ? catalog->source->connector->writes : NULL;
+	const struct write_calls *writes = catalog_writes(catalog);
 	return writes && writes->is_own && strcmp(catalog->name, DEFAULT_DATABASE) != 0;
 }
 
@@ -95,7 +94,7 @@ bool materialized_new(struct portal *portal, const PgQuery__RangeVar *name, bool
 	struct schema_name place;
 	bool is_found = write_find_schema(portal, name, &place, err);
 	*out = NULL;
-	if (is_found && !write_refuse_if(!strcmp(place.catalog->name, TEMPORARY_CATALOG),
+	if (is_found && !write_refuse_if(catalog_is_temporary(place.catalog),
 					 "a temporary materialized view", err))
 		return false;
 	if (is_found && is_store(place.catalog))

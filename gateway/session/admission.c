@@ -6,8 +6,6 @@
 #include "core/alarm.h"
 #include "core/budget.h"
 
-#define SQLSTATE_INSUFFICIENT_RESOURCES "53000"
-
 struct user_load {
 	struct user_load *next;
 	int sessions;

@@ -19,11 +19,10 @@ bool script_check_length(size_t length, struct error *err)
 
 bool script_read_file(FILE *file, struct buffer *text, struct error *err)
 {
-	static const char byte_order_mark[] = "\xEF\xBB\xBF";
 	char block[65536];
 	size_t length;
 	while ((length = fread(block, 1, sizeof(block), file))) {
-		bool marked = !text->length && length >= 3 && !memcmp(block, byte_order_mark, 3);
+		bool marked = !text->length && length >= 3 && !memcmp(block, BYTE_ORDER_MARK, 3);
 		size_t skip = marked ? 3 : 0;
 		buffer_append(text, block + skip, length - skip);
 		if (!script_check_length(text->length, err))

@@ -8,7 +8,6 @@
 #include "gateway/session/portal.h"
 #include "gateway/session/prepared.h"
 
-#define SQLSTATE_IDLE_SESSION_TIMEOUT "57P05"
 #define LEAST_MEMORY_LIMIT ((size_t)1 << 20)
 
 struct catalog_set *session_catalogs(struct session *session)
@@ -74,18 +73,6 @@ static bool check_database(struct session *session, struct error *err)
 			       "\", which shows every catalog, or to one catalog by its name.");
 }
 
-static bool change_initial(struct session *session, const char *name, const char *text,
-			   struct error *err)
-{
-	struct settings *changed = settings_change(session->initial, name, text, err);
-	if (!changed)
-		return false;
-	settings_drop(session->initial);
-	session->initial = changed;
-	setting_state_assign(&session->settings, (struct setting_state){ changed, changed });
-	return true;
-}
-
 static void refresh_policy(struct session *session)
 {
 	struct access *access = &session->gateway->access;
@@ -143,17 +130,10 @@ struct session *session_open(struct gateway *gateway, struct client *client,
 	refresh_policy(session);
 	bool found = has_room && check_database(session, err);
 	release_catalogs(session);
-	if (found && change_initial(session, "session_authorization", login->user, err) &&
-	    change_initial(session, "is_superuser", login->admin ? "on" : "off", err))
+	if (found && session_set_identity(session, err))
 		return session;
 	session_close(session);
 	return NULL;
-}
-
-bool session_configure(struct session *session, const char *name, const char *text,
-		       struct error *err)
-{
-	return settings_check_settable(name, err) && change_initial(session, name, text, err);
 }
 
 void session_close(struct session *session)
@@ -380,65 +360,6 @@ bool session_check_idle(struct session *session, int64_t time, struct error *rea
 		  "terminating connection that has idled for too long while it holds a source");
 	return error_hint(reason, "Close cursors and end transactions sooner, or raise "
 				  "client-stall-timeout in ferryql.properties.");
-}
-
-struct settings *session_settings(struct session *session)
-{
-	pthread_mutex_lock(&session->lock);
-	struct settings *settings = settings_hold(session->settings.current);
-	pthread_mutex_unlock(&session->lock);
-	return settings;
-}
-
-static bool set_locked(struct session *session, const char *name, const char *text, bool local,
-		       struct error *err)
-{
-	struct setting_state old = session->settings, new;
-	if (!text)
-		text = settings_show(session->initial, name, err);
-	if (!text)
-		text = "";
-	new.current = settings_change(old.current, name, text, err);
-	if (!new.current)
-		return false;
-	if (local || old.lasting == old.current)
-		new.lasting = settings_hold(local ? old.lasting : new.current);
-	else
-		new.lasting = settings_change(old.lasting, name, text, err);
-	if (new.lasting)
-		setting_state_assign(&session->settings, new);
-	settings_drop(new.current);
-	settings_drop(new.lasting);
-	return new.lasting;
-}
-
-bool session_set(struct session *session, const char *name, const char *text, bool local,
-		 struct error *err)
-{
-	if (!settings_check_settable(name, err))
-		return false;
-	const struct setting *setting = setting_find(name);
-	local |= setting && setting->flags & SETTING_TRANSACTION;
-	pthread_mutex_lock(&session->lock);
-	bool ok = set_locked(session, name, text, local, err);
-	pthread_mutex_unlock(&session->lock);
-	return ok;
-}
-
-void session_reset_all(struct session *session)
-{
-	struct settings *old = session_settings(session);
-	pthread_mutex_lock(&session->lock);
-	setting_state_assign(&session->settings,
-			     (struct setting_state){ session->initial, session->initial });
-	pthread_mutex_unlock(&session->lock);
-	/* The transaction keeps its modes, which were valid when they were set. */
-	struct error ignored;
-	for (int i = 0; i < setting_count; i++)
-		if (setting_table[i].flags & SETTING_TRANSACTION && old->values[i].text)
-			session_set(session, setting_table[i].name, old->values[i].text, true,
-				    &ignored);
-	settings_drop(old);
 }
 
 const char *session_current_user(const struct session *session)

@@ -132,6 +132,10 @@ struct settings *session_settings(struct session *session);
 bool session_set(struct session *session, const char *name, const char *text, bool local,
 		 struct error *err);
 void session_reset_all(struct session *session);
+/* Goes back to settings that the session has had. */
+void session_restore_settings(struct session *session, struct setting_state state);
+/* For session_open: sets those that tell who the user is. */
+bool session_set_identity(struct session *session, struct error *err);
 
 struct catalog_set *session_catalogs(struct session *session);
 /* From here on, the catalog stands for the one of its name. */

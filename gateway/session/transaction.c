@@ -9,19 +9,6 @@
 #define MAX_SAVEPOINTS 100000
 #define KIND(name) PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_##name
 
-void setting_state_assign(struct setting_state *state, struct setting_state value)
-{
-	if (state->current == value.current && state->lasting == value.lasting)
-		return;
-	if (value.current) {
-		settings_hold(value.current);
-		settings_hold(value.lasting);
-	}
-	settings_drop(state->current);
-	settings_drop(state->lasting);
-	*state = value;
-}
-
 static void mark(struct session *session, struct savepoint *savepoint)
 {
 	pthread_mutex_lock(&session->lock);
@@ -57,9 +44,7 @@ static void go_back(struct session *session, const struct savepoint *savepoint)
 	portal_close_since(session, savepoint->portals_opened);
 	changes_rewind(session, &savepoint->changes);
 	undo(session, savepoint->undo_steps);
-	pthread_mutex_lock(&session->lock);
-	setting_state_assign(&session->settings, savepoint->settings);
-	pthread_mutex_unlock(&session->lock);
+	session_restore_settings(session, savepoint->settings);
 }
 
 /* Frees the savepoints that are newer than `kept`; all if it is NULL. */

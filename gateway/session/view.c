@@ -184,7 +184,7 @@ bool view_describe_query(struct portal *portal, struct arena *arena,
 		LIST_PUSH(arena, &view->origins, arena_strdup(arena, result->name));
 	LIST_EACH(used, &bound->tables) {
 		const struct table *table = used->table;
-		if (!strcmp(table->catalog->name, TEMPORARY_CATALOG))
+		if (catalog_is_temporary(table->catalog))
 			return error_at(err, SQLSTATE_FEATURE_NOT_SUPPORTED, used->location,
 					"a view cannot read temporary table \"%s\"", table->name);
 		struct object_name name = { arena_strdup(arena, table->catalog->name),

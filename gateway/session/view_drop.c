@@ -144,7 +144,7 @@ static bool find_readers(struct portal *portal, const struct table *table, struc
 {
 	struct table_list all = { 0 };
 	*out = all;
-	if (strcmp(table->catalog->name, TEMPORARY_CATALOG) != 0 &&
+	if (!catalog_is_temporary(table->catalog) &&
 	    !views_of_both_kinds(portal, &portal->arena, &all, err))
 		return false;
 	LIST_EACH(view, &all)

@@ -219,7 +219,7 @@ static bool analyze(struct portal *portal, const PgQuery__RangeVar *name, struct
 	struct name_scope names = portal_names(portal);
 	struct table_name spelt = bind_table_name(&portal->arena, portal->request.statement, name);
 	const struct table *table = names_find_table(&names, &portal->arena, &spelt, err);
-	const struct write_calls *calls = table ? table->catalog->source->connector->writes : NULL;
+	const struct write_calls *calls = table ? catalog_writes(table->catalog) : NULL;
 	portal->tag = "ANALYZE";
 	return table && ((calls && calls->is_own) || refuse_statement(portal->request.node, err));
 }

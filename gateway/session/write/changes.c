@@ -7,11 +7,6 @@
 #include "gateway/session/write/temporary.h"
 #include "gateway/session/write/writer.h"
 
-static const struct write_calls *calls_of(const struct catalog *catalog)
-{
-	return catalog->source->connector->writes;
-}
-
 static bool refuse_in_transaction(const char *catalog, struct error *err)
 {
 	error_set(err, SQLSTATE_ACTIVE_TRANSACTION,
@@ -63,7 +58,7 @@ static bool freeze(struct portal *portal, struct catalog *branch, struct error *
 					     .sources_held = &portal->session->sources_held };
 	struct reader *snapshot = reader_set_borrow(readers, branch->trunk->source, &options, err);
 	if (snapshot)
-		calls_of(branch)->freeze(branch->source, snapshot);
+		catalog_writes(branch)->freeze(branch->source, snapshot);
 	return snapshot || catalog_error(branch, err);
 }
 
@@ -83,7 +78,7 @@ static struct catalog *open_branch(struct portal *portal, struct catalog *trunk,
 struct catalog *changes_enter(struct portal *portal, struct catalog *catalog, struct error *err)
 {
 	struct session *session = portal->session;
-	if (!calls_of(catalog)->branch) {
+	if (!catalog_writes(catalog)->branch) {
 		if (transaction_is_block(portal) && !transaction_ends_with(portal)) {
 			refuse_in_transaction(catalog->name, err);
 			return NULL;
@@ -180,7 +175,7 @@ struct changes_mark changes_mark(const struct changes *changes)
 		const struct catalog *branch = changes->branches[kind];
 		mark.has_branch[kind] = branch;
 		if (branch)
-			mark.marks[kind] = calls_of(branch)->mark(branch->source);
+			mark.marks[kind] = catalog_writes(branch)->mark(branch->source);
 	}
 	return mark;
 }
@@ -201,7 +196,7 @@ void changes_rewind(struct session *session, const struct changes_mark *mark)
 	for (int kind = 0; kind < BRANCH_KINDS; kind++) {
 		struct catalog *branch = changes->branches[kind];
 		if (branch && mark->has_branch[kind]) {
-			calls_of(branch)->rewind(branch->source, mark->marks[kind]);
+			catalog_writes(branch)->rewind(branch->source, mark->marks[kind]);
 			metadata_forget(branch);
 		} else if (branch) {
 			leave_branch(session, kind);
@@ -224,7 +219,8 @@ bool changes_commit(struct session *session, struct error *err)
 		struct catalog *branch = changes->branches[kind];
 		if (!branch)
 			continue;
-		bool merged = calls_of(branch)->merge(branch->source, &session->interrupt, err);
+		bool merged =
+			catalog_writes(branch)->merge(branch->source, &session->interrupt, err);
 		metadata_forget(branch->trunk);
 		if (!merged)
 			return catalog_error(branch, err);

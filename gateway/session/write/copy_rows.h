@@ -4,8 +4,6 @@
 
 #include "expr/copy_format.h"
 
-#define SQLSTATE_BAD_COPY_FILE_FORMAT "22P04"
-
 struct copy_field {
 	const char *data;
 	uint32_t length;

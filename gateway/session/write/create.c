@@ -32,7 +32,7 @@ static bool add_like(struct portal *portal, const PgQuery__TableLikeClause *node
 		return false;
 	if (!rights_cover_table(session_rights(portal->session), model, NULL))
 		return rights_deny("table", model->name, err);
-	const struct write_calls *calls = model->catalog->source->connector->writes;
+	const struct write_calls *calls = catalog_writes(model->catalog);
 	if (!write_refuse_if(node->options & LIKE_DEFAULTS_OR_CONSTRAINTS &&
 				     !(calls && calls->is_own),
 			     "INCLUDING a source's defaults, constraints or indexes", err))

@@ -10,7 +10,7 @@ static bool check_kind(const struct portal *portal, const struct write_request *
 		       struct error *err)
 {
 	const struct catalog *catalog = request->table->catalog;
-	return catalog->source->connector->writes->kinds >> request->kind & 1 ||
+	return catalog_writes(catalog)->kinds >> request->kind & 1 ||
 	       error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED, "catalog \"%s\" does not support %s",
 			 catalog->name, portal->tag);
 }
@@ -20,7 +20,7 @@ static bool amend(struct portal *portal, const struct table_change *change,
 		  struct table_options *out, struct error *err)
 {
 	const struct table *table = change->table;
-	if (!table || !table->catalog->source->connector->writes->is_own)
+	if (!table || !catalog_writes(table->catalog)->is_own)
 		return true;
 	struct ingest_asker asker = { portal_names(portal).catalogs,
 				      session_rights(portal->session), portal->env.interrupt,
@@ -83,7 +83,7 @@ bool write_query(struct portal *portal, const struct write_request *request, str
 bool write_change(struct portal *portal, struct catalog *catalog, struct table_change change,
 		  struct error *err)
 {
-	const struct write_calls *calls = catalog->source->connector->writes;
+	const struct write_calls *calls = catalog_writes(catalog);
 	if (!calls->change)
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "catalog \"%s\" does not support %s", catalog->name, portal->tag);

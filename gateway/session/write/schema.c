@@ -68,7 +68,7 @@ static bool drop_schema(struct portal *portal, const char *name, struct error *e
 		return command_skip_if(
 			portal, node->missing_ok && error_is(err, SQLSTATE_INVALID_SCHEMA_NAME),
 			err);
-	if (!strcmp(place.catalog->name, TEMPORARY_CATALOG))
+	if (catalog_is_temporary(place.catalog))
 		return error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist",
 				 name);
 	struct object_name object = { place.catalog->name, place.schema };

@@ -19,7 +19,7 @@ static bool check_rights(const struct portal *portal, unsigned rights, struct ob
 struct catalog *write_enter(struct portal *portal, struct catalog *catalog, unsigned rights,
 			    struct object_name object, struct error *err)
 {
-	bool is_exempt = !strcmp(catalog->name, TEMPORARY_CATALOG) && !(rights & 1 << RIGHT_CREATE);
+	bool is_exempt = catalog_is_temporary(catalog) && !(rights & 1 << RIGHT_CREATE);
 	if ((!is_exempt && !command_check_writable(portal, err)) ||
 	    !catalog_check_writable(catalog, err) || !check_rights(portal, rights, object, err))
 		return NULL;

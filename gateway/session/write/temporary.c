@@ -5,7 +5,6 @@
 #include "gateway/session/write/write.h"
 #include "gateway/session/write/writer.h"
 
-#define SQLSTATE_CONFIGURATION_LIMIT_EXCEEDED "53400"
 /* What a column takes in a file besides its values, at most. */
 #define COLUMN_OVERHEAD 512
 #define ON_COMMIT_OPTION "temporary.on_commit"
@@ -117,7 +116,7 @@ bool temporary_set_on_commit(struct portal *portal, struct write_request *reques
 {
 	if (action <= ON_COMMIT(NOOP))
 		return true;
-	if (strcmp(request->table->catalog->name, TEMPORARY_CATALOG) != 0)
+	if (!catalog_is_temporary(request->table->catalog))
 		return error_set(err, SQLSTATE_INVALID_TABLE_DEFINITION,
 				 "ON COMMIT can only be used on temporary tables");
 	if (action != ON_COMMIT(PRESERVE_ROWS))

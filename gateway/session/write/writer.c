@@ -104,7 +104,7 @@ static const struct table *keep_table(struct arena *arena, const struct table *t
 static const struct table_column *find_missing(const struct write_request *request)
 {
 	const struct table *table = request->table;
-	if (request->kind == WRITE_DELETE || !table->catalog->source->connector->writes->is_own)
+	if (request->kind == WRITE_DELETE || !catalog_writes(table->catalog)->is_own)
 		return NULL;
 	for (int i = 0; i < table->columns.count; i++) {
 		const struct table_column *column = &table->columns.items[i];
@@ -157,7 +157,7 @@ struct table_writer *table_writer_open(struct session *session, const struct wri
 {
 	struct table_writer *writer = writer_new(session, request);
 	struct source *source = writer->catalog->source;
-	if (!strcmp(writer->catalog->name, TEMPORARY_CATALOG) && request->kind != WRITE_DELETE)
+	if (catalog_is_temporary(writer->catalog) && request->kind != WRITE_DELETE)
 		writer->room = (struct room){ session->gateway, writer->catalog,
 					      &session->temporary_room };
 	writer->writer = source->connector->writes->begin(source, &writer->request, err);
@@ -233,7 +233,7 @@ bool table_writer_add(struct table_writer *writer, const struct batch *batch, st
 	}
 	if (writer->room.known && !temporary_take_room(&writer->room, &fitted, err))
 		return false;
-	if (!writer->catalog->source->connector->writes->add(writer->writer, &fitted, err))
+	if (!catalog_writes(writer->catalog)->add(writer->writer, &fitted, err))
 		return catalog_error(writer->catalog, err);
 	return budget_check(&writer->budget, err);
 }
@@ -241,7 +241,7 @@ bool table_writer_add(struct table_writer *writer, const struct batch *batch, st
 bool table_writer_close(struct table_writer *writer, bool commit, struct error *err)
 {
 	struct catalog *catalog = writer->catalog;
-	const struct write_calls *calls = catalog->source->connector->writes;
+	const struct write_calls *calls = catalog_writes(catalog);
 	bool ok = writer->writer ? calls->end(writer->writer, commit, err)
 				 : !commit || calls->change(catalog->source, &writer->change, err);
 	if (!ok)

@@ -20,9 +20,12 @@ export interface Series {
 }
 
 const MAX_BARS = 200;
+const USUAL_KINDS = { labels: "Bar", time: "Line", number: "Scatter" } as const;
 
-const isMoment = (column: Column) =>
-	/^(date|timestamp)/.test(column.type) && column.kind === "time";
+function axisOf({ kind, type }: Column): Series["axis"] {
+	if (kind === "number") return "number";
+	return kind === "time" && /^(date|timestamp)/.test(type) ? "time" : "labels";
+}
 
 export function numberColumns(columns: Column[]): number[] {
 	return [...columns.keys()].filter((i) => columns[i]!.kind === "number");
@@ -34,7 +37,7 @@ export function firstChoice(columns: Column[]): Choice {
 		0,
 		columns.findIndex((column) => column.kind !== "number"),
 	);
-	const kind = isMoment(columns[x]!) ? "Line" : columns[x]!.kind === "number" ? "Scatter" : "Bar";
+	const kind = USUAL_KINDS[axisOf(columns[x]!)];
 	return { kind, x, ys: numberColumns(columns).slice(-1) };
 }
 
@@ -50,14 +53,7 @@ function asSeconds(text?: string | null): number | null {
 
 export function seriesOf(columns: Column[], rows: Row[], { kind, x, ys }: Choice): Series {
 	const column = columns[x]!;
-	const axis =
-		kind === "Bar"
-			? "labels"
-			: isMoment(column)
-				? "time"
-				: column.kind === "number"
-					? "number"
-					: "labels";
+	const axis = kind === "Bar" ? "labels" : axisOf(column);
 	const read = axis === "time" ? asSeconds : asNumber;
 	const points = (kind === "Bar" ? rows.slice(0, MAX_BARS) : rows)
 		.flatMap((row, position) => {

@@ -6,6 +6,7 @@ import { catalogs, healths, loadCatalogs } from "../explore/catalogs";
 import { SourceIcon } from "../explore/Source";
 import { useLoad } from "../ui/async";
 import { Button, IconButton } from "../ui/Button";
+import { Facts } from "../ui/Facts";
 import { bytes, duration, whole } from "../ui/format";
 import { Empty, FailureNote } from "../ui/states";
 import { CatalogDialog } from "./CatalogDialog";
@@ -40,24 +41,14 @@ async function loadUsage(): Promise<Map<string, Usage>> {
 
 function UsageFacts({ usage }: { usage: Usage }) {
 	const { connections, connections_in_use: inUse, connections_limit: limit, waiting } = usage;
+	const facts = {
+		Requests: whole(usage.requests),
+		Errors: whole(usage.errors),
+		Rows: whole(usage.rows),
+		Received: bytes(usage.bytes),
+	};
 	return (
-		<dl class="facts">
-			<div>
-				<dt>Requests</dt>
-				<dd>{whole(usage.requests)}</dd>
-			</div>
-			<div>
-				<dt>Errors</dt>
-				<dd>{whole(usage.errors)}</dd>
-			</div>
-			<div>
-				<dt>Rows</dt>
-				<dd>{whole(usage.rows)}</dd>
-			</div>
-			<div>
-				<dt>Received</dt>
-				<dd>{bytes(usage.bytes)}</dd>
-			</div>
+		<Facts facts={facts}>
 			<div class="whole-line">
 				<dt>Pool</dt>
 				<dd>
@@ -70,7 +61,7 @@ function UsageFacts({ usage }: { usage: Usage }) {
 					)}
 				</dd>
 			</div>
-		</dl>
+		</Facts>
 	);
 }
 

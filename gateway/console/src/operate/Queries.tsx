@@ -7,6 +7,7 @@ import { SourceFigures, SourceIcon } from "../explore/Source";
 import { useAction, useLoad } from "../ui/async";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { Facts } from "../ui/Facts";
 import { bytes, duration, holds, moment, whole } from "../ui/format";
 import { Callout, Empty, FailureNote, Loading } from "../ui/states";
 import { editQuery } from "../workspace/sheets";
@@ -53,14 +54,7 @@ function QueryDialog({ query, onClose }: { query: Query; onClose: () => void }) 
 			<pre class="code">{query.sql}</pre>
 			{isCut && <Callout tone="warning">Only the start of a long statement is kept.</Callout>}
 			{query.error && <Callout tone="danger">{query.error}</Callout>}
-			<dl class="facts">
-				{Object.entries(facts).map(([label, fact]) => (
-					<div>
-						<dt>{label}</dt>
-						<dd>{fact}</dd>
-					</div>
-				))}
-			</dl>
+			<Facts facts={facts} />
 			{query.sources.map((source) => (
 				<SourceFigures source={source} />
 			))}

@@ -1,5 +1,6 @@
 /** All that the plan says of one step. */
 import { IconButton } from "../ui/Button";
+import { Facts } from "../ui/Facts";
 import { bytes, duration, whole } from "../ui/format";
 import { Callout } from "../ui/states";
 import type { Step } from "./model";
@@ -33,17 +34,7 @@ export function StepDetails({ step, onClose }: { step: Step; onClose: () => void
 					<pre class="code">{text}</pre>
 				</div>
 			))}
-			<dl class="facts">
-				{Object.entries(figures).map(
-					([label, figure]) =>
-						figure && (
-							<div>
-								<dt>{label}</dt>
-								<dd>{figure}</dd>
-							</div>
-						),
-				)}
-			</dl>
+			<Facts facts={figures} />
 		</section>
 	);
 }
