@@ -358,6 +358,25 @@ static void report_missing(const struct search *search, const struct table_name 
 		error_hint(err, "SHOW TABLES lists those that need no schema's name.");
 }
 
+/* The standard schemas describe the session's database, and must not pass for another's. */
+static bool check_same_database(const struct name_scope *scope, const struct table_name *name,
+				struct error *err)
+{
+	const char *catalog = name->catalog.text;
+	if (!catalog || !schema_is_standard(name->schema.text) ||
+	    !strcmp(catalog, scope->database) || !strcmp(catalog, DEFAULT_DATABASE) ||
+	    !strcmp(catalog, SYSTEM_CATALOG))
+		return true;
+	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
+		  "cross-database references are not implemented: \"%s.%s.%s\"", catalog,
+		  name->schema.text, name->table.text);
+	return error_hint(
+		err,
+		"Connect to the database \"%s\". Or leave the catalog out: the database " DEFAULT_DATABASE
+		" lists its schemas as %s" SEPARATOR "NAME.",
+		catalog, catalog);
+}
+
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
 				     const struct table_name *name, struct error *err)
 {
@@ -371,7 +390,7 @@ const struct table *names_find_table(const struct name_scope *scope, struct aren
 		if (search.rights)
 			rights_deny("table", name->table.text, err);
 		return NULL;
-	} else if (!search_place(&search, &place, err)) {
+	} else if (!check_same_database(scope, name, err) || !search_place(&search, &place, err)) {
 		return NULL;
 	}
 	search.maybe_hidden |= search.rights && name->schema.text && !place.catalog;
