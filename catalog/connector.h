@@ -42,8 +42,9 @@ struct source_costs {
 struct source {
 	const struct connector *connector;
 	struct source_costs costs;
-	_Atomic int64_t round_trip;   /* nanoseconds, as last measured */
-	int max_cursors;	      /* how many may usefully be read at once */
+	_Atomic int64_t round_trip; /* nanoseconds, as last measured */
+	int max_cursors;	    /* how many may usefully be read at once */
+	bool is_local; /* its cursors mostly compute, so the threads that use the rows read them */
 	const char *default_schema;   /* stands in for `public` in a search path; or NULL */
 	struct pool *pool;	      /* connectors/common/pool.h; NULL if it has none */
 	struct index_keeper *indexes; /* catalog/indexes.h; NULL if none can be kept */

@@ -6,23 +6,27 @@
 /* A source may cut a scan finer than it has cursors, so that they finish at about one time. */
 #define SPLITS_PER_CURSOR 4
 
+struct scan_reader {
+	struct chunk *held; /* has the batch that it gave last */
+	struct task *feed;
+};
+
 static void *scan_open_reader(struct stage *stage, struct arena *arena, struct error *err)
 {
-	run_lock(stage->run);
-	struct chunk **held = ARENA_NEW(stage->run->arena, struct chunk *);
-	run_unlock(stage->run);
-	return held;
+	return ARENA_NEW(arena, struct scan_reader);
 }
 
-static enum read_result scan_read(struct stage *stage, void *reader, struct arena *scratch,
+static enum read_result scan_read(struct stage *stage, void *state, struct arena *scratch,
 				  struct batch *out, struct error *err)
 {
 	struct scan_stage *scan = (struct scan_stage *)stage;
-	struct chunk **held = reader;
+	struct scan_reader *reader = state;
 	run_lock(stage->run);
-	if (*held)
-		scan_recycle(scan, *held);
-	struct chunk *chunk = *held = scan->first;
+	if (reader->held)
+		scan_recycle(scan, reader->held);
+	while (scan->lanes_feed && !scan->first && scan->parked.first)
+		feeds_run_one(scan, &reader->feed);
+	struct chunk *chunk = reader->held = scan->first;
 	bool ended = scan->unwanted;
 	if (chunk) {
 		scan->first = chunk->next;
@@ -45,6 +49,8 @@ static void scan_start(struct stage *stage)
 {
 	struct scan_stage *scan = (struct scan_stage *)stage;
 	scan->demanded = true;
+	scan->lanes_feed =
+		scan->channel->catalog->source->is_local && stage->pipeline->spare_lanes > 1;
 	end_read_ahead(scan);
 	feeds_resume(scan);
 	feeds_dispatch(scan->channel);

@@ -50,7 +50,7 @@ static bool is_full(const struct scan_stage *scan, int fraction)
 
 void feeds_resume(struct scan_stage *scan)
 {
-	if (!scan->unwanted && is_full(scan, 2))
+	if (!scan->unwanted && (scan->lanes_feed || is_full(scan, 2)))
 		return;
 	for (; scan->parked.first; scan->parked_count--)
 		run_submit(scan->stage.run, POOL_IO, false, task_queue_pop(&scan->parked));
@@ -150,7 +150,7 @@ static void record_profile(struct scan_stage *scan, struct profile *profile)
 					    sizeof(enum key_use) * plan->scan.key_sets.count);
 }
 
-/* The functions from here to run_feed are locked, but give the lock up for a connector's call. */
+/* The functions from here to take_turn are locked, but give the lock up for a connector's call. */
 
 static void close_cursor(struct feed *feed)
 {
@@ -243,14 +243,14 @@ static bool read_batch(struct feed *feed, struct error *err)
 }
 
 /* Returns true if the feed has parked, and false if it has nothing more to do. */
-static bool feed_scan(struct feed *feed)
+static bool feed_scan(struct feed *feed, bool in_lane)
 {
 	struct scan_stage *scan = feed->scan;
 	struct error err;
 	bool ok = scan->unwanted || scan->state != SCAN_OPENING || open_scan(scan, &err);
 	while (ok && !scan->unwanted &&
 	       (feed->cursor || scan->next_split < scan->scan->split_count)) {
-		if (is_full(scan, 1))
+		if (in_lane ? scan->queued : scan->lanes_feed || is_full(scan, 1))
 			return true;
 		ok = feed->cursor ? read_batch(feed, &err) : open_cursor(feed, &err);
 	}
@@ -262,25 +262,44 @@ static bool feed_scan(struct feed *feed)
 	return false;
 }
 
+static void take_turn(struct feed *feed, bool in_lane)
+{
+	struct scan_stage *scan = feed->scan;
+	struct interrupt *outer = metadata_interrupt;
+	metadata_interrupt = &scan->channel->interrupt;
+	bool parks = feed_scan(feed, in_lane);
+	metadata_interrupt = outer;
+	if (!parks) {
+		leave(feed);
+		return;
+	}
+	task_queue_push(&scan->parked, &feed->task);
+	scan->parked_count++;
+	if (!scan->demanded)
+		feeds_dispatch(scan->channel);
+	else if (scan->lanes_feed)
+		pipeline_wake(scan->stage.pipeline);
+}
+
 static void run_feed(struct task *task)
 {
 	struct feed *feed = CONTAINER_OF(task, struct feed, task);
-	struct scan_stage *scan = feed->scan;
-	struct run *run = scan->stage.run;
-	struct interrupt *outer = metadata_interrupt;
+	struct run *run = feed->scan->stage.run;
 	run_lock(run);
-	metadata_interrupt = &scan->channel->interrupt;
-	bool parks = feed_scan(feed);
-	metadata_interrupt = outer;
-	if (parks) {
-		task_queue_push(&scan->parked, task);
-		scan->parked_count++;
-		if (!scan->demanded)
-			feeds_dispatch(scan->channel);
-	} else {
-		leave(feed);
-	}
+	take_turn(feed, false);
 	run_end_task(run);
+}
+
+/* A cursor's buffers are in the cache of the core that last used it. */
+void feeds_run_one(struct scan_stage *scan, struct task **own)
+{
+	for (int i = 1; i < scan->parked_count && scan->parked.first != *own; i++)
+		task_queue_push(&scan->parked, task_queue_pop(&scan->parked));
+	*own = task_queue_pop(&scan->parked);
+	scan->parked_count--;
+	threads_begin_wait();
+	take_turn(CONTAINER_OF(*own, struct feed, task), true);
+	threads_end_wait();
 }
 
 static void add_feed(struct scan_stage *scan)

@@ -29,6 +29,7 @@ bool file_source_init(struct source *source, struct file_store *store, file_find
 	source->costs = file_costs;
 	source->max_cursors = (int)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 	source->costs.parallelism = source->max_cursors;
+	source->is_local = true;
 	if (names_remote_files(properties))
 		file_source_widen(source);
 	if (!file_store_init(store, properties, err))
@@ -48,6 +49,7 @@ void file_source_widen(struct source *source)
 {
 	source->max_cursors = MAX(2 * (int)source->costs.parallelism, LEAST_REMOTE_CURSORS);
 	source->costs.request = REMOTE_REQUEST;
+	source->is_local = false;
 }
 
 bool file_table_is_unchanged(const struct table *table, const struct table *now, struct error *err)
