@@ -16,6 +16,7 @@
 	X(FLATTEN_PROJECTS)            \
 	X(SPLIT_DISJUNCTIONS)          \
 	X(FOLD_CONSTANTS)              \
+	X(PERIODS_TO_RANGES)           \
 	X(UNWRAP_CASTS)                \
 	X(INFER_FILTERS)               \
 	X(SINGLE_DISTINCT_TO_GROUP_BY) \

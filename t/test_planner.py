@@ -117,9 +117,19 @@ def test_few_rows_move(gateway, sql, most):
     ("SELECT o.id FROM pg.public.plan_orders o JOIN mysql.test.plan_customers c"
      " ON c.shop = o.total OR (c.shop IS NULL AND o.total IS NULL)", "Loop Join"),
     ("SELECT count(*) FROM (SELECT * FROM pg.public.plan_orders ORDER BY day) o", "day"),
+    ("SELECT id FROM pg.public.plan_orders WHERE extract(year FROM day) = 2024", "extract"),
+    ("SELECT id FROM pg.public.plan_orders WHERE date_trunc('month', day) = '2024-03-01'", "trunc"),
+    ("SELECT max(id) FROM (SELECT 1 AS part, id FROM pg.public.plan_orders UNION ALL"
+     " SELECT 2, id FROM mysql.test.plan_customers) u WHERE part = 1", "Aggregate"),
 ])
 def test_needless_work_is_left_out(gateway, sql, absent):
     assert absent not in explain(gateway, sql)
+
+
+def test_a_recursive_step_builds_on_what_stays_the_same(gateway):
+    plan = explain(gateway, "WITH RECURSIVE r AS (SELECT 1 AS id UNION SELECT o.customer"
+                   " FROM pg.public.plan_orders o JOIN r USING (id)) TABLE r")
+    assert plan.index("Work Table") < plan.index("Scan pg")
 
 
 def test_keys_reach_a_table_without_statistics(gateway, pg):

@@ -93,6 +93,6 @@ DEFINE_RULE(FLATTEN_PROJECTS) = {
 	"flatten_projects",
 	"Merges subqueries in FROM into the query around them",
 	.classes = { "InlineProjections" },
-	.passes = PASS_MERGE | PASS_MERGE_AGAIN,
+	.passes = PASS_MERGE | PASS_MERGE_AGAIN | PASS_LAST,
 	.each_node = flatten_projects,
 };

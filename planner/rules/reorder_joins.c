@@ -26,14 +26,28 @@ static struct plan *finish_join(struct optimizer *optimizer, struct plan *join,
 	return top == join ? join : arrange_node(optimizer, top);
 }
 
+static bool reads_worktable(const struct plan *plan)
+{
+	for (int i = 0; plan->kind != PLAN_RECURSIVE && i < plan->inputs.count; i++)
+		if (reads_worktable(plan->inputs.items[i]))
+			return true;
+	return plan->kind == PLAN_WORKTABLE;
+}
+
 /* Of the two sides that the join could build from, sets the cheaper. */
 static double choose_build_side(const struct optimizer *optimizer, struct plan *join)
 {
 	enum join_kind mirror;
 	join->cost = 0;
 	join->join.builds_left = false;
+	bool has_mirror = join_mirror(join->join.kind, &mirror);
+	/* In a recursive step, the side that is the same in each round is built only once. */
+	if (has_mirror && optimizer->builder->shared_count && reads_worktable(join)) {
+		join->join.builds_left = reads_worktable(join->inputs.items[1]);
+		return plan_cost(optimizer, join, NULL);
+	}
 	double right = plan_cost(optimizer, join, NULL);
-	if (!join_mirror(join->join.kind, &mirror) || !join->join.conditions.count)
+	if (!has_mirror || !join->join.conditions.count)
 		return right;
 
 	/* The source's cost would hide the difference, which matters if keys later favour us. */

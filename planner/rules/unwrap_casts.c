@@ -3,11 +3,10 @@
  * serves and few sources compute as PostgreSQL does.  This rule casts the bound instead.
  */
 #include "expr/resolve.h"
+#include "expr/time/calendar.h"
 #include "expr/time/zone.h"
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
-
-#define DAY ((int64_t)86400 * 1000000)
 
 /* Casts under which distinct values stay distinct and in order. */
 static bool keeps_order(const struct optimizer *optimizer, struct type from, struct type to)
@@ -92,7 +91,7 @@ static struct expr *compare_moved(struct optimizer *optimizer, struct expr *oper
 	struct arena *arena = optimizer->arena;
 	struct resolver resolver = { arena, &optimizer->parameters->env };
 	struct error ignored;
-	struct value shift = { .interval.microseconds = days * DAY };
+	struct value shift = { .interval.microseconds = days * MICROS_PER_DAY };
 	struct expr *start = expr_cast(arena, known, type_of(operand->type.id));
 	struct expr *moved =
 		resolve_operator(&resolver, "+", start,

@@ -128,6 +128,28 @@ static struct plan *sink_through(struct optimizer *optimizer, struct plan *plan,
 	return stop_at(optimizer, plan, above);
 }
 
+static bool gives_no_rows(const struct plan *plan)
+{
+	while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_FILTER)
+		plan = plan->inputs.items[0];
+	return plan->kind == PLAN_VALUES && !plan->values.row_count;
+}
+
+/* A condition on a view's constant column often leaves one arm, which can then be pushed whole. */
+static struct plan *drop_empty_arms(struct optimizer *optimizer, struct plan *plan)
+{
+	int kept = 0;
+	LIST_EACH(arm, &plan->inputs)
+		if (!gives_no_rows(*arm))
+			plan->inputs.items[kept++] = *arm;
+	plan->inputs.count = MAX(kept, 1);
+	if (kept > 1)
+		return plan;
+	const struct plan *only = plan->inputs.items[0];
+	return plan_project(optimizer->builder, only->inputs.items[0], plan->columns,
+			    only->project);
+}
+
 static struct plan *sink_into_union(struct optimizer *optimizer, struct plan *plan,
 				    struct expr_list conditions)
 {
@@ -147,6 +169,7 @@ static struct plan *sink_into_union(struct optimizer *optimizer, struct plan *pl
 		if ((*input)->kind != PLAN_PROJECT)
 			*input = plan_select(optimizer->builder, *input, &order);
 	}
+	plan = drop_empty_arms(optimizer, plan);
 	return stays ? stop_at(optimizer, plan, conditions) : plan;
 }
 
