@@ -40,7 +40,8 @@ def http_json(undo: ExitStack, port: int) -> Client:
 def peer_for(interface: str, undo: ExitStack, port: int) -> Client:
     """PostgreSQL speaks no HTTP and needs a server, so psql's COPY stands in for those two."""
     if interface == "query":
-        psql = interfaces.command("", ["psql", "-X", "-h", HOST, "-p", port, "postgres", USER, "-c"])
+        argv = ["psql", "-X", "-h", HOST, "-p", port, "postgres", USER, "-c"]
+        psql = interfaces.command("psql", argv)
         return Client("new psql, COPY",
                       lambda sql: psql.ask(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)"))
     if interface == "HTTP":
@@ -54,6 +55,9 @@ def results(bench: Bench) -> Iterator[Case]:
     postgres = PostgresServer(bench.lab, ["--shared_buffers=256MB"]).plain
     gateway = bench.serve({"kept": {"connector.name": "store"}})
     peers = {name: peer_for(name, bench.lab, postgres.port) for name in bench.clients}
+    if "JDBC" in peers:  # or the first cases would time Java's compiler
+        for client in [bench.clients["JDBC"], peers["JDBC"]] * 500:
+            client.ask("SELECT 1")
     for name, peer in peers.items():
         yield Case("SELECT 1", "small", "SELECT 1", peer, through=(name,))
     if "psql" in peers:

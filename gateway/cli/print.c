@@ -7,6 +7,8 @@
 #include "gateway/cli/progress.h"
 #include "gateway/session/copy.h"
 
+#define PART_BYTES ((size_t)256 << 10)
+
 static bool flush(struct printer *printer, struct error *err)
 {
 	struct buffer *out = &printer->out;
@@ -23,6 +25,12 @@ static bool flush(struct printer *printer, struct error *err)
 			  "could not write the result: %m");
 	progress_allow();
 	return written;
+}
+
+/* So that a batch of long rows needs no buffer of its size. */
+static bool flush_if_full(struct printer *printer, struct error *err)
+{
+	return printer->out.length < PART_BYTES || flush(printer, err);
 }
 
 /* Nothing is written before the first rows have come, so a failed query prints no heading. */
@@ -48,8 +56,11 @@ static bool print_lines(struct printer *printer, const struct copy_format *forma
 	if (format->header)
 		copy_put_header(&printer->out, &writer, &printer->portal->shape.columns);
 	while (batch.count) {
-		for (size_t row = 0; row < batch.count; row++)
+		for (size_t row = 0; row < batch.count; row++) {
 			copy_put_row(&printer->out, &writer, &batch, row);
+			if (!flush_if_full(printer, err))
+				return false;
+		}
 		if (!printer_next(printer, &batch, err))
 			return false;
 	}
@@ -91,6 +102,8 @@ static bool print_json(struct printer *printer, struct error *err)
 			buffer_puts(&printer->out, separator);
 			put_object(&printer->out, &printer->portal->shape.columns, &batch, row);
 			separator = ",\n";
+			if (!flush_if_full(printer, err))
+				return false;
 		}
 	} while (batch.count);
 	buffer_puts(&printer->out, printer->rows ? "\n]\n" : "[]\n");
