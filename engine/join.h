@@ -1,7 +1,7 @@
 /*
  * engine/join.h: the hash join.  The right side is kept in columns, and indexed by its keys.  An
  * index only offers candidates, as chains of rows; the probe then tests each pair.  A join without
- * keys is the case of one chain that holds every row, or of a stretch of them (struct join_range).
+ * keys is the case of one chain that holds every row.
  */
 #ifndef ENGINE_JOIN_H
 #define ENGINE_JOIN_H
@@ -18,6 +18,7 @@ struct join_index {
 	bool is_exact;	/* a candidate's keys need no test */
 	bool is_whole;	/* it has one chain, of all rows */
 	bool has_duplicates;
+	size_t chain_count;
 	uint32_t *next;	 /* by row; NULL if no chain needs it */
 	size_t size;	 /* of whichever of the next two it has */
 	uint32_t *heads; /* by the keys' place in `ranges`; the last is for all outside them */
@@ -34,15 +35,18 @@ struct join_index {
  */
 enum { INDEX_MATCHES, INDEX_NULL_ROWS, INDEX_ALL_ROWS, INDEX_COUNT };
 
-/* The right rows in the order of an operand that a condition compares with one of the left. */
+/* Each chain's rows in the order of an operand that a condition compares with one of the left. */
 struct join_range {
 	struct expr_list left; /* what limits the starts, if anything does, and then the ends */
 	struct expr_list right;
 	bool has_starts;
 	const uint32_t *rows; /* NULL if they are not sorted; none has a NULL operand */
-	size_t count;
-	struct vector starts;  /* in that order */
-	struct vector reaches; /* the greatest end up to each */
+	struct join_stretch {
+		uint32_t first;
+		uint32_t end;
+	} * stretches;	       /* of `rows`, by chain */
+	struct vector starts;  /* beside `rows` */
+	struct vector reaches; /* the greatest end of the stretch up to each */
 };
 
 struct join_build {
@@ -60,7 +64,7 @@ struct join_build {
 	size_t count;
 	struct join_index indexes[INDEX_COUNT];
 	int index_count;
-	struct join_range range; /* if the first index is whole */
+	struct join_range range;
 
 	struct scope *probe_scope; /* NULL if it has no single probe side */
 	struct gate keys_published;
@@ -118,11 +122,12 @@ void join_index_find(const struct join_build *build, const struct join_index *in
 
 /* engine/join_range.c */
 void join_range_choose(struct arena *arena, struct join_build *build);
-bool join_range_sort(struct join_build *build, struct arena *scratch, struct error *err);
-/* Sets each row's first place in `rows`, as a chain, and the one after its last. */
-void join_range_find(const struct join_range *range, struct evaluator *evaluator,
-		     struct arena *scratch, const struct batch *left, uint32_t *chains,
-		     uint32_t *ends);
+/* Once the index is there. */
+bool join_range_sort(struct join_build *build, struct error *err);
+/* Replaces each row's chain by its first place in `rows` plus one, and sets where those end. */
+void join_range_narrow(const struct join_range *range, struct evaluator *evaluator,
+		       struct arena *scratch, const struct batch *left, uint32_t *chains,
+		       uint32_t *ends);
 
 /* engine/join_probe.c */
 extern const struct stage_ops join_probe_ops;

@@ -141,7 +141,8 @@ static bool build_finish(struct stage *stage, int step, size_t *parts, struct er
 				       step % JOIN_INDEX_STEPS, parts, err);
 	for (int i = 0; i < build->index_count; i++)
 		join_index_complete(build, &build->indexes[i]);
-	return !join_pads_right(stage->plan->join.kind) || add_null_row(build, err);
+	return join_range_sort(build, err) &&
+	       (!join_pads_right(stage->plan->join.kind) || add_null_row(build, err));
 }
 
 static bool build_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
@@ -247,7 +248,7 @@ struct join_build *join_build_new(struct run *run, const struct plan *plan)
 	struct join_build *build = STAGE_NEW(run, struct join_build, &ops, plan);
 	choose_keys(run->arena, build);
 	choose_columns(run->arena, build);
-	if (!build->left_keys.count)
+	if (build->index_count == 1)
 		join_range_choose(run->arena, build);
 	build->keys_published.pending = 1;
 	arena_defer(&build->stage.arena, release_indexes, build);

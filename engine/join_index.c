@@ -196,6 +196,7 @@ static bool fill_part(struct join_build *build, struct join_index *index, size_t
 		if (!stage_check(&build->stage, err))
 			return false;
 	}
+	__atomic_fetch_add(&index->chain_count, chains, __ATOMIC_RELAXED);
 	if (chains < linked)
 		__atomic_store_n(&index->has_duplicates, true, __ATOMIC_RELAXED);
 	return true;
@@ -205,7 +206,7 @@ bool join_index_part(struct join_build *build, struct join_index *index, int ste
 		     struct arena *scratch, struct error *err)
 {
 	if (index->is_whole)
-		return step || join_range_sort(build, scratch, err);
+		return true;
 	if (step)
 		return fill_part(build, index, part, err);
 	code_part(build, index, part, scratch);

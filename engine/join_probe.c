@@ -97,7 +97,7 @@ static inline size_t take_chain(struct probe_state *state, uint32_t row, size_t 
 	uint32_t *left = pairs->left + pairs->count, *right = pairs->right + pairs->count;
 	uint32_t chain = state->chains[row];
 	size_t taken = 0;
-	if (state->index->is_whole && chain) {
+	if ((state->index->is_whole || state->limits) && chain) {
 		const struct join_build *build = state->probe->build;
 		size_t remaining = (state->limits ? state->ends[row] : build->count) - (chain - 1);
 		for (most = MIN(most, remaining); taken < most; taken++) {
@@ -241,11 +241,10 @@ static void search(struct probe_state *state, struct arena *scratch, int number)
 {
 	const struct join_build *build = state->probe->build;
 	state->index = &build->indexes[number];
+	join_index_find(build, state->index, scratch, &state->keys, state->chains);
 	if (state->limits)
-		join_range_find(&build->range, state->limits, scratch, &state->input, state->chains,
-				state->ends);
-	else
-		join_index_find(build, state->index, scratch, &state->keys, state->chains);
+		join_range_narrow(&build->range, state->limits, scratch, &state->input,
+				  state->chains, state->ends);
 	if (!needs_one_match(state->join->kind))
 		return;
 	size_t count = 0;

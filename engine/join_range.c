@@ -1,16 +1,16 @@
 /*
- * engine/join_range.c: spares a join without keys most pairs, if it compares the sides for order.
+ * engine/join_range.c: spares a join most pairs of long chains, if it compares the sides for order.
  *
  * Each right row is taken as a range, with a start that must not be above some value of the left
- * row, and an end that must not be below some other.  With the rows sorted by their starts, those
- * that start early enough come first.  Those among them that end too early are skipped for as long
- * as the greatest end so far does.  The probe tests what is left, so this is only an optimization.
+ * row, and an end that must not be below some other.  With a chain's rows sorted by their starts,
+ * those that start early enough come first.  They are skipped for as long as the greatest end so
+ * far is too early.  The probe tests what is left, so this is only an optimization.
  */
 #include "engine/join.h"
 #include "engine/sorter.h"
 #include "expr/function.h"
 
-/* Fewer right rows than this are quicker to test than to search. */
+/* Shorter chains than this are quicker to test than to search. */
 #define LEAST_SORTED_ROWS 16
 
 static bool is_operand_from(const struct expr *operand, const struct column_set *side)
@@ -60,30 +60,6 @@ static bool try_operands(struct evaluator *evaluator, struct arena *scratch,
 	return evaluator_run(evaluator, scratch, rows, operands, &ignored);
 }
 
-/* Leaves the store with fewer rows than the join's if try_operands fails. */
-static bool store_operands(struct join_build *build, struct arena *scratch,
-			   struct batch_store *store, struct error *err)
-{
-	const struct expr_list *exprs = &build->range.right;
-	struct evaluator *evaluator = evaluator_new(scratch, build->stage.env, &build->kept,
-						    exprs->items, exprs->count, err);
-	struct arena *arena = arena_within(scratch);
-	while (evaluator && store->count < build->count) {
-		struct vector operands[2];
-		arena_reset(arena);
-		struct batch rows = batch_store_view(arena, build->rows, store->count,
-						     MIN(build->count - store->count, BATCH_ROWS));
-		rows = batch_pick(arena, &rows, build->kept_at, build->kept.count);
-		if (!try_operands(evaluator, arena, &rows, operands))
-			break;
-		if (!stage_check(&build->stage, err) ||
-		    !batch_store_append(store,
-					&(struct batch){ operands, exprs->count, rows.count }, err))
-			return false;
-	}
-	return evaluator;
-}
-
 static struct vector in_order(struct arena *arena, const struct vector *vector,
 			      const uint32_t *rows, size_t count)
 {
@@ -91,89 +67,148 @@ static struct vector in_order(struct arena *arena, const struct vector *vector,
 	return vector_flatten(arena, &picked, count);
 }
 
-/* With only one operand, that serves as both start and end. */
-static bool sort_ranges(struct join_range *range, struct arena *arena,
-			const struct batch_store *operands, struct error *err)
+/* The columns that right rows are sorted by, and then their ends, unless the starts serve. */
+enum { SORTED_CHAIN, SORTED_START, SORTED_MOST = 3 };
+
+static struct vector chains_of(const struct join_build *build, struct arena *scratch,
+			       const struct batch *rows)
 {
-	const struct vector *starts = &operands->columns[0].vector;
-	const struct vector *ends = &operands->columns[operands->width - 1].vector;
-	uint32_t *rows =
-		sort_rows(arena, &(struct sort_column){ *starts }, 1, operands->count, err);
-	uint32_t *furthest =
-		rows ? arena_try_alloc(arena, sizeof(*furthest) * operands->count, err) : NULL;
-	if (!furthest)
-		return false;
-	size_t count = 0;
-	for (size_t i = 0; i < operands->count; i++) {
-		uint32_t row = rows[i], before = count ? furthest[count - 1] : row;
-		if (vector_is_null(starts, row) || vector_is_null(ends, row))
+	uint32_t chains[BATCH_ROWS];
+	struct vector vector = vector_new(scratch, type_of(TYPE_INT8), rows->count);
+	join_index_find(build, build->indexes, scratch, rows, chains);
+	for (size_t i = 0; i < rows->count; i++)
+		((int64_t *)vector.values)[i] = chains[i];
+	return vector;
+}
+
+/* Leaves the store with fewer rows than the join's if try_operands fails. */
+static bool store_operands(struct join_build *build, struct batch_store *store, struct arena *arena,
+			   struct error *err)
+{
+	const struct expr_list *exprs = &build->range.right;
+	struct evaluator *evaluator = evaluator_new(arena, build->stage.env, &build->kept,
+						    exprs->items, exprs->count, err);
+	struct arena *scratch = arena_within(arena);
+	while (evaluator && store->count < build->count) {
+		arena_reset(scratch);
+		struct batch rows = batch_store_view(scratch, build->rows, store->count,
+						     MIN(build->count - store->count, BATCH_ROWS));
+		struct vector columns[SORTED_MOST] = { chains_of(build, scratch, &rows) };
+		rows = batch_pick(scratch, &rows, build->kept_at, build->kept.count);
+		if (!try_operands(evaluator, scratch, &rows, columns + SORTED_START))
+			break;
+		if (!stage_check(&build->stage, err) ||
+		    !batch_store_append(store, &(struct batch){ columns, store->width, rows.count },
+					err))
+			return false;
+	}
+	return evaluator;
+}
+
+/* Takes the rows in sorted order, and drops those that can match nothing. */
+static void keep_ranges(struct join_range *range, struct arena *arena,
+			const struct batch_store *store, uint32_t *rows, uint32_t *furthest)
+{
+	const int64_t *chains = store->columns[SORTED_CHAIN].vector.values;
+	const struct vector *starts = &store->columns[SORTED_START].vector;
+	const struct vector *ends = &store->columns[store->width - 1].vector;
+	uint32_t count = 0;
+	for (size_t i = 0; i < store->count; i++) {
+		uint32_t row = rows[i];
+		if (!chains[row] || vector_is_null(starts, row) || vector_is_null(ends, row))
 			continue;
-		furthest[count] = vector_compare_rows(ends, row, ends, before) > 0 ? row : before;
-		rows[count++] = row;
+		struct join_stretch *stretch = &range->stretches[chains[row]];
+		if (!stretch->end)
+			stretch->first = count;
+		bool is_further = !stretch->end ||
+				  vector_compare_rows(ends, row, ends, furthest[count - 1]) > 0;
+		furthest[count] = is_further ? row : furthest[count - 1];
+		rows[count] = row;
+		stretch->end = ++count;
 	}
 	range->starts = in_order(arena, starts, rows, count);
 	range->reaches = in_order(arena, ends, furthest, count);
 	range->rows = rows;
-	range->count = count;
+}
+
+static bool sort_ranges(struct join_range *range, struct arena *arena,
+			const struct batch_store *store, struct error *err)
+{
+	struct sort_column keys[] = { { store->columns[SORTED_CHAIN].vector },
+				      { store->columns[SORTED_START].vector } };
+	size_t size = sizeof(*range->stretches) * (store->count + 1);
+	uint32_t *rows = sort_rows(arena, keys, ARRAY_SIZE(keys), store->count, err);
+	uint32_t *furthest =
+		rows ? arena_try_alloc(arena, sizeof(*furthest) * store->count, err) : NULL;
+	if (!furthest || !(range->stretches = arena_try_alloc(arena, size, err)))
+		return false;
+	memset(range->stretches, 0, size);
+	keep_ranges(range, arena, store, rows, furthest);
 	return true;
 }
 
-bool join_range_sort(struct join_build *build, struct arena *scratch, struct error *err)
+bool join_range_sort(struct join_build *build, struct error *err)
 {
 	const struct expr_list *exprs = &build->range.right;
-	if (!exprs->count || build->count < LEAST_SORTED_ROWS)
+	if (!exprs->count || build->count < MAX(build->indexes->chain_count, 1) * LEAST_SORTED_ROWS)
 		return true;
-	struct type types[] = { exprs->items[0]->type, exprs->items[exprs->count - 1]->type };
-	struct batch_store *operands = batch_store_new(&build->stage.arena, types, exprs->count);
-	return store_operands(build, scratch, operands, err) &&
-	       (operands->count < build->count ||
-		sort_ranges(&build->range, &build->stage.arena, operands, err));
+	struct arena *arena = &build->stage.arena;
+	struct type types[SORTED_MOST] = { type_of(TYPE_INT8), exprs->items[0]->type,
+					   exprs->items[exprs->count - 1]->type };
+	struct batch_store *store = batch_store_new(arena, types, SORTED_START + exprs->count);
+	return store_operands(build, store, arena, err) &&
+	       (store->count < build->count || sort_ranges(&build->range, arena, store, err));
 }
 
 /*
- * Counts for each value the sorted ones that are below it, or not above it.  All rows take each
- * step of the search together, so that their waits for memory overlap.
+ * Moves each of `places` past the sorted values that are below the row's, or not above it, but not
+ * past its end.  All rows take each step together, so that their waits for memory overlap.
  */
-static void count_below(const struct vector *sorted, size_t length, const struct vector *values,
-			size_t count, bool or_equal, uint32_t *found)
+static void skip_below(const struct vector *sorted, const struct vector *values, size_t count,
+		       bool or_equal, uint32_t *places, const uint32_t *ends)
 {
 	bool are_integers = sorted->layout == LAYOUT_INT && values->layout == LAYOUT_INT &&
 			    sorted->scale == values->scale;
 	const int64_t *integers = sorted->values, *wanted = values->values;
-	memset(found, 0, sizeof(*found) * count);
-	for (uint32_t half; length; length -= half) {
-		half = (uint32_t)((length + 1) / 2);
+	uint32_t longest = 0;
+	for (size_t i = 0; i < count; i++)
+		longest = MAX(longest, ends[i] - places[i]);
+	for (size_t step = longest ? 1U << (31 - __builtin_clz(longest)) : 0; step; step /= 2) {
 		for (size_t i = 0; i < count; i++) {
-			size_t at = found[i] + half - 1;
-			int order = are_integers ? THREE_WAY(integers[at], wanted[i])
-				    : vector_is_null(values, i)
-					    ? 0
-					    : vector_compare_rows(sorted, at, values, i);
-			found[i] += half & -(uint32_t)(order < or_equal);
+			if (places[i] == ends[i])
+				continue;
+			uint32_t next = (uint32_t)MIN(places[i] + step, ends[i]);
+			int order = are_integers ? THREE_WAY(integers[next - 1], wanted[i])
+						 : vector_compare_rows(sorted, next - 1, values, i);
+			places[i] += (next - places[i]) & -(uint32_t)(order < or_equal);
 		}
 	}
 }
 
-void join_range_find(const struct join_range *range, struct evaluator *evaluator,
-		     struct arena *scratch, const struct batch *left, uint32_t *chains,
-		     uint32_t *ends)
+void join_range_narrow(const struct join_range *range, struct evaluator *evaluator,
+		       struct arena *scratch, const struct batch *left, uint32_t *chains,
+		       uint32_t *ends)
 {
 	struct vector operands[2];
+	uint32_t firsts[BATCH_ROWS];
 	size_t count = left->count;
 	for (size_t i = 0; i < count; i++) {
-		chains[i] = 0;
-		ends[i] = (uint32_t)range->count;
+		firsts[i] = range->stretches[chains[i]].first;
+		ends[i] = range->stretches[chains[i]].end;
 	}
 	int usable = try_operands(evaluator, scratch, left, operands) ? range->left.count : 0;
 	for (int k = 0; k < usable; k++) {
 		struct vector values = vector_flatten(scratch, &operands[k], count);
-		if (range->has_starts && !k)
-			count_below(&range->starts, range->count, &values, count, true, ends);
-		else
-			count_below(&range->reaches, range->count, &values, count, false, chains);
 		for (size_t i = 0; values.nulls && i < count; i++)
-			ends[i] = values.nulls[i] ? 0 : ends[i];
+			ends[i] = values.nulls[i] ? firsts[i] : ends[i];
+		if (k || !range->has_starts) {
+			skip_below(&range->reaches, &values, count, false, firsts, ends);
+			continue;
+		}
+		memcpy(chains, firsts, sizeof(*chains) * count);
+		skip_below(&range->starts, &values, count, true, chains, ends);
+		memcpy(ends, chains, sizeof(*ends) * count);
 	}
 	for (size_t i = 0; i < count; i++)
-		chains[i] = chains[i] < ends[i] ? chains[i] + 1 : 0;
+		chains[i] = firsts[i] < ends[i] ? firsts[i] + 1 : 0;
 }

@@ -9,11 +9,14 @@
 
 /* What the index and the key sets need for each row. */
 #define INDEX_ROW_BYTES 32
+/* And what sorting the rows by ranges does. */
+#define RANGE_ROW_BYTES 80
 
 bool join_build_wants_spill(const struct join_build *build, const struct batch_store *rows)
 {
 	size_t bytes = store_bytes(rows);
-	size_t index = rows->count * INDEX_ROW_BYTES * (size_t)build->index_count;
+	size_t index = rows->count * (INDEX_ROW_BYTES * (size_t)build->index_count +
+				      (build->range.right.count ? RANGE_ROW_BYTES : 0));
 	return build->width && stage_wants_spill(&build->stage, bytes + index,
 						 MAX(bytes, index * (size_t)build->stage.workers));
 }

@@ -72,13 +72,16 @@ FAMILIES = {
                 " (SELECT 1 FROM {t} b WHERE b.few < 5 AND b.wide = a.wide)",
         "NOT IN": "SELECT count(*) FROM {t} WHERE wide NOT IN (SELECT wide FROM {t} WHERE few < 5)",
     },
-    "join without keys": {
+    "unequal join": {
         "nested loop": "SELECT count(*) FROM {t} a JOIN {t} b ON (a.few + b.few) % 7 = a.many % 5"
                        " WHERE b.id <= 10",
         "ranges": "SELECT sum(b.id) FROM {t} a JOIN {t} b ON a.wide >= b.id * 500000"
                   " AND a.wide < (b.id + 1) * 500000 WHERE b.id <= 2000 AND a.few < 25",
         "band": "SELECT count(*) FROM {t} a JOIN {t} b ON b.stamp BETWEEN a.stamp"
                 " AND a.stamp + interval '1 hour' WHERE a.few < 5 AND b.few = 50",
+        "ranges by key": "SELECT sum(b.id) FROM {t} a JOIN {t} b ON a.few = b.id % 100"
+                         " AND a.wide BETWEEN b.id * 50000 AND (b.id + 100) * 50000 - 1"
+                         " WHERE b.id <= 20000 AND a.many < 20000",
     },
     "subquery": {
         "correlated": "SELECT count(*) FROM {t} a WHERE price >"

@@ -1,4 +1,4 @@
--- A join without keys sorts its right rows by what a condition compares for order.
+-- A join sorts the right rows of each key, or all, by what a condition compares for order.
 CREATE TABLE pg.public.points (id int, n bigint, amount numeric, ratio float8, word text, span interval);
 INSERT INTO pg.public.points
 SELECT i, nullif(i * 7919 % 1009, 3), nullif(i * 31 % 997, 5) * 0.1,
@@ -16,6 +16,13 @@ SELECT p.id, r.id FROM points p FULL JOIN mysql.test.ranges r ON r.low <= p.n AN
 SELECT p.id, r.id FROM mysql.test.ranges r LEFT JOIN points p ON p.n BETWEEN r.low AND r.high AND p.id % 3 > 0;
 SELECT p.id, r.id FROM points p JOIN mysql.test.ranges r ON r.low BETWEEN p.n - 2 AND p.n + 2;
 SELECT p.id, r.id FROM points p JOIN mysql.test.ranges r ON r.low <= p.n + 3 AND r.high >= p.n;
+
+-- With keys.
+SELECT p.id, r.id FROM points p LEFT JOIN mysql.test.ranges r ON p.id % 4 = nullif(r.id % 3, 1) AND p.n BETWEEN r.low AND r.high;
+SELECT p.id, r.id FROM points p FULL JOIN mysql.test.ranges r
+ON 'k' || p.id % 4 = 'k' || r.id % 3 AND p.amount * 10 BETWEEN r.low AND r.high;
+SELECT id FROM points p WHERE NOT EXISTS (SELECT FROM points q WHERE q.id % 9 = p.id % 9 AND q.n > p.n);
+SELECT id, (SELECT max(q.id) FROM points q WHERE q.id % 50 = p.id % 50 AND q.word < p.word) FROM points p;
 
 -- One limit only.
 SELECT r.id, count(*) FROM points p JOIN mysql.test.ranges r ON p.n < r.low GROUP BY 1;
