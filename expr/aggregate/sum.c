@@ -164,11 +164,24 @@ static bool exact_update(const struct aggregate_call *call, const struct vector 
 	return true;
 }
 
+/* The sum of a vector's coefficients.  False if it has none, or they overflow. */
+static bool add_coefficients(const struct vector *vector, size_t count, int128 *out)
+{
+	if (vector->layout == LAYOUT_INT)
+		return GIVE(add_up(vector->values, count));
+	int128 total = 0;
+	for (size_t i = 0; vector->layout == LAYOUT_WIDE && i < count; i++)
+		if (__builtin_add_overflow(total, ((const int128 *)vector->values)[i], &total))
+			return false;
+	return vector->layout == LAYOUT_WIDE && GIVE(total);
+}
+
 static bool exact_update_one(const struct aggregate_call *call, const struct vector *args,
 			     size_t count, void *state, struct error *err)
 {
 	struct exact_sum *sum = state;
-	if (args->layout != LAYOUT_INT) {
+	int128 total;
+	if (!add_coefficients(args, count, &total)) {
 		for (size_t i = 0; i < count; i++)
 			if (!exact_sum_add_row(call, sum, args, i, err))
 				return false;
@@ -179,8 +192,7 @@ static bool exact_update_one(const struct aggregate_call *call, const struct vec
 		for (size_t i = 0; i < count; i++)
 			display = MAX(display, args->display[i]);
 	sum->count += (int64_t)count;
-	return exact_sum_add_scaled(call, sum, add_up(args->values, count), args->scale, display,
-				    err);
+	return exact_sum_add_scaled(call, sum, total, args->scale, display, err);
 }
 
 static bool exact_merge(const struct aggregate_call *call, void *into, const void *from,

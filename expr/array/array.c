@@ -10,6 +10,13 @@ struct record_head {
 	uint16_t depth; /* of the records within it, itself included */
 };
 
+struct array array_open(struct type type, const struct text *packed)
+{
+	struct array array = { .element = array_element_type(type) };
+	array_unpack(&array, packed);
+	return array;
+}
+
 bool array_check_dimensions(int dimensions, struct error *err)
 {
 	return dimensions <= ARRAY_MAX_DIMENSIONS ||

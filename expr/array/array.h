@@ -51,26 +51,22 @@ static inline bool type_has_elements(struct type type)
 }
 
 /* `type` is that of the whole array. */
-static inline struct array array_open(struct type type, const struct text *packed)
+struct array array_open(struct type type, const struct text *packed);
+
+/* The part of array_open that reads the bytes, into an array that has no dimensions yet. */
+static inline void array_unpack(struct array *array, const struct text *packed)
 {
-	/* Member by member, since zeroing it whole takes longer than all the rest. */
-	struct array array;
-	array.element = array_element_type(type);
-	array.count = 0;
-	array.bounds = (struct array_bounds){ 0 };
-	array.cells = (struct cells){ 0 };
 	if (!packed->length)
-		return array;
+		return;
 	const char *data = text_data(packed);
-	memcpy(&array.bounds.dimensions, data, sizeof(array.bounds.dimensions));
-	array.count = 1;
-	for (int i = 0; i < array.bounds.dimensions; i++) {
-		memcpy(&array.bounds.axes[i], data + array_bounds_size(i),
-		       sizeof(struct array_axis));
-		array.count *= array.bounds.axes[i].length;
+	struct array_bounds *bounds = &array->bounds;
+	memcpy(&bounds->dimensions, data, sizeof(bounds->dimensions));
+	array->count = 1;
+	for (int i = 0; i < bounds->dimensions; i++) {
+		memcpy(&bounds->axes[i], data + array_bounds_size(i), sizeof(struct array_axis));
+		array->count *= bounds->axes[i].length;
 	}
-	array.cells = cells_open(data + array_bounds_size(array.bounds.dimensions), array.count);
-	return array;
+	array->cells = cells_open(data + array_bounds_size(bounds->dimensions), array->count);
 }
 
 /* `position` counts from 0, whatever the bounds.  Borrows long values. */

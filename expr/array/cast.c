@@ -29,10 +29,7 @@ static bool cast_elements(struct call *call, struct evaluator *caster, const str
 		if (!evaluator_run(caster, call->arena, &(struct batch){ &from, 1, count }, &to,
 				   err))
 			return false;
-		for (size_t i = 0; i < count; i++) {
-			struct value element = vector_get(&to, i);
-			array_add(builder, &element);
-		}
+		cells_add_vector(&builder->cells, &to, count);
 	}
 	return true;
 }

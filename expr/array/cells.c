@@ -39,16 +39,24 @@ struct value cell_get(struct arena *arena, const struct cells *cells, int positi
 		return VALUE_NULL;
 	uint32_t start = cell_start(cells, position), length = cell_end(cells, position) - start;
 	const char *data = cells->data + start;
-	struct value value = { 0 };
 	if (type.id == TYPE_NUMERIC)
-		value.numeric = read_numeric(arena, data, length);
-	else if (type_layout(type) == LAYOUT_TEXT)
-		value.text = text_view(data, length);
-	else if (length == sizeof(value.integer))
-		memcpy(&value.integer, data, sizeof(value.integer));
-	else
-		memcpy(&value, data, length);
+		return (struct value){ .numeric = read_numeric(arena, data, length) };
+	if (type_layout(type) == LAYOUT_TEXT)
+		return (struct value){ .text = text_view(data, length) };
+	if (length == sizeof(int64_t)) {
+		int64_t word;
+		memcpy(&word, data, sizeof(word));
+		return (struct value){ .integer = word };
+	}
+	struct value value = { 0 };
+	memcpy(&value, data, length);
 	return value;
+}
+
+/* True if a value's cell is the same bytes as its slot. */
+static bool has_fixed_size(const struct vector *vector)
+{
+	return vector->type.id != TYPE_NUMERIC && vector->layout != LAYOUT_TEXT;
 }
 
 void cells_to_vector(struct arena *arena, const struct cells *cells, int first, size_t count,
@@ -59,8 +67,7 @@ void cells_to_vector(struct arena *arena, const struct cells *cells, int first, 
 	uint32_t start = cell_start(cells, first);
 	size_t size = cell_start(cells, first + (int)count) - start;
 	/* A NULL has no bytes, so the size shows if there is one. */
-	if (out->type.id != TYPE_NUMERIC && out->layout != LAYOUT_TEXT &&
-	    size == count * layout_size(out->layout)) {
+	if (has_fixed_size(out) && size == count * layout_size(out->layout)) {
 		memcpy(out->values, cells->data + start, size);
 		return;
 	}
@@ -133,6 +140,22 @@ void cells_add(struct cell_writer *writer, struct type type, const struct value 
 	else
 		append(writer, value, layout_size(layout));
 	end_cell(writer, (uint32_t)writer->data.length);
+}
+
+void cells_add_vector(struct cell_writer *writer, const struct vector *vector, size_t count)
+{
+	if (vector->nulls || vector->index || !has_fixed_size(vector)) {
+		for (size_t i = 0; i < count; i++) {
+			struct value value = vector_get(vector, i);
+			cells_add(writer, vector->type, &value);
+		}
+		return;
+	}
+	uint32_t ends[BATCH_ROWS], size = (uint32_t)layout_size(vector->layout);
+	for (uint32_t i = 0; i < count; i++)
+		ends[i] = (uint32_t)writer->data.length + (i + 1) * size;
+	append(writer, vector->values, count * size);
+	append_to(writer, &writer->ends, ends, count * sizeof(*ends));
 }
 
 void cells_add_range(struct cell_writer *writer, const struct cells *cells, int first, int count)

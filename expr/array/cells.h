@@ -60,6 +60,8 @@ static inline int cells_written(const struct cell_writer *writer)
 }
 
 void cells_add(struct cell_writer *writer, struct type type, const struct value *value);
+/* For at most BATCH_ROWS rows. */
+void cells_add_vector(struct cell_writer *writer, const struct vector *vector, size_t count);
 /* Copies `count` cells, from `first` on, as they are. */
 void cells_add_range(struct cell_writer *writer, const struct cells *cells, int first, int count);
 /* The header followed by the cells, in `arena`. */

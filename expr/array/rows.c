@@ -98,6 +98,15 @@ static bool gather(const struct aggregate_call *call, const struct vector *args,
 	return true;
 }
 
+static bool gather_one(const struct aggregate_call *call, const struct vector *args, size_t count,
+		       void *gathered, struct error *err)
+{
+	struct gathering *state = gathered;
+	state->cells.arena = call->arena;
+	cells_add_vector(&state->cells, args, count);
+	return true;
+}
+
 static bool merge_gathered(const struct aggregate_call *call, void *into, const void *from,
 			   struct error *err)
 {
@@ -125,13 +134,11 @@ static bool finish_gathered(const struct aggregate_call *call, void *gathered, s
 
 static const struct set_function unnest = { unnest_open, unnest_next };
 static const struct set_function subscripts = { subscripts_open, subscripts_next };
-static const struct aggregate_ops array_agg = {
-	.state_size = sizeof(struct gathering),
-	.update = gather,
-	.merge = merge_gathered,
-	.finish_one = finish_gathered,
-	.order_sensitive = true,
-};
+#define GATHERING_OPS                                                                      \
+	.state_size = sizeof(struct gathering), .update = gather, .merge = merge_gathered, \
+	.finish_one = finish_gathered, .order_sensitive = true
+static const struct aggregate_ops of_values = { GATHERING_OPS, .update_one = gather_one };
+static const struct aggregate_ops of_arrays = { GATHERING_OPS };
 
 static const struct function rows[] = {
 	{ "unnest", TYPE_ANYELEMENT, { TYPE_ANYARRAY }, FUNCTION_MAY_GIVE_NULL, .set = &unnest },
@@ -145,12 +152,12 @@ static const struct function rows[] = {
 	  TYPE_ANYARRAY,
 	  { TYPE_ANYNONARRAY },
 	  FUNCTION_SEES_NULLS,
-	  .aggregate = &array_agg },
+	  .aggregate = &of_values },
 	{ "array_agg",
 	  TYPE_ANYARRAY,
 	  { TYPE_ANYARRAY },
 	  FUNCTION_SEES_NULLS | FUNCTION_RAISES,
-	  .aggregate = &array_agg },
+	  .aggregate = &of_arrays },
 };
 
 FUNCTION_TABLE(array_row_functions, "Arrays and rows", rows);

@@ -81,24 +81,25 @@ static bool array_subscript(struct call *call, struct error *err)
 {
 	struct vector *result = &call->result;
 	bool words = is_word(result);
+	struct array array = { 0 };
+	const struct cells *cells = &array.cells;
 	for (size_t row = 0; row < call->count; row++) {
-		struct array array = array_open(call->args[0].type, text_at(call, 0, row));
-		struct cells cells = array.cells;
+		array.bounds.dimensions = 0;
+		array_unpack(&array, text_at(call, 0, row));
 		int position = position_of(call, row, &array.bounds);
-		if (position < 0 || cell_is_null(&cells, position)) {
+		if (position < 0 || cell_is_null(cells, position)) {
 			vector_set_null(call->arena, result, call->count, row);
 			continue;
 		}
-		uint32_t start = cell_start(&cells, position);
-		const char *data = cells.data + start;
+		uint32_t start = cell_start(cells, position);
+		const char *data = cells->data + start;
 		if (result->layout == LAYOUT_TEXT) {
 			((struct text *)result->values)[row] =
-				text_view(data, cell_end(&cells, position) - start);
+				text_view(data, cell_end(cells, position) - start);
 		} else if (words) {
 			memcpy((int64_t *)result->values + row, data, sizeof(int64_t));
 		} else {
-			struct value element =
-				cell_get(call->arena, &cells, position, result->type);
+			struct value element = cell_get(call->arena, cells, position, result->type);
 			vector_set(call->arena, result, call->count, row, &element);
 		}
 	}

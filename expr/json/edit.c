@@ -1,4 +1,5 @@
 /* expr/json/edit.c: the functions that give a changed copy of a JSON value. */
+#include "expr/array/elements.h"
 #include "expr/json/internal.h"
 
 enum edit_action { EDIT_REPLACE, EDIT_SET, EDIT_DELETE, EDIT_INSERT_BEFORE, EDIT_INSERT_AFTER };
@@ -204,12 +205,7 @@ static bool is_named(const struct call *call, const struct value *args, struct j
 	if (!type_is_array(call->args[1].type))
 		return text_equal(&text, &args[1].text);
 	struct array names = text_array_arg(args, 1);
-	for (int i = 0; i < names.count; i++) {
-		struct value name = array_get(NULL, &names, i);
-		if (!name.null && text_equal(&text, &name.text))
-			return true;
-	}
-	return false;
+	return element_find(NULL, &names, 0, &(struct value){ .text = text }) < names.count;
 }
 
 static bool delete_parts(struct call *call, const struct value *args, struct value *result,

@@ -1,58 +1,74 @@
 /* expr/json/search.c: containment and existence in jsonb. */
 #include "expr/json/internal.h"
 
-static bool contains_value(struct arena *arena, struct json whole, struct json part);
+static bool contains_value(struct json whole, struct json part);
 
-static bool has_element(struct arena *arena, struct json array, struct json part)
+/* A scalar's length without its kind and, for a number, without the zeros that end its decimals. */
+static uint32_t significant_length(struct json scalar)
+{
+	uint32_t length = scalar.length - 1;
+	if (jsonb_kind(scalar) != JSON_NUMBER || scalar.data[length - 1] != '0' ||
+	    !memchr(scalar.data, '.', length))
+		return length;
+	while (scalar.data[length - 1] == '0')
+		length--;
+	return length - (scalar.data[length - 1] == '.');
+}
+
+static bool scalars_equal(struct json a, struct json b)
+{
+	uint32_t length = significant_length(a);
+	return length == significant_length(b) && !memcmp(a.data, b.data, length);
+}
+
+static bool has_element(struct json array, struct json part)
 {
 	for (uint32_t i = 0, count = jsonb_count(array); i < count; i++)
-		if (contains_value(arena, jsonb_part(array, i, NULL), part))
+		if (contains_value(jsonb_part(array, i, NULL), part))
 			return true;
 	return false;
 }
 
-static bool contains_value(struct arena *arena, struct json whole, struct json part)
+static bool contains_value(struct json whole, struct json part)
 {
 	enum json_kind kind = jsonb_kind(part);
 	if (jsonb_kind(whole) != kind)
 		return false;
 	if (kind < JSON_ARRAY)
-		return !jsonb_compare_scalars(arena, whole, part);
+		return scalars_equal(whole, part);
 	for (uint32_t i = 0, count = jsonb_count(part); i < count; i++) {
 		struct json key, wanted = jsonb_part(part, i, &key);
 		if (kind == JSON_ARRAY) {
-			if (!has_element(arena, whole, wanted))
+			if (!has_element(whole, wanted))
 				return false;
 			continue;
 		}
 		struct json member = jsonb_member(whole, key.data, key.length - 1);
-		if (!member.data || !contains_value(arena, member, wanted))
+		if (!member.data || !contains_value(member, wanted))
 			return false;
 	}
 	return true;
 }
 
 /* Only at the top does an array contain a bare scalar. */
-static bool contains_document(struct arena *arena, struct json whole, struct json part)
+static bool contains_document(struct json whole, struct json part)
 {
 	if (jsonb_kind(whole) == JSON_ARRAY && json_is_scalar(part))
-		return has_element(arena, whole, part);
-	return contains_value(arena, whole, part);
+		return has_element(whole, part);
+	return contains_value(whole, part);
 }
 
 static bool contains(struct call *call, const struct value *args, struct value *result,
 		     struct error *err)
 {
-	result->boolean =
-		contains_document(call->arena, json_arg(call, args, 0), json_arg(call, args, 1));
+	result->boolean = contains_document(json_arg(call, args, 0), json_arg(call, args, 1));
 	return true;
 }
 
 static bool is_contained(struct call *call, const struct value *args, struct value *result,
 			 struct error *err)
 {
-	result->boolean =
-		contains_document(call->arena, json_arg(call, args, 1), json_arg(call, args, 0));
+	result->boolean = contains_document(json_arg(call, args, 1), json_arg(call, args, 0));
 	return true;
 }
 
@@ -62,8 +78,7 @@ static bool has_string(struct arena *arena, struct json json, const struct text 
 	if (jsonb_kind(json) == JSON_OBJECT)
 		return jsonb_member(json, text_data(string), string->length).data;
 	return contains_document(
-		arena, json,
-		jsonb_make_scalar(arena, JSON_STRING, text_data(string), string->length));
+		json, jsonb_make_scalar(arena, JSON_STRING, text_data(string), string->length));
 }
 
 static bool exists(struct call *call, const struct value *args, struct value *result,

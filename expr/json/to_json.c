@@ -9,7 +9,7 @@
 
 bool json_type_is_container(struct type type)
 {
-	return type.id == TYPE_RECORD || array_element_type(type).id != type.id;
+	return type.id == TYPE_RECORD || type_has_elements(type);
 }
 
 /* True if it prints as JSON has it. */

@@ -144,20 +144,58 @@ static bool multiply(struct call *call, struct error *err)
 	return numeric_each_pair(call, numeric_multiply, err);
 }
 
-/* Gives each row its scale, and the batch the greatest.  False if that is past the wide form. */
-static bool set_quotient_scales(struct call *call)
+/* At least the greatest magnitude in a narrow vector. */
+VECTORIZED static uint64_t bound_of(const struct vector *vector, size_t count)
 {
-	const struct vector x = call->args[0], y = call->args[1];
-	const int64_t *a = x.values, *b = y.values;
-	uint8_t *restrict display = call->result.display = arena_alloc(call->arena, call->count);
-	struct numeric_lead divisor = { 0 };
+	uint64_t bound = 0;
+	for (size_t i = 0; i < count; i++)
+		bound |= magnitude_bits(((const int64_t *)vector->values)[i]);
+	return bound;
+}
+
+/* numeric_lead_narrow for each row.  Doubles divide several rows at once, exactly up to 10^15. */
+VECTORIZED static const struct numeric_lead *leads_of(struct arena *arena,
+						      const struct vector *vector, size_t count)
+{
+	const int64_t *values = vector->values;
+	struct numeric_lead *leads = arena_alloc(arena, count * sizeof(*leads));
+	int padding = -vector->scale & 3, least = -(vector->scale + padding) / 4;
+	double factor = (double)numeric_powers[padding];
+	if ((double)bound_of(vector, count) * factor >= 1e15) {
+		for (size_t i = 0; i < count; i++)
+			leads[i] = numeric_lead_narrow(values[i], vector->scale);
+		return leads;
+	}
+	for (size_t i = 0; i < count; i++) {
+		uint64_t magnitude = magnitude_bits(values[i]);
+		uint64_t bits = magnitude | UINT64_C(0x4330000000000000); /* of 2^52 + magnitude */
+		double x;
+		memcpy(&x, &bits, sizeof(x));
+		x = (x - 0x1p52) * factor;
+		double past4 = x >= 1e4 ? 1 : 0, past8 = x >= 1e8 ? 1 : 0,
+		       past12 = x >= 1e12 ? 1 : 0;
+		double unit = 1 + past4 * (1e4 - 1) + past8 * (1e8 - 1e4) + past12 * (1e12 - 1e8);
+		leads[i].digit = (int)(x / unit);
+		leads[i].weight = (least + (int)(past4 + past8 + past12)) & -(leads[i].digit != 0);
+	}
+	return leads;
+}
+
+/* Gives each row its scale, and the batch the greatest.  False if that is past the wide form. */
+VECTORIZED static bool set_quotient_scales(struct call *call)
+{
+	const struct vector *x = &call->args[0], *y = &call->args[1];
+	size_t count = call->count;
+	const struct numeric_lead *a = leads_of(call->arena, x, count);
+	const struct numeric_lead *b = leads_of(call->arena, y, count);
+	set_scales(call, MAX(x->scale, y->scale), false);
+	if (!call->result.display)
+		call->result.display =
+			memset(arena_alloc(call->arena, count), call->result.scale, count);
+	uint8_t *restrict display = call->result.display;
 	int most = 0;
-	for (size_t i = 0, count = call->count; i < count; i++) {
-		if (!i || !y.constant)
-			divisor = numeric_lead_narrow(b[i], y.scale);
-		int scale = numeric_quotient_scale(
-			numeric_lead_narrow(a[i], x.scale), divisor,
-			MAX(numeric_vector_display(&x, i), numeric_vector_display(&y, i)));
+	for (size_t i = 0; i < count; i++) {
+		int scale = numeric_quotient_scale(a[i], b[i], display[i]);
 		display[i] = (uint8_t)scale;
 		most = MAX(most, scale);
 	}
@@ -166,13 +204,10 @@ static bool set_quotient_scales(struct call *call)
 }
 
 /* Whether each dividend, brought to the greatest scale, is still of the wide form. */
-VECTORIZED static bool dividends_have_room(const struct call *call)
+static bool dividends_have_room(const struct call *call)
 {
 	const struct vector *x = &call->args[0], *y = &call->args[1];
-	uint64_t bound = 0;
-	for (size_t i = 0, count = call->count; i < count; i++)
-		bound |= magnitude_bits(((const int64_t *)x->values)[i]);
-	return decimal_digits(bound) + call->result.scale + y->scale - x->scale <
+	return decimal_digits(bound_of(x, call->count)) + call->result.scale + y->scale - x->scale <
 	       NUMERIC_WIDE_DIGITS;
 }
 

@@ -14,6 +14,13 @@ void hex_encode(struct span bytes, char *out)
 	}
 }
 
+/* As scan_hex_digit, without the branches that the digits of a hash would make unforeseeable. */
+static inline int hex_worth(char c)
+{
+	bool valid = ((unsigned)(c - '0') < 10) | ((unsigned)((c | ' ') - 'a') < 6);
+	return ((c & 15) + 9 * (c >> 6 & 1)) | -!valid;
+}
+
 bool hex_decode(struct arena *arena, struct span hex, struct text *out, struct error *err)
 {
 	char *bytes = arena_alloc(arena, hex.length / 2 + 1);
@@ -21,7 +28,7 @@ bool hex_decode(struct arena *arena, struct span hex, struct text *out, struct e
 	for (const char *c = hex.data; c < hex.data + hex.length; c++) {
 		if (digits % 2 == 0 && (*c == ' ' || *c == '\n' || *c == '\t' || *c == '\r'))
 			continue;
-		int digit = scan_hex_digit(*c);
+		int digit = hex_worth(*c);
 		if (digit < 0)
 			return error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE,
 					 "invalid hexadecimal digit: \"%.*s\"", (int)utf8_width(*c),
@@ -126,9 +133,9 @@ static bool parse_uuid(const struct codec_context *context, const char *data, si
 	char *bytes = arena_alloc(context->arena, UUID_SIZE);
 	for (int i = 0; i < UUID_SIZE; i++, next += 2) {
 		next += i && i % 2 == 0 && next < end && *next == '-';
-		if (end - next < 2 || scan_hex_digit(next[0]) < 0 || scan_hex_digit(next[1]) < 0)
+		if (end - next < 2 || (hex_worth(next[0]) | hex_worth(next[1])) < 0)
 			return scan_invalid("uuid", data, length, err);
-		bytes[i] = (char)(scan_hex_digit(next[0]) * 16 + scan_hex_digit(next[1]));
+		bytes[i] = (char)(hex_worth(next[0]) * 16 + hex_worth(next[1]));
 	}
 	*out = (struct value){ .text = text_view(bytes, UUID_SIZE) };
 	return next == end || scan_invalid("uuid", data, length, err);

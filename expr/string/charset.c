@@ -130,26 +130,32 @@ static bool transcode(struct call *call, const char *from, const char *to, struc
 }
 
 /* For convert, convert_from and convert_to: the side that is text is UTF-8. */
-static bool convert(struct call *call, const struct value *args, struct value *result,
-		    struct error *err)
+static bool convert(struct call *call, struct error *err)
 {
-	const char *from = takes_bytes(call) ? find_charset(&args[1].text, err) : UTF8;
-	const char *to = call->expr->type.id == TYPE_BYTEA
-				 ? find_charset(&args[call->arg_count - 1].text, err)
-				 : UTF8;
-	result->text = args[0].text;
-	return from && to && transcode(call, from, UTF8, &result->text, err) &&
-	       (!takes_bytes(call) || utf8_check(span_of(&result->text), err)) &&
-	       transcode(call, UTF8, to, &result->text, err);
+	int last = call->arg_count - 1;
+	const char *from = UTF8, *to = UTF8;
+	struct text *out = call->result.values;
+	for (size_t i = 0; i < call->count; i++) {
+		if (takes_bytes(call) && (!i || !call->args[1].constant))
+			from = find_charset(text_at(call, 1, i), err);
+		if (call->expr->type.id == TYPE_BYTEA && (!i || !call->args[last].constant))
+			to = find_charset(text_at(call, last, i), err);
+		out[i] = *text_at(call, 0, i);
+		if (!from || !to || !transcode(call, from, UTF8, &out[i], err) ||
+		    (takes_bytes(call) && !utf8_check(span_of(&out[i]), err)) ||
+		    !transcode(call, UTF8, to, &out[i], err))
+			return false;
+	}
+	return true;
 }
 
 #define BYTEA TYPE_BYTEA
 #define NAME TYPE_NAME
 
 static const struct function rows[] = {
-	{ "convert", BYTEA, { BYTEA, NAME, NAME }, FUNCTION_RAISES, .scalar = convert },
-	{ "convert_from", TYPE_TEXT, { BYTEA, NAME }, FUNCTION_RAISES, .scalar = convert },
-	{ "convert_to", BYTEA, { TYPE_TEXT, NAME }, FUNCTION_RAISES, .scalar = convert },
+	{ "convert", BYTEA, { BYTEA, NAME, NAME }, FUNCTION_RAISES, convert },
+	{ "convert_from", TYPE_TEXT, { BYTEA, NAME }, FUNCTION_RAISES, convert },
+	{ "convert_to", BYTEA, { TYPE_TEXT, NAME }, FUNCTION_RAISES, convert },
 };
 
 FUNCTION_TABLE(charset_functions, "Character sets", rows);

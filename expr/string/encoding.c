@@ -111,19 +111,31 @@ static const struct encoding {
 	{ "escape", escape_text, escape_decode },
 };
 
-static bool recode_one(struct call *call, struct span text, struct span name, struct text *out,
-		       struct error *err)
+static const struct encoding *find_encoding(struct span name, struct error *err)
 {
 	for (const struct encoding *e = encodings; e < encodings + ARRAY_SIZE(encodings); e++)
 		if (name.length == strlen(e->name) && !strncasecmp(name.data, e->name, name.length))
-			return takes_bytes(call) ? e->encode(call, text, out, err)
-						 : e->decode(call->arena, text, out, err);
+			return e;
 	error_set(err, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized encoding: \"%.*s\"",
 		  (int)name.length, name.data);
-	return error_hint(err, "The encodings are hex, base64 and escape.");
+	error_hint(err, "The encodings are hex, base64 and escape.");
+	return NULL;
 }
 
-TEXT_KERNEL(recode, struct text, recode_one(call, text, text_arg(call, 1, i), out, err))
+static bool recode(struct call *call, struct error *err)
+{
+	const struct encoding *e = NULL;
+	struct text *out = call->result.values;
+	for (size_t i = 0; i < call->count; i++) {
+		if (!e || !call->args[1].constant)
+			e = find_encoding(text_arg(call, 1, i), err);
+		struct span text = text_arg(call, 0, i);
+		if (!e || !(takes_bytes(call) ? e->encode(call, text, &out[i], err)
+					      : e->decode(call->arena, text, &out[i], err)))
+			return false;
+	}
+	return true;
+}
 
 static bool to_hex(struct call *call, const struct value *args, struct value *result,
 		   struct error *err)

@@ -6,6 +6,7 @@
  */
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+#include <stdlib.h>
 
 #include "expr/memo.h"
 #include "expr/string/regex_syntax.h"
@@ -36,13 +37,15 @@ struct regex {
 	int group_count;
 	enum regex_preference preference;
 	bool first_is_preferred;
-	bool fits_automaton;
+	bool has_back_reference; /* so it does not fit the automaton */
 	bool is_anchored;
 	struct interrupt *interrupt;
 	struct program plain;
 	struct program watched; /* made on first use */
-	bool has_gaps;
-	size_t gap_places[REGEX_MAX_GAPS]; /* the earliest at which this search has tried each */
+	struct program tester;	/* likewise; it only tells whether there is a match */
+	int gap_count;
+	/* In this search: the earliest place at which each gap was tried, then each run's last. */
+	size_t tried[2 * REGEX_MAX_NUMBERED];
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	uint32_t step_limit;
@@ -66,6 +69,7 @@ static void release_regex(void *resource)
 	struct regex *regex = resource;
 	pcre2_code_free(regex->plain.code);
 	pcre2_code_free(regex->watched.code);
+	pcre2_code_free(regex->tester.code);
 	pcre2_code_free(regex->exact.code);
 	pcre2_match_data_free(regex->match);
 	pcre2_match_data_free(regex->extent);
@@ -77,18 +81,24 @@ static bool is_interrupted(const struct regex *regex)
 	return regex->interrupt && regex->interrupt->raised;
 }
 
-static bool gap_is_spent(struct regex *regex, size_t gap, size_t place)
+/* True at a gap or run after which the rest is known to fail. */
+static bool is_spent(struct regex *regex, const pcre2_callout_block *block)
 {
-	if (!regex->has_gaps || gap >= REGEX_MAX_GAPS)
+	size_t place = block->current_position;
+	if (block->callout_number == REGEX_SLOW_PIECE || regex->has_back_reference)
 		return false;
-	bool spent = place >= regex->gap_places[gap];
-	regex->gap_places[gap] = MIN(place, regex->gap_places[gap]);
-	return spent;
+	size_t *tried = &regex->tried[block->callout_number - REGEX_FIRST_GAP], before = *tried;
+	if (block->callout_number < REGEX_FIRST_RUN) {
+		*tried = MIN(place, before);
+		return place >= before;
+	}
+	*tried = place;
+	return before < place && place - before == utf8_width((char)block->subject[before]);
 }
 
-static void forget_gaps(struct regex *regex)
+static void forget_tries(struct regex *regex)
 {
-	memset(regex->gap_places, 0xff, sizeof(regex->gap_places));
+	memset(regex->tried, 0xff, sizeof(regex->tried));
 }
 
 /* Nonzero makes PCRE2 backtrack.  Callout 0 is the end; then come the seams, and the notes. */
@@ -100,7 +110,7 @@ static int check_place(pcre2_callout_block *block, void *data)
 	if (is_interrupted(regex))
 		return PCRE2_ERROR_CALLOUT;
 	if (block->callout_number >= REGEX_FIRST_GAP)
-		return gap_is_spent(regex, block->callout_number - REGEX_FIRST_GAP, place);
+		return is_spent(regex, block);
 	if (regex->wanted_end == SIZE_MAX)
 		return 0;
 	if (seam < 0)
@@ -144,8 +154,8 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	regex->group_count = t.group_count;
 	regex->seam_count = t.group_count ? t.seam_count : 0;
 	memcpy(regex->seams, t.seams, sizeof(t.seams));
-	regex->fits_automaton = !t.has_back_reference;
-	regex->has_gaps = t.gap_count && !t.has_back_reference;
+	regex->has_back_reference = t.has_back_reference;
+	regex->gap_count = t.has_back_reference ? 0 : t.gap_count;
 	/* Repeats of single characters that all lean one way reach the extreme end first. */
 	regex->first_is_preferred = !t.has_choices && __builtin_popcount(t.preferences) < 2;
 	return ok;
@@ -215,7 +225,7 @@ int regex_group_count(const struct regex *regex)
 static int interpret(struct regex *regex, const struct program *program, struct span subject,
 		     size_t from, uint32_t most_steps)
 {
-	forget_gaps(regex);
+	forget_tries(regex);
 	pcre2_set_match_limit(regex->context, MIN(most_steps, regex->step_limit));
 	int outcome = pcre2_match(program->code, (PCRE2_SPTR)subject.data, subject.length, from,
 				  PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, regex->match, regex->context);
@@ -238,7 +248,7 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 	if (UNLIKELY(program->uses == USES_BEFORE_JIT))
 		program->jitted = !pcre2_jit_compile(program->code, PCRE2_JIT_COMPLETE);
 	int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
-	forget_gaps(regex);
+	forget_tries(regex);
 	if (program->jitted)
 		outcome = pcre2_jit_match(program->code, (PCRE2_SPTR)subject.data, subject.length,
 					  from, 0, regex->match, regex->context);
@@ -247,38 +257,71 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 	return interpret(regex, program, subject, from, MATCH_LIMIT);
 }
 
-/* With a callout for each note of the translation, so that it can be interrupted. */
-static int search_watched(struct regex *regex, struct span subject, size_t from)
+/* With a callout for each note, so that it can be interrupted.  The tester's gaps are lazy. */
+static pcre2_code *compile_watched(const struct regex *regex, bool tester)
 {
-	if (!regex->watched.uses) {
-		char *source = arena_strdup(regex->arena, regex->source);
-		for (char *note = source; (note = strstr(note, REGEX_NOTE));)
-			note[strlen(REGEX_NOTE) - 1] = 'C';
-		int failure;
-		regex->watched.code = compile_source(source, regex->flags, &failure);
-		regex->watched.uses++;
+	struct buffer source = { 0 };
+	const char *rest = regex->source;
+	for (const char *note; (note = strstr(rest, REGEX_NOTE));) {
+		char *after;
+		long number = strtol(note + strlen(REGEX_NOTE), &after, 10);
+		buffer_printf(&source, "%.*s(?C%ld)", (int)(note - rest), rest, number);
+		rest = after + 1;
+		if (tester && number < REGEX_FIRST_RUN && rest[2] != '?') {
+			buffer_puts(&source, ".*?");
+			rest += 2;
+		}
 	}
-	return backtrack(regex, regex->watched.code ? &regex->watched : &regex->plain, subject,
-			 from);
+	buffer_puts(&source, rest);
+	int failure;
+	pcre2_code *code = source.failed
+				   ? NULL
+				   : compile_source(buffer_string(&source), regex->flags, &failure);
+	buffer_release(&source);
+	return code;
+}
+
+static int search_watched(struct regex *regex, struct program *program, struct span subject,
+			  size_t from)
+{
+	if (!program->uses) {
+		program->code = compile_watched(regex, program == &regex->tester);
+		program->uses++;
+	}
+	return backtrack(regex, program->code ? program : &regex->plain, subject, from);
+}
+
+/*
+ * After a greedy gap, the next is tried from ever earlier places, which takes quadratic time to
+ * fail.  After a lazy one it is tried once, so the tester goes first.
+ */
+static int search_long(struct regex *regex, struct span subject, size_t from, bool only_test)
+{
+	if (regex->gap_count > 1) {
+		int outcome = search_watched(regex, &regex->tester, subject, from);
+		if (outcome == PCRE2_ERROR_NOMATCH || (outcome >= 0 && only_test))
+			return outcome;
+	}
+	return search_watched(regex, &regex->watched, subject, from);
 }
 
 /*
  * PCRE2 counts steps anew at each place where a match may begin, and one step may pass over all
  * of the subject.  So the quick way gets the fewer steps, the longer that is.
  */
-static inline int search(struct regex *regex, struct span subject, size_t from)
+static inline int search(struct regex *regex, struct span subject, size_t from, bool only_test)
 {
 	int bits = (64 - __builtin_clzll((subject.length - from) | 0xff)) *
 		   (regex->is_anchored ? 1 : 2);
 	if (UNLIKELY(bits >= UNWATCHED_BITS || is_interrupted(regex) ||
-		     (regex->has_gaps && subject.length - from > BYTES_BEFORE_GAPS)))
-		return search_watched(regex, subject, from);
+		     (regex->gap_count && subject.length - from > BYTES_BEFORE_GAPS)))
+		return search_long(regex, subject, from, only_test);
 	uint32_t steps = MIN(1U << (UNWATCHED_BITS - bits), MATCH_LIMIT);
 	limit_steps(regex, steps);
 	int outcome = backtrack(regex, &regex->plain, subject, from);
 	limit_steps(regex, MATCH_LIMIT);
 	return outcome == PCRE2_ERROR_MATCHLIMIT && steps < MATCH_LIMIT
-		       ? search_watched(regex, subject, from)
+		       ? search_long(regex, subject, from, only_test)
 		       : outcome;
 }
 
@@ -324,7 +367,7 @@ static int run_automaton(struct regex *regex, struct span subject, size_t from, 
 /* Where backtracking gives up on a short subject, the automaton can still answer. */
 static bool needs_automaton(const struct regex *regex, struct span subject, int outcome)
 {
-	return UNLIKELY(outcome == PCRE2_ERROR_MATCHLIMIT) && regex->fits_automaton &&
+	return UNLIKELY(outcome == PCRE2_ERROR_MATCHLIMIT) && !regex->has_back_reference &&
 	       subject.length <= AUTOMATON_SEARCH_LIMIT;
 }
 
@@ -336,7 +379,7 @@ static bool conclude(const struct regex *regex, int outcome, bool *found, struct
 
 bool regex_test(struct regex *regex, struct span subject, bool *found, struct error *err)
 {
-	int outcome = search(regex, subject, 0);
+	int outcome = search(regex, subject, 0, true);
 	if (needs_automaton(regex, subject, outcome))
 		outcome = run_automaton(regex, subject, 0, true);
 	return conclude(regex, outcome, found, err);
@@ -371,7 +414,7 @@ static int find_preferred(struct regex *regex, struct span subject, size_t from,
 {
 	bool shortest = regex->preference == PREFER_SHORTEST;
 	const size_t *extent = regex->offsets;
-	if (!matched || (regex->fits_automaton && (shortest || extent[1] < subject.length))) {
+	if (!matched || (!regex->has_back_reference && (shortest || extent[1] < subject.length))) {
 		int outcome = run_automaton(regex, subject, matched ? extent[0] : from, shortest);
 		if (outcome < 0)
 			return outcome;
@@ -386,7 +429,7 @@ bool regex_find(struct regex *regex, struct span subject, size_t from, bool *fou
 		struct error *err)
 {
 	regex->subject = subject.data;
-	int outcome = search(regex, subject, from);
+	int outcome = search(regex, subject, from, false);
 	if (outcome >= 0 ? !regex->first_is_preferred : needs_automaton(regex, subject, outcome))
 		outcome = find_preferred(regex, subject, from, outcome >= 0);
 	return conclude(regex, outcome, found, err);

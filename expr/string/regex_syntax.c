@@ -245,8 +245,18 @@ static void insert_note(struct regex_translator *t, size_t at, int number)
 	t->out.length += length;
 }
 
-/* For a repeated group, in which a .* is no gap. */
-static void drop_gaps(struct regex_translator *t, size_t start)
+/* For the repeat at the end of the output. */
+static int number_piece(struct regex_translator *t, size_t start, bool is_run)
+{
+	bool is_gap = !strcmp(buffer_string(&t->out) + start, ".*");
+	int *count = is_gap ? &t->gap_count : &t->run_count;
+	if (!(is_gap || is_run) || t->lookarounds || *count == REGEX_MAX_NUMBERED)
+		return REGEX_SLOW_PIECE;
+	return (is_gap ? REGEX_FIRST_GAP : REGEX_FIRST_RUN) + (*count)++;
+}
+
+/* For a repeated group, which has neither gaps nor runs. */
+static void drop_numbers(struct regex_translator *t, size_t start)
 {
 	for (char *note = (char *)buffer_string(&t->out) + start;
 	     (note = strstr(note, REGEX_NOTE));) {
@@ -274,10 +284,8 @@ static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 	}
 	if (!buffer_check(&t->out, t->err))
 		return false;
-	bool is_gap = !strcmp(buffer_string(&t->out) + start, ".*") && !t->lookarounds &&
-		      t->gap_count < REGEX_MAX_GAPS;
-	drop_gaps(t, start);
-	insert_note(t, start, is_gap ? REGEX_FIRST_GAP + t->gap_count++ : REGEX_SLOW_PIECE);
+	drop_numbers(t, start);
+	insert_note(t, start, number_piece(t, start, start > atom->start));
 	bool lazy = take_advanced(t, "?");
 	if (has_preference) {
 		buffer_puts(&t->out, lazy ? "?" : "");

@@ -11,12 +11,14 @@ enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
 
 /*
  * The translation has comments such as (?#99), for regex.c to turn into callouts.  One stands
- * before each piece that may take long.  A *gap* has a number of its own: it is a .* that nothing
- * repeats, so once the rest has failed after it from one place, it fails from all later ones.
+ * before each piece that may take long.  Two kinds have numbers of their own, if nothing repeats
+ * them, since one failure tells of others.  A *gap* is a .*: once the rest has failed after it from
+ * one place, it fails from all later ones.  A *run* is the x* of an x+: it fails from the next x.
  */
 #define REGEX_NOTE "(?#"
+#define REGEX_MAX_NUMBERED 8 /* of each kind */
 #define REGEX_FIRST_GAP 20
-#define REGEX_MAX_GAPS 8
+#define REGEX_FIRST_RUN (REGEX_FIRST_GAP + REGEX_MAX_NUMBERED)
 #define REGEX_SLOW_PIECE 99
 
 /* The end of a group at the top of the pattern, which backtracking may not put where it prefers. */
@@ -39,6 +41,7 @@ struct regex_translator {
 	struct regex_seam seams[REGEX_MAX_SEAMS];
 	int seam_count;
 	int gap_count;
+	int run_count;
 	struct error *err;
 };
 

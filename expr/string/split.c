@@ -16,9 +16,17 @@ bool list_to_array(list_maker *make, struct call *call, const struct value *args
 	struct value room[16];
 	struct value_list list = { room, .capacity = ARRAY_SIZE(room) };
 	result->null = args[0].null;
-	return make(call, args, &list, err) &&
-	       array_pack(call->arena, type_of(TYPE_TEXT), list.items, list.count, 1, &result->text,
-			  err);
+	/* The list is several times the size of the array, so it does not wait for the batch's end.
+	 */
+	struct arena scratch;
+	arena_init(&scratch, call->arena->budget);
+	struct call listing = *call;
+	listing.arena = &scratch;
+	bool ok = make(&listing, args, &list, err) &&
+		  array_pack(call->arena, type_of(TYPE_TEXT), list.items, list.count, 1,
+			     &result->text, err);
+	arena_release(&scratch);
+	return ok;
 }
 
 void *list_open(list_maker *make, struct call *call, const struct value *args, struct error *err)

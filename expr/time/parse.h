@@ -19,6 +19,9 @@ bool parse_datetime(const struct codec_context *context, const char *data, size_
 /* The common spelling alone: 2001-02-03[ 04:05:06[.7][+08[:30]]].  False for any other. */
 bool parse_iso_datetime(const char *data, size_t length, struct parsed_time *out, bool *has_offset);
 
+/* The same from the hour on.  Sets only the time and, if there is one, the offset. */
+bool parse_iso_time(const char *data, size_t length, struct parsed_time *out, bool *has_offset);
+
 codec_reader parse_interval;
 
 #endif

@@ -481,6 +481,8 @@ bool parse_datetime(const struct codec_context *context, const char *data, size_
 {
 	bool time_only = context->type.id == TYPE_TIME || context->type.id == TYPE_TIMETZ;
 	bool has_offset;
+	if (context->type.id == TYPE_TIME && parse_iso_time(data, length, out, &has_offset))
+		return true;
 	if (time_only || !parse_iso_datetime(data, length, out, &has_offset))
 		return parse_any_spelling(context, time_only, data, length, out, err);
 	if (!has_offset && context->type.id == TYPE_TIMESTAMPTZ)

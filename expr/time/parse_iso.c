@@ -1,8 +1,8 @@
-/* expr/time/parse_iso.c: the quick way to read dates and timestamps as programs write them. */
+/* expr/time/parse_iso.c: the quick way to read dates and times as programs write them. */
 #include "expr/time/parse.h"
 
 #define DATE_LENGTH 10
-#define SECONDS_LENGTH 19
+#define CLOCK_LENGTH 8
 
 /* Negative enough, if they are not digits, to spoil any sum that it is part of. */
 static int two_digits(const char *text)
@@ -25,6 +25,24 @@ static bool parse_offset(const char *text, size_t length, int32_t *offset)
 	return true;
 }
 
+bool parse_iso_time(const char *data, size_t length, struct parsed_time *out, bool *has_offset)
+{
+	if (length < CLOCK_LENGTH || data[2] != ':' || data[5] != ':')
+		return false;
+	unsigned hour = (unsigned)two_digits(data), minute = (unsigned)two_digits(data + 3);
+	unsigned second = (unsigned)two_digits(data + 6);
+	if (hour > 23 || minute > 59 || second > 59)
+		return false;
+	out->time = time_from_clock(hour, minute, second, 0);
+	size_t at = CLOCK_LENGTH;
+	if (at < length && data[at] == '.')
+		for (int64_t weight = 100000;
+		     ++at < length && weight && (unsigned)(data[at] - '0') < 10; weight /= 10)
+			out->time += (data[at] - '0') * weight;
+	*has_offset = at < length;
+	return at == length || parse_offset(data + at, length - at, &out->offset);
+}
+
 bool parse_iso_datetime(const char *data, size_t length, struct parsed_time *out, bool *has_offset)
 {
 	if (length < DATE_LENGTH || data[4] != '-' || data[7] != '-')
@@ -35,22 +53,7 @@ bool parse_iso_datetime(const char *data, size_t length, struct parsed_time *out
 		return false;
 	*out = (struct parsed_time){ .days = days_from_civil(year, month, day) };
 	*has_offset = false;
-	if (length == DATE_LENGTH)
-		return true;
-
-	if (length < SECONDS_LENGTH || (data[10] != ' ' && data[10] != 'T') || data[13] != ':' ||
-	    data[16] != ':')
-		return false;
-	unsigned hour = (unsigned)two_digits(data + 11), minute = (unsigned)two_digits(data + 14);
-	unsigned second = (unsigned)two_digits(data + 17);
-	if (hour > 23 || minute > 59 || second > 59)
-		return false;
-	out->time = time_from_clock(hour, minute, second, 0);
-	size_t at = SECONDS_LENGTH;
-	if (at < length && data[at] == '.')
-		for (int64_t weight = 100000;
-		     ++at < length && weight && (unsigned)(data[at] - '0') < 10; weight /= 10)
-			out->time += (data[at] - '0') * weight;
-	*has_offset = at < length;
-	return at == length || parse_offset(data + at, length - at, &out->offset);
+	return length == DATE_LENGTH ||
+	       ((data[DATE_LENGTH] == ' ' || data[DATE_LENGTH] == 'T') &&
+		parse_iso_time(data + DATE_LENGTH + 1, length - DATE_LENGTH - 1, out, has_offset));
 }

@@ -52,3 +52,7 @@ SELECT * FROM jsonb_to_recordset('[{"a": 1.25, "b": [1]}, {"a": null}]') AS r (a
 -- like: SELECT 'x' AS a, '2.50' AS b, NULL::text AS c, 'true' AS d, NULL::text AS e
 SELECT json_extract_scalar('{"a": [{"b c": "x"}]}', '$.a[0]["b c"]') AS a, json_extract_scalar('[2.50]'::jsonb, '$[0]') AS b,
   json_extract_scalar('{"a": []}', '$.a') AS c, json_extract_scalar('true'::json, '$') AS d, json_extract_scalar('{', '$') AS e;
+
+-- Numbers are contained whatever their decimals.
+SELECT a, b, a @> b FROM unnest('{0, 0.00, -0.0, 1, 1.0, 10, 10.0, 100, 1.10, 1.1, 1e1}'::jsonb[]) a,
+  unnest('{0, 0.0, 1, 1.00, 10, 100.0, 1.1}'::jsonb[]) b;

@@ -53,3 +53,6 @@ FROM unnest(ARRAY[repeat('ab 12 ', 200), repeat('ab 12 ', 200) || 'x', 'x' || re
      unnest(ARRAY['a.*[xyz]', 'b(.+?)2', '(?:ab 12 ab|b).*(?<=b )1', 'a.*q|1.*x', '(?:a.*?b){3}',
                   '\d+.*a.*x', '([a1]).*\1 x', 'a(?=.*x)b']) p;
 SELECT repeat('a b ', 250000) ~ 'a.*[xyz]', repeat('ab ', 300000) || 'end 7' ~ '^.*?end [0-9]*7';
+SELECT s ~ 'a.*b.*[xy]', s SIMILAR TO '%a%b%(x|y)%', substring(s FROM 'a(.*)b.*[xy]'), s ~ '[a-é ]+[XY]',
+       length(regexp_replace(repeat(' ', 200000) || s, '\s+$', ''))
+FROM repeat('ab cé ', 50000) s;
