@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/memory.h"
 #include "core/paging.h"
 
 #define HUGE_BLOCK ((size_t)4 << 20)
@@ -29,6 +30,8 @@ static const struct budget *add(struct budget *budget, size_t size)
 			over = over ? over : budget;
 		else if (used > budget->peak)
 			budget->peak = used;
+		if (!budget->parent)
+			memory_note_growth(budget);
 	}
 	return over;
 }

@@ -10,7 +10,8 @@
 
 #define LONGEST_PAUSE 10000000 /* nanoseconds */
 
-static atomic_size_t server_limit = SIZE_MAX;
+static const struct budget *server;
+static void (*_Atomic shed_caches)(void);
 
 /* Lowers `size` to the number in the file, if there is one. */
 static size_t at_most(size_t size, const char *path)
@@ -42,14 +43,31 @@ size_t memory_available(void)
 	return at_most(size, "/sys/fs/cgroup/memory/memory.limit_in_bytes");
 }
 
-void memory_set_limit(size_t limit)
+void memory_set_budget(const struct budget *budget)
 {
-	server_limit = limit;
+	server = budget;
 }
 
 size_t memory_limit(void)
 {
-	return server_limit;
+	return server ? server->limit : SIZE_MAX;
+}
+
+size_t memory_spare(void)
+{
+	size_t usable = memory_limit() / 3 * 2, used = server ? server->used : 0;
+	return usable - MIN(used, usable);
+}
+
+void memory_on_demand(void (*shed)(void))
+{
+	shed_caches = shed;
+}
+
+void memory_note_growth(const struct budget *budget)
+{
+	if (budget == server && shed_caches)
+		shed_caches();
 }
 
 void *memory_insist(struct budget *budget, void *block, size_t size)

@@ -6,9 +6,16 @@
 
 /* The machine's memory, or less if the process's control group or one above it says so. */
 size_t memory_available(void);
-/* The server's limit for statements, by which caches size themselves; SIZE_MAX until it is set. */
-void memory_set_limit(size_t limit);
+/* The budget of all statements, which must outlast the caches and threads that go by it. */
+void memory_set_budget(const struct budget *budget);
+/* Its limit; SIZE_MAX until it is set. */
 size_t memory_limit(void);
+/* How much of that caches may hold beside the statements, leaving some for the heap's gaps. */
+size_t memory_spare(void);
+/* `shed` is called whenever that has shrunk, on any thread, and must not wait. */
+void memory_on_demand(void (*shed)(void));
+/* For core/budget.c, about a budget that has no parent. */
+void memory_note_growth(const struct budget *budget);
 
 /*
  * As realloc, for callers with no way to fail: if the system has no memory left, it dooms the

@@ -77,7 +77,8 @@ static bool load(struct gateway *gateway, const struct config_options *options, 
 	if (!config_load(&gateway->arena, options, config, err))
 		return false;
 	log_use_json(config->json_log);
-	memory_set_limit(config->server_memory);
+	budget_init(&gateway->budget, NULL, config->server_memory);
+	memory_set_budget(&gateway->budget);
 	gateway->defaults = settings_new(config, err);
 	if (!gateway->defaults || !audit_open(gateway, err))
 		return false;
@@ -112,7 +113,6 @@ bool gateway_open(struct gateway *gateway, const struct config_options *options,
 	}
 	view_source_register(gateway->catalogs, &gateway->loader);
 	system_register(gateway->catalogs, &session_host);
-	budget_init(&gateway->budget, NULL, gateway->config.server_memory);
 	spill_configure(gateway->config.spill_folder, gateway->config.spill_space);
 	gateway->journal = journal_new(&gateway->arena);
 	roster_init(&gateway->roster);

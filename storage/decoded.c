@@ -1,6 +1,11 @@
 /* storage/decoded.c: packs columns for the cache, and unpacks windows of them. */
 #include "storage/decoded.h"
 
+#include "storage/shared.h"
+
+/* Room for a column's struct, and for the alignment of its arrays. */
+#define SMALL_PARTS 512
+
 #define WITH_WIDTH(width, STEP)         \
 	do {                            \
 		if ((width) == 1)       \
@@ -122,15 +127,13 @@ bool decoded_add(struct decoded_builder *builder, const struct vector *vector, s
 	return ok;
 }
 
-/* False if the integers lie too far apart. */
-static bool pack(const struct vector_store *store, struct arena *home,
-		 struct decoded_column *column)
+/* Sets the column's base and width, which stays 0 if the integers lie too far apart. */
+static void choose_width(const struct vector_store *store, struct decoded_column *column)
 {
 	const int64_t *values = store->vector.values;
 	const uint8_t *nulls = store->vector.nulls;
-	size_t count = store->count;
 	int64_t low = INT64_MAX, high = INT64_MIN;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < store->count; i++) {
 		if (nulls && nulls[i])
 			continue;
 		low = MIN(low, values[i]);
@@ -139,35 +142,53 @@ static bool pack(const struct vector_store *store, struct arena *home,
 	if (low > high)
 		low = high = 0;
 	uint64_t span = (uint64_t)high - (uint64_t)low;
-	if (span > UINT32_MAX)
-		return false;
 	column->base = low;
-	column->width = span <= UINT8_MAX ? 1 : span <= UINT16_MAX ? 2 : 4;
-	void *packed = arena_alloc(home, count * column->width);
+	column->width = span <= UINT8_MAX ? 1 : span <= UINT16_MAX ? 2 : span <= UINT32_MAX ? 4 : 0;
+}
+
+static VECTORIZED void pack(const struct decoded_column *column, const int64_t *values,
+			    void *restrict packed)
+{
+	size_t count = (size_t)column->rows;
+	int64_t low = column->base;
 	WITH_WIDTH(column->width, PACK);
-	column->packed = packed;
-	return true;
+}
+
+/* What vector_clone takes of an arena. */
+static size_t clone_size(const struct vector *vector, size_t count)
+{
+	const struct text *texts = vector->values;
+	size_t size = count * (layout_size(vector->layout) + !!vector->nulls + !!vector->display);
+	for (size_t i = 0; vector->layout == LAYOUT_TEXT && i < count; i++)
+		if (!vector_is_null(vector, i) && texts[i].length > TEXT_INLINE)
+			size += texts[i].length;
+	return size;
 }
 
 struct decoded_column *decoded_finish(const struct decoded_builder *builder, struct arena *home)
 {
-	const struct vector_store *store = &builder->store;
-	struct decoded_column *column = ARENA_NEW(home, struct decoded_column);
+	const struct vector *stored = &builder->store.vector;
+	size_t count = builder->store.count;
+	struct decoded_column column = { (int64_t)count, *stored };
 	struct vector entries = builder->dictionary;
-	column->rows = (int64_t)store->count;
-	if (!store->count)
-		return column;
-	if (store->vector.layout != LAYOUT_INT || store->vector.display ||
-	    !pack(store, home, column)) {
-		column->vector = vector_clone(home, &store->vector, store->count);
-	} else if (entries.dictionary_size) {
-		entries.index = NULL;
-		column->vector = vector_clone(home, &entries, entries.dictionary_size);
-		column->vector.dictionary_size = entries.dictionary_size;
-	} else {
-		column->vector = store->vector;
-		if (store->vector.nulls)
-			column->vector.nulls = arena_copy(home, store->vector.nulls, store->count);
+	entries.index = NULL;
+	if (stored->layout == LAYOUT_INT && !stored->display)
+		choose_width(&builder->store, &column);
+	/* The dictionary, or all rows unless they are packed. */
+	const struct vector *whole = entries.dictionary_size ? &entries : stored;
+	size_t slots = column.width ? entries.dictionary_size : count;
+	arena_expect(home, clone_size(whole, slots) + SMALL_PARTS +
+				   (column.width ? count * (column.width + !!stored->nulls) : 0));
+	if (slots) {
+		column.vector = vector_clone(home, whole, slots);
+		column.vector.dictionary_size = entries.dictionary_size;
+	} else if (stored->nulls) {
+		column.vector.nulls = arena_copy(home, stored->nulls, count);
 	}
-	return column;
+	if (column.width) {
+		void *packed = arena_alloc(home, count * column.width);
+		pack(&column, stored->values, packed);
+		column.packed = packed;
+	}
+	return arena_copy(home, &column, sizeof(column));
 }

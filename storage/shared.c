@@ -1,20 +1,15 @@
 /* storage/shared.c: counts the users of an arena. */
 #include "storage/shared.h"
 
-/* It lives in an arena of its own, which outlasts any reset of the shared one. */
-struct housed_arena {
-	struct shared_arena shared;
-	struct arena house;
-};
+#include <stdlib.h>
+
+#include "core/memory.h"
 
 struct shared_arena *shared_new(struct budget *budget)
 {
-	struct arena house = { 0 };
-	struct housed_arena *housed = ARENA_NEW(&house, struct housed_arena);
-	housed->house = house;
-	arena_init(&housed->shared.arena, budget);
-	housed->shared.users = 1;
-	return &housed->shared;
+	struct shared_arena *shared = memory_insist(budget, NULL, sizeof(*shared));
+	*shared = (struct shared_arena){ { .budget = budget }, 1 };
+	return shared;
 }
 
 void shared_hold(struct shared_arena *shared)
@@ -26,9 +21,8 @@ void shared_drop(struct shared_arena *shared)
 {
 	if (!shared || --shared->users)
 		return;
-	struct arena house = CONTAINER_OF(shared, struct housed_arena, shared)->house;
 	arena_release(&shared->arena);
-	arena_release(&house);
+	free(shared);
 }
 
 static void drop(void *shared)

@@ -21,4 +21,12 @@ void shared_give(struct shared_arena *shared, struct arena *owner);
 /* Leaves an empty one in `place`: the same, with its memory, if nobody else uses it. */
 struct arena *shared_renew(struct shared_arena **place, struct budget *budget);
 
+/* For what a cache will count: the next `size` bytes lie in one block, with none to spare. */
+static inline void arena_expect(struct arena *arena, size_t size)
+{
+	struct arena_mark mark = arena_mark(arena);
+	arena_alloc(arena, size);
+	arena_rewind(arena, mark);
+}
+
 #endif

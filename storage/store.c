@@ -5,23 +5,23 @@
 #include <strings.h>
 
 #include "catalog/metadata.h"
-#include "core/memory.h"
 #include "storage/remote/job.h"
 #include "storage/remote/remote.h"
 
 #define DECODED_SIZE_KEY "cache.decoded-size"
 #define FOOTER_SIZE_KEY "cache.footer-size"
-/* Unless its size is set, the cache of decoded columns takes at most this share of max-memory. */
-#define MEMORY_SHARE 5
+/* Unless its size is set, a cache takes at most one of so many parts of max-memory. */
+#define DECODED_SHARES 2
+#define FOOTER_SHARES 16
 
 static const char *const cache_names[CACHE_KINDS] = { "disk", "footers", "decoded", "listings" };
 static const char *const cache_titles[CACHE_KINDS] = { "Disk", "Footer", "Decoded", "Listing" };
 
 const struct property_key file_store_keys[] = {
-	{ DECODED_SIZE_KEY, PROPERTY_SIZE, "1GB" },
+	{ DECODED_SIZE_KEY, PROPERTY_SIZE },
 	{ INDEX_AUTOMATIC_KEY, PROPERTY_SIZE, "0" },
-	{ INDEX_CACHE_KEY, PROPERTY_SIZE, "256MB" },
-	{ FOOTER_SIZE_KEY, PROPERTY_SIZE, "128MB" },
+	{ INDEX_CACHE_KEY, PROPERTY_SIZE },
+	{ FOOTER_SIZE_KEY, PROPERTY_SIZE },
 	{ LISTING_TTL_KEY, PROPERTY_DURATION, "0s" },
 	{ CACHE_ENABLED_KEY, PROPERTY_BOOL, "false" },
 	{ CACHE_FOLDERS_KEY, PROPERTY_TEXT },
@@ -45,12 +45,9 @@ const struct property_key file_store_keys[] = {
 bool file_store_init(struct file_store *store, const struct properties *properties,
 		     struct error *err)
 {
-	size_t decoded = (size_t)properties_number(properties, DECODED_SIZE_KEY);
-	if (!properties_has(properties, DECODED_SIZE_KEY))
-		decoded = MIN(decoded, memory_limit() / MEMORY_SHARE);
 	*store = (struct file_store){ &local_file_system };
-	memory_cache_init(&store->layouts, (size_t)properties_number(properties, FOOTER_SIZE_KEY));
-	memory_cache_init(&store->decoded, decoded);
+	memory_cache_configure(&store->layouts, properties, FOOTER_SIZE_KEY, FOOTER_SHARES);
+	memory_cache_configure(&store->decoded, properties, DECODED_SIZE_KEY, DECODED_SHARES);
 	return remote_store_init(&store->remote, properties, err);
 }
 

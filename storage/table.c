@@ -63,14 +63,13 @@ const struct file_layout *file_layout_get(struct file_access *access, struct are
 
 int file_columns_find(const struct file_columns *columns, const char *name)
 {
-	int alike = -1;
-	for (int i = 0; i < columns->count; i++) {
-		if (!strcmp(columns->items[i].name, name))
+	for (int i = 0; i < columns->count; i++)
+		if (*columns->items[i].name == *name && !strcmp(columns->items[i].name, name))
 			return i;
-		if (alike < 0 && !strcasecmp(columns->items[i].name, name))
-			alike = i;
-	}
-	return alike;
+	for (int i = 0; i < columns->count; i++)
+		if (!strcasecmp(columns->items[i].name, name))
+			return i;
+	return -1;
 }
 
 static struct type merge_numbers(struct type low, struct type high)

@@ -7,8 +7,9 @@
 #include "storage/decoded.h"
 #include "storage/values.h"
 
-/* About what a value takes in the cache. */
-#define DECODED_BYTES 4
+/* Decoding a unit for the cache may take this part of its size, and at least so many bytes. */
+#define FILLING_PART 8
+#define LEAST_FILLING ((size_t)64 << 20)
 #define SPARSE_SHARE 8
 
 struct unit_scan {
@@ -71,8 +72,10 @@ static int find_stored(const struct file_view *view, int wanted)
 	const struct file_column *own = &view->layout->columns.items[position];
 	if (own->type.id == TYPE_UNKNOWN && !view->partition->format->untyped)
 		return -1;
+	if (!strcmp(own->name, name))
+		return position;
 	LIST_EACH(column, &view->query->table->columns)
-		if (strcmp(own->name, name) != 0 && !strcmp(own->name, column->name))
+		if (!strcmp(own->name, column->name))
 			return -1;
 	return position;
 }
@@ -95,14 +98,6 @@ static bool match_slot(struct file_view *view, int stored_count, int slot, struc
 	return type_equal(wanted->type, column->type) || add_cast(view, slot, err);
 }
 
-/* A scan that is larger than the cache would only push out what is there. */
-static bool is_worth_caching(const struct file_query *query, const struct memory_cache *cache)
-{
-	double size = query->table->statistics.rows * query->slots.count * DECODED_BYTES;
-	return cache->limit && !query->sample_rows && !query->is_single_pass &&
-	       size < (double)cache->limit;
-}
-
 struct file_view *file_view_open(struct arena *arena, const struct file_table *files,
 				 const struct file_query *query, const struct partition *partition,
 				 const struct file_entry *entry, struct error *err)
@@ -112,7 +107,7 @@ struct file_view *file_view_open(struct arena *arena, const struct file_table *f
 	*view = (struct file_view){ query, files->access, partition, entry, .arena = arena };
 	if (!(view->layout = file_layout_get(files->access, arena, partition, entry, err)))
 		return NULL;
-	if (is_worth_caching(query, &files->access->store->decoded))
+	if (files->access->store->decoded.limit && !query->sample_rows && !query->is_single_pass)
 		view->identity = file_identity(arena, partition, entry);
 	view->wanted = ARENA_ARRAY(arena, struct wanted_column, count);
 	view->sources = ARENA_ARRAY(arena, struct slot_source, count);
@@ -210,7 +205,7 @@ static void fill_cache(struct unit_scan *scan, const struct int_list *slots)
 {
 	struct memory_cache *cache = &scan->view->access->store->decoded;
 	struct budget budget;
-	budget_init(&budget, NULL, MAX(cache->limit / 2, (size_t)64 << 20));
+	budget_init(&budget, NULL, MAX(cache->limit / FILLING_PART, LEAST_FILLING));
 	struct arena arena = { .budget = &budget };
 	struct decoded_builder *builders =
 		ARENA_ARRAY(&arena, struct decoded_builder, slots->count);
@@ -240,12 +235,12 @@ static struct int_list find_cached(struct unit_scan *scan)
 	for (int i = 0; i < view->query->slots.count; i++) {
 		if (view->sources[i].constant)
 			continue;
-		if (view->identity)
+		if (view->identity) {
 			scan->decoded[i] =
 				memory_cache_get(&view->access->store->decoded, cache_name(scan, i),
 						 &scan->held->arena);
-		if (view->identity)
 			cache_use_count(&view->access->uses[CACHE_DECODED], scan->decoded[i]);
+		}
 		if (!scan->decoded[i]) {
 			LIST_PUSH(scan->request.arena, &missing, i);
 		} else if (!scan->is_counted) {

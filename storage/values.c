@@ -1,8 +1,6 @@
 /* storage/values.c: converts and checks decoded values. */
 #include "storage/values.h"
 
-#include "expr/json/scan.h"
-#include "expr/json/to_json.h"
 #include "expr/time/calendar.h"
 #include "storage/file.h"
 
@@ -190,27 +188,26 @@ VECTORIZED size_t values_count_special(const uint8_t *data, size_t size)
 	return count;
 }
 
-static inline void spread(char *values, size_t size, size_t present, const uint8_t *nulls,
-			  size_t count)
-{
-	while (count-- > present) {
-		if (nulls[count])
-			memset(values + count * size, 0, size);
-		else
-			memcpy(values + count * size, values + --present * size, size);
-	}
-}
+/* For values of `words` words.  It has no branches, since NULLs may lie anywhere. */
+#define SPREAD(type, words)                                                     \
+	do { for (__typeof__(type) *all = values; count-- > present;) {                          \
+		type kept = (type)nulls[count] - 1;                             \
+		present -= !nulls[count];                                       \
+		for (size_t i = 0; i < (words); i++)                            \
+			all[count * (words) + i] = all[present * (words) + i] & kept; \
+	} } while (0)
 
 void values_spread(void *values, size_t size, size_t present, const uint8_t *nulls, size_t count)
 {
+	typedef uint64_t __attribute__((may_alias)) word;
 	if (size == sizeof(uint32_t))
-		spread(values, sizeof(uint32_t), present, nulls, count);
-	else if (size == sizeof(int64_t))
-		spread(values, sizeof(int64_t), present, nulls, count);
-	else if (size == sizeof(struct text))
-		spread(values, sizeof(struct text), present, nulls, count);
+		SPREAD(uint32_t, 1);
+	else if (size == sizeof(word))
+		SPREAD(word, 1);
+	else if (size == 2 * sizeof(word))
+		SPREAD(word, 2);
 	else
-		spread(values, size, present, nulls, count);
+		SPREAD(uint8_t, size);
 }
 
 void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_t size)
@@ -219,34 +216,6 @@ void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_
 	memset((char *)dictionary->values + size * width, 0, width);
 	dictionary->nulls = arena_zalloc(arena, size + 1);
 	dictionary->nulls[size] = 1;
-}
-
-void values_put_json(struct arena *arena, struct type type, const struct value *value,
-		     struct buffer *out)
-{
-	static const struct expr_env defaults;
-	json_put_value(&(struct codec_context){ type, &defaults, arena }, value, out);
-}
-
-void values_end_key(struct arena *arena, struct buffer *json, size_t start)
-{
-	if (json->length > start && json->data[start] != '"') {
-		size_t length = json->length - start;
-		const char *text = arena_copy(arena, json->data + start, length);
-		json->length = start;
-		buffer_put_json(json, text, length);
-	}
-	buffer_putc(json, ':');
-}
-
-bool values_finish_json(struct arena *arena, struct buffer *json, struct value *out,
-			struct error *err)
-{
-	size_t length = json->length;
-	json->length = 0;
-	*out = (struct value){ .null = length == 4 && !memcmp(json->data, "null", 4) };
-	return buffer_check(json, err) &&
-	       (out->null || jsonb_parse(arena, json->data, length, &out->text, err));
 }
 
 bool values_bad_schema(int depth, struct error *err)

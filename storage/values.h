@@ -39,6 +39,18 @@ bool values_out_of_range(struct type type, struct error *err);
 bool values_check_text(const struct text *values, size_t count, struct error *err);
 /* Makes a flat vector of bytes one of text, if they are UTF-8. */
 bool values_as_text(struct vector *vector, size_t count, struct error *err);
+/* As text_view, without branches, for a string in a block that is followed by BLOCK_PADDING. */
+static inline void values_view(const uint8_t *data, size_t length, struct text *out)
+{
+	static const uint8_t ones[2 * TEXT_INLINE] = { [0 ... TEXT_INLINE - 1] = UINT8_MAX };
+	const uint8_t *mask = ones + TEXT_INLINE - MIN(length, TEXT_INLINE);
+	uint32_t prefix = htole32(load_le32(data) & load_le32(mask));
+	uint64_t rest = htole64(load_le64(data + sizeof(prefix)) & load_le64(mask + sizeof(prefix)));
+	out->length = (uint32_t)length;
+	memcpy(out->bytes, &prefix, sizeof(prefix));
+	out->tail = length > TEXT_INLINE ? (uintptr_t)data : rest;
+}
+
 /* The number of bytes that are zero or are not ASCII. */
 size_t values_count_special(const uint8_t *data, size_t size);
 
@@ -47,13 +59,5 @@ void values_spread(void *values, size_t size, size_t present, const uint8_t *nul
 /* Gives a dictionary of `size` entries, which has room for one more, a last one that is NULL. */
 void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_t size);
 
-/* Appends a value to the JSON text of a nested one. */
-void values_put_json(struct arena *arena, struct type type, const struct value *value,
-		     struct buffer *out);
-/* Makes what was appended from `start` on an object's key, by quoting it if it is no string. */
-void values_end_key(struct arena *arena, struct buffer *json, size_t start);
-/* Parses the text into jsonb, and empties the buffer.  "null" is NULL. */
-bool values_finish_json(struct arena *arena, struct buffer *json, struct value *out,
-			struct error *err);
 
 #endif

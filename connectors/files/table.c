@@ -218,6 +218,15 @@ static void merge_columns(struct walker *walker, const struct file_layout *layou
 	}
 }
 
+static bool have_same_columns(const struct file_layout *a, const struct file_layout *b)
+{
+	bool same = a->columns.count == b->columns.count;
+	for (int i = 0; same && i < a->columns.count; i++)
+		same = !strcmp(a->columns.items[i].name, b->columns.items[i].name) &&
+		       type_equal(a->columns.items[i].type, b->columns.items[i].type);
+	return same;
+}
+
 static bool read_sampled(void *context, int number, struct arena *arena, struct error *err)
 {
 	const struct walker *walker = context;
@@ -240,7 +249,9 @@ static bool merge_files(struct walker *walker, struct file_columns *merged)
 		      walker->err))
 		return false;
 	LIST_EACH(found, &walker->sampled)
-		merge_columns(walker, (*found)->layout, merged);
+		if (found == walker->sampled.items ||
+		    !have_same_columns(found[-1]->layout, (*found)->layout))
+			merge_columns(walker, (*found)->layout, merged);
 	return true;
 }
 

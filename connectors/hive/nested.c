@@ -5,9 +5,8 @@
 #include <stdio.h>
 
 #include "connectors/hive/text.h"
-#include "expr/array/array.h"
 #include "expr/json/scan.h"
-#include "storage/values.h"
+#include "storage/nested.h"
 
 /* What is left of an array or a map. */
 struct items {
@@ -123,34 +122,31 @@ static bool next_item(const struct value_reader *reader, struct items *items, in
 }
 
 static bool put_value(const struct value_reader *reader, const struct hive_type *type,
-		      struct piece piece, int level, struct buffer *out);
+		      struct piece piece, int level, struct jsonb_writer *out);
 
 /* An entry whose key is NULL is left out. */
 static bool put_items(const struct value_reader *reader, const struct hive_type *type,
-		      struct piece piece, int level, struct buffer *out)
+		      struct piece piece, int level, struct jsonb_writer *out)
 {
 	bool is_map = type->kind == HIVE_MAP;
 	struct items items = open_items(piece);
 	struct piece key, value;
-	buffer_putc(out, is_map ? '{' : '[');
-	size_t first = out->length;
+	struct jsonb_frame frame = jsonb_begin(out);
 	while (next_item(reader, &items, level, is_map ? &key : NULL, &value)) {
-		size_t before = out->length;
-		buffer_append(out, ",", before > first);
-		size_t start = out->length;
+		struct jsonb_frame mark = jsonb_begin(out);
 		if (is_map && (!put_value(reader, type->parts.items[0], key, level + 2, out) ||
-			       !buffer_check(out, reader->err)))
+			       !buffer_check(&out->bytes, reader->err)))
 			return false;
-		if (is_map && out->data[start] == 'n') {
-			out->length = before;
+		if (is_map && out->bytes.data[out->bytes.length - 1] == JSON_NULL) {
+			nested_rewind(mark, out);
 			continue;
 		}
 		if (is_map)
-			values_end_key(reader->arena, out, start);
+			nested_end_key(mark, out);
 		if (!put_value(reader, type->parts.items[is_map], value, level + 1 + is_map, out))
 			return false;
 	}
-	buffer_putc(out, is_map ? '}' : ']');
+	jsonb_end(out, frame, is_map ? JSON_OBJECT : JSON_ARRAY);
 	return true;
 }
 
@@ -166,43 +162,42 @@ static struct piece find_member(const struct value_reader *reader, struct piece 
 }
 
 static bool put_fields(const struct value_reader *reader, const struct hive_type *type,
-		       struct piece piece, int level, struct buffer *out)
+		       struct piece piece, int level, struct jsonb_writer *out)
 {
-	buffer_putc(out, '{');
+	struct jsonb_frame frame = jsonb_begin(out);
 	for (int i = 0; i < type->parts.count; i++) {
 		const struct hive_type *field = type->parts.items[i];
 		struct piece value = is_json(reader) ? find_member(reader, piece, field->name, i)
 						     : piece_cut(reader->serde, &piece, level);
-		buffer_append(out, ",", i > 0);
-		buffer_put_json(out, field->name, strlen(field->name));
-		buffer_putc(out, ':');
+		nested_put_name(field->name, out);
 		if (!put_value(reader, field, value, level + 1, out))
 			return false;
 	}
-	buffer_putc(out, '}');
+	jsonb_end(out, frame, JSON_OBJECT);
 	return true;
 }
 
 static bool put_union(const struct value_reader *reader, const struct hive_type *type,
-		      struct piece piece, int level, struct buffer *out)
+		      struct piece piece, int level, struct jsonb_writer *out)
 {
 	struct hive_type tag_type = { HIVE_TINYINT, type_of(TYPE_INT2) };
 	struct value tag;
 	if (!read_plain(reader, &tag_type, piece_cut(reader->serde, &piece, level), &tag))
 		return false;
 	if (tag.null || tag.integer < 0 || tag.integer >= type->parts.count) {
-		buffer_puts(out, "null");
+		jsonb_end_scalar(out, JSON_NULL);
 		return true;
 	}
-	buffer_printf(out, "{\"tag\":%d,\"value\":", (int)tag.integer);
-	bool ok = put_value(reader, type->parts.items[tag.integer], piece, level + 1, out);
-	buffer_putc(out, '}');
-	return ok;
+	struct jsonb_frame frame = nested_begin_union(tag.integer, out);
+	if (!put_value(reader, type->parts.items[tag.integer], piece, level + 1, out))
+		return false;
+	jsonb_end(out, frame, JSON_OBJECT);
+	return true;
 }
 
-/* Appends JSON text.  The type bounds the depth. */
+/* The type bounds the depth. */
 static bool put_value(const struct value_reader *reader, const struct hive_type *type,
-		      struct piece piece, int level, struct buffer *out)
+		      struct piece piece, int level, struct jsonb_writer *out)
 {
 	struct value value = VALUE_NULL;
 	if (hive_is_nested(type) && !is_null(reader, piece))
@@ -212,7 +207,7 @@ static bool put_value(const struct value_reader *reader, const struct hive_type 
 						   : put_items)(reader, type, piece, level, out);
 	if (!read_plain(reader, type, piece, &value))
 		return false;
-	values_put_json(reader->arena, type->sql, &value, out);
+	nested_put_value(reader->arena, type->sql, &value, out);
 	return true;
 }
 
@@ -241,9 +236,9 @@ bool hive_read_field(const struct value_reader *reader, const struct hive_type *
 		return read_plain(reader, type, piece, out);
 	if (type_is_array(type->sql))
 		return read_array(reader, type, piece, out);
-	struct buffer json = { 0 };
+	struct jsonb_writer json = { 0 };
 	bool ok = put_value(reader, type, piece, 1, &json) &&
-		  values_finish_json(reader->arena, &json, out, reader->err);
-	buffer_release(&json);
+		  nested_finish(reader->arena, &json, out, reader->err);
+	jsonb_writer_release(&json);
 	return ok;
 }

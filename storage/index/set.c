@@ -7,6 +7,9 @@
 #include "expr/key.h"
 #include "storage/index/advice.h"
 
+/* Unless its size is set, their cache takes at most one of so many parts of max-memory. */
+#define SUMMARY_SHARES 4
+
 static struct index_set *set_of(struct index_keeper *keeper)
 {
 	return CONTAINER_OF(keeper, struct index_set, keeper);
@@ -133,7 +136,7 @@ struct index_set *index_set_open(struct source *source, file_finder *find,
 	};
 	index_folder_init(&set->folder,
 			  arena_printf(&set->arena, "%s/indexes", properties->data_folder));
-	memory_cache_init(&set->summaries, (size_t)properties_number(properties, INDEX_CACHE_KEY));
+	memory_cache_configure(&set->summaries, properties, INDEX_CACHE_KEY, SUMMARY_SHARES);
 	set->advisor = advisor_new(set, properties_number(properties, INDEX_AUTOMATIC_KEY));
 	return set;
 }

@@ -8,6 +8,10 @@
 #include "expr/key.h"
 #include "storage/bloom.h"
 #include "storage/index/summary.h"
+#include "storage/shared.h"
+
+/* What a head of Bloom filters is parsed into takes less than this part of its size. */
+#define PARSED_PART 32
 
 /* Once it has run past the end, it gives only zeros. */
 struct parser {
@@ -141,10 +145,15 @@ const struct summary *summary_read(struct arena *arena, int file, struct type ty
 {
 	struct parser parser = { arena, type };
 	off_t end = lseek(file, 0, SEEK_END) - SUMMARY_TRAILER;
-	if (!load(&parser, file, end, SUMMARY_TRAILER))
+	uint8_t trailer[SUMMARY_TRAILER];
+	if (end < 0 || pread(file, trailer, sizeof(trailer), end) != sizeof(trailer))
 		return NULL;
+	parser.input = (struct bytes){ trailer, sizeof(trailer) };
 	uint32_t size = take32(&parser);
 	uint64_t checksum = take64(&parser);
+	if (size > end)
+		return NULL;
+	arena_expect(arena, (size_t)size + size / PARSED_PART + sizeof(struct summary));
 	struct summary *summary = ARENA_NEW(arena, struct summary);
 	summary->seed = summary_checksum(key, strlen(key), 0);
 	if (take32(&parser) != SUMMARY_VERSION || take32(&parser) != load_be32(SUMMARY_MAGIC) ||

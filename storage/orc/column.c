@@ -134,15 +134,26 @@ static struct window among_values(const struct window *wanted, const uint8_t *nu
 	return values;
 }
 
-bool orc_column_read(struct orc_column *column, size_t count, const struct window *wanted,
-		     struct arena *arena, struct vector *out, struct error *err)
+bool orc_read_nulls(struct orc_column *column, size_t count, struct arena *arena, uint8_t **out,
+		    size_t *present, struct error *err)
 {
-	uint8_t *nulls = column->present.stored.size ? arena_alloc(arena, count) : NULL;
-	size_t present = count;
+	uint8_t *nulls = *out = column->present.stored.size ? arena_alloc(arena, count) : NULL;
+	size_t left = count;
 	if (nulls && !stream_read_bits(&column->present, count, nulls))
 		return file_damaged(err, "list of NULLs");
 	for (size_t i = 0; nulls && i < count; i++)
-		present -= nulls[i] ^= 1;
+		left -= nulls[i] ^= 1;
+	*present = left;
+	return true;
+}
+
+bool orc_column_read(struct orc_column *column, size_t count, const struct window *wanted,
+		     struct arena *arena, struct vector *out, struct error *err)
+{
+	uint8_t *nulls;
+	size_t present;
+	if (!orc_read_nulls(column, count, arena, &nulls, &present, err))
+		return false;
 	if (column->dictionary_memory)
 		return read_codes(column, present, nulls, count, arena, out, err);
 	*out = values_new(arena, &column->form, count);

@@ -25,13 +25,13 @@ bool orc_decode_strings(const struct orc_column *column, struct stream *data,
 	uint8_t *bytes = padded_alloc(arena, size, err);
 	if (!bytes || !(stream_read(data, size, bytes) || file_damaged(err, "strings")))
 		return false;
-	const char *next = (const char *)bytes;
+	const uint8_t *next = bytes;
 	bool is_padded = column->type->kind == ORC_CHAR;
 	for (size_t i = 0; i < count; next += lengths[i++]) {
 		size_t length = (size_t)lengths[i];
 		while (is_padded && length && next[length - 1] == ' ')
 			length--;
-		out[i] = text_view(next, length);
+		values_view(next, length, &out[i]);
 	}
 	return column->form.type.id == TYPE_BYTEA || !values_count_special(bytes, size) ||
 	       values_check_text(out, count, err);

@@ -1,118 +1,179 @@
-/* storage/orc/nested.c: puts lists, maps, structs and unions together, value by value. */
-#include "expr/array/array.h"
+/*
+ * storage/orc/nested.c: puts lists, maps, structs and unions together.  Each part is decoded a
+ * block at a time, as far as the blocks of the part above it have announced entries.
+ */
+#include "storage/nested.h"
 #include "storage/orc/orc.h"
+
+#define NULL_HEAD (-1)
+
+struct orc_block {
+	struct arena *arena;
+	uint64_t announced; /* entries that are still to be decoded */
+	size_t next, count;
+	struct vector values; /* of a plain part */
+	int64_t *heads;	      /* of others: a length, a union's tag, 0 for a struct, or NULL_HEAD */
+	const char **names;   /* of a struct's fields */
+};
 
 struct assembler {
 	struct arena *arena;
 	struct arena scratch;
-	struct buffer json;
+	struct jsonb_writer json;
 	struct error *err;
 };
 
-/* `number` is a list's or a map's length, a union's tag, or -1 for NULL. */
-static bool read_head(struct orc_column *column, int64_t *number, struct error *err)
+static void open_blocks(struct orc_column *column, struct arena *arena)
 {
-	uint8_t is_there = 1;
-	bool ok = !column->present.stored.size || stream_read_bits(&column->present, 1, &is_there);
-	*number = is_there - 1;
-	if (ok && is_there && column->type->kind == ORC_UNION)
-		ok = stream_read_integers(&column->data, column->data_runs, 1, number) &&
-		     (uint64_t)*number < (uint64_t)column->type->children.count;
-	else if (ok && is_there && column->type->kind != ORC_STRUCT)
-		ok = stream_read_integers(&column->extra, column->extra_runs, 1, number) &&
-		     (uint64_t)*number <= ARRAY_MAX_ELEMENTS;
-	return ok || file_damaged(err, "nested values");
+	const struct bytes_list *names = &column->type->names;
+	column->block = ARENA_NEW(arena, struct orc_block);
+	column->block->arena = arena_within(arena);
+	column->block->names = ARENA_ARRAY(arena, const char *, names->count);
+	for (int i = 0; i < names->count; i++)
+		column->block->names[i] = values_name(arena, names->items[i]);
+	for (int i = 0; i < column->type->children.count; i++)
+		open_blocks(column->children[i], arena);
+}
+
+/* Takes the heads that are not NULL.  False if one makes no sense. */
+static bool announce(const struct orc_column *column, const int64_t *heads, size_t count)
+{
+	int64_t kind = column->type->kind;
+	uint64_t parts = (uint64_t)column->type->children.count, sum = 0;
+	for (size_t i = 0; i < count; i++) {
+		if ((uint64_t)heads[i] >= (kind == ORC_UNION ? parts : ARRAY_MAX_ELEMENTS + 1))
+			return false;
+		if (kind == ORC_UNION)
+			column->children[heads[i]]->block->announced++;
+		sum += kind == ORC_STRUCT ? 1 : (uint64_t)heads[i];
+	}
+	for (size_t i = 0; kind != ORC_UNION && i < parts; i++)
+		column->children[i]->block->announced += sum;
+	return true;
+}
+
+static bool read_heads(struct orc_column *column, size_t count, struct error *err)
+{
+	int64_t *heads = column->block->heads = ARENA_ARRAY(column->block->arena, int64_t, count);
+	int64_t kind = column->type->kind;
+	uint8_t *nulls;
+	size_t present;
+	if (!orc_read_nulls(column, count, column->block->arena, &nulls, &present, err))
+		return false;
+	bool ok = kind == ORC_STRUCT ||
+		  (kind == ORC_UNION
+			   ? stream_read_integers(&column->data, column->data_runs, present, heads)
+			   : stream_read_integers(&column->extra, column->extra_runs, present, heads));
+	if (!ok || !announce(column, heads, present))
+		return file_damaged(err, "nested values");
+	while (present < count--)
+		heads[count] = nulls[count] ? NULL_HEAD : heads[--present];
+	return true;
+}
+
+static bool read_block(struct orc_column *column, struct error *err)
+{
+	struct orc_block *block = column->block;
+	arena_reset(block->arena);
+	block->next = 0;
+	block->count = MIN(block->announced, BATCH_ROWS);
+	block->announced -= block->count;
+	return orc_is_nested(column->type) ? read_heads(column, block->count, err)
+					   : orc_column_read(column, block->count, NULL,
+							     block->arena, &block->values, err);
+}
+
+/* Makes the next entry ready to be taken. */
+static inline bool fill(struct orc_column *column, struct error *err)
+{
+	return LIKELY(column->block->next < column->block->count) || read_block(column, err);
 }
 
 static bool put_value(struct assembler *assembler, struct orc_column *column);
 
 static bool put_items(struct assembler *assembler, struct orc_column *column, int64_t count)
 {
-	struct buffer *json = &assembler->json;
+	struct jsonb_writer *json = &assembler->json;
+	struct jsonb_frame frame = jsonb_begin(json);
 	bool is_map = column->type->kind == ORC_MAP;
-	buffer_putc(json, is_map ? '{' : '[');
 	for (int64_t i = 0; i < count; i++) {
-		buffer_append(json, ",", i > 0);
-		size_t start = json->length;
+		struct jsonb_frame mark = jsonb_begin(json);
 		if (!put_value(assembler, column->children[0]) ||
-		    !buffer_check(json, assembler->err))
+		    !buffer_check(&json->bytes, assembler->err))
 			return false;
 		if (is_map)
-			values_end_key(&assembler->scratch, json, start);
+			nested_end_key(mark, json);
 		if (is_map && !put_value(assembler, column->children[1]))
 			return false;
 	}
-	buffer_putc(json, is_map ? '}' : ']');
+	jsonb_end(json, frame, is_map ? JSON_OBJECT : JSON_ARRAY);
 	return true;
 }
 
 static bool put_fields(struct assembler *assembler, struct orc_column *column)
 {
-	for (int i = 0; i < column->type->names.count; i++) {
-		const char *name = values_name(&assembler->scratch, column->type->names.items[i]);
-		buffer_append(&assembler->json, ",", i > 0);
-		buffer_put_json(&assembler->json, name, strlen(name));
-		buffer_putc(&assembler->json, ':');
+	struct jsonb_frame frame = jsonb_begin(&assembler->json);
+	for (int i = 0; i < column->type->children.count; i++) {
+		nested_put_name(column->block->names[i], &assembler->json);
 		if (!put_value(assembler, column->children[i]))
 			return false;
 	}
+	jsonb_end(&assembler->json, frame, JSON_OBJECT);
 	return true;
 }
 
-static bool put_plain(struct assembler *assembler, struct orc_column *column)
+static bool put_union(struct assembler *assembler, struct orc_column *column, int64_t tag)
 {
-	struct vector vector;
-	if (!orc_column_read(column, 1, NULL, &assembler->scratch, &vector, assembler->err))
+	struct jsonb_frame frame = nested_begin_union(tag, &assembler->json);
+	if (!put_value(assembler, column->children[tag]))
 		return false;
-	struct value value = vector_get(&vector, 0);
-	values_put_json(&assembler->scratch, vector.type, &value, &assembler->json);
-	arena_reset(&assembler->scratch);
+	jsonb_end(&assembler->json, frame, JSON_OBJECT);
 	return true;
 }
 
 static bool put_value(struct assembler *assembler, struct orc_column *column)
 {
-	int64_t number, kind = column->type->kind;
-	if (!orc_is_nested(column->type))
-		return put_plain(assembler, column);
-	if (!read_head(column, &number, assembler->err))
+	struct orc_block *block = column->block;
+	if (!fill(column, assembler->err))
 		return false;
-	if (number < 0) {
-		buffer_puts(&assembler->json, "null");
+	if (!orc_is_nested(column->type)) {
+		struct value value = vector_get(&block->values, block->next++);
+		nested_put_value(&assembler->scratch, block->values.type, &value, &assembler->json);
 		return true;
 	}
-	if (kind == ORC_LIST || kind == ORC_MAP)
-		return put_items(assembler, column, number);
-	buffer_putc(&assembler->json, '{');
-	if (kind == ORC_UNION)
-		buffer_printf(&assembler->json, "\"tag\":%d,\"value\":", (int)number);
-	bool ok = kind == ORC_UNION ? put_value(assembler, column->children[number])
-				    : put_fields(assembler, column);
-	buffer_putc(&assembler->json, '}');
-	return ok;
+	int64_t head = block->heads[block->next++];
+	if (head == NULL_HEAD) {
+		jsonb_end_scalar(&assembler->json, JSON_NULL);
+		return true;
+	}
+	if (column->type->kind == ORC_STRUCT)
+		return put_fields(assembler, column);
+	return (column->type->kind == ORC_UNION ? put_union : put_items)(assembler, column, head);
 }
 
 static bool read_array(struct assembler *assembler, struct orc_column *column, struct value *out)
 {
+	struct orc_block *block = column->children[0]->block;
 	struct array_builder array = array_begin(assembler->arena, type_element(column->form.type));
-	int64_t left;
-	if (!read_head(column, &left, assembler->err))
+	struct value elements[ARRAY_STRETCH];
+	int count = 0;
+	if (!fill(column, assembler->err))
 		return false;
-	*out = (struct value){ .null = left < 0 };
-	for (size_t step; left > 0; left -= (int64_t)step) {
-		struct vector elements;
-		step = (size_t)MIN(left, BATCH_ROWS);
-		if (!orc_column_read(column->children[0], step, NULL, &assembler->scratch,
-				     &elements, assembler->err) ||
-		    !budget_check(assembler->arena->budget, assembler->err))
-			return false;
-		for (size_t i = 0; i < step; i++) {
-			struct value element = vector_get(&elements, i);
-			array_add(&array, &element);
+	int64_t left = column->block->heads[column->block->next++];
+	*out = (struct value){ .null = left == NULL_HEAD };
+	for (; left > 0; left--) {
+		/* Values go with their block. */
+		if (count == ARRAY_STRETCH || block->next == block->count) {
+			nested_add_elements(&array, elements, count);
+			count = 0;
+			if (!budget_check(assembler->arena->budget, assembler->err) ||
+			    !fill(column->children[0], assembler->err))
+				return false;
 		}
-		arena_reset(&assembler->scratch);
+		elements[count++] = vector_get(&block->values, block->next++);
 	}
-	return out->null || array_finish(&array, NULL, &out->text, assembler->err);
+	return out->null ||
+	       nested_finish_array(&array, elements, count, &out->text, assembler->err);
 }
 
 bool orc_nested_read(struct orc_column *column, size_t count, struct arena *arena,
@@ -120,17 +181,20 @@ bool orc_nested_read(struct orc_column *column, size_t count, struct arena *aren
 {
 	struct assembler assembler = { arena, { .budget = arena->budget }, .err = err };
 	bool ok = true;
+	if (!column->block)
+		open_blocks(column, column->stripe->request->arena);
+	column->block->announced = count;
 	*out = values_new(arena, &column->form, count);
 	for (size_t i = 0; ok && i < count; i++) {
 		struct value value;
 		ok = type_is_array(out->type)
 			     ? read_array(&assembler, column, &value)
 			     : put_value(&assembler, column) &&
-				       values_finish_json(arena, &assembler.json, &value, err);
+				       nested_finish(arena, &assembler.json, &value, err);
 		if (ok)
 			vector_set(arena, out, count, i, &value);
 	}
 	arena_release(&assembler.scratch);
-	buffer_release(&assembler.json);
+	jsonb_writer_release(&assembler.json);
 	return ok;
 }

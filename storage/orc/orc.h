@@ -42,6 +42,7 @@ struct orc_column {
 	struct vector dictionary;
 	uint32_t dictionary_size;
 	struct orc_column **children;
+	struct orc_block *block; /* of a nested column, or of a part of one */
 };
 
 static inline bool orc_is_nested(const struct orc_type *type)
@@ -66,6 +67,9 @@ bool orc_read_message(const struct stripe_reader *stripe, int64_t id, enum strea
 
 /* column.c */
 struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, struct error *err);
+/* Which of the next entries are NULL, if it has any, and how many are not. */
+bool orc_read_nulls(struct orc_column *column, size_t count, struct arena *arena, uint8_t **out,
+		    size_t *present, struct error *err);
 /*
  * The next values of a column that is not nested; at most BATCH_ROWS.  With `wanted`, a window of
  * that size, the rows that it does not want may be left unset.

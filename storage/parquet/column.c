@@ -15,6 +15,28 @@ struct column_writer {
 	uint32_t *codes; /* while all rows so far are codes; then `flat` has no values yet */
 };
 
+VECTORIZED size_t levels_count(const uint8_t *levels, size_t count, uint8_t level)
+{
+	uint32_t found = 0;
+	for (size_t i = 0; i < count; i++)
+		found += levels[i] == level;
+	return found;
+}
+
+static VECTORIZED void mark_nulls(const uint8_t *levels, size_t count, uint8_t max,
+				  uint8_t *restrict nulls)
+{
+	for (size_t i = 0; i < count; i++)
+		nulls[i] = levels[i] != max;
+}
+
+static VECTORIZED void code_nulls(const uint8_t *nulls, size_t count, uint32_t code,
+				  uint32_t *restrict codes)
+{
+	for (size_t i = 0; i < count; i++)
+		codes[i] |= code & -(uint32_t)nulls[i];
+}
+
 /* Turns a part of a page from entries into values, and notes which wanted entries are NULL. */
 static struct window find_values(struct column_writer *writer, struct window entries,
 				 uint32_t *rows)
@@ -27,29 +49,28 @@ static struct window find_values(struct column_writer *writer, struct window ent
 		writer->flat.nulls = arena_zalloc(writer->arena, writer->capacity);
 	uint8_t *nulls = writer->flat.nulls + writer->count;
 	uint8_t max = (uint8_t)reader->leaf->max_definition;
-	struct window values = { (int64_t)reader->values_passed, 0, entries.rows ? rows : NULL };
-	for (size_t i = reader->entries_passed; i < (size_t)entries.first; i++)
-		values.first += levels[i] == max;
+	size_t gap = (size_t)entries.first - reader->entries_passed, size = 0, count = 0;
+	int64_t first = (int64_t)(reader->values_passed +
+				  levels_count(levels + reader->entries_passed, gap, max));
 	levels += entries.first;
 	if (!entries.rows) {
-		for (size_t i = 0; i < entries.size; i++) {
-			nulls[i] = levels[i] != max;
-			values.size += levels[i] == max;
-		}
-		values.count = values.size;
-		return values;
+		mark_nulls(levels, entries.size, max, nulls);
+		size = levels_count(levels, entries.size, max);
+		return (struct window){ first, size, NULL, size };
 	}
 	uint32_t before[BATCH_ROWS];
 	for (size_t i = 0; i < entries.size; i++) {
-		before[i] = (uint32_t)values.size;
-		values.size += levels[i] == max;
+		before[i] = (uint32_t)size;
+		size += levels[i] == max;
 	}
 	for (size_t i = 0; i < entries.count; i++) {
-		nulls[i] = levels[entries.rows[i]] != max;
-		rows[values.count] = before[entries.rows[i]];
-		values.count += !nulls[i];
+		uint32_t row = entries.rows[i];
+		bool is_there = levels[row] == max;
+		nulls[i] = !is_there;
+		rows[count] = before[row];
+		count += is_there;
 	}
-	return values;
+	return (struct window){ first, size, rows, count };
 }
 
 static VECTORIZED bool all_below(const uint32_t *codes, size_t count, uint32_t limit)
@@ -96,8 +117,7 @@ static bool write_codes(struct column_writer *writer, const struct window *value
 	if (values->count < count) {
 		const uint8_t *nulls = writer->flat.nulls + writer->count;
 		values_spread(codes, sizeof(*codes), values->count, nulls, count);
-		for (size_t i = 0; i < count; i++)
-			codes[i] = nulls[i] ? reader->dictionary_size : codes[i];
+		code_nulls(nulls, count, reader->dictionary_size, codes);
 		reader->met_null = true;
 	}
 	return true;

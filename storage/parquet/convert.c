@@ -207,7 +207,7 @@ static bool read_strings(struct arena *arena, const struct leaf *leaf,
 {
 	for (size_t i = 0; i < window->count; i++) {
 		struct bytes bytes = bytes_at(leaf, values, window->first + window_row(window, i));
-		out[i] = text_view((const char *)bytes.data, bytes.size);
+		values_view(bytes.data, bytes.size, &out[i]);
 	}
 	int type = leaf->form.type.id;
 	if (type != TYPE_BYTEA && type != TYPE_UUID && !values->is_ascii &&

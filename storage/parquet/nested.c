@@ -1,11 +1,11 @@
 /* storage/parquet/nested.c: puts lists, maps and structs together from their leaves' levels. */
-#include "expr/array/array.h"
+#include "storage/nested.h"
 #include "storage/parquet/parquet.h"
 
 /* Holds a block of one leaf's entries, all from one page. */
 struct leaf_cursor {
 	struct chunk_reader *chunk;
-	struct arena block;
+	struct arena *block;
 	struct vector values;
 	int64_t first, next, end;
 };
@@ -15,8 +15,8 @@ struct nested_reader {
 	struct type type;
 	struct leaf_cursor *leaves;
 	int64_t row; /* the next */
-	struct arena scratch;
-	struct buffer json;
+	struct arena *scratch;
+	struct jsonb_writer json;
 	struct error *err;
 };
 
@@ -35,23 +35,26 @@ static bool has_ended(const struct leaf_cursor *cursor)
 	return cursor->next >= cursor->chunk->chunk->metadata.value_count;
 }
 
-/* Makes the next entry ready to be looked at. */
-static bool fill(struct leaf_cursor *cursor, struct error *err)
+static bool read_block(struct leaf_cursor *cursor, struct error *err)
 {
-	if (cursor->next < cursor->end)
-		return true;
-	arena_reset(&cursor->block);
+	arena_reset(cursor->block);
 	if (!chunk_reach(cursor->chunk, cursor->next, err))
 		return false;
 	size_t size = (size_t)MIN(cursor->chunk->page_end - cursor->next, BATCH_ROWS);
 	cursor->first = cursor->next;
 	cursor->end = cursor->next + (int64_t)size;
 	return chunk_read(cursor->chunk, &(struct window){ cursor->first, size, NULL, size },
-			  &cursor->block, &cursor->values, err);
+			  cursor->block, &cursor->values, err);
+}
+
+/* Makes the next entry ready to be looked at. */
+static inline bool fill(struct leaf_cursor *cursor, struct error *err)
+{
+	return LIKELY(cursor->next < cursor->end) || read_block(cursor, err);
 }
 
 /* Says whether the field has a value here, and if not steps past it. */
-static bool enter(struct nested_reader *reader, const struct node *node, bool *is_there)
+static inline bool enter(struct nested_reader *reader, const struct node *node, bool *is_there)
 {
 	struct leaf_cursor *cursor = cursor_of(reader, node);
 	if (!fill(cursor, reader->err))
@@ -68,7 +71,7 @@ static bool enter(struct nested_reader *reader, const struct node *node, bool *i
 }
 
 /* After one value of a repeated field: says whether another follows. */
-static bool go_on(struct nested_reader *reader, const struct node *node, bool *more)
+static inline bool go_on(struct nested_reader *reader, const struct node *node, bool *more)
 {
 	struct leaf_cursor *cursor = cursor_of(reader, node);
 	*more = false;
@@ -78,11 +81,11 @@ static bool go_on(struct nested_reader *reader, const struct node *node, bool *m
 		return false;
 	*more = cursor->chunk->repetitions[cursor->next - cursor->chunk->page_first] >=
 		node->repetition_level;
-	return buffer_check(&reader->json, reader->err);
+	return !reader->json.bytes.failed || buffer_check(&reader->json.bytes, reader->err);
 }
 
 /* The value is valid until the leaf is used again. */
-static bool take_value(struct nested_reader *reader, const struct node *node, struct value *out)
+static inline bool take_value(struct nested_reader *reader, const struct node *node, struct value *out)
 {
 	struct leaf_cursor *cursor = cursor_of(reader, node);
 	if (!fill(cursor, reader->err))
@@ -95,44 +98,41 @@ typedef bool json_writer(struct nested_reader *reader, const struct node *node);
 
 static json_writer put_field, put_value;
 
-static bool put_each(struct nested_reader *reader, const struct node *repeated,
-		     const char *brackets, json_writer *put, const struct node *item)
+static bool put_each(struct nested_reader *reader, const struct node *repeated, enum json_kind kind,
+		     json_writer *put, const struct node *item)
 {
+	struct jsonb_frame frame = jsonb_begin(&reader->json);
 	bool more;
-	buffer_putc(&reader->json, brackets[0]);
 	if (!enter(reader, repeated, &more))
 		return false;
-	while (more) {
+	while (more)
 		if (!put(reader, item) || !go_on(reader, repeated, &more))
 			return false;
-		buffer_append(&reader->json, ",", more);
-	}
-	buffer_putc(&reader->json, brackets[1]);
+	jsonb_end(&reader->json, frame, kind);
 	return true;
 }
 
 static bool put_map_entry(struct nested_reader *reader, const struct node *entry)
 {
-	size_t start = reader->json.length;
+	struct jsonb_frame mark = jsonb_begin(&reader->json);
 	if (!put_field(reader, entry->children.items[0]))
 		return false;
-	values_end_key(&reader->scratch, &reader->json, start);
+	nested_end_key(mark, &reader->json);
 	if (entry->children.count == 2)
 		return put_field(reader, entry->children.items[1]);
-	buffer_puts(&reader->json, "null");
+	jsonb_end_scalar(&reader->json, JSON_NULL);
 	return true;
 }
 
 static bool put_struct(struct nested_reader *reader, const struct node *node)
 {
+	struct jsonb_frame frame = jsonb_begin(&reader->json);
 	LIST_EACH(child, &node->children) {
-		buffer_putc(&reader->json, child == node->children.items ? '{' : ',');
-		buffer_put_json(&reader->json, (*child)->name, strlen((*child)->name));
-		buffer_putc(&reader->json, ':');
+		nested_put_name((*child)->name, &reader->json);
 		if (!put_field(reader, *child))
 			return false;
 	}
-	buffer_putc(&reader->json, '}');
+	jsonb_end(&reader->json, frame, JSON_OBJECT);
 	return true;
 }
 
@@ -143,18 +143,18 @@ static bool put_value(struct nested_reader *reader, const struct node *node)
 		struct value value;
 		if (!take_value(reader, node, &value))
 			return false;
-		values_put_json(&reader->scratch, cursor_of(reader, node)->values.type, &value,
+		nested_put_value(reader->scratch, cursor_of(reader, node)->values.type, &value,
 				&reader->json);
 		return true;
 	}
 	const struct node *inner = node->children.items[0];
 	if (node->logical == LOGICAL_LIST) {
 		const struct node *element = parquet_list_element(node);
-		return put_each(reader, inner, "[]", element == inner ? put_value : put_field,
+		return put_each(reader, inner, JSON_ARRAY, element == inner ? put_value : put_field,
 				element);
 	}
 	if (node->logical == LOGICAL_MAP && inner->children.count && inner->children.count <= 2)
-		return put_each(reader, inner, "{}", put_map_entry, inner);
+		return put_each(reader, inner, JSON_OBJECT, put_map_entry, inner);
 	return put_struct(reader, node);
 }
 
@@ -162,12 +162,12 @@ static bool put_field(struct nested_reader *reader, const struct node *node)
 {
 	bool is_there = true;
 	if (node->repetition == REPETITION_REPEATED)
-		return put_each(reader, node, "[]", put_value, node);
+		return put_each(reader, node, JSON_ARRAY, put_value, node);
 	if (node->repetition && !enter(reader, node, &is_there))
 		return false;
 	if (is_there)
 		return put_value(reader, node);
-	buffer_puts(&reader->json, "null");
+	jsonb_end_scalar(&reader->json, JSON_NULL);
 	return true;
 }
 
@@ -183,18 +183,27 @@ static bool read_array(struct nested_reader *reader, struct arena *arena, struct
 	*out = (struct value){ .null = !more };
 	if (out->null)
 		return true;
-	struct array_builder array = array_begin(arena, type_element(reader->type));
+	struct type type = type_element(reader->type);
+	struct value elements[ARRAY_STRETCH];
+	struct array_builder array = array_begin(arena, type);
+	int count = 0;
 	if (!enter(reader, repeated, &more))
 		return false;
+	const struct leaf_cursor *cursor = cursor_of(reader, repeated);
 	while (more) {
-		struct value element;
-		if (!take_value(reader, repeated, &element))
+		if (!take_value(reader, repeated, &elements[count++]))
 			return false;
-		array_add(&array, &element);
-		if (!go_on(reader, repeated, &more) || !budget_check(arena->budget, reader->err))
+		/* Values go with their block. */
+		if (count == ARRAY_STRETCH || cursor->next == cursor->end) {
+			nested_add_elements(&array, elements, count);
+			count = 0;
+			if (!budget_check(arena->budget, reader->err))
+				return false;
+		}
+		if (!go_on(reader, repeated, &more))
 			return false;
 	}
-	return array_finish(&array, NULL, &out->text, reader->err);
+	return nested_finish_array(&array, elements, count, &out->text, reader->err);
 }
 
 static bool skip_row(struct nested_reader *reader)
@@ -216,14 +225,14 @@ static bool skip_row(struct nested_reader *reader)
 
 static bool read_row(struct nested_reader *reader, struct arena *arena, struct value *out)
 {
+	arena_reset(reader->scratch);
 	if (type_is_array(reader->type))
 		return read_array(reader, arena, out);
-	arena_reset(&reader->scratch);
 	return put_field(reader, reader->column) &&
-	       values_finish_json(arena, &reader->json, out, reader->err);
+	       nested_finish(arena, &reader->json, out, reader->err);
 }
 
-bool nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
+bool parquet_nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
 		 struct vector *out, struct error *err)
 {
 	reader->err = err;
@@ -240,26 +249,22 @@ bool nested_read(struct nested_reader *reader, const struct window *window, stru
 	return true;
 }
 
-static void close_nested(void *argument)
+static void release_json(void *json)
 {
-	struct nested_reader *reader = argument;
-	for (int i = 0; i < leaf_count(reader->column); i++)
-		arena_release(&reader->leaves[i].block);
-	arena_release(&reader->scratch);
-	buffer_release(&reader->json);
+	jsonb_writer_release(json);
 }
 
-struct nested_reader *nested_open(const struct unit_request *request, const struct node *node,
+struct nested_reader *parquet_nested_open(const struct unit_request *request, const struct node *node,
 				  struct type type, struct error *err)
 {
 	struct nested_reader *reader = ARENA_NEW(request->arena, struct nested_reader);
 	reader->column = node;
 	reader->type = type;
 	reader->leaves = ARENA_ARRAY(request->arena, struct leaf_cursor, leaf_count(node));
-	arena_init(&reader->scratch, request->arena->budget);
-	arena_defer(request->arena, close_nested, reader);
+	reader->scratch = arena_within(request->arena);
+	arena_defer(request->arena, release_json, &reader->json);
 	for (int i = 0; i < leaf_count(node); i++) {
-		arena_init(&reader->leaves[i].block, request->arena->budget);
+		reader->leaves[i].block = arena_within(request->arena);
 		if (!(reader->leaves[i].chunk = chunk_open(request, node->first_leaf + i, err)))
 			return NULL;
 	}

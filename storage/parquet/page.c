@@ -196,8 +196,9 @@ static bool open_values(struct chunk_reader *reader, struct arena *arena,
 			const struct page_details *details, struct bytes data, struct error *err)
 {
 	size_t count = (size_t)details->count;
-	for (size_t i = 0; reader->definitions && i < (size_t)details->count; i++)
-		count -= reader->definitions[i] != reader->leaf->max_definition;
+	if (reader->definitions)
+		count = levels_count(reader->definitions, count,
+				     (uint8_t)reader->leaf->max_definition);
 	reader->entries_passed = reader->values_passed = 0;
 	reader->uses_dictionary = details->encoding == ENCODING_PLAIN_DICTIONARY ||
 				  details->encoding == ENCODING_RLE_DICTIONARY;

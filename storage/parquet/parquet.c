@@ -120,7 +120,7 @@ static bool open_column(struct group_reader *reader, int column, struct error *e
 	const struct node *node = parquet->root->children.items[wanted->position];
 	struct column_reader *own = &reader->columns[column];
 	if (!node_is_flat(node))
-		return (own->nested = nested_open(request, node, wanted->type, err));
+		return (own->nested = parquet_nested_open(request, node, wanted->type, err));
 	return (own->flat = chunk_open(request, node->first_leaf, err)) &&
 	       (!reader->has_gaps || parquet_read_locations(request, own->flat, err));
 }
@@ -133,7 +133,7 @@ static bool read_column(void *state, int column, const struct window *window, st
 	if (!own->flat && !own->nested && !open_column(reader, column, err))
 		return false;
 	return own->flat ? chunk_read(own->flat, window, arena, out, err)
-			 : nested_read(own->nested, window, arena, out, err);
+			 : parquet_nested_read(own->nested, window, arena, out, err);
 }
 
 const struct format parquet_format = {

@@ -121,14 +121,15 @@ struct chunk_reader *chunk_open(const struct unit_request *request, int leaf, st
 /* Loads the page that holds an entry, which is not before the current page. */
 bool chunk_reach(struct chunk_reader *reader, int64_t entry, struct error *err);
 
-/* column.c */
+/* column.c.  How many of the levels are this one. */
+size_t levels_count(const uint8_t *levels, size_t count, uint8_t level);
 bool chunk_read(struct chunk_reader *reader, const struct window *window, struct arena *arena,
 		struct vector *out, struct error *err);
 
 /* nested.c */
-struct nested_reader *nested_open(const struct unit_request *request, const struct node *node,
+struct nested_reader *parquet_nested_open(const struct unit_request *request, const struct node *node,
 				  struct type type, struct error *err);
-bool nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
+bool parquet_nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
 		 struct vector *out, struct error *err);
 
 /* skipping.c */

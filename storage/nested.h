@@ -1,0 +1,30 @@
+/* storage/nested.h: the steps by which every format makes arrays and jsonb of nested values. */
+#ifndef STORAGE_NESTED_H
+#define STORAGE_NESTED_H
+
+#include "expr/array/array.h"
+#include "expr/json/jsonb.h"
+
+/* So many elements are gathered before they go to an array's builder, which most never need. */
+#define ARRAY_STRETCH 64
+
+void nested_add_elements(struct array_builder *array, const struct value *elements, int count);
+/* With its last elements. */
+bool nested_finish_array(struct array_builder *array, const struct value *elements, int count,
+			 struct text *out, struct error *err);
+
+/* Writes what to_jsonb gives for a value. */
+void nested_put_value(struct arena *scratch, struct type type, const struct value *value,
+		      struct jsonb_writer *out);
+void nested_put_name(const char *name, struct jsonb_writer *out);
+/* Begins the object that stands for a union, whose value comes next. */
+struct jsonb_frame nested_begin_union(int64_t tag, struct jsonb_writer *out);
+/* Makes the one value since `mark`, which is from jsonb_begin, a key: its text, if no string. */
+void nested_end_key(struct jsonb_frame mark, struct jsonb_writer *out);
+/* Drops all since such a mark. */
+void nested_rewind(struct jsonb_frame mark, struct jsonb_writer *out);
+/* Moves the value into the arena, and leaves the writer empty.  JSON's null is NULL. */
+bool nested_finish(struct arena *arena, struct jsonb_writer *writer, struct value *out,
+		   struct error *err);
+
+#endif
