@@ -1,5 +1,4 @@
-/* storage/compact.h: Thrift's compact protocol, and how to write it.  storage/message.h reads it.
- */
+/* storage/compact.h: writes Thrift's compact protocol, which storage/message.h reads. */
 #ifndef STORAGE_COMPACT_H
 #define STORAGE_COMPACT_H
 

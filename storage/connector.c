@@ -23,7 +23,7 @@ static bool names_remote_files(const struct properties *properties)
 	return false;
 }
 
-bool file_source_init(struct source *source, struct file_store *store, file_finder *find,
+bool file_source_init(struct source *source, struct file_context *context, file_finder *find,
 		      const struct properties *properties, struct error *err)
 {
 	source->costs = file_costs;
@@ -32,17 +32,17 @@ bool file_source_init(struct source *source, struct file_store *store, file_find
 	source->is_local = true;
 	if (names_remote_files(properties))
 		file_source_widen(source);
-	if (!file_store_init(store, properties, err))
+	if (!file_context_init(context, properties, err))
 		return false;
-	store->indexes = index_set_open(source, find, properties);
-	source->indexes = &store->indexes->keeper;
+	context->indexes = index_set_open(source, find, properties);
+	source->indexes = &context->indexes->keeper;
 	return true;
 }
 
-void file_source_release(struct file_store *store)
+void file_source_release(struct file_context *context)
 {
-	index_set_close(store->indexes);
-	file_store_release(store);
+	index_set_close(context->indexes);
+	file_context_release(context);
 }
 
 void file_source_widen(struct source *source)
@@ -87,10 +87,8 @@ struct scan *file_scan_find(struct reader *reader, const struct scan_request *re
 	const struct read_options *options =
 		&CONTAINER_OF(reader, struct file_reader, base)->options;
 	struct arena arena = { .budget = options->budget };
-	struct file_query query = file_query_read(&arena, request);
+	struct file_query query = file_query_read(&arena, request, options->interrupt);
 	struct file_table files;
-	query.budget = options->budget;
-	query.interrupt = options->interrupt;
 	if (!find(reader->source, &arena, &query, &files, err)) {
 		arena_release(&arena);
 		return NULL;

@@ -11,6 +11,12 @@ const char *file_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+const char *file_parent(struct arena *arena, const char *path)
+{
+	size_t length = (size_t)(file_name(path) - path);
+	return length ? arena_strndup(arena, path, MAX(length - 1, 1)) : ".";
+}
+
 bool file_is_hidden(const struct file_entry *entry)
 {
 	return strchr("._", *file_name(entry->path));

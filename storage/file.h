@@ -28,7 +28,7 @@ struct file {
 
 struct file_access;
 
-/* Thread-safe, and reached through storage/store.h. */
+/* Thread-safe, and reached through storage/access.h. */
 struct file_system {
 	bool (*stat)(struct file_access *access, struct arena *arena, const char *path,
 		     struct file_entry *out, struct error *err);
@@ -56,6 +56,8 @@ long local_tick_left(const struct timespec *changed_at);
 
 /* The last part of a path. */
 const char *file_name(const char *path);
+/* All but that. */
+const char *file_parent(struct arena *arena, const char *path);
 /* True if its name begins with "." or "_". */
 bool file_is_hidden(const struct file_entry *entry);
 /* Fails with SQLSTATE_SOURCE_TABLE_CHANGED. */

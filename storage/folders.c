@@ -3,6 +3,8 @@
 
 #include "core/scan.h"
 
+#define MAX_DEPTH 32
+
 const char *partition_unescape(struct arena *arena, const char *text, size_t length)
 {
 	char *plain = arena_zalloc(arena, length + 1);
@@ -72,9 +74,12 @@ bool folder_find_log(struct file_access *access, struct arena *arena,
 }
 
 bool folder_check(struct file_access *access, struct arena *arena, const char *table,
-		  const struct file_entries *entries, struct error *err)
+		  const struct file_entries *entries, int depth, struct error *err)
 {
 	const char *kind;
+	if (depth == MAX_DEPTH)
+		return error_set(err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+				 "folders lie more than %d deep in table \"%s\"", MAX_DEPTH, table);
 	if (!folder_find_log(access, arena, entries, &kind, err))
 		return false;
 	LIST_EACH(entry, entries) {

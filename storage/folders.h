@@ -3,7 +3,7 @@
 #define STORAGE_FOLDERS_H
 
 #include "core/buffer.h"
-#include "storage/store.h"
+#include "storage/access.h"
 
 /* The value of a partition key that is NULL. */
 #define NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
@@ -19,10 +19,10 @@ bool folder_find_log(struct file_access *access, struct arena *arena,
 /*
  * Takes all entries of one of a table's folders, the hidden ones too.  Refuses Delta Lake, Hudi,
  * Iceberg and transactional tables: their files hold deleted rows, which only their logs tell
- * apart.
+ * apart.  Also refuses a folder that lies too deep in the table, as a loop of links would.
  */
 bool folder_check(struct file_access *access, struct arena *arena, const char *table,
-		  const struct file_entries *entries, struct error *err);
+		  const struct file_entries *entries, int depth, struct error *err);
 /* Fails with "... is KIND table, which is not supported". */
 bool table_refuse(const char *table, const char *kind, struct error *err);
 

@@ -58,8 +58,8 @@ struct unit_request {
 struct window {
 	int64_t first;
 	size_t size;
-	const uint32_t
-		*rows; /* those wanted, ascending from 0; NULL for all; a vector may borrow it */
+	/* Those wanted, ascending from 0; NULL for all.  A vector may borrow it. */
+	const uint32_t *rows;
 	size_t count;
 };
 

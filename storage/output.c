@@ -2,6 +2,8 @@
 #include "storage/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 bool output_failed(const char *action, struct error *err)
@@ -10,6 +12,22 @@ bool output_failed(const char *action, struct error *err)
 	error_set(err, is_full ? SQLSTATE_DISK_FULL : SQLSTATE_IO_ERROR, "could not %s: %m",
 		  action);
 	return is_full && error_hint(err, "Free some disk space, and try again.");
+}
+
+bool output_failed_at(const char *action, const char *path, struct error *err)
+{
+	char what[sizeof(err->message)];
+	snprintf(what, sizeof(what), "%s \"%s\"", action, path);
+	return output_failed(what, err);
+}
+
+bool output_sync_folder(const char *path, struct error *err)
+{
+	int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	bool ok = (folder >= 0 && !fsync(folder)) || output_failed_at("sync", path, err);
+	if (folder >= 0)
+		close(folder);
+	return ok;
 }
 
 bool output_flush(struct output *output, struct buffer *bytes, struct error *err)

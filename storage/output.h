@@ -20,5 +20,9 @@ bool output_read(const struct output *output, uint64_t offset, size_t size, void
 bool output_copy(struct output *output, uint64_t offset, uint64_t size, struct error *err);
 /* Fails with "could not `action`" and errno's cause; 53100 for a full disk. */
 bool output_failed(const char *action, struct error *err);
+/* The same, with a path after the action. */
+bool output_failed_at(const char *action, const char *path, struct error *err);
+/* Makes the names in a folder survive a crash. */
+bool output_sync_folder(const char *path, struct error *err);
 
 #endif

@@ -84,9 +84,13 @@ static void read_node(struct plan_reader *reader, const struct plan *plan)
 	}
 }
 
-struct file_query file_query_read(struct arena *arena, const struct scan_request *request)
+struct file_query file_query_read(struct arena *arena, const struct scan_request *request,
+				  struct interrupt *interrupt)
 {
-	struct plan_reader reader = { arena, .query.filter.env = request->env };
+	struct plan_reader reader = {
+		arena,
+		{ .filter.env = request->env, .budget = arena->budget, .interrupt = interrupt }
+	};
 	read_node(&reader, request->plan->scan.request);
 	LIST_EACH(column, &request->plan->columns)
 		LIST_PUSH(arena, &reader.query.outputs,
@@ -105,7 +109,8 @@ struct column_list file_query_tested(struct arena *arena, const struct file_quer
 const char *file_query_explain(struct source *source, struct arena *arena,
 			       const struct scan_request *request)
 {
-	struct file_query query = file_query_read(arena, &(struct scan_request){ request->plan });
+	struct file_query query =
+		file_query_read(arena, &(struct scan_request){ request->plan }, NULL);
 	struct buffer out = { 0 };
 	buffer_printf(&out, "read %s.%s (", query.table->schema, query.table->name);
 	LIST_EACH(slot, &query.outputs)

@@ -23,7 +23,9 @@ enum pushdown file_query_offer(struct source *source, struct arena *arena, const
 const char *file_query_explain(struct source *source, struct arena *arena,
 			       const struct scan_request *request);
 
-struct file_query file_query_read(struct arena *arena, const struct scan_request *request);
+/* The query has the arena's budget. */
+struct file_query file_query_read(struct arena *arena, const struct scan_request *request,
+				  struct interrupt *interrupt);
 /* The slot of one of the table's columns, which is added if it has none. */
 int file_query_slot(struct arena *arena, struct file_query *query, int position);
 /* The slots that the filter reads. */

@@ -176,8 +176,7 @@ static struct scanned_file *take_file(struct file_cursor *cursor)
 	return NULL;
 }
 
-/* Leaves no view open if the indexes rule the file out, in which case not even its footer is read.
- */
+/* Leaves no view open, and the footer unread, if the indexes rule the file out. */
 static bool enter_file(struct file_cursor *cursor, struct error *err)
 {
 	struct file_scan *scan = cursor->scan;

@@ -1,5 +1,4 @@
-/* storage/statistics.c: estimates for the planner, from footers and the first rows of some files.
- */
+/* storage/statistics.c: estimates for the planner, from footers and a sample of rows. */
 #include <stdlib.h>
 
 #include "core/vector_store.h"

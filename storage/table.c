@@ -48,7 +48,7 @@ const struct file_layout *file_layout_get(struct file_access *access, struct are
 	if (!entry->size)
 		return &empty;
 	const char *name = file_identity(arena, partition, entry);
-	struct file_layout *layout = memory_cache_get(&access->store->layouts, name, arena);
+	struct file_layout *layout = memory_cache_get(&access->context->layouts, name, arena);
 	cache_use_count(&access->uses[CACHE_FOOTERS], layout);
 	if (layout)
 		return layout;
@@ -57,7 +57,7 @@ const struct file_layout *file_layout_get(struct file_access *access, struct are
 	layout = ARENA_NEW(&home->arena, struct file_layout);
 	if (!read_layout(access, partition, entry, &home->arena, layout, err))
 		return NULL;
-	memory_cache_put(&access->store->layouts, name, layout, home);
+	memory_cache_put(&access->context->layouts, name, layout, home);
 	return layout;
 }
 

@@ -2,8 +2,8 @@
 #ifndef STORAGE_TABLE_H
 #define STORAGE_TABLE_H
 
+#include "storage/access.h"
 #include "storage/format.h"
-#include "storage/store.h"
 
 /* A trait of a table's column: somebody chose its type, so any that a file has is cast to it. */
 #define COLUMN_DECLARED 1U

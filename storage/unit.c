@@ -107,7 +107,7 @@ struct file_view *file_view_open(struct arena *arena, const struct file_table *f
 	*view = (struct file_view){ query, files->access, partition, entry, .arena = arena };
 	if (!(view->layout = file_layout_get(files->access, arena, partition, entry, err)))
 		return NULL;
-	if (files->access->store->decoded.limit && !query->sample_rows && !query->is_single_pass)
+	if (files->access->context->decoded.limit && !query->sample_rows && !query->is_single_pass)
 		view->identity = file_identity(arena, partition, entry);
 	view->wanted = ARENA_ARRAY(arena, struct wanted_column, count);
 	view->sources = ARENA_ARRAY(arena, struct slot_source, count);
@@ -203,7 +203,7 @@ static bool decode_all(const struct unit_scan *scan, struct arena *arena,
 /* A failure only means that nothing is cached: it may lie in rows that the query does not need. */
 static void fill_cache(struct unit_scan *scan, const struct int_list *slots)
 {
-	struct memory_cache *cache = &scan->view->access->store->decoded;
+	struct memory_cache *cache = &scan->view->access->context->decoded;
 	struct budget budget;
 	budget_init(&budget, NULL, MAX(cache->limit / FILLING_PART, LEAST_FILLING));
 	struct arena arena = { .budget = &budget };
@@ -237,8 +237,8 @@ static struct int_list find_cached(struct unit_scan *scan)
 			continue;
 		if (view->identity) {
 			scan->decoded[i] =
-				memory_cache_get(&view->access->store->decoded, cache_name(scan, i),
-						 &scan->held->arena);
+				memory_cache_get(&view->access->context->decoded,
+						 cache_name(scan, i), &scan->held->arena);
 			cache_use_count(&view->access->uses[CACHE_DECODED], scan->decoded[i]);
 		}
 		if (!scan->decoded[i]) {
@@ -255,7 +255,7 @@ static void admit(struct unit_scan *scan, const struct int_list *missing)
 {
 	struct int_list again = { 0 };
 	LIST_EACH(slot, missing) {
-		bool is_due = memory_cache_take_miss(&scan->view->access->store->decoded,
+		bool is_due = memory_cache_take_miss(&scan->view->access->context->decoded,
 						     cache_name(scan, *slot));
 		LIST_PUSH(scan->request.arena, is_due ? &again : &scan->first_read, *slot);
 	}
@@ -367,7 +367,7 @@ bool unit_next(struct unit_scan *scan, struct arena *arena, size_t most, struct 
 	if (scan->marks)
 		row_marks_narrow(scan->marks, arena, out);
 	for (int i = 0; !out->size && i < scan->first_read.count; i++)
-		memory_cache_note_miss(&scan->view->access->store->decoded,
+		memory_cache_note_miss(&scan->view->access->context->decoded,
 				       cache_name(scan, scan->first_read.items[i]));
 	return true;
 }

@@ -35,7 +35,7 @@ static bool check_no_table(struct files_source *source, struct arena *arena, con
 			   struct error *err)
 {
 	struct table_places places = { 0 };
-	struct file_access *access = file_access_new(arena, &source->store, NULL, NULL);
+	struct file_access *access = file_access_new(arena, &source->files, NULL, NULL);
 	if (!files_find_tables(source, access, arena, TOP_SCHEMA, NULL, &places, err))
 		return false;
 	LIST_EACH(place, &places) {
@@ -65,7 +65,7 @@ const char *files_claim_name(struct files_source *source, struct arena *arena,
 			     const struct table *table, struct error *err)
 {
 	struct table_places places = { 0 };
-	struct file_access *access = file_access_new(arena, &source->store, NULL, NULL);
+	struct file_access *access = file_access_new(arena, &source->files, NULL, NULL);
 	const char *folder = schema_folder(source, arena, table->schema, err);
 	if (!folder || !check_name(table->name, err) ||
 	    !files_find_tables(source, access, arena, table->schema, table->name, &places, err))
@@ -103,7 +103,7 @@ static bool drop_table(struct files_source *source, struct arena *arena,
 		       const struct table_change *change, struct error *err)
 {
 	struct table_place place;
-	struct file_access *access = file_access_new(arena, &source->store, NULL, NULL);
+	struct file_access *access = file_access_new(arena, &source->files, NULL, NULL);
 	return files_find_folder(source, access, arena, change->table, &place, err) &&
 	       folder_discard(arena, place.entry.path, err);
 }

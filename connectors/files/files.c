@@ -9,7 +9,7 @@ static file_finder find_files;
 static void close_source(struct source *base)
 {
 	struct files_source *source = files_of(base);
-	file_source_release(&source->store);
+	file_source_release(&source->files);
 	struct arena arena = source->arena;
 	arena_release(&arena);
 }
@@ -20,7 +20,7 @@ static struct source *open_source(const struct properties *properties, struct er
 	struct files_source *source = ARENA_NEW(&arena, struct files_source);
 	source->arena = arena;
 	source->base.connector = &files_connector;
-	if (file_source_init(&source->base, &source->store, find_files, properties, err) &&
+	if (file_source_init(&source->base, &source->files, find_files, properties, err) &&
 	    files_configure(source, properties, err))
 		return &source->base;
 	close_source(&source->base);
@@ -50,20 +50,13 @@ static void add_table(struct arena *arena, const struct table *table, struct tab
 	LIST_PUSH(arena, out, copy);
 }
 
-static struct table bare_table(const struct table_place *place)
-{
-	return (struct table){ .schema = place->schema,
-			       .name = place->name,
-			       .statistics.rows = -1 };
-}
-
 static bool list_tables(struct source *source, struct arena *arena, const char *schema,
 			struct table_list *out, struct error *err)
 {
 	struct arena scratch = { 0 };
 	struct table_places places = { 0 };
 	struct file_access *access =
-		file_access_new(&scratch, &files_of(source)->store, NULL, NULL);
+		file_access_new(&scratch, &files_of(source)->files, NULL, NULL);
 	bool ok = files_find_tables(files_of(source), access, &scratch, schema, NULL, &places, err);
 	LIST_EACH(place, &places) {
 		struct table table = bare_table(place);
@@ -80,14 +73,14 @@ static bool describe_tables(struct source *source, struct arena *arena, const ch
 	struct arena scratch = { 0 };
 	struct table_places places = { 0 };
 	struct file_access *access =
-		file_access_new(&scratch, &files_of(source)->store, NULL, NULL);
+		file_access_new(&scratch, &files_of(source)->files, NULL, NULL);
 	bool ok = files_find_tables(files_of(source), access, &scratch, schema, name, &places, err);
 	LIST_EACH(place, &places) {
 		struct arena_mark mark = arena_mark(&scratch);
 		struct table table = bare_table(place);
 		struct file_table files;
 		struct file_access *own =
-			file_access_new(&scratch, &files_of(source)->store, &table, NULL);
+			file_access_new(&scratch, &files_of(source)->files, &table, NULL);
 		own->ahead = access->ahead;
 		if (files_read_table(files_of(source), own, &scratch, place, &table, &files, err)) {
 			table.native = file_is_remote(place->entry.path) ? &place->entry : NULL;
@@ -122,7 +115,7 @@ static bool find_files(struct source *source, struct arena *arena, const struct 
 	struct table_places places = { 0 };
 	struct table now;
 	struct file_access *access =
-		file_access_new(arena, &files_of(source)->store, table, query->interrupt);
+		file_access_new(arena, &files_of(source)->files, table, query->interrupt);
 	bool is_found = table->native &&
 			read_in_place(files_of(source), access, arena, table, &now, out, err);
 	if (table->native && !is_found && !error_is(err, SQLSTATE_UNDEFINED_FILE))
@@ -155,7 +148,7 @@ static struct scan *scan_open(struct reader *reader, const struct scan_request *
 
 static void report_caches(struct source *source, struct arena *arena, struct cache_reports *out)
 {
-	file_store_report(&files_of(source)->store, arena, out);
+	file_context_report(&files_of(source)->files, arena, out);
 }
 
 const struct connector files_connector = {

@@ -16,7 +16,7 @@
 struct files_source {
 	struct source base;
 	struct arena arena;
-	struct file_store store;
+	struct file_context files;
 	const char *location;
 	struct text_options delimited, tabbed, json, exact;
 	struct LIST(struct declared_type {
@@ -57,6 +57,14 @@ struct table_place {
 };
 
 struct table_places LIST(struct table_place);
+
+/* With no columns yet. */
+static inline struct table bare_table(const struct table_place *place)
+{
+	return (struct table){ .schema = place->schema,
+			       .name = place->name,
+			       .statistics.rows = -1 };
+}
 
 /* places.c.  A NULL schema or name means all. */
 bool files_list_schemas(struct source *base, struct arena *arena, struct string_list *out,

@@ -220,7 +220,7 @@ bool files_list_schemas(struct source *base, struct arena *arena, struct string_
 {
 	struct files_source *source = files_of(base);
 	struct table_places ignored = { 0 };
-	struct finder finder = { file_access_new(arena, &source->store, NULL, NULL), arena, NULL,
+	struct finder finder = { file_access_new(arena, &source->files, NULL, NULL), arena, NULL,
 				 "", .places = &ignored };
 	bool ok = search(source, &finder, err);
 	*out = finder.schemas;

@@ -16,14 +16,6 @@
 #define STAGE_PREFIX OWN_MARK "-unfinished-"
 #define AS_FOLDER (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
-static bool failed(struct arena *arena, const char *action, const char *path, struct error *err)
-{
-	int cause = errno;
-	const char *text = arena_printf(arena, "%s \"%s\"", action, path);
-	errno = cause;
-	return output_failed(text, err);
-}
-
 const char *unique_name(struct arena *arena)
 {
 	struct timespec now;
@@ -35,25 +27,11 @@ const char *unique_name(struct arena *arena)
 			    arc4random());
 }
 
-const char *folder_parent(struct arena *arena, const char *path)
-{
-	return arena_strndup(arena, path, MAX((size_t)(file_name(path) - path), 2) - 1);
-}
-
-static bool sync_folder(struct arena *arena, const char *path, struct error *err)
-{
-	int fd = open(path, AS_FOLDER);
-	bool ok = (fd >= 0 && !fsync(fd)) || failed(arena, "sync", path, err);
-	if (fd >= 0)
-		close(fd);
-	return ok;
-}
-
 bool folder_make(struct arena *arena, const char *path, struct error *err)
 {
 	if (!mkdir(path, 0777))
-		return sync_folder(arena, folder_parent(arena, path), err);
-	return errno == EEXIST || failed(arena, "make the folder", path, err);
+		return output_sync_folder(file_parent(arena, path), err);
+	return errno == EEXIST || output_failed_at("make the folder", path, err);
 }
 
 /* With the hidden ones. */
@@ -115,7 +93,7 @@ static int lock_parent(struct arena *arena, const char *parent, struct error *er
 {
 	int fd = open(parent, AS_FOLDER);
 	if (fd < 0)
-		failed(arena, "open the folder", parent, err);
+		output_failed_at("open the folder", parent, err);
 	else if (!flock(fd, LOCK_EX))
 		sweep(arena, parent);
 	return fd;
@@ -131,7 +109,7 @@ struct stage *stage_open(struct arena *arena, const char *parent, struct error *
 	if (!mkdir(stage->path, 0777))
 		stage->fd = open(stage->path, AS_FOLDER);
 	if (stage->fd < 0) {
-		failed(arena, "write in the folder", parent, err);
+		output_failed_at("write in the folder", parent, err);
 	} else {
 		flock(stage->fd, LOCK_EX);
 		arena_defer(arena, close_stage, stage);
@@ -144,7 +122,7 @@ int stage_add(struct stage *stage, const char *name, struct error *err)
 {
 	int fd = openat(stage->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (fd < 0)
-		failed(stage->arena, "make a file in", stage->parent, err);
+		output_failed_at("make a file in", stage->parent, err);
 	else
 		LIST_PUSH(stage->arena, &stage->files, fd);
 	return fd;
@@ -154,21 +132,21 @@ static bool sync_files(const struct stage *stage, struct error *err)
 {
 	LIST_EACH(file, &stage->files)
 		if (fsync(*file))
-			return failed(stage->arena, "write a file in", stage->parent, err);
+			return output_failed_at("write a file in", stage->parent, err);
 	return true;
 }
 
 /* A folder never takes the place of a file, or of a folder that holds anything. */
 bool stage_publish(struct stage *stage, const char *path, struct error *err)
 {
-	if (!sync_files(stage, err) || !sync_folder(stage->arena, stage->path, err))
+	if (!sync_files(stage, err) || !output_sync_folder(stage->path, err))
 		return false;
 	if (!rename(stage->path, path))
-		return sync_folder(stage->arena, stage->parent, err);
+		return output_sync_folder(stage->parent, err);
 	if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
 		return error_set(err, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists",
 				 file_name(path));
-	return failed(stage->arena, "make the folder", path, err);
+	return output_failed_at("make the folder", path, err);
 }
 
 bool stage_publish_file(struct stage *stage, const char *name, const char *folder,
@@ -184,8 +162,8 @@ bool stage_publish_file(struct stage *stage, const char *name, const char *folde
 			return false;
 	}
 	if (renameat(stage->fd, name, AT_FDCWD, arena_printf(arena, "%s/%s", path, name)))
-		return failed(arena, "add a file to", path, err);
-	return sync_folder(arena, path, err);
+		return output_failed_at("add a file to", path, err);
+	return output_sync_folder(path, err);
 }
 
 static bool check_all_own(struct arena *arena, const char *path, struct error *err)
@@ -210,13 +188,13 @@ static bool check_all_own(struct arena *arena, const char *path, struct error *e
 
 bool folder_discard(struct arena *arena, const char *path, struct error *err)
 {
-	const char *parent = folder_parent(arena, path), *hidden = stage_path(arena, parent);
+	const char *parent = file_parent(arena, path), *hidden = stage_path(arena, parent);
 	int lock = lock_parent(arena, path, err);
 	if (lock < 0)
 		return false;
 	bool ok = check_all_own(arena, path, err) &&
-		  (!rename(path, hidden) || failed(arena, "remove", path, err)) &&
-		  sync_folder(arena, parent, err);
+		  (!rename(path, hidden) || output_failed_at("remove", path, err)) &&
+		  output_sync_folder(parent, err);
 	if (ok)
 		remove_folder(hidden);
 	close(lock);

@@ -28,7 +28,6 @@ bool stage_publish_file(struct stage *stage, const char *name, const char *folde
 bool folder_discard(struct arena *arena, const char *path, struct error *err);
 /* Makes it if it is not there, so that it lasts. */
 bool folder_make(struct arena *arena, const char *path, struct error *err);
-const char *folder_parent(struct arena *arena, const char *path);
 /* Sorts by the time of its making. */
 const char *unique_name(struct arena *arena);
 

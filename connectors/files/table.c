@@ -6,7 +6,6 @@
 #include "storage/remote/job.h"
 #include "storage/text/cell.h"
 
-#define MAX_DEPTH 32
 /* How many files, from all over the table, have a say in its columns. */
 #define SAMPLED_FILES 64
 
@@ -59,7 +58,7 @@ static bool sniff_kind(void *context, int number, struct arena *arena, struct er
 	struct found_file *found = &walker->found.items[walker->unknown.items[number]];
 	if (!walker->is_remote)
 		return read_kind(walker->files->access, &found->entry, &found->kind, err);
-	struct memory_cache *cache = &walker->source->store.layouts;
+	struct memory_cache *cache = &walker->source->files.layouts;
 	const char *name =
 		arena_printf(arena, "kind %s\n%s", found->entry.version, found->entry.path);
 	const enum file_kind *known = memory_cache_get(cache, name, arena);
@@ -156,15 +155,12 @@ static bool walk(struct walker *walker, const struct file_entries *entries,
 {
 	struct file_access *access = walker->files->access;
 	struct string_list folders = { 0 };
-	if (depth == MAX_DEPTH)
-		return error_set(walker->err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-				 "folders lie more than %d deep in table \"%s\"", MAX_DEPTH,
-				 walker->table->name);
 	LIST_EACH(entry, entries)
 		if (entry->is_folder && !file_is_hidden(entry))
 			LIST_PUSH(walker->arena, &folders, entry->path);
 	struct file_entries *inner = ARENA_ARRAY(walker->arena, struct file_entries, folders.count);
-	if (!folder_check(access, walker->arena, walker->table->name, entries, walker->err) ||
+	if (!folder_check(access, walker->arena, walker->table->name, entries, depth,
+			  walker->err) ||
 	    !file_list_each(access, walker->arena, &folders, inner, walker->err))
 		return false;
 	LIST_EACH(entry, entries) {
@@ -320,9 +316,7 @@ bool files_read_table(struct files_source *source, struct file_access *access, s
 	struct walker walker = { source,    arena, table, out, file_is_remote(place->entry.path),
 				 .err = err };
 	struct file_columns stored = { 0 };
-	*table = (struct table){ .schema = place->schema,
-				 .name = place->name,
-				 .statistics.rows = -1 };
+	*table = bare_table(place);
 	*out = (struct file_table){ access, table };
 	if (!find_partitions(&walker, &place->entry) || !merge_files(&walker, &stored))
 		return false;

@@ -71,7 +71,7 @@ static bool begin_create(struct files_writer *writer, struct error *err)
 	       read_options(&writer->request->options, &writer->format, err) &&
 	       (writer->folder =
 			files_claim_name(files_of(writer->base.source), arena, table, err)) &&
-	       (writer->stage = stage_open(arena, folder_parent(arena, writer->folder), err)) &&
+	       (writer->stage = stage_open(arena, file_parent(arena, writer->folder), err)) &&
 	       (!writer->format.delimiter || write_columns_file(writer, err));
 }
 
@@ -111,7 +111,7 @@ static bool begin_append(struct files_writer *writer, struct error *err)
 	const struct table *table = writer->request->table;
 	struct arena *scratch = &writer->scratch;
 	struct file_access *access =
-		file_access_new(scratch, &source->store, table, writer->request->work.interrupt);
+		file_access_new(scratch, &source->files, table, writer->request->work.interrupt);
 	struct table_place place;
 	struct table now;
 	struct file_table files;

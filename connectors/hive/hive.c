@@ -214,12 +214,12 @@ static bool configure(struct nosql_source *base, const struct properties *proper
 
 static void close_source(struct source *base)
 {
-	file_source_release(&hive_of(base)->store);
+	file_source_release(&hive_of(base)->files);
 	memory_cache_release(&hive_of(base)->replies);
 	nosql_close(base);
 }
 
-/* To the metastore it is a store, which lends links; its scans are those of files. */
+/* Its links to the metastore are those of a NoSQL source; its scans are those of files. */
 static struct source *open_source(const struct properties *properties, struct error *err)
 {
 	static const struct nosql_driver driver = {
@@ -232,7 +232,7 @@ static struct source *open_source(const struct properties *properties, struct er
 	if (!base)
 		return NULL;
 	memory_cache_init(&hive_of(base)->replies, REPLY_CACHE_SIZE);
-	if (file_source_init(base, &hive_of(base)->store, hive_find_files, properties, err))
+	if (file_source_init(base, &hive_of(base)->files, hive_find_files, properties, err))
 		return base;
 	close_source(base);
 	return NULL;
@@ -246,7 +246,7 @@ static struct scan *scan_open(struct reader *reader, const struct scan_request *
 
 static void report_caches(struct source *source, struct arena *arena, struct cache_reports *out)
 {
-	file_store_report(&hive_of(source)->store, arena, out);
+	file_context_report(&hive_of(source)->files, arena, out);
 }
 
 const struct connector hive_connector = {

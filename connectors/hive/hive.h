@@ -1,5 +1,4 @@
-/* connectors/hive/hive.h: tables whose definitions a Hive metastore keeps, and whose files we read.
- */
+/* connectors/hive/hive.h: tables of files whose definitions a Hive metastore keeps. */
 #ifndef CONNECTORS_HIVE_HIVE_H
 #define CONNECTORS_HIVE_HIVE_H
 
@@ -17,7 +16,7 @@ enum own_folder { OWN_ETC, OWN_CATALOG_FILES, OWN_DATA, OWN_INDEXES, OWN_FOLDER_
 
 struct hive_source {
 	struct nosql_source base;
-	struct file_store store;
+	struct file_context files;
 
 	struct nosql_hosts hosts;
 	atomic_int preferred_host; /* the last that answered */

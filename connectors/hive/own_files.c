@@ -7,19 +7,13 @@
 
 #include "connectors/hive/hive.h"
 
-static const char *parent_of(struct arena *arena, const char *path)
-{
-	const char *name = file_name(path);
-	return name > path ? arena_strndup(arena, path, MAX((size_t)(name - path) - 1, 1)) : ".";
-}
-
 void hive_note_own_folders(struct hive_source *source, const struct properties *properties)
 {
 	struct arena *arena = &source->base.arena;
 	source->own_folders[OWN_ETC] = properties_path(arena, properties, ".");
-	source->own_folders[OWN_CATALOG_FILES] = parent_of(arena, properties->path);
-	source->own_folders[OWN_INDEXES] = parent_of(arena, properties->data_folder);
-	source->own_folders[OWN_DATA] = parent_of(arena, source->own_folders[OWN_INDEXES]);
+	source->own_folders[OWN_CATALOG_FILES] = file_parent(arena, properties->path);
+	source->own_folders[OWN_INDEXES] = file_parent(arena, properties->data_folder);
+	source->own_folders[OWN_DATA] = file_parent(arena, source->own_folders[OWN_INDEXES]);
 }
 
 static bool lies_in(const char *folder, const char *own, bool at_any_depth)
@@ -35,7 +29,7 @@ bool hive_check_not_own(const struct hive_session *session, const char *table, c
 			struct error *err)
 {
 	char folder[PATH_MAX];
-	if (file_is_remote(file) || !realpath(parent_of(session->arena, file), folder))
+	if (file_is_remote(file) || !realpath(file_parent(session->arena, file), folder))
 		return true;
 	for (int i = 0; i < OWN_FOLDER_COUNT; i++)
 		if (lies_in(folder, session->source->own_folders[i], i != OWN_ETC && i != OWN_DATA))

@@ -4,7 +4,6 @@
 #include "connectors/hive/text.h"
 #include "storage/folders.h"
 
-#define MAX_DEPTH 32
 /* Where Hive on Tez puts each branch of a UNION ALL. */
 #define UNION_FOLDER "HIVE_UNION_SUBDIR_"
 
@@ -143,8 +142,7 @@ static bool add_partition(const struct finder *finder, const struct hive_partiti
 	return true;
 }
 
-/* A location with nothing in it may be a file, or gone.  S3 has no empty folders to tell that by.
- */
+/* An empty location may be a file, or gone.  S3 has no empty folders to tell that by. */
 static bool check_empty(const struct finder *finder, const char *location,
 			struct partition *partition)
 {
@@ -190,13 +188,14 @@ static bool is_data(const struct file_entry *entry)
 }
 
 static bool add_entries(const struct finder *finder, const struct file_entries *entries,
-			struct owner owner, struct level *next)
+			struct owner owner, int depth, struct level *next)
 {
 	struct arena *arena = finder->session->arena;
 	enum subfolder_use use = finder->session->source->subfolders;
 	if ((entries->count && !hive_check_not_own(finder->session, finder->table->name,
 						   entries->items->path, finder->err)) ||
-	    !folder_check(finder->files->access, arena, finder->table->name, entries, finder->err))
+	    !folder_check(finder->files->access, arena, finder->table->name, entries, depth,
+			  finder->err))
 		return false;
 	LIST_EACH(entry, entries) {
 		if (file_is_hidden(entry) ||
@@ -221,16 +220,12 @@ static bool list_level(const struct finder *finder, const struct level *level, i
 	struct arena *arena = finder->session->arena;
 	struct file_entries *lists = ARENA_ARRAY(arena, struct file_entries, level->folders.count);
 	struct level next = { 0 };
-	if (depth == MAX_DEPTH)
-		return error_set(finder->err, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-				 "folders lie more than %d deep in table \"%s\"", MAX_DEPTH,
-				 finder->table->name);
 	if (!file_list_each(finder->files->access, arena, &level->folders, lists, finder->err))
 		return false;
 	for (int i = 0; i < level->owners.count; i++) {
 		struct owner owner = level->owners.items[i];
 		if (depth || lists[i].count
-			    ? !add_entries(finder, &lists[i], owner, &next)
+			    ? !add_entries(finder, &lists[i], owner, depth, &next)
 			    : !check_empty(finder, level->folders.items[i],
 					   &finder->files->partitions.items[owner.partition]))
 			return false;
@@ -246,7 +241,7 @@ bool hive_list_files(const struct hive_session *session, const struct hive_table
 	struct hive_partitions chosen = { 0 };
 	struct level top = { 0 };
 	*out = (struct file_table){
-		file_access_new(session->arena, &session->source->store, query->table,
+		file_access_new(session->arena, &session->source->files, query->table,
 				query->interrupt),
 		query->table,
 		table->storage.columns.count,

@@ -163,8 +163,7 @@ static bool read_columnar_layout(struct file *file, const struct format_options 
 	return true;
 }
 
-/* A partition keeps the columns that the table had when it was made, and Hive pairs them in order.
- */
+/* A partition keeps the columns that its table once had, and Hive pairs them in order. */
 static struct hive_columns text_columns(struct arena *arena, const struct hive_table *table,
 					const struct hive_storage *storage)
 {

@@ -1,5 +1,4 @@
-/* connectors/hive/serde.h: how a partition's files are read, as its SerDe and their settings say.
- */
+/* connectors/hive/serde.h: how a partition's files are read, as its SerDe says. */
 #ifndef CONNECTORS_HIVE_SERDE_H
 #define CONNECTORS_HIVE_SERDE_H
 
@@ -8,16 +7,14 @@
 
 enum serde_kind { SERDE_PARQUET = 1, SERDE_ORC, SERDE_DELIMITED, SERDE_CSV, SERDE_JSON };
 
-/* A partition's format options.  They last as long as the scan, so a layout copies what it needs.
- */
+/* A partition's format options.  They end with the scan, so a layout copies what it needs. */
 struct serde {
 	struct format_options base;
 	enum serde_kind kind;
 	const struct format *stored; /* the format whose layouts are adapted */
 	bool by_name;
-	bool has_plain_binary; /* not base64, unless a parameter says so */
-	struct hive_columns
-		columns; /* the table's names, with the types of the partition's files */
+	bool has_plain_binary;	      /* not base64, unless a parameter says so */
+	struct hive_columns columns;  /* the table's names, with the partition's types */
 	struct bytes_list parameters; /* of a text SerDe; the first of equal keys counts */
 };
 

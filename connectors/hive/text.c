@@ -59,32 +59,41 @@ static void split_line(const struct text_serde *serde, const char *text, struct 
 	}
 }
 
+struct object_splitter {
+	const struct text_serde *serde;
+	const char *text;
+	struct span *fields;
+	int next;
+};
+
 /* Keys mostly come in the columns' order, so each search starts after the last one found. */
+static void place_member(void *context, struct json key, struct json value)
+{
+	struct object_splitter *object = context;
+	int count = object->serde->columns.count;
+	for (int tried = 0; tried < count; tried++) {
+		int position = object->next;
+		object->next = position + 1 < count ? position + 1 : 0;
+		if (hive_key_matches((struct piece){ key.data, key.length },
+				     object->serde->columns.items[position].key, position)) {
+			object->fields[position] =
+				span_of(object->text, (struct piece){ value.data, value.length });
+			return;
+		}
+	}
+}
+
 static bool split_object(const struct text_serde *serde, const char *text, struct span line,
 			 struct span *fields, struct error *err)
 {
-	struct json_cursor cursor;
-	struct json key, value;
-	int count = serde->columns.count, next = 0;
-	memset(fields, 0xff, sizeof(*fields) * (size_t)count);
-	if (!jsonl_open_object(text, line, &cursor, err))
-		return serde->ignores_malformed ||
-		       error_hint(
-			       err,
-			       "Mend the line, or set the SerDe's property ignore.malformed.json.");
-	while (json_next(&cursor, &key, &value)) {
-		for (int tried = 0; tried < count; tried++) {
-			int position = next;
-			next = position + 1 < count ? position + 1 : 0;
-			if (hive_key_matches((struct piece){ key.data, key.length },
-					     serde->columns.items[position].key, position)) {
-				fields[position] =
-					span_of(text, (struct piece){ value.data, value.length });
-				break;
-			}
-		}
-	}
-	return true;
+	size_t size = sizeof(*fields) * (size_t)serde->columns.count;
+	memset(fields, 0xff, size);
+	if (jsonl_read_object(text, line, place_member,
+			      &(struct object_splitter){ serde, text, fields }, err))
+		return true;
+	memset(fields, 0xff, size);
+	return serde->ignores_malformed ||
+	       error_hint(err, "Mend the line, or set the SerDe's property ignore.malformed.json.");
 }
 
 /* The whole lines of the buffer, less as many as a footer has. */
@@ -105,8 +114,7 @@ static struct splitter without_footer(const struct splitter *splitter, int64_t l
 	return kept;
 }
 
-/* Missing fields are NULL and extra ones are dropped.  An empty line is a row too, except in JSON.
- */
+/* Missing fields are NULL and extra ones are dropped.  Except in JSON, an empty line is a row. */
 static bool split_rows(struct text_reader *reader, size_t most, size_t *rows, struct error *err)
 {
 	const struct text_serde *serde = serde_of(reader->text);

@@ -57,16 +57,14 @@ struct value_reader {
 	struct error *err;
 };
 
-/* With no escapes or marks for NULL.  What does not spell a value of the type is NULL, as in Hive.
- */
+/* With no escapes or marks for NULL.  What spells no value of the type is NULL, as in Hive. */
 bool hive_read_plain(const struct value_reader *reader, const struct hive_type *type,
 		     struct piece piece, struct value *out);
 
 /* nested.c.  A whole field of any type, in delimited text or in JSON. */
 bool hive_read_field(const struct value_reader *reader, const struct hive_type *type,
 		     struct piece piece, struct value *out);
-/* True if a key of a JSON object is this name in any letter case, or Hive's own name for a place.
- */
+/* True if a JSON key is this name in any letter case, or Hive's own name for the position. */
 bool hive_key_matches(struct piece key, const char *name, int position);
 
 #endif

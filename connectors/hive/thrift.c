@@ -233,8 +233,7 @@ void thrift_disconnect(struct nosql_link *base)
 	arena_release(&link->arena);
 }
 
-/* Every call only reads, so it can go to each metastore in turn, and again if the link was stale.
- */
+/* Calls only read, so one can go to each metastore in turn, and again if the link was stale. */
 static bool ask_any(struct hive_link *link, struct hive_source *source, const struct buffer *call,
 		    struct buffer *reply, struct error *err)
 {

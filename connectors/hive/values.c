@@ -1,5 +1,4 @@
-/* connectors/hive/values.c: reads plain values as Hive spells them, in fields and partitions'
- * names. */
+/* connectors/hive/values.c: reads plain values as Hive spells them. */
 #include <openssl/evp.h>
 #include <strings.h>
 

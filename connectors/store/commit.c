@@ -129,7 +129,7 @@ static bool lock_folder(struct store *store, struct interrupt *interrupt, struct
 		return false;
 	while (flock(store->folder, LOCK_EX | LOCK_NB))
 		if (errno == EWOULDBLOCK ? !store_pause(interrupt, err)
-					 : !store_failed("lock", store->location, err))
+					 : !output_failed_at("lock", store->location, err))
 			return false;
 	return true;
 }

@@ -75,7 +75,7 @@ static int segment_compare(const void *left, const void *right)
 	const struct segment *a = left, *b = right;
 	if (a->position != b->position)
 		return a->position < b->position ? -1 : 1;
-	return (a->id > b->id) - (a->id < b->id);
+	return THREE_WAY(a->id, b->id);
 }
 
 /* A branch's own segments get other positions in each state, but always keep their order. */

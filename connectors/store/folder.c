@@ -36,13 +36,6 @@ const char *store_path(struct arena *arena, const struct store *store, const cha
 	return arena_printf(arena, "%s/%s", store->location, name);
 }
 
-bool store_failed(const char *action, const char *path, struct error *err)
-{
-	char what[sizeof(err->message)];
-	snprintf(what, sizeof(what), "%s \"%s\"", action, path);
-	return output_failed(what, err);
-}
-
 static void put_plain(struct buffer *out, const char *name)
 {
 	if (!isalnum((unsigned char)*name))
@@ -110,7 +103,7 @@ bool segment_entry(struct arena *arena, const struct store *store, const struct 
 static struct file *open_segment(struct file_access *access, struct arena *arena,
 				 const struct file_entry *entry, struct error *err)
 {
-	const struct store *store = CONTAINER_OF(access->store, struct store, files);
+	const struct store *store = CONTAINER_OF(access->context, struct store, files);
 	const char *path = store_path(arena, store, entry->path), *name = file_name(path);
 	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	for (int look = 1; descriptor < 0 && errno == ENOENT && look < LOOKS; look++)
@@ -124,25 +117,11 @@ static struct file *open_segment(struct file_access *access, struct arena *arena
 	if (errno == ENOENT && *name == '_')
 		file_changed(err);
 	else
-		store_failed("open", path, err);
+		output_failed_at("open", path, err);
 	return NULL;
 }
 
 const struct file_system segment_file_system = { .open = open_segment };
-
-static bool sync_path(const char *path, struct error *err)
-{
-	int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	bool ok = (folder >= 0 && !fsync(folder)) || store_failed("sync", path, err);
-	if (folder >= 0)
-		close(folder);
-	return ok;
-}
-
-static const char *parent_of(struct arena *arena, const char *path)
-{
-	return arena_strndup(arena, path, (size_t)(file_name(path) - path));
-}
 
 int location_open(const struct store *store, struct error *err)
 {
@@ -154,21 +133,21 @@ int location_open(const struct store *store, struct error *err)
 		close(made);
 		/* Any of the folders above may be new too.  Some are not ours to open. */
 		for (const char *slash = store->location; (slash = strchr(slash, '/')); slash++)
-			sync_path(arena_strndup(&arena, store->location,
-						(size_t)(slash - store->location) + 1),
-				  err);
+			output_sync_folder(arena_strndup(&arena, store->location,
+							 (size_t)(slash - store->location) + 1),
+					   err);
 	}
 	arena_release(&arena);
 	int folder = open(store->location, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
-		store_failed("open", store->location, err);
+		output_failed_at("open", store->location, err);
 	return folder;
 }
 
 /* The location's own mode says who may read the tables. */
 static bool make_folder(struct arena *arena, const char *path)
 {
-	return (!mkdir(parent_of(arena, path), 0755) || errno == EEXIST) &&
+	return (!mkdir(file_parent(arena, path), 0755) || errno == EEXIST) &&
 	       (!mkdir(path, 0755) || errno == EEXIST);
 }
 
@@ -178,10 +157,11 @@ bool folder_sync(struct store *store, const char *folder, bool is_new, struct er
 		return true;
 	struct arena arena = { 0 };
 	const char *path = store_path(&arena, store, folder);
-	bool ok = !is_new		      ? sync_path(path, err)
-		  : make_folder(&arena, path) ? sync_path(parent_of(&arena, path), err) &&
-							sync_path(store->location, err)
-					      : store_failed("create", path, err);
+	bool ok = !is_new ? output_sync_folder(path, err)
+		  : make_folder(&arena, path)
+			  ? output_sync_folder(file_parent(&arena, path), err) &&
+				    output_sync_folder(store->location, err)
+			  : output_failed_at("create", path, err);
 	arena_release(&arena);
 	return ok;
 }
@@ -191,7 +171,7 @@ void folder_remove(struct store *store, const char *folder)
 	struct arena arena = { 0 };
 	const char *path = store_path(&arena, store, folder);
 	if (!state_table_in(store->current, folder) && !rmdir(path))
-		rmdir(parent_of(&arena, path));
+		rmdir(file_parent(&arena, path));
 	arena_release(&arena);
 }
 
@@ -228,7 +208,7 @@ struct new_file *new_file_open(struct arena *arena, struct store *store, const c
 		    (!make_folder(arena, store_path(arena, store, folder)) && errno != ENOENT))
 			break;
 	}
-	store_failed("create", file->path, err);
+	output_failed_at("create", file->path, err);
 	return NULL;
 }
 
@@ -241,7 +221,7 @@ bool new_file_keep(struct new_file *file, struct error *err)
 {
 	if ((!file->store->is_private && fdatasync(file->descriptor)) ||
 	    rename(file->path, file->final))
-		return store_failed("write", file->path, err);
+		return output_failed_at("write", file->path, err);
 	file->path = NULL;
 	return true;
 }

@@ -36,7 +36,7 @@ static int compare_garbage(const void *left, const void *right)
 {
 	const struct garbage *a = left, *b = right;
 	int order = strcmp(a->folder, b->folder);
-	return order ? order : (a->id > b->id) - (a->id < b->id);
+	return order ? order : THREE_WAY(a->id, b->id);
 }
 
 static struct string_list list_folder(struct arena *arena, struct store *store, const char *folder)
@@ -116,7 +116,7 @@ void garbage_collect_now(struct store *store)
 static int compare_ids(const void *left, const void *right)
 {
 	int64_t a = ((const struct segment *)left)->id, b = ((const struct segment *)right)->id;
-	return (a > b) - (a < b);
+	return THREE_WAY(a, b);
 }
 
 /* Files that are not the store's own are left alone. */

@@ -59,9 +59,8 @@ static bool write_summary(struct arena *arena, struct store *store,
 {
 	const struct table *described = store_describe(arena, table);
 	struct index_column column = column_of(arena, store, table, described, index);
-	struct file_table files = store_files(
-		arena, store, table, described,
-		&(struct segment_list){ (struct segment *)segment, 1 }, work->interrupt);
+	struct file_table files =
+		segment_files(arena, store, table, described, segment, work->interrupt);
 	const struct partition *partition = files.partitions.items;
 	struct file_query query = store_query(described, work);
 	const struct buffer *summary = NULL;

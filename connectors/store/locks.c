@@ -40,7 +40,7 @@ static int open_file(const struct store *store, struct error *err)
 	const char *path = store_path(&arena, store, LOCKS_NAME);
 	int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (file < 0)
-		store_failed("open", path, err);
+		output_failed_at("open", path, err);
 	arena_release(&arena);
 	return file;
 }
@@ -119,7 +119,7 @@ bool locks_claim_table(struct store *store, int64_t table, int64_t patience, str
 	for (int64_t start = clock_now();
 	     !set_lock(file, F_WRLCK, TABLE_LOCKS + table, TABLE_LOCKS + table + 1);) {
 		if (errno != EAGAIN)
-			return store_failed("lock", LOCKS_NAME, err);
+			return output_failed_at("lock", LOCKS_NAME, err);
 		if (patience >= 0 && clock_now() - start >= patience) {
 			error_set(err, SQLSTATE_DEADLOCK_DETECTED, "deadlock detected");
 			return error_hint(err, "Delete from tables in the same order in all "

@@ -69,7 +69,7 @@ static bool make_location(struct store *store, const char *folder, struct error 
 		}
 		rmdir(location);
 	}
-	return store_failed("make a folder in", folder, err);
+	return output_failed_at("make a folder in", folder, err);
 }
 
 struct source *private_open(const char *folder, struct error *err)

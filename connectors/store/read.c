@@ -47,9 +47,8 @@ bool segment_read(struct store *store, const struct stored_table *table,
 {
 	struct arena arena = { .budget = work->budget };
 	const struct table *described = store_describe(&arena, table);
-	struct file_table files = store_files(
-		&arena, store, table, described,
-		&(struct segment_list){ (struct segment *)segment, 1 }, work->interrupt);
+	struct file_table files =
+		segment_files(&arena, store, table, described, segment, work->interrupt);
 	struct file_query query = store_query(described, work);
 	for (int i = 0; i < described->columns.count - 1; i++)
 		LIST_PUSH(&arena, &query.outputs, file_query_slot(&arena, &query, i));
@@ -130,10 +129,8 @@ struct scan *store_scan_open(struct reader *base, const struct scan_request *req
 {
 	struct store_reader *reader = CONTAINER_OF(base, struct store_reader, base);
 	struct arena arena = { .budget = reader->options.budget };
-	struct file_query query = file_query_read(&arena, request);
+	struct file_query query = file_query_read(&arena, request, reader->options.interrupt);
 	struct file_table files;
-	query.budget = reader->options.budget;
-	query.interrupt = reader->options.interrupt;
 	if (!find_files(reader, &arena, &query, &files, err)) {
 		arena_release(&arena);
 		return NULL;

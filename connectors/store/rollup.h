@@ -25,8 +25,7 @@ bool rollup_is_stale(struct arena *arena, const struct stored_table *table, cons
 bool rollup_files(struct arena *arena, struct store *store, const struct stored_table *table,
 		  const struct rollup *rollup, const struct read_options *work,
 		  struct file_table *out, struct error *err);
-/* Sets the statistics of the children of a table that has its own.  They last as long as `arena`.
- */
+/* Sets the statistics of a table's rollups, from its own.  They last as long as `arena`. */
 void rollups_measure(struct arena *arena, struct store *store, const struct stored_table *stored,
 		     struct table *table);
 

@@ -142,17 +142,15 @@ bool rollup_write(struct store *store, const struct stored_table *table,
 		  const struct segment *segment, const struct rollup *rollup, const char *tag,
 		  const struct read_options *work, struct error *err)
 {
-	/* A sum that overflows must fail only the queries that ask for it, so it is left to them.
-	 */
+	/* A sum that overflows is left to the queries that ask for it, so only they fail. */
 	for (bool keeps_apart = false;; keeps_apart = true) {
 		struct grouping grouping = { { .budget = work->budget },
 					     { .budget = work->budget },
 					     rollup,
 					     keeps_apart,
 					     store_query(rollup->parent, work) };
-		struct file_table files = store_files(
-			&grouping.arena, store, table, rollup->parent,
-			&(struct segment_list){ (struct segment *)segment, 1 }, work->interrupt);
+		struct file_table files = segment_files(&grouping.arena, store, table,
+							rollup->parent, segment, work->interrupt);
 		struct new_file *file =
 			new_file_open(&grouping.arena, store, table->folder, segment->id, tag, err);
 		bool ok = file && prepare(&grouping, err) &&

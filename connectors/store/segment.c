@@ -19,16 +19,11 @@ struct segment_writer {
 	struct LIST(struct parquet_column) columns;
 	struct stored_key_list keys;
 	struct batch_store *gathered; /* if there are keys */
-	struct arena file_arena;      /* holds the next two */
+	struct arena *file_arena;     /* holds the next two */
 	struct new_file *file;	      /* NULL between segments */
 	struct parquet_writer *parquet;
 	struct segment segment;
 };
-
-static void release_file(void *writer)
-{
-	arena_release(&((struct segment_writer *)writer)->file_arena);
-}
 
 struct segment_writer *segment_writer_new(struct arena *arena, struct store *store,
 					  const struct stored_table *table, int64_t generation,
@@ -37,7 +32,7 @@ struct segment_writer *segment_writer_new(struct arena *arena, struct store *sto
 	struct segment_writer *writer = ARENA_NEW(arena, struct segment_writer);
 	struct LIST(struct type) types = { 0 };
 	*writer = (struct segment_writer){ store, table, generation, *work, arena, out };
-	arena_defer(arena, release_file, writer);
+	writer->file_arena = arena_within(arena);
 	LIST_EACH(column, &table->columns) {
 		int number = (int)(column - table->columns.items) + 1;
 		if (column->dropped)
@@ -65,13 +60,13 @@ static bool open_file(struct segment_writer *writer, struct error *err)
 	int64_t id = store_new_id(writer->store, writer->work.interrupt, err);
 	writer->segment =
 		(struct segment){ id, .born = writer->generation, .shape = writer->table->shape };
-	if (!id || !(writer->file = new_file_open(&writer->file_arena, writer->store,
+	if (!id || !(writer->file = new_file_open(writer->file_arena, writer->store,
 						  writer->table->folder, id, NULL, err)))
 		return false;
 	writer->parquet =
 		parquet_writer_open(new_file_descriptor(writer->file), writer->columns.items,
 				    writer->columns.count, writer->work.budget, err);
-	arena_defer(&writer->file_arena, free_parquet, writer->parquet);
+	arena_defer(writer->file_arena, free_parquet, writer->parquet);
 	return writer->parquet;
 }
 
@@ -97,7 +92,7 @@ static bool close_file(struct segment_writer *writer, bool is_full, struct error
 	LIST_PUSH(writer->arena, writer->out, writer->segment);
 	writer->file = NULL;
 	writer->segment.rows = 0;
-	arena_release(&writer->file_arena);
+	arena_release(writer->file_arena);
 	return segment_complete(writer->store, writer->table,
 				&writer->out->items[writer->out->count - 1], &writer->work, err);
 }

@@ -74,8 +74,7 @@ struct edit {
 	enum edit_kind kind;
 	const struct stored_table *table;   /* as its maker saw it; NULL for a schema's changes */
 	struct segment_list added, removed; /* in order */
-	/* Those added come last, or else each in place of the removed one that it has as position.
-	 */
+	/* If set, an added segment's position says which removed one it replaces. */
 	bool is_rewrite;
 	struct table_options options, expected;
 	enum change_kind change;

@@ -77,7 +77,7 @@ static struct source *open_source(const struct properties *properties, struct er
 
 struct source *store_open_at(const char *location, const char *settings, struct error *err)
 {
-	static const struct property_key *const tables[] = { store_keys, file_store_keys, NULL };
+	static const struct property_key *const tables[] = { store_keys, file_context_keys, NULL };
 	struct arena arena = { 0 };
 	struct properties *properties = properties_parse(&arena, location, settings, err);
 	struct source *source = NULL;
@@ -101,7 +101,7 @@ static bool list_tables(struct source *source, struct arena *arena, const char *
 
 static void report_caches(struct source *source, struct arena *arena, struct cache_reports *out)
 {
-	file_store_report(&store_source_of(source)->store->files, arena, out);
+	file_context_report(&store_source_of(source)->store->files, arena, out);
 }
 
 const struct connector store_connector = {

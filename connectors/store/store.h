@@ -41,7 +41,7 @@ struct store {
 	struct arena arena;
 	const char *location;
 	bool is_private; /* it has no manifest, syncs nothing, and is removed when it closes */
-	struct file_store files;
+	struct file_context files;
 	struct upkeep *upkeep;
 
 	pthread_mutex_t writing; /* taken before `lock`; guards `folder` */
@@ -73,8 +73,7 @@ struct source *store_open_at(const char *location, const char *settings, struct 
 
 /* As the planner sees it, with ROW_ID_COLUMN last.  It borrows nothing. */
 struct table *store_describe(struct arena *arena, const struct stored_table *table);
-/* The place in the stored table's `columns` of a column of such a description; -1 for the row id.
- */
+/* Where the stored table's `columns` have a column of such a description; -1 for the row id. */
 int described_column(const struct table_column *column);
 /* The table that was so described, if `state` has it; or NULL. */
 const struct stored_table *described_table(const struct store_state *state,
@@ -112,8 +111,7 @@ bool store_pause(struct interrupt *interrupt, struct error *err);
 bool locks_open(struct store *store, struct error *err);
 /* Holds some disk space in that file, or gives it up, so that a full disk can be emptied. */
 bool locks_reserve_space(struct store *store, bool reserves);
-/* The latest commit, as far as that file knows.  It is not synced, so it may know an earlier one.
- */
+/* The latest commit that the file knows of.  It is not synced, so there may be a later one. */
 void locks_note_generation(struct store *store, int64_t generation);
 int64_t locks_noted_generation(struct store *store);
 /* These take or free a generation, and all of them, for this process.  Under the store's lock. */
@@ -144,8 +142,6 @@ int64_t manifest_take_ids(struct store *store, int count, struct error *err);
 extern const struct file_system segment_file_system;
 
 const char *store_path(struct arena *arena, const struct store *store, const char *name);
-/* Says what errno holds; a full disk is 53100.  Returns false. */
-bool store_failed(const char *action, const char *path, struct error *err);
 /*
  * The name of a segment, or with a tag that of one of its companions: a hidden file that is made
  * from the segment, may be missing, and is removed with it.  A tag has only letters, digits and -.
@@ -205,6 +201,17 @@ struct file_table store_files(struct arena *arena, struct store *store,
 			      const struct stored_table *table, const struct table *described,
 			      const struct segment_list *segments, struct interrupt *interrupt);
 
+/* The same for one. */
+static inline struct file_table segment_files(struct arena *arena, struct store *store,
+					      const struct stored_table *table,
+					      const struct table *described,
+					      const struct segment *segment,
+					      struct interrupt *interrupt)
+{
+	return store_files(arena, store, table, described,
+			   &(struct segment_list){ (struct segment *)segment, 1 }, interrupt);
+}
+
 /* For the store's own reading, with no slots yet. */
 struct file_query store_query(const struct table *described, const struct read_options *work);
 /* Passes on all rows of a segment in their order, with the columns that the table has now. */
@@ -253,8 +260,7 @@ bool segments_rewrite(struct store *store, struct arena *arena, struct edit *edi
 struct deletion *deletion_new(struct arena *arena);
 /* Takes row ids. */
 bool deletion_add(struct deletion *deletion, const struct batch *batch, struct error *err);
-/* Fills in `edit`, to whose added segments the writer adds.  Its table is no older than the scan.
- */
+/* Fills in `edit`, whose table is no older than the scan.  The writer adds to its segments. */
 bool deletion_rewrite(struct deletion *deletion, struct store *store, struct segment_writer *writer,
 		      const struct read_options *work, struct edit *edit, struct error *err);
 

@@ -16,13 +16,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/alarm.h"
 #include "core/log.h"
 
 #define DISK_BLOCK 4096
 #define PROVEN_PERCENT 80
 #define PAGE_MODE 0600
-/* How long a disk that failed is left alone, in nanoseconds. */
-#define REST (INT64_C(10) * 1000000000)
+/* How long a disk that failed is left alone. */
+#define REST (10 * SECOND)
 
 /* A page that is GONE has no file.  It is remembered until as much as the cache holds has gone. */
 enum standing { ON_TRIAL, PROVEN, BEING_WRITTEN, GONE, STANDINGS };
@@ -147,7 +148,7 @@ struct found_page {
 static int compare_uses(const void *first, const void *second)
 {
 	const struct found_page *a = first, *b = second;
-	return (a->used > b->used) - (a->used < b->used);
+	return THREE_WAY(a->used, b->used);
 }
 
 static void take_stock(struct disk_cache *cache, struct arena *scratch, const char *path)

@@ -1,8 +1,10 @@
 /* storage/index/advice.c: the record of filtered columns, and the thread that acts on it. */
 #include "storage/index/advice.h"
 
+#include "core/alarm.h"
 #include "core/log.h"
 #include "core/memory.h"
+#include "core/thread.h"
 #include "storage/index/set.h"
 
 /* A column gets advice if its scans test so many rows on average, and keep so small a share. */
@@ -14,9 +16,9 @@
 #define MAX_RECORDS 10000
 /* The builder takes at most this share of max-memory. */
 #define MEMORY_SHARE 4
-/* Before an automatic index is worked on again, in nanoseconds. */
-#define PAUSE 1000000000LL
-#define PAUSE_AFTER_TROUBLE (300 * PAUSE)
+/* Before an automatic index is worked on again. */
+#define PAUSE SECOND
+#define PAUSE_AFTER_TROUBLE (300 * SECOND)
 
 struct record {
 	struct column_usage usage;
@@ -176,9 +178,9 @@ static void schedule(struct advisor *advisor, struct record *record)
 	if (advisor->state == BUILDER_DONE)
 		pthread_join(advisor->builder, NULL);
 	if (advisor->state != BUILDER_RUNNING)
-		advisor->state = pthread_create(&advisor->builder, NULL, run_builder, advisor)
-					 ? BUILDER_NONE
-					 : BUILDER_RUNNING;
+		advisor->state = thread_start(&advisor->builder, run_builder, advisor)
+					 ? BUILDER_RUNNING
+					 : BUILDER_NONE;
 }
 
 /* NULL once there are too many. */

@@ -15,6 +15,7 @@
 #include "core/data_folder.h"
 #include "core/log.h"
 #include "storage/file.h"
+#include "storage/output.h"
 
 #define DEFINITION_VERSION 1
 #define SUFFIX ".json"
@@ -144,17 +145,12 @@ bool index_folder_put(struct index_folder *folder, const struct index_definition
 	return ok;
 }
 
-static bool system_failed(const char *action, const char *path, struct error *err)
-{
-	return error_set(err, SQLSTATE_IO_ERROR, "could not %s \"%s\": %m", action, path);
-}
-
 bool index_folder_remove(struct index_folder *folder, const struct index_definition *index,
 			 struct error *err)
 {
 	struct arena arena = { 0 };
 	const char *path = arena_printf(&arena, "%s" SUFFIX, index_path(&arena, folder, index));
-	bool ok = !unlink(path) || errno == ENOENT || system_failed("remove", path, err);
+	bool ok = !unlink(path) || errno == ENOENT || output_failed_at("remove", path, err);
 	arena_release(&arena);
 	return ok;
 }
@@ -180,7 +176,7 @@ int index_claim(struct index_folder *folder, const struct index_definition *inde
 		bool exists = !mkdirat(locked, id, 0700) || errno == EEXIST;
 		claimed = exists ? try_claim(locked, id) : -1;
 		bool is_busy = claimed < 0 && (errno == EWOULDBLOCK ||
-					       system_failed("write in", folder->path, err));
+					       output_failed_at("write in", folder->path, err));
 		close(locked);
 		if (!is_busy)
 			break;

@@ -1,5 +1,4 @@
-/* storage/index/lookup.c: tries a filter on summaries.  Whatever cannot be read rules nothing out.
- */
+/* storage/index/lookup.c: tries a filter on summaries.  An unreadable one rules nothing out. */
 #include "storage/index/lookup.h"
 
 #include <unistd.h>
@@ -60,7 +59,7 @@ struct index_lookup *index_lookup_new(struct arena *arena, const struct file_tab
 				      const struct file_query *query)
 {
 	struct index_lookup *lookup = ARENA_NEW(arena, struct index_lookup);
-	*lookup = (struct index_lookup){ files->access->store->indexes, query };
+	*lookup = (struct index_lookup){ files->access->context->indexes, query };
 	lookup->kinds = ARENA_ARRAY(arena, enum index_kind, query->slots.count);
 	lookup->has_gaps = ARENA_ARRAY(arena, atomic_bool, query->slots.count);
 	if (!lookup->set || !query->filter.conditions.count)

@@ -89,12 +89,11 @@ static bool build(struct index_keeper *keeper, const struct index_request *reque
 {
 	struct arena arena = { .budget = request->budget };
 	struct plan scan = { PLAN_SCAN, .scan.request = (struct plan *)request->rows };
-	struct index_job job = {
-		request->work, request->index,
-		file_query_read(&arena, &(struct scan_request){ &scan, request->env }), INT64_MAX
-	};
-	job.query.budget = request->budget;
-	job.query.interrupt = request->env->interrupt;
+	struct index_job job = { request->work, request->index,
+				 file_query_read(&arena,
+						 &(struct scan_request){ &scan, request->env },
+						 request->env->interrupt),
+				 INT64_MAX };
 	bool ok = index_build(set_of(keeper), &job, err);
 	arena_release(&arena);
 	return ok;

@@ -28,8 +28,8 @@ struct index_column {
 	const struct table_column *column;
 	const char *path; /* of its summaries */
 	const char *key;  /* how the key of each begins */
-	const char
-		*tag; /* if set, the summary of NAME.ENDING is _NAME.TAG; else its key names it */
+	/* If set, the summary of NAME.ENDING is _NAME.TAG; else its key names it. */
+	const char *tag;
 };
 
 struct index_columns LIST(struct index_column);

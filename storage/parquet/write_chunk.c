@@ -1,5 +1,4 @@
-/* storage/parquet/write_chunk.c: chooses a chunk's encoding and compression, and makes its pages.
- */
+/* storage/parquet/write_chunk.c: encodes and compresses a chunk's pages. */
 #include <libdeflate.h>
 
 #include "storage/parquet/writing.h"

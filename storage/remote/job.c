@@ -1,8 +1,9 @@
 /* storage/remote/job.c: one queue for the whole process. */
 #include "storage/remote/job.h"
 
-#include <signal.h>
 #include <time.h>
+
+#include "core/thread.h"
 
 #define MAX_THREADS 48
 #define MAX_LANES 24
@@ -52,27 +53,16 @@ static void *serve(void *unused)
 	return NULL;
 }
 
-static void add_thread(void)
-{
-	sigset_t all, before;
-	pthread_t thread;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (!pthread_create(&thread, NULL, serve, NULL)) {
-		pthread_detach(thread);
-		pool.threads++;
-		pool.free_threads++;
-	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void job_start(struct job *job, void (*run)(struct job *job))
 {
 	*job = (struct job){ run, JOB_QUEUED, PTHREAD_COND_INITIALIZER };
 	pthread_mutex_lock(&pool.lock);
 	TAILQ_INSERT_TAIL(&pool.queue, job, link);
-	if (++pool.queued > pool.free_threads && pool.threads < MAX_THREADS)
-		add_thread();
+	if (++pool.queued > pool.free_threads && pool.threads < MAX_THREADS &&
+	    thread_start(NULL, serve, NULL)) {
+		pool.threads++;
+		pool.free_threads++;
+	}
 	pthread_cond_signal(&pool.has_work);
 	pthread_mutex_unlock(&pool.lock);
 }
@@ -100,7 +90,7 @@ struct steps {
 struct lane {
 	struct job job;
 	struct steps *steps;
-	struct arena arena;
+	struct arena *arena;
 };
 
 static void take_steps(struct steps *steps, struct arena *arena)
@@ -115,12 +105,7 @@ static void take_steps(struct steps *steps, struct arena *arena)
 static void run_lane(struct job *job)
 {
 	struct lane *lane = CONTAINER_OF(job, struct lane, job);
-	take_steps(lane->steps, &lane->arena);
-}
-
-static void release_lane(void *lane)
-{
-	arena_release(&((struct lane *)lane)->arena);
+	take_steps(lane->steps, lane->arena);
 }
 
 bool job_each(struct arena *arena, int count, bool waits, job_step *step, void *context,
@@ -130,8 +115,7 @@ bool job_each(struct arena *arena, int count, bool waits, job_step *step, void *
 	int more = waits && count ? MIN(count, MAX_LANES) - 1 : 0;
 	struct lane *lanes = ARENA_ARRAY(arena, struct lane, more);
 	for (int i = 0; i < more; i++) {
-		lanes[i] = (struct lane){ .steps = &steps, .arena.budget = arena->budget };
-		arena_defer(arena, release_lane, &lanes[i]);
+		lanes[i] = (struct lane){ .steps = &steps, .arena = arena_within(arena) };
 		job_start(&lanes[i].job, run_lane);
 	}
 	take_steps(&steps, arena);

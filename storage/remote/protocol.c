@@ -145,8 +145,7 @@ bool remote_retry(struct remote_call *call,
 		if (!call->may_pass || retries >= call->protocol->max_retries ||
 		    (call->deadline && now >= call->deadline))
 			return false;
-		/* Uneven, so that requests which were turned away together do not return together.
-		 */
+		/* Uneven, so that requests turned away together do not return together. */
 		int64_t millis =
 			MAX(pause + now % pause, call->response.retry_seconds * INT64_C(1000));
 		if (!http_pause(MIN(millis, LONGEST_PAUSE_MILLIS), call->interrupt, err))

@@ -40,7 +40,7 @@ struct expected_range {
 struct remote_file {
 	struct file base;
 	struct file_access *access;
-	struct remote_store *store;
+	struct remote_context *context;
 	struct budget *budget;
 	const char *identity; /* in the disk cache; NULL if it is not to be cached */
 	bool *is_counted;     /* by page, as a hit or a miss */
@@ -55,7 +55,7 @@ static struct disk_cache *disk_of(const struct remote_file *file, uint64_t offse
 				  struct page_key *key)
 {
 	*key = page_key_of(file->identity, offset / CACHE_PAGE_SIZE);
-	return page_cache_disk(&file->store->pages, *key);
+	return page_cache_disk(&file->context->pages, *key);
 }
 
 static void run_fetch(struct job *job)
@@ -117,7 +117,7 @@ static void count_page(struct remote_file *file, uint64_t offset, bool is_hit)
 		return;
 	file->is_counted[offset / CACHE_PAGE_SIZE] = true;
 	cache_use_count(&file->access->uses[CACHE_DISK], is_hit);
-	cache_use_count(&file->store->page_use, is_hit);
+	cache_use_count(&file->context->page_use, is_hit);
 }
 
 static struct stretch *start_stretch(struct remote_file *file, uint64_t start, uint64_t end)
@@ -191,7 +191,7 @@ static uint64_t fetch_ahead(struct remote_file *file, uint64_t from, uint64_t to
 static int compare_starts(const void *first, const void *second)
 {
 	const struct expected_range *a = first, *b = second;
-	return (a->start > b->start) - (a->start < b->start);
+	return THREE_WAY(a->start, b->start);
 }
 
 /* A range's share of the window follows its size, since all are read at one pace of rows. */
@@ -277,7 +277,7 @@ static bool await_stretch(struct remote_file *file, struct stretch *stretch, str
 	if (interrupt_check(interrupt, err))
 		*err = stretch->err;
 	if (error_is(err, SQLSTATE_SOURCE_TABLE_CHANGED))
-		file->store->surprises++;
+		file->context->surprises++;
 	return false;
 }
 
@@ -341,10 +341,10 @@ static void close_file(void *resource)
 struct file *remote_open(struct file_access *access, struct arena *arena,
 			 const struct file_entry *entry, struct error *err)
 {
-	struct remote_store *store = access->store->remote;
+	struct remote_context *context = access->context->remote;
 	struct remote_file *file = ARENA_NEW(arena, struct remote_file);
 	*file = (struct remote_file){
-		{ &remote_file_system, entry }, access,		 store, arena->budget,
+		{ &remote_file_system, entry }, access,		 context, arena->budget,
 		.grain = UNCACHED_GRAIN,	.window = WINDOW
 	};
 	for (const struct budget *budget = arena->budget; budget; budget = budget->parent)
@@ -357,8 +357,8 @@ struct file *remote_open(struct file_access *access, struct arena *arena,
 			return NULL;
 		memset(file->is_counted, 0, pages);
 		file->grain = CACHE_PAGE_SIZE;
-		file->identity = arena_printf(arena, "%s\n%s\n%s\n%s", store->pages.owner,
-					      remote_protocol(store, entry->path)->server,
+		file->identity = arena_printf(arena, "%s\n%s\n%s\n%s", context->pages.owner,
+					      remote_protocol(context, entry->path)->server,
 					      entry->version, entry->path);
 	}
 	TAILQ_INIT(&file->stretches);

@@ -3,53 +3,54 @@
 
 #include <inttypes.h>
 
-#define NANOS_PER_MILLI 1000000
-#define MAX_MILLIS (INT64_MAX / 4 / NANOS_PER_MILLI)
+#include "core/alarm.h"
+
+#define MAX_MILLIS (INT64_MAX / 4 / MILLISECOND)
 #define LISTINGS_SIZE ((size_t)64 << 20)
 
 static int64_t read_time(const struct properties *properties, const char *key)
 {
-	return MIN(properties_number(properties, key), MAX_MILLIS) * NANOS_PER_MILLI;
+	return MIN(properties_number(properties, key), MAX_MILLIS) * MILLISECOND;
 }
 
-bool remote_store_init(struct remote_store **out, const struct properties *properties,
-		       struct error *err)
+bool remote_context_init(struct remote_context **out, const struct properties *properties,
+			 struct error *err)
 {
 	struct arena first = { 0 };
-	struct remote_store *store = *out = ARENA_NEW(&first, struct remote_store);
-	store->arena = first;
-	store->metadata_time = read_time(properties, METADATA_TIME_KEY);
-	store->listing_ttl = read_time(properties, LISTING_TTL_KEY);
-	store->opened_at = clock_now();
-	memory_cache_init(&store->listings, store->listing_ttl ? LISTINGS_SIZE : 0);
-	return (store->s3 = s3_new(&store->arena, properties, err)) &&
-	       (store->webhdfs = webhdfs_new(&store->arena, properties, err)) &&
-	       page_cache_init(&store->pages, &store->arena, properties, err);
+	struct remote_context *context = *out = ARENA_NEW(&first, struct remote_context);
+	context->arena = first;
+	context->metadata_time = read_time(properties, METADATA_TIME_KEY);
+	context->listing_ttl = read_time(properties, LISTING_TTL_KEY);
+	context->opened_at = clock_now();
+	memory_cache_init(&context->listings, context->listing_ttl ? LISTINGS_SIZE : 0);
+	return (context->s3 = s3_new(&context->arena, properties, err)) &&
+	       (context->webhdfs = webhdfs_new(&context->arena, properties, err)) &&
+	       page_cache_init(&context->pages, &context->arena, properties, err);
 }
 
-void remote_store_free(struct remote_store *store)
+void remote_context_free(struct remote_context *context)
 {
-	if (!store)
+	if (!context)
 		return;
-	struct arena arena = store->arena;
-	memory_cache_release(&store->listings);
+	struct arena arena = context->arena;
+	memory_cache_release(&context->listings);
 	arena_release(&arena);
 }
 
-const struct protocol *remote_protocol(const struct remote_store *store, const char *location)
+const struct protocol *remote_protocol(const struct remote_context *context, const char *location)
 {
-	return !strncmp(location, "s3", strlen("s3")) ? store->s3 : store->webhdfs;
+	return !strncmp(location, "s3", strlen("s3")) ? context->s3 : context->webhdfs;
 }
 
 bool remote_call_begin(struct remote_call *call, struct file_access *access, const char *location,
 		       struct error *err)
 {
-	const struct remote_store *store = access->store->remote;
-	*call = (struct remote_call){ .protocol = remote_protocol(store, location),
+	const struct remote_context *context = access->context->remote;
+	*call = (struct remote_call){ .protocol = remote_protocol(context, location),
 				      .arena = &call->scratch,
 				      .interrupt = access->interrupt,
 				      .patience =
-					      access->is_for_metadata ? store->metadata_time : 0,
+					      access->is_for_metadata ? context->metadata_time : 0,
 				      .requests = &access->requests };
 	return location_check(&call->scratch, location, &call->location, err);
 }
@@ -79,13 +80,13 @@ static bool ask_server(struct file_access *access, struct arena *arena, const ch
 static bool look_up(struct file_access *access, struct arena *arena, const char *location,
 		    bool is_listing, struct file_entries *out, struct error *err)
 {
-	struct remote_store *store = access->store->remote;
-	if (!store->listing_ttl)
+	struct remote_context *context = access->context->remote;
+	if (!context->listing_ttl)
 		return ask_server(access, arena, location, is_listing, out, err);
 	const char *name = arena_printf(arena, "%" PRId64 " %u %d %s",
-					(clock_now() - store->opened_at) / store->listing_ttl,
-					store->surprises, is_listing, location);
-	struct file_entries *kept = memory_cache_get(&store->listings, name, arena);
+					(clock_now() - context->opened_at) / context->listing_ttl,
+					context->surprises, is_listing, location);
+	struct file_entries *kept = memory_cache_get(&context->listings, name, arena);
 	cache_use_count(&access->uses[CACHE_LISTINGS], kept);
 	if (!kept) {
 		struct shared_arena *home = shared_new(NULL);
@@ -94,7 +95,7 @@ static bool look_up(struct file_access *access, struct arena *arena, const char 
 		if (!ask_server(access, &home->arena, arena_strdup(&home->arena, location),
 				is_listing, kept, err))
 			return false;
-		memory_cache_put(&store->listings, name, kept, home);
+		memory_cache_put(&context->listings, name, kept, home);
 	}
 	LIST_APPEND(arena, out, kept);
 	return true;

@@ -2,16 +2,16 @@
 #ifndef STORAGE_REMOTE_REMOTE_H
 #define STORAGE_REMOTE_REMOTE_H
 
+#include "storage/access.h"
 #include "storage/cache/pages.h"
 #include "storage/remote/s3.h"
 #include "storage/remote/webhdfs.h"
-#include "storage/store.h"
 
 #define LISTING_TTL_KEY "cache.listing-ttl"
 #define METADATA_TIME_KEY "metadata.timeout"
 
-/* The part of a catalog's store that serves remote files. */
-struct remote_store {
+/* The part of a catalog's context that serves remote files. */
+struct remote_context {
 	struct arena arena;
 	struct protocol *s3, *webhdfs;
 	int64_t metadata_time; /* nanoseconds, as are the next two */
@@ -24,11 +24,11 @@ struct remote_store {
 
 extern const struct file_system remote_file_system;
 
-/* remote.c.  The store is to be freed even if this fails. */
-bool remote_store_init(struct remote_store **out, const struct properties *properties,
-		       struct error *err);
-void remote_store_free(struct remote_store *store);
-const struct protocol *remote_protocol(const struct remote_store *store, const char *location);
+/* remote.c.  The context is to be freed even if this fails. */
+bool remote_context_init(struct remote_context **out, const struct properties *properties,
+			 struct error *err);
+void remote_context_free(struct remote_context *context);
+const struct protocol *remote_protocol(const struct remote_context *context, const char *location);
 /* The call is to be ended even if this fails. */
 bool remote_call_begin(struct remote_call *call, struct file_access *access, const char *location,
 		       struct error *err);

@@ -1,5 +1,4 @@
-/* storage/text/column.c: turns a window's fields into a vector, with short cuts for plain values.
- */
+/* storage/text/column.c: turns a window's fields into a vector. */
 #include "core/scan.h"
 #include "expr/json/scan.h"
 #include "expr/number/number.h"

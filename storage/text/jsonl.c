@@ -1,5 +1,4 @@
 /* storage/text/jsonl.c: JSON Lines, where each line is an object and each key a column. */
-#include "expr/json/scan.h"
 #include "storage/text/reader.h"
 
 struct json_column {
@@ -7,7 +6,7 @@ struct json_column {
 	bool has_containers;
 };
 
-bool jsonl_open_object(const char *text, struct span line, struct json_cursor *out,
+bool jsonl_read_object(const char *text, struct span line, json_member_visit *visit, void *context,
 		       struct error *err)
 {
 	const char *end = text + line.end, *start = json_skip_spaces(text + line.start, end);
@@ -18,12 +17,7 @@ bool jsonl_open_object(const char *text, struct span line, struct json_cursor *o
 			  "it is not one whole JSON object");
 		return error_hint(err, "Write one object on each line, with no array around them.");
 	}
-	if (!json_validate(start, (size_t)(end - start), err))
-		return false;
-	while (json_is_space(end[-1]))
-		end--;
-	*out = (struct json_cursor){ { start, (uint32_t)(end - start) } };
-	return true;
+	return json_validate_members(start, (size_t)(end - start), visit, context, err);
 }
 
 static bool escaped_key_is(struct json key, const char *name)
@@ -71,22 +65,31 @@ static int find_unfilled(const struct file_columns *columns, struct json key,
 	return -1;
 }
 
+struct line_splitter {
+	const struct file_columns *columns;
+	bool any_case;
+	const char *text;
+	struct span *fields;
+	int next;
+};
+
+static void place_member(void *context, struct json key, struct json value)
+{
+	struct line_splitter *line = context;
+	uint32_t start = (uint32_t)(value.data - line->text);
+	int position = find_key(line->columns, key, &line->next);
+	if (position < 0 && line->any_case)
+		position = find_unfilled(line->columns, key, line->fields);
+	if (position >= 0)
+		line->fields[position] = (struct span){ start, start + value.length };
+}
+
 bool jsonl_split(const struct file_columns *columns, bool any_case, const char *text,
 		 struct span line, struct span *fields, struct error *err)
 {
-	struct json_cursor cursor;
-	struct json key, value;
-	if (!jsonl_open_object(text, line, &cursor, err))
-		return false;
 	memset(fields, 0xff, sizeof(*fields) * columns->count);
-	for (int next = 0, position; json_next(&cursor, &key, &value);) {
-		uint32_t start = (uint32_t)(value.data - text);
-		if ((position = find_key(columns, key, &next)) < 0 && any_case)
-			position = find_unfilled(columns, key, fields);
-		if (position >= 0)
-			fields[position] = (struct span){ start, start + value.length };
-	}
-	return true;
+	return jsonl_read_object(text, line, place_member,
+				 &(struct line_splitter){ columns, any_case, text, fields }, err);
 }
 
 static void observe(struct json_column *column, struct arena *scratch, struct json value)
@@ -100,29 +103,37 @@ static void observe(struct json_column *column, struct arena *scratch, struct js
 		evidence_add(&column->evidence, scratch, value.data, value.length);
 }
 
-static bool observe_line(struct text_sample *sample, struct span line, struct arena *arena,
-			 struct file_columns *columns, struct json_column *seen, struct error *err)
+struct observer {
+	struct arena *arena, *scratch;
+	struct file_columns *columns;
+	struct json_column *seen;
+	int next;
+	bool has_failed;
+	struct error *err;
+};
+
+static bool add_key(struct observer *observer, struct json key)
 {
-	struct json_cursor cursor;
-	struct json key, value;
-	if (!jsonl_open_object(sample->splitter.text, line, &cursor, err))
+	struct value name;
+	if (observer->columns->count == TEXT_MAX_COLUMNS)
+		return error_set(observer->err, SQLSTATE_TOO_MANY_COLUMNS,
+				 "there are more than %d keys", TEXT_MAX_COLUMNS);
+	if (!json_to_text(observer->scratch, key, &name, observer->err))
 		return false;
-	for (int next = 0; json_next(&cursor, &key, &value);) {
-		int position = find_key(columns, key, &next);
-		struct value name;
-		if (position < 0) {
-			if (columns->count == TEXT_MAX_COLUMNS)
-				return error_set(err, SQLSTATE_TOO_MANY_COLUMNS,
-						 "there are more than %d keys", TEXT_MAX_COLUMNS);
-			if (!json_to_text(sample->scratch, key, &name, err))
-				return false;
-			position = columns->count;
-			LIST_PUSH(arena, columns,
-				  (struct file_column){ text_to_string(arena, &name.text) });
-		}
-		observe(&seen[position], sample->scratch, value);
-	}
+	LIST_PUSH(observer->arena, observer->columns,
+		  (struct file_column){ text_to_string(observer->arena, &name.text) });
 	return true;
+}
+
+static void observe_member(void *context, struct json key, struct json value)
+{
+	struct observer *observer = context;
+	int position = find_key(observer->columns, key, &observer->next);
+	if (observer->has_failed || (position < 0 && !add_key(observer, key)))
+		observer->has_failed = true;
+	else
+		observe(&observer->seen[position < 0 ? observer->columns->count - 1 : position],
+			observer->scratch, value);
 }
 
 bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
@@ -137,7 +148,9 @@ bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_f
 		if (row_is_empty(splitter->text, &line, 1))
 			continue;
 		sample->rows++;
-		if (!observe_line(sample, line, arena, columns, seen, err)) {
+		struct observer observer = { arena, sample->scratch, columns, seen, .err = err };
+		if (!jsonl_read_object(splitter->text, line, observe_member, &observer, err) ||
+		    observer.has_failed) {
 			splitter->next = line.start;
 			return false;
 		}

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "expr/json/json.h"
+#include "expr/json/scan.h"
 #include "storage/text/cell.h"
 #include "storage/text/input.h"
 #include "storage/text/rows.h"
@@ -19,8 +19,7 @@ struct text_file {
 	const char *null_text;
 	struct spelling *spellings; /* by column */
 	uint64_t first_row;	    /* its offset in the text */
-	/* A quoted line break hides where rows start, so each unit's start follows from the last.
-	 */
+	/* A line break may be quoted, so each unit's start follows from the one before. */
 	pthread_mutex_t lock;
 	pthread_cond_t progress;
 	int *seekers; /* by unit: how many threads are set to find its end */
@@ -42,8 +41,8 @@ bool csv_read_header(struct text_sample *sample, struct arena *arena, struct tex
 		     struct file_columns *columns, struct error *err);
 bool jsonl_detect(struct text_sample *sample, struct arena *arena, struct text_file *text,
 		  struct file_columns *columns, struct error *err);
-/* Fails unless the line is one whole JSON object. */
-bool jsonl_open_object(const char *text, struct span line, struct json_cursor *out,
+/* Fails unless the line is one whole JSON object, but may have visited some members by then. */
+bool jsonl_read_object(const char *text, struct span line, json_member_visit *visit, void *context,
 		       struct error *err);
 /* Finds each column's value in a line.  With `any_case`, a key in another case does if need be. */
 bool jsonl_split(const struct file_columns *columns, bool any_case, const char *text,

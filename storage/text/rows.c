@@ -87,8 +87,9 @@ size_t split_row(struct splitter *splitter, struct span *fields, size_t room)
 		next = block + STRIDE;
 		if (next > size)
 			marks &= (UINT64_C(1) << (size - block)) - 1;
-		for (; marks; marks &= marks - 1) {
+		while (marks) {
 			size_t at = block + (size_t)__builtin_ctzll(marks);
+			marks &= marks - 1;
 			if (text[at] == delimiter) {
 				end_field(&row, at);
 			} else if (text[at] != '"') {
@@ -99,8 +100,12 @@ size_t split_row(struct splitter *splitter, struct span *fields, size_t room)
 				const char *after = skip_quoted(text + at, text + size);
 				if (!after)
 					return 0;
-				next = (size_t)(after - text);
-				break;
+				size_t passed = (size_t)(after - text) - block;
+				if (passed >= STRIDE) {
+					next = block + passed;
+					break;
+				}
+				marks &= UINT64_MAX << passed;
 			}
 		}
 	}

@@ -105,8 +105,7 @@ static bool find_next_start(const struct unit_request *request, struct text_file
 	int unit = text->start_count - 1;
 	uint64_t end;
 	if (unit < request->unit && text->seekers[unit]) {
-		/* Not for long, since the one who seeks may be of a statement that is not
-		 * cancelled. */
+		/* Not for long, since a cancel does not end this wait. */
 		pthread_cond_timedwait(&text->progress, &text->lock,
 				       &(struct timespec){ time(NULL) + 1 });
 		return true;

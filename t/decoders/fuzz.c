@@ -17,7 +17,7 @@ static const uint8_t *contents;
 static struct file *open_input(struct file_access *access, struct arena *arena,
 			       const struct file_entry *entry, struct error *err)
 {
-	return arena_copy(arena, &(struct file){ access->store->local, entry },
+	return arena_copy(arena, &(struct file){ access->context->local, entry },
 			  sizeof(struct file));
 }
 
@@ -85,13 +85,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct budget budget;
 	budget_init(&budget, NULL, 64 << 20);
 	struct arena arena = { .budget = &budget };
-	struct file_store store = { &system };
-	struct file_access access = { &store };
+	struct file_context files_context = { &system };
+	struct file_access access = { &files_context };
 	struct table table = { 0 };
 	struct error err;
 	contents = data;
-	memory_cache_init(&store.layouts, 1 << 24);
-	memory_cache_init(&store.decoded, size % 2 << 24);
+	memory_cache_init(&files_context.layouts, 1 << 24);
+	memory_cache_init(&files_context.decoded, size % 2 << 24);
 	const struct file_layout *layout =
 		file_layout_get(&access, &arena, &partition, &entry, &err);
 	for (int i = 0; layout && i < MIN(layout->columns.count, MAX_COLUMNS); i++) {
@@ -105,6 +105,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			   &(struct file_table){
 				   &access, &table, table.columns.count, { &partition, 1, 1 } });
 	arena_release(&arena);
-	file_store_release(&store);
+	file_context_release(&store);
 	return 0;
 }

@@ -52,23 +52,23 @@ static void check_read(struct file *file, struct byte_range range)
 	free(bytes);
 }
 
-static void open_store(struct arena *arena, struct file_store *store, const char *keys)
+static void open_context(struct arena *arena, struct file_context *context, const char *keys)
 {
 	static struct protocol memory = { .fetch = fetch, .server = "" };
-	const struct property_key *tables[] = { file_store_keys, NULL };
+	const struct property_key *tables[] = { file_context_keys, NULL };
 	struct error err;
 	struct properties *properties = properties_parse(arena, "test.properties", keys, &err);
 	assert_true(properties_check(arena, properties, tables, &err));
-	assert_true(file_store_init(store, properties, &err));
-	store->remote->s3 = &memory;
+	assert_true(file_context_init(context, properties, &err));
+	context->remote->s3 = &memory;
 }
 
-static struct file *open_file(struct arena *arena, struct file_store *store, uint64_t size)
+static struct file *open_file(struct arena *arena, struct file_context *context, uint64_t size)
 {
 	struct error err;
 	struct file_entry entry = { "s3://bucket/file", false, size,
 				    arena_printf(arena, "%ju", (uintmax_t)size) };
-	return file_open(file_access_new(arena, store, NULL, NULL), arena,
+	return file_open(file_access_new(arena, context, NULL, NULL), arena,
 			 arena_copy(arena, &entry, sizeof(entry)), &err);
 }
 
@@ -76,14 +76,14 @@ static void read_at_random(const char *keys)
 {
 	static const uint64_t sizes[] = { 1, 70000, 1 << 20, (3 << 20) + 5, LARGEST_FILE };
 	struct arena settings = { 0 };
-	struct file_store store;
-	open_store(&settings, &store, keys);
+	struct file_context context;
+	open_context(&settings, &context, keys);
 	for (int round = 0; round < ROUNDS; round++) {
 		struct budget budget;
 		budget_init(&budget, NULL, round % 2 ? 0 : 64 << 20);
 		struct arena arena = { .budget = &budget };
 		uint64_t size = sizes[round % ARRAY_SIZE(sizes)];
-		struct file *file = open_file(&arena, &store, size);
+		struct file *file = open_file(&arena, &context, size);
 		for (int step = 0; step < STEPS; step++) {
 			struct byte_range hints[] = { any_range(size),
 						      any_range(size),
@@ -96,7 +96,7 @@ static void read_at_random(const char *keys)
 		assert_int_equal(budget.used, 0);
 		assert_true(budget.peak < (20 << 20));
 	}
-	file_store_release(&store);
+	file_context_release(&context);
 	arena_release(&settings);
 }
 
@@ -125,10 +125,10 @@ static void columns_read_side_by_side_are_fetched_about_once(void **state)
 	enum { COLUMNS = 12, PIECES = 16 };
 	const uint64_t length = LARGEST_FILE / COLUMNS, piece = length / PIECES;
 	struct arena arena = { 0 };
-	struct file_store store;
+	struct file_context context;
 	struct byte_ranges columns = { 0 };
-	open_store(&arena, &store, "");
-	struct file *file = open_file(&arena, &store, LARGEST_FILE);
+	open_context(&arena, &context, "");
+	struct file *file = open_file(&arena, &context, LARGEST_FILE);
 	for (uint64_t i = 0; i < COLUMNS; i++)
 		LIST_PUSH(&arena, &columns, (struct byte_range){ i * length, length });
 	fetched = 0;
@@ -137,7 +137,7 @@ static void columns_read_side_by_side_are_fetched_about_once(void **state)
 		LIST_EACH(column, &columns)
 			check_read(file, (struct byte_range){ column->offset + i * piece, piece });
 	arena_release(&arena);
-	file_store_release(&store);
+	file_context_release(&context);
 	assert_in_range(fetched, LARGEST_FILE, LARGEST_FILE + LARGEST_FILE / 10);
 }
 

@@ -1,5 +1,5 @@
-/* storage/store.c: sets up a catalog's caches, and takes each location to its file system. */
-#include "storage/store.h"
+/* storage/access.c: sets up a catalog's caches, and takes each location to its file system. */
+#include "storage/access.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -17,7 +17,7 @@
 static const char *const cache_names[CACHE_KINDS] = { "disk", "footers", "decoded", "listings" };
 static const char *const cache_titles[CACHE_KINDS] = { "Disk", "Footer", "Decoded", "Listing" };
 
-const struct property_key file_store_keys[] = {
+const struct property_key file_context_keys[] = {
 	{ DECODED_SIZE_KEY, PROPERTY_SIZE },
 	{ INDEX_AUTOMATIC_KEY, PROPERTY_SIZE, "0" },
 	{ INDEX_CACHE_KEY, PROPERTY_SIZE },
@@ -42,20 +42,20 @@ const struct property_key file_store_keys[] = {
 	{ 0 },
 };
 
-bool file_store_init(struct file_store *store, const struct properties *properties,
-		     struct error *err)
+bool file_context_init(struct file_context *context, const struct properties *properties,
+		       struct error *err)
 {
-	*store = (struct file_store){ &local_file_system };
-	memory_cache_configure(&store->layouts, properties, FOOTER_SIZE_KEY, FOOTER_SHARES);
-	memory_cache_configure(&store->decoded, properties, DECODED_SIZE_KEY, DECODED_SHARES);
-	return remote_store_init(&store->remote, properties, err);
+	*context = (struct file_context){ &local_file_system };
+	memory_cache_configure(&context->layouts, properties, FOOTER_SIZE_KEY, FOOTER_SHARES);
+	memory_cache_configure(&context->decoded, properties, DECODED_SIZE_KEY, DECODED_SHARES);
+	return remote_context_init(&context->remote, properties, err);
 }
 
-void file_store_release(struct file_store *store)
+void file_context_release(struct file_context *context)
 {
-	memory_cache_release(&store->layouts);
-	memory_cache_release(&store->decoded);
-	remote_store_free(store->remote);
+	memory_cache_release(&context->layouts);
+	memory_cache_release(&context->decoded);
+	remote_context_free(context->remote);
 }
 
 static struct cache_report report_memory(enum cache_kind kind, const struct memory_cache *cache)
@@ -65,10 +65,10 @@ static struct cache_report report_memory(enum cache_kind kind, const struct memo
 				      cache->limit };
 }
 
-void file_store_report(const struct file_store *store, struct arena *arena,
-		       struct cache_reports *out)
+void file_context_report(const struct file_context *context, struct arena *arena,
+			 struct cache_reports *out)
 {
-	const struct remote_store *remote = store->remote;
+	const struct remote_context *remote = context->remote;
 	struct disk_usage usage = { 0 };
 	LIST_EACH(disk, &remote->pages.disks)
 		disk_cache_measure(disk->cache, &usage);
@@ -77,9 +77,9 @@ void file_store_report(const struct file_store *store, struct arena *arena,
 			  (struct cache_report){ cache_names[CACHE_DISK], remote->page_use.hits,
 						 remote->page_use.misses, usage.evictions,
 						 usage.pages, usage.bytes, remote->pages.limit });
-	LIST_PUSH(arena, out, report_memory(CACHE_FOOTERS, &store->layouts));
-	if (store->decoded.limit)
-		LIST_PUSH(arena, out, report_memory(CACHE_DECODED, &store->decoded));
+	LIST_PUSH(arena, out, report_memory(CACHE_FOOTERS, &context->layouts));
+	if (context->decoded.limit)
+		LIST_PUSH(arena, out, report_memory(CACHE_DECODED, &context->decoded));
 	if (remote->listings.limit)
 		LIST_PUSH(arena, out, report_memory(CACHE_LISTINGS, &remote->listings));
 }
@@ -105,15 +105,15 @@ void file_access_measure(const struct file_access *access, struct arena *arena,
 	}
 }
 
-struct file_access *file_access_new(struct arena *arena, struct file_store *store,
+struct file_access *file_access_new(struct arena *arena, struct file_context *context,
 				    const struct table *table, struct interrupt *interrupt)
 {
 	static atomic_uint_fast64_t count;
 	struct file_access *access = ARENA_NEW(arena, struct file_access);
-	*access = (struct file_access){ store, interrupt ? interrupt : metadata_interrupt,
+	*access = (struct file_access){ context, interrupt ? interrupt : metadata_interrupt,
 					!interrupt, .number = ++count };
 	access->keeps_pages =
-		store->remote && page_cache_wants(&store->remote->pages, arena, table);
+		context->remote && page_cache_wants(&context->remote->pages, arena, table);
 	return access;
 }
 
@@ -144,7 +144,7 @@ const char *file_location(struct arena *arena, const char *text, struct error *e
 
 static const struct file_system *system_of(const struct file_access *access, const char *location)
 {
-	return file_is_remote(location) ? &remote_file_system : access->store->local;
+	return file_is_remote(location) ? &remote_file_system : access->context->local;
 }
 
 bool file_stat(struct file_access *access, struct arena *arena, const char *location,

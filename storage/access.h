@@ -1,9 +1,9 @@
 /*
- * storage/store.h: a catalog's way to files at any location, and its caches.  A location is a path
+ * storage/access.h: a catalog's way to files at any location, and its caches.  A location is a path
  * or a URL (file:, s3:, s3a:, s3n:, hdfs:, webhdfs:, swebhdfs:) whose path is not escaped.
  */
-#ifndef STORAGE_STORE_H
-#define STORAGE_STORE_H
+#ifndef STORAGE_ACCESS_H
+#define STORAGE_ACCESS_H
 
 #include "catalog/connector.h"
 #include "storage/file.h"
@@ -13,11 +13,11 @@
 #define INDEX_CACHE_KEY "index.cache-size"
 
 /* What the tables of one catalog share. */
-struct file_store {
+struct file_context {
 	const struct file_system *local;
 	struct memory_cache layouts;
 	struct memory_cache decoded;
-	struct remote_store *remote;
+	struct remote_context *remote;
 	struct index_set *indexes;
 };
 
@@ -32,9 +32,9 @@ static inline void cache_use_count(struct cache_use *use, bool is_hit)
 	++*(is_hit ? &use->hits : &use->misses);
 }
 
-/* One scan's or one metadata call's use of a store.  Thread-safe. */
+/* One scan's or one metadata call's use of a context.  Thread-safe. */
 struct file_access {
-	struct file_store *store;
+	struct file_context *context;
 	struct interrupt *interrupt; /* or NULL */
 	bool is_for_metadata;	     /* so metadata.timeout bounds its requests */
 	bool keeps_pages;	     /* its table is worth the disk cache */
@@ -48,21 +48,21 @@ struct file_access {
 };
 
 /* For a catalog's `more_keys`. */
-extern const struct property_key file_store_keys[];
+extern const struct property_key file_context_keys[];
 
-/* Reaches no server.  The store is to be released even if this fails. */
-bool file_store_init(struct file_store *store, const struct properties *properties,
-		     struct error *err);
-void file_store_release(struct file_store *store);
+/* Reaches no server.  The context is to be released even if this fails. */
+bool file_context_init(struct file_context *context, const struct properties *properties,
+		       struct error *err);
+void file_context_release(struct file_context *context);
 /* Adds the caches that are on. */
-void file_store_report(const struct file_store *store, struct arena *arena,
-		       struct cache_reports *out);
+void file_context_report(const struct file_context *context, struct arena *arena,
+			 struct cache_reports *out);
 
 /*
  * `table` may be NULL, if no file is to be read; only its schema and name are used.  A metadata
  * call passes no interrupt.
  */
-struct file_access *file_access_new(struct arena *arena, struct file_store *store,
+struct file_access *file_access_new(struct arena *arena, struct file_context *context,
 				    const struct table *table, struct interrupt *interrupt);
 
 /* Adds its requests, and the hits and misses of the caches that it asked. */
