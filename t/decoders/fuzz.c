@@ -105,6 +105,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			   &(struct file_table){
 				   &access, &table, table.columns.count, { &partition, 1, 1 } });
 	arena_release(&arena);
-	file_context_release(&store);
+	file_context_release(&files_context);
 	return 0;
 }
