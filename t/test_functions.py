@@ -86,6 +86,8 @@ EXEMPT = re.compile("|".join([
     r"\"(avg|regr_intercept)\".*(e\+308|9223372036854775808)",
     r"\"width_bucket\".*('9223372036854775808'::float8|1\.7e\+308|(1e-20|1e40|9{18}).*numeric)",
     r"\"to_char\"\('-?\d{18,}'::int8, '99V99'",
+    # Faults that PostgreSQL 15.18 still has.
+    r"\"right\".*'-2147483648'|@[@?] '\$a'::jsonpath",
     # Dates past the last timestamp, which FerryQL cannot compare with one.
     r"(ARRAY\[.*timestamp.*|\"date_part\".*)5874897|ARRAY\[.*5874897.*timestamp",
     # Invalid arguments, which the two notice at different times or not at all.
