@@ -75,6 +75,34 @@ def test_json_paths_and_times(trial):
          *(f"2024-02-29 12:00:00{end}" for end in (".5", "", ".5", "", "")))]
 
 
+def test_json_paths_that_share_steps(trial):
+    trial.subject.describe("tree", value=part(
+        "json", ("a", "bigint", "x/a"), ("again", "bigint", "/x//a"), ("b", "bigint", "x/b/1"),
+        ("x", "json", "x"), ("first", "bigint", "0")))
+    trial.subject.client.mset({
+        "tree:1": ' { "x" : {"a": 1, "b": [2, 3]} , "0" : 4 } ', "tree:2": "[5]", "tree:3": "{}",
+        "tree:4": '{"x": {"a": 6, "b": [7, 8]}, "\\u0078": {"b": {"1": 9}}}'})
+    assert rows(trial, "SELECT * FROM tree ORDER BY _key") == [
+        ("1", "1", "3", '{"a": 1, "b": [2, 3]}', "4"), (None, None, None, None, "5"), (None,) * 5,
+        (None, None, "9", '{"b": {"1": 9}}', None)]
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_hashes_of_many_fields(trial, others):
+    """They are read whole, until they turn out to have mostly other fields."""
+    table, names = f"broad{others}", list("abcdefgh")
+    trial.subject.describe(table, value=part("hash", *((name, "bigint") for name in names)))
+    expected = [tuple(str(row) if row >> bit & 1 else None for bit in range(8))
+                for row in range(256)]
+    for number, row in enumerate(expected):
+        trial.subject.client.hset(f"{table}:{number:03}", mapping={
+            **{f"other{n}": n for n in range(others + 1)},
+            **{name: value for name, value in zip(names, row) if value}})
+    trial.subject.client.set(f"{table}:text", "no hash")
+    assert rows(trial, f"SELECT * FROM {table} ORDER BY _key") == expected
+    assert rows(trial, f"SELECT * FROM {table} WHERE _key IN ('{table}:text', '{table}:')") == []
+
+
 def test_a_sorted_set_lists_the_keys(trial):
     trial.subject.describe("listed", part("zset", ("k", "varchar"), name="index"),
                            part("hash", ("n", "bigint", "count")))

@@ -5,6 +5,7 @@
 struct hit {
 	const struct nosql_request *request;
 	struct arena *arena;
+	const struct name_index *slot_names;
 	struct json *cells;
 	struct json source;
 	bool has_dotted_names;
@@ -19,25 +20,16 @@ static const char *plain_name(struct arena *arena, struct json name, struct valu
 	return text_data(&holder->text);
 }
 
-/* Members mostly come in one order, so the search for each starts after the last. */
 static void find_cells(struct hit *hit, struct json object, unsigned origin)
 {
-	const struct nosql_slot *slots = hit->request->slots.items;
-	int count = hit->request->slots.count, at = count - 1;
 	struct json name, value;
 	for (struct json_cursor members = { object }; reply_next_member(&members, &name, &value);) {
 		struct value holder;
 		const char *text = plain_name(hit->arena, name, &holder);
-		size_t length = holder.text.length;
-		int tried = 0;
-		for (; tried < count; tried++) {
-			const char *own = slots[at = at + 1 == count ? 0 : at + 1].column->name;
-			if (*own == *text && !strncmp(own, text, length) && !own[length])
-				break;
-		}
-		if (tried == count)
-			hit->has_dotted_names |= memchr(text, '.', length) != NULL;
-		else if (search_field(slots[at].column)->origin == origin)
+		int at = name_index_find(hit->slot_names, text, holder.text.length);
+		if (at < 0)
+			hit->has_dotted_names |= memchr(text, '.', holder.text.length) != NULL;
+		else if (search_field(hit->request->slots.items[at].column)->origin == origin)
 			hit->cells[at] = value;
 	}
 }
@@ -115,7 +107,7 @@ bool search_add_hit(struct search_cursor *cursor, struct json json, struct nosql
 		    struct error *err)
 {
 	const struct nosql_request *request = &cursor->base.scan->request;
-	struct hit hit = { request, rows->arena, cursor->cells };
+	struct hit hit = { request, rows->arena, &cursor->slot_names, cursor->cells };
 	struct json own[FROM_WHOLE_SOURCE + 1] = { 0 }, name, value;
 	memset(hit.cells, 0, sizeof(*hit.cells) * (size_t)request->slots.count);
 	for (struct json_cursor members = { json };

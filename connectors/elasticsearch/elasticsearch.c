@@ -140,13 +140,21 @@ static bool prepare(struct nosql_scan *scan, struct error *err)
 	return search_check_index(scan, err);
 }
 
+static void start(struct nosql_cursor *base)
+{
+	struct search_cursor *cursor = CONTAINER_OF(base, struct search_cursor, base);
+	const struct nosql_request *request = &base->scan->request;
+	cursor->calls[0] = cursor->calls[1] =
+		(struct search_call){ base->scan->source, base->scan };
+	if (request->grouped)
+		return;
+	cursor->slot_names = request_slot_names(&base->arena, request);
+	cursor->cells = ARENA_ARRAY(&base->arena, struct json, request->slots.count);
+}
+
 static bool fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct search_cursor *cursor = CONTAINER_OF(base, struct search_cursor, base);
-	for (int i = 0; i < 2; i++) {
-		cursor->calls[i].source = base->scan->source;
-		cursor->calls[i].scan = base->scan;
-	}
 	return (base->scan->request.grouped ? search_fetch_groups : search_fetch_hits)(cursor, rows,
 										       err);
 }
@@ -180,6 +188,7 @@ static const struct nosql_driver driver = {
 	.configure = configure,
 	.explain = explain,
 	.prepare = prepare,
+	.start = start,
 	.fetch = fetch,
 	.stop = stop,
 };

@@ -132,6 +132,7 @@ struct search_cursor {
 	struct json_cursor items;
 	int64_t total, received;
 	struct buffer scroll_id;
+	struct name_index slot_names;
 	struct json *cells; /* for each slot, in the hit at hand */
 };
 

@@ -9,16 +9,6 @@
 /* Doubles hold every integer below this. */
 #define EXACT_INTEGER 0x1p53
 
-/* The columns that aggregates read; a group has the statistics "s0", "s1", ... of these. */
-static struct table_columns measured(struct arena *arena, const struct nosql_request *request)
-{
-	struct table_columns columns = { 0 };
-	LIST_EACH(slot, &request->slots)
-		if (slot->kind != SLOT_COLUMN && slot->column)
-			table_columns_add(arena, &columns, slot->column);
-	return columns;
-}
-
 /* The columns in which an array would count once for each element, or pass a filter unseen. */
 static struct table_columns guarded(struct arena *arena, const struct nosql_request *request)
 {
@@ -46,10 +36,11 @@ static void put_aggregation(struct buffer *out, char letter, int number, const c
 	buffer_printf(out, "%s}}", options);
 }
 
+/* A group has the statistics "s0", "s1", ... of the columns that aggregates read. */
 static void put_statistics(struct arena *arena, const struct nosql_request *request,
 			   struct buffer *out)
 {
-	struct table_columns columns = measured(arena, request);
+	struct table_columns columns = request_aggregated(arena, request);
 	for (int i = 0; i < columns.count; i++)
 		put_aggregation(out, 's', i,
 				has_statistics(columns.items[i]) ? "stats" : "value_count",
@@ -198,7 +189,7 @@ static bool next_page(struct search_cursor *cursor, struct json *aggregations, s
 bool search_fetch_groups(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
 	const struct nosql_request *request = &cursor->base.scan->request;
-	struct table_columns columns = measured(rows->arena, request);
+	struct table_columns columns = request_aggregated(rows->arena, request);
 	struct json group = { 0 };
 	if ((!cursor->pages || cursor->received == GROUPS_PER_PAGE) &&
 	    !next_page(cursor, &group, err))

@@ -5,6 +5,10 @@
 #define CLEAR_TIME (2000 * NANOS_PER_MILLI)
 /* A scroll costs a second request to end it, so a result expected to be this small goes without. */
 #define FEW_ROWS 100
+/* To pick fields, the server parses the whole document, which costs it as much as sending these. */
+#define PICKING_BYTES 400
+#define PICKING_BYTES_PER_FIELD 30
+#define FIELD_OVERHEAD 10
 
 static bool reads(const struct nosql_request *request, unsigned origin)
 {
@@ -14,26 +18,19 @@ static bool reads(const struct nosql_request *request, unsigned origin)
 	return false;
 }
 
-/* Picking fields costs the server more than sending them all, unless most are left out. */
+static bool is_worth_picking(const struct nosql_request *request)
+{
+	return request_unread_bytes(request, FIELD_OVERHEAD) >
+	       PICKING_BYTES + PICKING_BYTES_PER_FIELD * request->table->columns.count;
+}
+
 static void put_fields(const struct nosql_request *request, struct buffer *out)
 {
-	const struct table *table = request->table;
-	double all = 0, wanted = 0;
-	for (int i = 0; i < table->columns.count; i++) {
-		const struct table_column *column = &table->columns.items[i];
-		double width = table->statistics.columns ? table->statistics.columns[i].width : 0;
-		if (column->hidden)
-			continue;
-		width = column->type.id == TYPE_JSONB ? 1000 : width + 10;
-		all += width;
-		LIST_EACH(slot, &request->slots)
-			wanted += slot->column == column ? width : 0;
-	}
 	bool whole = reads(request, FROM_WHOLE_SOURCE);
 	if (!whole && !reads(request, FROM_SOURCE)) {
 		buffer_puts(out, reads(request, FROM_ID) ? ",\"_source\":false"
 							 : ",\"stored_fields\":\"_none_\"");
-	} else if (!whole && all - wanted > 500) {
+	} else if (!whole && is_worth_picking(request)) {
 		buffer_puts(out, ",\"_source\":[");
 		LIST_EACH(slot, &request->slots) {
 			literal_put_comma(out);
@@ -187,7 +184,6 @@ static bool first_page(struct search_cursor *cursor, struct error *err)
 	const struct nosql_scan *scan = cursor->base.scan;
 	struct search_call *call = cursor->calls;
 	int64_t limit = scan->request.limit, page = search_of(scan->source)->page_size;
-	cursor->cells = ARENA_ARRAY(&cursor->base.arena, struct json, scan->request.slots.count);
 	if (limit <= page || (scan->expected_rows <= FEW_ROWS && scan->base.split_count == 1)) {
 		int64_t size = MIN(limit <= page ? limit : 10 * FEW_ROWS, page);
 		begin_search(cursor, call, size, false);

@@ -8,8 +8,6 @@
 #include "expr/json/jsonb.h"
 #include "expr/time/calendar.h"
 
-#define MAX_SHOWN_KEY 100
-
 /* As Java's BigDecimal: a scale, then the digits in two's complement. */
 static bool read_decimal(struct arena *arena, struct type type, bytes_t bytes, struct value *out,
 			 struct error *err)
@@ -93,50 +91,78 @@ static bool read_family(struct arena *arena, bytes_t family, bytes_t cells, stru
 	return jsonb_finish(&writer, arena, &out->text, err);
 }
 
-static bool read_column(struct arena *arena, const struct table_column *column, bytes_t key,
-			bytes_t cells, struct value *out, struct error *err)
+/* As a cell's `column`. */
+static int add_cell_name(struct arena *arena, struct name_index *names,
+			 const struct hbase_field *field)
 {
+	struct buffer name = { 0 };
+	buffer_putc(&name, (char)field->family.len);
+	buffer_append(&name, field->family.data, field->family.len);
+	buffer_append(&name, field->qualifier.data, field->qualifier.len);
+	int position = name_index_add(arena, names, name.data, name.length);
+	buffer_release(&name);
+	return position;
+}
+
+void hbase_reader_init(struct hbase_reader *reader, struct nosql_cursor *cursor)
+{
+	const struct nosql_request *request = reader->request = &cursor->scan->request;
+	reader->positions = ARENA_ARRAY(&cursor->arena, int, request->slots.count);
+	reader->values = ARENA_ARRAY(&cursor->arena, bytes_t, request->slots.count);
+	for (int i = 0; i < request->slots.count; i++) {
+		const struct hbase_field *field = request->slots.items[i].column->native;
+		if (field->kind == FIELD_CELL)
+			reader->positions[i] =
+				add_cell_name(&cursor->arena, &reader->cell_names, field);
+	}
+}
+
+/* Returns the cells of the row with this key, which it takes off the block, and notes `values`. */
+static bytes_t take_row(struct hbase_reader *reader, bytes_t *block, bytes_t key)
+{
+	struct hbase_cell cell;
+	bytes_t all = *block;
+	memset(reader->values, 0, sizeof(bytes_t) * (size_t)reader->cell_names.names.count);
+	for (bytes_t rest = all; cell_take(&rest, &cell) && !bytes_compare(cell.row, key);
+	     *block = rest) {
+		int at = name_index_find(&reader->cell_names, cell.column.data, cell.column.len);
+		if (at >= 0 && !reader->values[at].data)
+			reader->values[at] = cell.value;
+	}
+	return bytes_at(all.data, all.len - block->len);
+}
+
+static bool read_slot(const struct hbase_reader *reader, struct arena *arena, int slot, bytes_t key,
+		      bytes_t cells, struct value *out, struct error *err)
+{
+	const struct table_column *column = reader->request->slots.items[slot].column;
 	const struct hbase_field *field = column->native;
 	*out = VALUE_NULL;
-	if (field->kind == FIELD_KEY)
-		return read_value(arena, column, key, out, err);
 	if (field->kind == FIELD_FAMILY)
 		return read_family(arena, field->family, cells, out, err);
-	for (struct hbase_cell cell; cell_take(&cells, &cell);)
-		if (cell.qualifier.len == field->qualifier.len &&
-		    !bytes_compare(cell.qualifier, field->qualifier) &&
-		    !bytes_compare(cell.family, field->family))
-			return read_value(arena, column, cell.value, out, err);
-	return true;
+	bytes_t bytes = field->kind == FIELD_KEY ? key : reader->values[reader->positions[slot]];
+	return !bytes.data || read_value(arena, column, bytes, out, err);
 }
 
-static bool blame(struct arena *arena, const struct table *table, const struct table_column *column,
-		  bytes_t key, struct error *err)
-{
-	struct text text = text_from_bytes(arena, (const char *)key.data, key.len);
-	error_prefix(err, "row \"%.*s\"",
-		     (int)utf8_skip(text_data(&text), text.length, MAX_SHOWN_KEY),
-		     text_data(&text));
-	error_hint(err, "Declare the column's type and dataFormat in a table description file. "
-			"Type varbinary holds any value.");
-	return nosql_blame(table, column, err);
-}
-
-bool hbase_add_row(const struct nosql_request *request, bytes_t *block, struct nosql_rows *rows,
+bool hbase_add_row(struct hbase_reader *reader, bytes_t *block, struct nosql_rows *rows,
 		   struct error *err)
 {
-	struct hbase_cell first, cell;
-	bytes_t cells = *block;
-	if (!cell_take(block, &first))
+	const struct nosql_request *request = reader->request;
+	struct hbase_cell first;
+	bytes_t rest = *block;
+	if (!cell_take(&rest, &first))
 		return rows_malformed(err);
-	for (bytes_t rest = *block; cell_take(&rest, &cell) && !bytes_compare(cell.row, first.row);)
-		*block = rest;
-	cells.len -= block->len;
+	bytes_t cells = take_row(reader, block, first.row);
 	for (int i = 0; i < request->slots.count; i++) {
-		const struct table_column *column = request->slots.items[i].column;
 		struct value value;
-		if (!read_column(rows->arena, column, first.row, cells, &value, err))
-			return blame(rows->arena, request->table, column, first.row, err);
+		if (!read_slot(reader, rows->arena, i, first.row, cells, &value, err)) {
+			blame_key(rows->arena, "row", first.row.data, first.row.len, err);
+			error_hint(
+				err,
+				"Declare the column's type and dataFormat in a table description "
+				"file. Type varbinary holds any value.");
+			return nosql_blame(request->table, request->slots.items[i].column, err);
+		}
 		nosql_put(rows, i, &value);
 	}
 	rows->count++;

@@ -2,6 +2,9 @@
 #include "connectors/hbase/hbase.h"
 
 #define FILTER_PACKAGE "org.apache.hadoop.hbase.filter."
+/* Putting one cell to one filter costs the server about as much as sending so many bytes. */
+#define FILTER_BYTES 10
+#define CELL_OVERHEAD 40
 
 enum { PASS_ALL = 1, PASS_ONE };
 enum { IS_LESS, IS_EQUAL = 2, IS_AT_LEAST = 4 };
@@ -132,6 +135,14 @@ static Hb__Object *cell_filter(struct arena *arena, const struct table_columns *
 	return join(arena, PASS_ONE, parts);
 }
 
+/* Each cell of a row is put to the filter of each wanted column. */
+static bool is_worth_filtering(const struct nosql_request *request, int wanted)
+{
+	int cells = request->table->columns.count;
+	return !wanted || (2 * wanted < cells && request_unread_bytes(request, CELL_OVERHEAD) >
+							 (double)FILTER_BYTES * wanted * cells);
+}
+
 struct selection hbase_select(struct arena *arena, const struct nosql_request *request)
 {
 	struct table_columns columns = { 0 };
@@ -142,7 +153,7 @@ struct selection hbase_select(struct arena *arena, const struct nosql_request *r
 	/* A row that passes a filter on values has one of those cells. */
 	if ((selection.filter = row_filter(arena, request->filter, &columns)))
 		name_columns(arena, &columns, &selection);
-	else if (2 * columns.count < request->table->columns.count)
+	else if (is_worth_filtering(request, columns.count))
 		selection.filter = cell_filter(arena, &columns);
 	return selection;
 }

@@ -130,6 +130,7 @@ static const struct nosql_driver driver = {
 	.disconnect = hbase_disconnect,
 	.explain = explain,
 	.prepare = hbase_prepare,
+	.start = hbase_start,
 	.fetch = hbase_fetch,
 	.stop = hbase_stop,
 };

@@ -32,7 +32,8 @@ struct hbase_source {
 	const char *folder;
 	struct tls_settings tls;
 	int64_t retry_time;
-	struct hbase_server known[2]; /* by role, under the store's lock */
+	struct hbase_server known[2];	     /* by role, under the store's lock */
+	struct known_regions *known_regions; /* likewise */
 };
 
 struct hbase_channel {
@@ -84,13 +85,12 @@ static inline bytes_t bytes_copy(struct arena *arena, bytes_t bytes)
 static inline int bytes_compare(bytes_t a, bytes_t b)
 {
 	int order = a.len && b.len ? memcmp(a.data, b.data, MIN(a.len, b.len)) : 0;
-	return order ? order : (a.len > b.len) - (a.len < b.len);
+	return order ? order : THREE_WAY(a.len, b.len);
 }
 
 /* channel.c */
 
-/* Connects to its `server` and logs in.  The greeting is put in `out`, to go with the first call.
- */
+/* Logs in to its `server`.  The greeting is put in `out`, to go with the first call. */
 bool hbase_channel_open(struct hbase_channel *channel, struct nosql_link *link, struct buffer *out,
 			struct error *err);
 void hbase_channel_close(struct hbase_channel *channel);
@@ -166,6 +166,7 @@ struct region {
 
 struct hbase_cell {
 	bytes_t row, family, qualifier, value;
+	bytes_t column; /* the family's length in a byte, the family and the qualifier */
 };
 
 /* Takes the first cell off a block.  False at its end, or if it is malformed and stays. */
@@ -206,6 +207,9 @@ bool hbase_retry(struct nosql_scan *scan, struct retry *retry, struct error *err
 /* All of a table's regions, in order, with no gap. */
 bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,
 			struct regions *out, struct error *err);
+/* Those that it last found, if any.  A server turns away a call for a region that has gone since.
+ */
+bool hbase_recall_regions(struct nosql_scan *scan, struct regions *out);
 
 /* metadata.c */
 
@@ -218,8 +222,17 @@ bool hbase_describe_tables(struct source *source, struct arena *arena, const cha
 
 /* decode.c */
 
+/* One cursor's.  It starts zeroed. */
+struct hbase_reader {
+	const struct nosql_request *request;
+	struct name_index cell_names;
+	int *positions;	 /* among those, for each slot that is a cell */
+	bytes_t *values; /* for each of those, in the row at hand */
+};
+
+void hbase_reader_init(struct hbase_reader *reader, struct nosql_cursor *cursor);
 /* Takes the first row off a block of cells, and adds it. */
-bool hbase_add_row(const struct nosql_request *request, bytes_t *block, struct nosql_rows *rows,
+bool hbase_add_row(struct hbase_reader *reader, bytes_t *block, struct nosql_rows *rows,
 		   struct error *err);
 
 /* scan.c */
@@ -234,9 +247,11 @@ struct hbase_cursor {
 	struct retry retry;
 	struct arena page;
 	bytes_t cells; /* in `page`, not yet used */
+	struct hbase_reader reader;
 };
 
 bool hbase_prepare(struct nosql_scan *scan, struct error *err);
+void hbase_start(struct nosql_cursor *cursor);
 bool hbase_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void hbase_stop(struct nosql_cursor *cursor);
 

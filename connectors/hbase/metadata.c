@@ -223,7 +223,6 @@ bool hbase_list_schemas(struct source *source, struct arena *arena, struct strin
 	if (!hbase_list_tables(source, arena, NULL, &tables, err))
 		return false;
 	nosql_add_name(arena, out, DEFAULT_SPACE);
-	LIST_EACH(table, &tables)
-		nosql_add_name(arena, out, (*table)->schema);
+	nosql_add_schemas(arena, out, &tables);
 	return true;
 }

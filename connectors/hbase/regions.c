@@ -11,6 +11,13 @@
 #define PAUSE_STEP_MILLIS 25
 #define MAX_PAUSE_STEPS 40
 
+/* A table's cells in hbase:meta, when they last covered it. */
+struct known_regions {
+	struct known_regions *next;
+	const char *table;
+	struct buffer cells;
+};
+
 static void *unpack_stored(struct arena *arena, const ProtobufCMessageDescriptor *type,
 			   bytes_t stored)
 {
@@ -120,6 +127,46 @@ static bool check_cover(const char *table, const struct regions *regions, struct
 			 "the regions that are online do not cover table \"%s\"", table);
 }
 
+static void release_cells(void *cells)
+{
+	buffer_release(cells);
+}
+
+/* Under the store's lock. */
+static struct buffer *known_cells(struct hbase_source *source, const char *table)
+{
+	struct arena *arena = &source->base.arena;
+	for (struct known_regions *known = source->known_regions; known; known = known->next)
+		if (!strcmp(known->table, table))
+			return &known->cells;
+	struct known_regions *added = ARENA_NEW(arena, struct known_regions);
+	*added = (struct known_regions){ source->known_regions, arena_strdup(arena, table) };
+	source->known_regions = added;
+	arena_defer(arena, release_cells, &added->cells);
+	return &added->cells;
+}
+
+/* Takes the buffer over. */
+static void remember_regions(struct nosql_scan *scan, struct buffer cells)
+{
+	pthread_mutex_lock(&scan->source->lock);
+	struct buffer *known = known_cells(hbase_of(scan->source), scan->request.table->native);
+	buffer_release(known);
+	*known = cells;
+	pthread_mutex_unlock(&scan->source->lock);
+}
+
+bool hbase_recall_regions(struct nosql_scan *scan, struct regions *out)
+{
+	pthread_mutex_lock(&scan->source->lock);
+	const struct buffer *known =
+		known_cells(hbase_of(scan->source), scan->request.table->native);
+	bytes_t cells = bytes_copy(&scan->arena, bytes_at(known->data, known->length));
+	pthread_mutex_unlock(&scan->source->lock);
+	add_regions(&scan->arena, cells, out);
+	return out->count;
+}
+
 /* The rows of hbase:meta are "TABLE,START,ID", and order by those parts. */
 static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afresh,
 			 struct regions *out, struct error *err)
@@ -139,12 +186,18 @@ static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afre
 				   &selection };
 	bool ok = hbase_find_server(hbase_of(scan->source), HBASE_META, afresh,
 				    &scanner.region.server, err);
-	*out = (struct regions){ 0 };
+	struct buffer all = { 0 };
 	for (bytes_t cells; ok && !scanner.done;)
 		if ((ok = scanner_next(&scanner, arena, NO_LIMIT, &cells, err)))
-			add_regions(arena, cells, out);
+			buffer_append(&all, cells.data, cells.len);
 	scanner_close(&scanner);
-	return ok && check_cover(table, out, err);
+	*out = (struct regions){ 0 };
+	add_regions(arena, bytes_copy(arena, bytes_at(all.data, all.length)), out);
+	ok = ok && buffer_check(&all, err) && check_cover(table, out, err);
+	if (!ok)
+		buffer_release(&all);
+	remember_regions(scan, all);
+	return ok;
 }
 
 bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,

@@ -1,7 +1,8 @@
 /* connectors/hbase/rpc.c: calls to the master and to region servers, one at a time on a link. */
 #include "connectors/common/rows.h"
 #include "connectors/hbase/hbase.h"
-#include "core/bytes.h"
+#include "storage/bytes.h"
+#include "storage/compact.h"
 
 static void *allocate(void *arena, size_t size)
 {
@@ -27,27 +28,19 @@ bytes_t message_pack(struct arena *arena, const void *message)
 static void put_delimited(struct arena *arena, const void *message, struct buffer *out)
 {
 	bytes_t packed = message_pack(arena, message);
-	size_t rest = packed.len;
-	for (; rest >= 0x80; rest >>= 7)
-		buffer_putc(out, (char)(rest | 0x80));
-	buffer_putc(out, (char)rest);
+	varint_put(out, packed.len);
 	buffer_append(out, packed.data, packed.len);
 }
 
 static void *take_delimited(struct arena *arena, const ProtobufCMessageDescriptor *type,
 			    bytes_t *rest)
 {
-	size_t length = 0, used = 0;
-	do {
-		if (used == rest->len || used == 5)
-			return NULL;
-		length |= (size_t)(rest->data[used] & 0x7f) << 7 * used;
-	} while (rest->data[used++] & 0x80);
-	if (length > rest->len - used)
+	struct bytes left = { rest->data, rest->len }, message;
+	uint64_t length;
+	if (!bytes_varint(&left, &length) || !bytes_split(&left, length, &message))
 		return NULL;
-	bytes_t message = bytes_at(rest->data + used, length);
-	*rest = bytes_at(message.data + length, rest->len - used - length);
-	return message_unpack(arena, type, message);
+	*rest = bytes_at(left.data, left.size);
+	return message_unpack(arena, type, bytes_at(message.data, message.size));
 }
 
 bool hbase_may_pass(const struct error *err)

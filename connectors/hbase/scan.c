@@ -16,20 +16,9 @@ struct hbase_plan {
 };
 
 /* Regions that hold no wanted key get no split, and the rest share them if they must. */
-bool hbase_prepare(struct nosql_scan *scan, struct error *err)
+static void cut_splits(struct nosql_scan *scan, struct hbase_plan *plan)
 {
 	struct arena *arena = &scan->arena;
-	struct hbase_plan *plan = scan->own = ARENA_NEW(arena, struct hbase_plan);
-	plan->ranges = ranges_of_keys(arena, scan->request.filter);
-	plan->selection = hbase_select(arena, &scan->request);
-	if (scan->tag) {
-		Hb__Attribute *id = plan->selection.id = ARENA_NEW(arena, Hb__Attribute);
-		hb__attribute__init(id);
-		id->name = "_operation.attributes.id";
-		id->value = arena_strdup(arena, scan->tag);
-	}
-	if (!hbase_find_regions(scan, arena, &(struct retry){ 0 }, &plan->regions, err))
-		return false;
 	struct LIST(bytes_t) starts = { 0 };
 	int at = 0;
 	LIST_EACH(region, &plan->regions) {
@@ -47,6 +36,24 @@ bool hbase_prepare(struct nosql_scan *scan, struct error *err)
 		LIST_PUSH(arena, &plan->splits, (struct key_range){ start, stop });
 		start = stop;
 	}
+}
+
+bool hbase_prepare(struct nosql_scan *scan, struct error *err)
+{
+	struct arena *arena = &scan->arena;
+	struct hbase_plan *plan = scan->own = ARENA_NEW(arena, struct hbase_plan);
+	plan->ranges = ranges_of_keys(arena, scan->request.filter);
+	plan->selection = hbase_select(arena, &scan->request);
+	if (scan->tag) {
+		Hb__Attribute *id = plan->selection.id = ARENA_NEW(arena, Hb__Attribute);
+		hb__attribute__init(id);
+		id->name = "_operation.attributes.id";
+		id->value = arena_strdup(arena, scan->tag);
+	}
+	if (!hbase_recall_regions(scan, &plan->regions) &&
+	    !hbase_find_regions(scan, arena, &(struct retry){ 0 }, &plan->regions, err))
+		return false;
+	cut_splits(scan, plan);
 	return true;
 }
 
@@ -207,19 +214,23 @@ static bool next_page(struct hbase_cursor *cursor, struct error *err)
 	return hbase_find_regions(scan, &cursor->base.arena, &cursor->retry, &cursor->regions, err);
 }
 
-bool hbase_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
+void hbase_start(struct nosql_cursor *base)
 {
 	struct hbase_cursor *cursor = CONTAINER_OF(base, struct hbase_cursor, base);
 	const struct hbase_plan *plan = base->scan->own;
-	if (!cursor->regions.count) {
-		cursor->regions = plan->regions;
-		arena_init(&cursor->page, base->arena.budget);
-		move_to(cursor, plan->splits.items[base->split].start);
-	}
+	cursor->regions = plan->regions;
+	arena_init(&cursor->page, base->arena.budget);
+	move_to(cursor, plan->splits.items[base->split].start);
+	hbase_reader_init(&cursor->reader, base);
+}
+
+bool hbase_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
+{
+	struct hbase_cursor *cursor = CONTAINER_OF(base, struct hbase_cursor, base);
 	if (!cursor->cells.len)
 		return next_page(cursor, err);
 	while (cursor->cells.len && !nosql_rows_full(rows))
-		if (!hbase_add_row(&base->scan->request, &cursor->cells, rows, err))
+		if (!hbase_add_row(&cursor->reader, &cursor->cells, rows, err))
 			return false;
 	return true;
 }

@@ -24,6 +24,7 @@ bool cell_take(bytes_t *block, struct hbase_cell *out)
 	out->family = bytes_at(key + 3 + row_size, key[2 + row_size]);
 	out->qualifier = bytes_at(out->family.data + out->family.len,
 				  key_size - KEY_OVERHEAD - row_size - out->family.len);
+	out->column = bytes_at(out->family.data - 1, 1 + out->family.len + out->qualifier.len);
 	out->value = bytes_at(key + key_size, value_size);
 	*block = bytes_at(block->data + size, block->len - size);
 	return true;

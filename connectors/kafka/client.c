@@ -19,7 +19,7 @@ static const struct table_option fixed_settings[] = {
 	{ "enable.partition.eof", "true" },
 	{ "check.crcs", "true" },
 	{ "queued.max.messages.kbytes", "16384" },
-	{ "fetch.wait.max.ms", "10" },
+	{ "fetch.wait.max.ms", "2" }, /* the link's next statement waits for a scan's last fetch */
 	{ "fetch.error.backoff.ms", "50" },
 	{ "socket.nagle.disable", "true" },
 	{ "socket.keepalive.enable", "true" },

@@ -8,11 +8,6 @@
 /* In the year 255,000 or so. */
 #define LAST_MILLIS INT64_C(8000000000000000)
 
-struct kafka_record {
-	struct record base;
-	const rd_kafka_message_t *message;
-};
-
 int64_t kafka_message_millis(const rd_kafka_message_t *message)
 {
 	int64_t millis = rd_kafka_message_timestamp(message, NULL);
@@ -74,13 +69,13 @@ static bool read_headers(struct arena *arena, const rd_kafka_message_t *message,
 	return ok;
 }
 
-static bool read_own(struct record *record, struct arena *arena, const struct table_column *column,
-		     struct value *out, struct error *err)
+static bool read_own(struct record_reader *reader, struct arena *arena,
+		     const struct table_column *column, struct value *out, struct error *err)
 {
 	const rd_kafka_message_t *message =
-		CONTAINER_OF(record, struct kafka_record, base)->message;
+		CONTAINER_OF(reader, struct kafka_reader, base)->message;
 	const struct record_field *field = column->native;
-	const struct record_part *part = &record->parts[field->of_value];
+	struct cell bytes = reader->parts[field->of_value].bytes;
 	if (field->role == ROLE_HEADERS)
 		return read_headers(arena, message, out, err);
 	if (field->role == ROLE_PARTITION)
@@ -89,27 +84,29 @@ static bool read_own(struct record *record, struct arena *arena, const struct ta
 		*out = (struct value){ .integer = message->offset };
 	else if (field->role == ROLE_TIME)
 		*out = kafka_message_time(message);
-	else if (part->data)
-		*out = (struct value){ .text = text_from_bytes(arena, part->data, part->length) };
+	else if (bytes.data)
+		*out = (struct value){ .text = text_from_bytes(arena, bytes.data, bytes.length) };
 	return true;
 }
 
-bool kafka_add_row(const struct nosql_request *request, const rd_kafka_message_t *message,
+void kafka_reader_init(struct kafka_reader *reader, struct nosql_cursor *cursor)
+{
+	const struct kafka_table *table = cursor->scan->request.table->native;
+	record_reader_init(&reader->base, cursor, table->formats, read_own);
+}
+
+bool kafka_add_row(struct kafka_reader *reader, const rd_kafka_message_t *message,
 		   struct nosql_rows *rows, struct error *err)
 {
-	const struct kafka_table *table = request->table->native;
-	struct kafka_record record = {
-		{ { { table->formats[0], message->key, message->key_len },
-		    { table->formats[1], message->payload, message->len } },
-		  read_own },
-		message,
-	};
-	const struct table_column *failed = record_add_row(request, &record.base, rows, err);
+	reader->message = message;
+	const struct table_column *failed =
+		record_add_row(&reader->base, (struct cell){ message->key, message->key_len },
+			       (struct cell){ message->payload, message->len }, rows, err);
 	if (!failed)
 		return true;
 	error_prefix(err, "partition %d, offset %lld", message->partition,
 		     (long long)message->offset);
 	error_hint(err, "Mend the table's description. With _key_corrupt or _message_corrupt in "
 			"the statement, such a column reads as NULL.");
-	return nosql_blame(request->table, failed, err);
+	return nosql_blame(reader->base.request->table, failed, err);
 }

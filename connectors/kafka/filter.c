@@ -27,8 +27,7 @@ enum pushdown kafka_judge(const struct nosql_test *test, const char **reason)
 
 static int compare_values(const void *a, const void *b)
 {
-	int64_t x = ((const struct value *)a)->integer, y = ((const struct value *)b)->integer;
-	return (x > y) - (x < y);
+	return THREE_WAY(((const struct value *)a)->integer, ((const struct value *)b)->integer);
 }
 
 /* Times become milliseconds, and lists are sorted. */

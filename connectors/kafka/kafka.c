@@ -107,10 +107,12 @@ static const struct nosql_driver driver = {
 		   .key = 20,
 		   .list_step = 5,
 		   .parallelism = 1 },
+	.records = &kafka_tables,
 	.configure = configure,
 	.disconnect = kafka_disconnect,
 	.explain = explain,
 	.prepare = kafka_prepare,
+	.start = kafka_start,
 	.fetch = kafka_fetch,
 	.stop = kafka_stop,
 };
@@ -125,8 +127,8 @@ const struct connector kafka_connector = {
 	.keys = keys,
 	.open = open_source,
 	.list_schemas = kafka_list_schemas,
-	.list_tables = kafka_list_tables,
-	.describe_tables = kafka_describe_tables,
+	.list_tables = record_list_tables,
+	.describe_tables = record_describe_tables,
 	.streams = &kafka_streams,
 	NOSQL_CONNECTOR_CALLS,
 };

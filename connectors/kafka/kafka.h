@@ -116,12 +116,10 @@ bool feed_next(struct kafka_feed *feed, int64_t time, struct error *err);
 
 /* metadata.c */
 
+extern const struct record_tables kafka_tables;
+
 bool kafka_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
 			struct error *err);
-bool kafka_list_tables(struct source *source, struct arena *arena, const char *schema,
-		       struct table_list *out, struct error *err);
-bool kafka_describe_tables(struct source *source, struct arena *arena, const char *schema,
-			   const char *name, struct table_list *out, struct error *err);
 
 /* filter.c */
 
@@ -144,7 +142,14 @@ bool kafka_filter_passes(const struct nosql_test *filter, const rd_kafka_message
 int64_t kafka_message_millis(const rd_kafka_message_t *message);
 /* The same as a timestamptz. */
 struct value kafka_message_time(const rd_kafka_message_t *message);
-bool kafka_add_row(const struct nosql_request *request, const rd_kafka_message_t *message,
+
+struct kafka_reader {
+	struct record_reader base;
+	const rd_kafka_message_t *message; /* at hand */
+};
+
+void kafka_reader_init(struct kafka_reader *reader, struct nosql_cursor *cursor);
+bool kafka_add_row(struct kafka_reader *reader, const rd_kafka_message_t *message,
 		   struct nosql_rows *rows, struct error *err);
 
 /* scan.c */
@@ -153,10 +158,12 @@ struct kafka_cursor {
 	struct nosql_cursor base;
 	struct nosql_link *link; /* while it reads */
 	struct kafka_feed feed;
+	struct kafka_reader reader;
 	int unfinished; /* partitions */
 };
 
 bool kafka_prepare(struct nosql_scan *scan, struct error *err);
+void kafka_start(struct nosql_cursor *cursor);
 bool kafka_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void kafka_stop(struct nosql_cursor *cursor);
 

@@ -123,6 +123,11 @@ bool kafka_prepare(struct nosql_scan *scan, struct error *err)
 	return true;
 }
 
+void kafka_start(struct nosql_cursor *cursor)
+{
+	kafka_reader_init(&CONTAINER_OF(cursor, struct kafka_cursor, base)->reader, cursor);
+}
+
 /* The question tries the link, and tells its client who leads each partition now. */
 static bool start_feed(struct nosql_link *base, void *context, struct error *err)
 {
@@ -147,12 +152,11 @@ static bool start_feed(struct nosql_link *base, void *context, struct error *err
 /* Compaction, markers and aborted transactions leave offsets without a message, the last too. */
 static bool take_message(struct kafka_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
-	struct nosql_scan *scan = cursor->base.scan;
-	const struct kafka_plan *plan = scan->own;
+	const struct kafka_plan *plan = cursor->base.scan->own;
 	const rd_kafka_message_t *message = cursor->feed.message;
 	int64_t end = plan->wanted.ends[message->partition];
 	if (!message->err && message->offset < end && kafka_filter_passes(plan->filter, message) &&
-	    !kafka_add_row(&scan->request, message, rows, err))
+	    !kafka_add_row(&cursor->reader, message, rows, err))
 		return false;
 	if (message->offset + !message->err >= end && cursor->feed.started[message->partition]) {
 		feed_stop(&cursor->feed, message->partition);

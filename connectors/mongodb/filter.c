@@ -22,8 +22,10 @@ static const char *const operators[] = {
 	[COMPARE_LT] = "$lt", [COMPARE_LE] = "$lte", [COMPARE_GT] = "$gt", [COMPARE_GE] = "$gte"
 };
 
-static bool is_nan(struct type type, const struct value *value)
+bool mongo_is_nan(struct type type, const struct value *value)
 {
+	if (value->null)
+		return false;
 	return type_is_float(type) ? isnan(value->real)
 				   : type.id == TYPE_NUMERIC && value->numeric.kind == NUMERIC_NAN;
 }
@@ -62,7 +64,7 @@ bool mongo_takes_value(struct source *source, struct type type, const struct val
 {
 	if (type_is_text(type))
 		return fits_pattern(&value->text) && !has_inner_wildcard(&value->text);
-	return !is_nan(type, value) &&
+	return !mongo_is_nan(type, value) &&
 	       (type.id != TYPE_NUMERIC || fits_decimal128(&value->numeric));
 }
 
@@ -191,8 +193,7 @@ static void put_hex_bound(struct arena *arena, struct buffer *out, const struct 
 /* NaN is above every number in PostgreSQL, and passes no bound in MongoDB. */
 static void put_bound(struct arena *arena, struct buffer *out, const struct nosql_test *test)
 {
-	bool with_nan = test_is_lower_bound(test) &&
-			(test->type.id == TYPE_FLOAT8 || test->type.id == TYPE_NUMERIC);
+	bool with_nan = test_is_lower_bound(test) && mongo_may_be_nan(test->type);
 	if (!can_hold(test, test->values.items)) {
 		put_hex_bound(arena, out, test);
 		return;
@@ -390,10 +391,11 @@ static void put_json_test(struct arena *arena, struct buffer *out, const struct 
 	buffer_puts(out, "]}");
 }
 
+/* $type must not come first, and unlike $exists, an empty $nin costs the server next to nothing. */
 void mongo_put_misfit(const struct table_column *column, struct buffer *out)
 {
 	open_field(out, column->name);
-	buffer_puts(out, "{\"$exists\":true,\"$type\":");
+	buffer_puts(out, "{\"$nin\":[],\"$type\":");
 	mongo_put_other_types(column, out);
 	buffer_puts(out, "}}");
 }

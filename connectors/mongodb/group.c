@@ -48,14 +48,6 @@ static bool read_value(const struct group *group, const char *prefix, int number
 	return !find(group, prefix, number, &field) || decode(group, column, &field, out);
 }
 
-static bool is_nan(const struct table_column *column, const struct value *value)
-{
-	if (column->type.id == TYPE_FLOAT8)
-		return !value->null && isnan(value->real);
-	return !value->null && column->type.id == TYPE_NUMERIC &&
-	       value->numeric.kind == NUMERIC_NAN;
-}
-
 static bool sum_was_rounded(const struct group *group, const struct extremes *extremes,
 			    const struct numeric *sum)
 {
@@ -111,9 +103,9 @@ static bool read_aggregate(const struct group *group, const struct nosql_slot *s
 		out->integer = read_count(group, GROUP_COUNT, number);
 		return true;
 	}
-	bool has_nan = is_nan(slot->column, &extremes->low);
+	bool has_nan = mongo_is_nan(slot->column->type, &extremes->low);
 	*out = slot->kind == SLOT_MIN || has_nan ? extremes->low : extremes->high;
-	if (slot->kind == SLOT_MAX || !has_nan || is_nan(slot->column, &extremes->high))
+	if (slot->kind == SLOT_MAX || !has_nan || mongo_is_nan(slot->column->type, &extremes->high))
 		return true;
 	return read_value(group, GROUP_LOW_NUMBER, number, slot->column, out);
 }

@@ -12,20 +12,14 @@
 #define KIND_OTHER (1u << 31)
 #define KINDS_INTEGER (KIND(INT32) | KIND(INT64))
 
-struct field {
-	const char *name;
-	unsigned kinds; /* of its values other than null */
-};
-
-struct fields LIST(struct field);
-
 struct mongo_shape {
 	struct mongo_shape *next;
 	uint64_t identity;
 	const char *schema;
 	int64_t good_until;
-	struct fields fields;
-	struct arena arena; /* holds this struct too */
+	struct name_index fields;
+	struct LIST(unsigned) kinds; /* of each field's values other than null */
+	struct arena arena;	     /* holds this struct too */
 };
 
 static void shape_free(struct mongo_shape *shape)
@@ -56,28 +50,21 @@ static unsigned kind_of(const bson_iter_t *value)
 					      : KIND_OTHER;
 }
 
-/* Documents mostly have their fields in one order, so the search starts after the last find. */
+/* False if there are too many fields. */
 static bool add_document(struct mongo_shape *shape, const bson_t *document)
 {
-	struct fields *fields = &shape->fields;
 	bson_iter_t value;
-	int at = -1;
 	for (bson_iter_init(&value, document); bson_iter_next(&value);) {
 		const char *name = bson_iter_key(&value);
-		int tried = 0;
-		while (tried < fields->count &&
-		       strcmp(fields->items[at = (at + 1) % fields->count].name, name) != 0)
-			tried++;
-		if (tried == MAX_COLUMNS)
-			return false;
-		if (!*name || !utf8_is_valid(name, strlen(name)))
+		size_t length = bson_iter_key_len(&value);
+		if (!length || !utf8_is_valid(name, length))
 			continue;
-		if (tried == fields->count) {
-			at = tried;
-			LIST_PUSH(&shape->arena, fields,
-				  (struct field){ arena_strdup(&shape->arena, name) });
-		}
-		fields->items[at].kinds |= kind_of(&value);
+		int at = name_index_add(&shape->arena, &shape->fields, name, length);
+		if (at == shape->kinds.count)
+			LIST_PUSH(&shape->arena, &shape->kinds, 0);
+		if (at == MAX_COLUMNS)
+			return false;
+		shape->kinds.items[at] |= kind_of(&value);
 	}
 	return true;
 }
@@ -111,7 +98,7 @@ static bool read_documents(struct nosql_link *link, mongoc_collection_t *collect
 			  mongo_of(link->source)->schema_collection);
 }
 
-static struct table_column column_of(struct arena *arena, const struct field *field)
+static struct table_column column_of(const char *name, unsigned kinds)
 {
 	/* The first row that has all of a field's kinds. */
 	static const struct {
@@ -131,22 +118,23 @@ static struct table_column column_of(struct arena *arena, const struct field *fi
 		{ ~0u, TYPE_JSONB, "any" },
 	};
 	size_t i = 0;
-	while (field->kinds & ~types[i].kinds)
+	while (kinds & ~types[i].kinds)
 		i++;
-	return (struct table_column){ .name = arena_strdup(arena, field->name),
+	return (struct table_column){ .name = name,
 				      .type = type_of(types[i].type),
 				      .native_type = types[i].native,
-				      .traits = field->kinds == KIND(OID) ? MONGO_OBJECT_ID : 0 };
+				      .traits = kinds == KIND(OID) ? MONGO_OBJECT_ID : 0 };
 }
 
 static void add_columns(struct arena *arena, struct table *table, const struct mongo_shape *shape)
 {
 	table->traits |= MONGO_INFERRED;
-	LIST_EACH(field, &shape->fields)
-		LIST_PUSH(arena, &table->columns, column_of(arena, field));
-	if (!table->columns.count)
+	for (int i = 0; i < shape->kinds.count; i++)
 		LIST_PUSH(arena, &table->columns,
-			  column_of(arena, &(struct field){ MONGO_ID, KIND(OID) }));
+			  column_of(text_to_string(arena, &shape->fields.names.items[i]),
+				    shape->kinds.items[i]));
+	if (!table->columns.count)
+		LIST_PUSH(arena, &table->columns, column_of(MONGO_ID, KIND(OID)));
 }
 
 /* Also drops the shapes that are too old. */

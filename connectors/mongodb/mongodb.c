@@ -1,23 +1,11 @@
 /* connectors/mongodb/mongodb.c: reads a catalog's settings. */
 #include "connectors/mongodb/mongodb.h"
 
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "core/split.h"
 
 #define MONGO_URL_KEY "mongodb.connection-url"
 #define READ_MODE_KEY "mongodb.read-preference"
 #define SAMPLE_KEY "mongodb.schema-sample-size"
-
-/* On loading, libmongoc makes a shared file for its counters, which a kill would leave behind. */
-__attribute__((constructor)) static void unlink_counters(void)
-{
-	char name[32];
-	snprintf(name, sizeof(name), "/mongoc-%d", (int)getpid());
-	shm_unlink(name);
-}
 
 static const struct property_key keys[] = {
 	NOSQL_KEYS("100"),
@@ -157,6 +145,7 @@ static const struct nosql_driver driver = {
 	.disconnect = mongo_disconnect,
 	.explain = explain,
 	.prepare = mongo_prepare,
+	.start = mongo_start,
 	.fetch = mongo_fetch,
 	.stop = mongo_stop,
 };

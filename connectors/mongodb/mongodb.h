@@ -14,8 +14,8 @@ enum mongo_column_trait {
 	MONGO_OBJECT_ID = NOSQL_OWN_TRAIT << 0,	 /* its text is the hex of an ObjectId */
 	MONGO_UNNAMEABLE = NOSQL_OWN_TRAIT << 1, /* a dot or a dollar would be read as syntax */
 	MONGO_UNCOMPARED = NOSQL_OWN_TRAIT << 2, /* the server's order of its values is not ours */
-	MONGO_IN_SPECIAL_INDEX = NOSQL_OWN_TRAIT
-				 << 3, /* which a search for misfits would not use */
+	/* Which a search for misfits would not use. */
+	MONGO_IN_SPECIAL_INDEX = NOSQL_OWN_TRAIT << 3,
 };
 
 enum mongo_table_trait {
@@ -46,6 +46,11 @@ extern const struct connector mongodb_connector;
 static inline struct mongo_source *mongo_of(struct nosql_source *source)
 {
 	return CONTAINER_OF(source, struct mongo_source, base);
+}
+
+static inline bool mongo_may_be_nan(struct type type)
+{
+	return type.id == TYPE_FLOAT8 || type.id == TYPE_NUMERIC;
 }
 
 /* connection.c */
@@ -79,6 +84,7 @@ void mongo_forget_shapes(void *source);
 /* filter.c */
 
 test_judge mongo_judge;
+bool mongo_is_nan(struct type type, const struct value *value);
 bool mongo_takes_value(struct source *source, struct type type, const struct value *value);
 /* Writes a query document, in extended JSON. */
 void mongo_put_filter(struct arena *arena, const struct nosql_test *test, struct buffer *out);
@@ -138,6 +144,7 @@ struct mongo_cursor {
 };
 
 bool mongo_prepare(struct nosql_scan *scan, struct error *err);
+void mongo_start(struct nosql_cursor *cursor);
 bool mongo_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void mongo_stop(struct nosql_cursor *cursor);
 

@@ -12,11 +12,6 @@ struct stage_writer {
 	struct buffer *out;
 };
 
-static bool may_be_nan(const struct table_column *column)
-{
-	return column->type.id == TYPE_FLOAT8 || column->type.id == TYPE_NUMERIC;
-}
-
 static bool is_compared(const struct table_column *column)
 {
 	return !(column->traits & (MONGO_UNNAMEABLE | MONGO_UNCOMPARED)) &&
@@ -84,10 +79,7 @@ static void put_match(const struct stage_writer *w, const char *more)
 
 struct table_columns mongo_accumulated(struct arena *arena, const struct nosql_request *request)
 {
-	struct table_columns columns = { 0 };
-	LIST_EACH(slot, &request->slots)
-		if (slot->kind != SLOT_COLUMN && slot->column)
-			table_columns_add(arena, &columns, slot->column);
+	struct table_columns columns = request_aggregated(arena, request);
 	LIST_EACH(column, &request->deciding) {
 		bool is_key = false;
 		for (int i = 0; i < request->key_count; i++)
@@ -124,7 +116,7 @@ static void put_accumulators(const struct stage_writer *w, const struct table_co
 			      ",\"" GROUP_COUNT "%d\":{\"$sum\":{\"$cond\":[{\"$eq\":[{\"$ifNull\":"
 			      "[%s,null]},null]},0,1]}}",
 			      number, field);
-	if (asks_for(w->request, SLOT_MIN, column) && may_be_nan(column))
+	if (asks_for(w->request, SLOT_MIN, column) && mongo_may_be_nan(column->type))
 		buffer_printf(w->out,
 			      ",\"" GROUP_LOW_NUMBER
 			      "%d\":{\"$min\":{\"$cond\":[{\"$eq\":[%s," NAN_LITERAL
@@ -159,7 +151,7 @@ static void put_group(const struct stage_writer *w)
  */
 static bool needs_rank(const struct stage_writer *w, const struct nosql_order *key)
 {
-	return key->descending == key->nulls_first || may_be_nan(key->column) ||
+	return key->descending == key->nulls_first || mongo_may_be_nan(key->column->type) ||
 	       (w->request->limit != NO_LIMIT && !(key->column->traits & MONGO_IN_SPECIAL_INDEX));
 }
 
@@ -170,7 +162,7 @@ static void put_rank(const struct stage_writer *w, const struct nosql_order *key
 		      "{\"$switch\":{\"default\":0,\"branches\":["
 		      "{\"case\":{\"$lte\":[%s,null]},\"then\":%d},",
 		      field, key->nulls_first ? -2 : 2);
-	if (may_be_nan(key->column))
+	if (mongo_may_be_nan(key->column->type))
 		buffer_printf(w->out, "{\"case\":{\"$eq\":[%s," NAN_LITERAL "]},\"then\":%d},",
 			      field, key->descending ? -1 : 1);
 	buffer_printf(w->out, "{\"case\":{\"$in\":[{\"$type\":%s},", field);

@@ -10,8 +10,9 @@
 
 struct mongo_plan {
 	struct nosql_scan *scan;
-	struct table_columns accumulated;
-	struct string_list cuts; /* the values of _id between ranges, in extended JSON */
+	struct table_columns accumulated; /* for groups */
+	struct name_index slot_names;	  /* for rows */
+	struct string_list cuts;	  /* the values of _id between ranges, in extended JSON */
 };
 
 static bool uses_index(const struct table *table, const struct nosql_test *test)
@@ -86,6 +87,8 @@ bool mongo_prepare(struct nosql_scan *scan, struct error *err)
 	plan->scan = scan;
 	if (scan->request.grouped)
 		plan->accumulated = mongo_accumulated(&scan->arena, &scan->request);
+	else
+		plan->slot_names = request_slot_names(&scan->arena, &scan->request);
 	if (count_ranges(scan) > 1 && !nosql_use(scan->source, scan, find_cuts, plan, err))
 		return false;
 	scan->base.split_count = plan->cuts.count + 1;
@@ -169,7 +172,7 @@ static bool needs_disk(struct mongo_cursor *cursor)
 }
 
 /* Groups are tried in memory first: some builds use the disk whenever they may, which is slow. */
-static bool start(struct nosql_link *link, void *context, struct error *err)
+static bool open_results(struct nosql_link *link, void *context, struct error *err)
 {
 	struct mongo_cursor *cursor = context;
 	mongoc_client_t *client = mongo_client(link, err);
@@ -187,21 +190,18 @@ static bool start(struct nosql_link *link, void *context, struct error *err)
 	return ok;
 }
 
-/* Fields mostly come in one order, so the search for each starts after the last. */
 static bool add_row(struct mongo_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
 	const struct nosql_scan *scan = cursor->base.scan;
 	const struct nosql_slot *slots = scan->request.slots.items;
-	int count = scan->request.slots.count, missing = count, at = count - 1;
+	const struct mongo_plan *plan = scan->own;
+	int count = scan->request.slots.count, missing = count;
 	bson_iter_t field;
 	memset(cursor->seen, 0, (size_t)count);
 	for (bson_iter_init(&field, cursor->document); missing && bson_iter_next(&field);) {
-		const char *name = bson_iter_key_unsafe(&field);
-		int tried = 0;
-		while (tried < count &&
-		       strcmp(slots[at = at + 1 == count ? 0 : at + 1].column->name, name) != 0)
-			tried++;
-		if (tried == count || cursor->seen[at])
+		int at = name_index_find(&plan->slot_names, bson_iter_key_unsafe(&field),
+					 bson_iter_key_len(&field));
+		if (at < 0 || cursor->seen[at])
 			continue;
 		struct value value;
 		if (!mongo_decode(rows->arena, slots[at].column, slots[at].type, &field, &value,
@@ -218,15 +218,20 @@ static bool add_row(struct mongo_cursor *cursor, struct nosql_rows *rows, struct
 	return true;
 }
 
+void mongo_start(struct nosql_cursor *cursor)
+{
+	CONTAINER_OF(cursor, struct mongo_cursor, base)->seen =
+		ARENA_ARRAY(&cursor->arena, bool, cursor->scan->request.slots.count);
+}
+
 bool mongo_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct mongo_cursor *cursor = CONTAINER_OF(base, struct mongo_cursor, base);
 	struct nosql_scan *scan = base->scan;
 	const struct table_columns *accumulated = &((struct mongo_plan *)scan->own)->accumulated;
 	if (!cursor->link) {
-		cursor->seen = ARENA_ARRAY(&base->arena, bool, scan->request.slots.count);
 		if (!(cursor->link = nosql_borrow(scan->source, scan, err)) ||
-		    !nosql_try(cursor->link, start, cursor, err))
+		    !nosql_try(cursor->link, open_results, cursor, err))
 			return false;
 		if (!cursor->document && scan->request.grouped && !scan->request.key_count &&
 		    !mongo_add_group(scan, accumulated, NULL, rows, err))

@@ -9,6 +9,8 @@
 #include "expr/codec.h"
 #include "expr/json/scan.h"
 
+#define MAX_SHOWN_KEY 100
+
 static const struct expr_env defaults;
 
 static bool does_not_fit(struct type type, struct error *err)
@@ -106,6 +108,15 @@ struct text text_from_bytes(struct arena *arena, const char *data, size_t length
 	struct text text = text_copy(arena, hex.data, hex.length);
 	buffer_release(&hex);
 	return text;
+}
+
+void blame_key(struct arena *arena, const char *noun, const void *key, size_t length,
+	       struct error *err)
+{
+	struct text text = text_from_bytes(arena, key, length);
+	error_prefix(err, "%s \"%.*s\"", noun,
+		     (int)utf8_skip(text_data(&text), text.length, MAX_SHOWN_KEY),
+		     text_data(&text));
 }
 
 bool value_from_binary(struct type type, const char *data, size_t length, struct value *out,

@@ -28,5 +28,8 @@ bool value_fit_number(struct arena *arena, struct type type, struct value *value
 
 /* Bytes as text: as they are if they are UTF-8, and otherwise in hex after \x. */
 struct text text_from_bytes(struct arena *arena, const char *data, size_t length);
+/* Puts `noun` and the start of a row's key in front of the message. */
+void blame_key(struct arena *arena, const char *noun, const void *key, size_t length,
+	       struct error *err);
 
 #endif

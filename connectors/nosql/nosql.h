@@ -93,6 +93,7 @@ struct nosql_driver {
 	struct nosql_abilities abilities;
 	size_t source_size, link_size, cursor_size;
 	struct source_costs costs;
+	const struct record_tables *records; /* only for record_table.h */
 
 	/* Reads the settings into a zeroed source. */
 	bool (*configure)(struct nosql_source *source, const struct properties *properties,
@@ -103,6 +104,8 @@ struct nosql_driver {
 			const struct nosql_request *request, struct buffer *out);
 	/* Sets `own`, and `split_count` if it is not 1. */
 	bool (*prepare)(struct nosql_scan *scan, struct error *err);
+	/* Readies a cursor that has something to fetch, without asking the store. */
+	void (*start)(struct nosql_cursor *cursor);
 	/* Adds some rows, or perhaps none, and sets `done` after the last. */
 	bool (*fetch)(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
 	/* Frees what a cursor holds, here and at the store, however far it got. */
@@ -168,6 +171,9 @@ static inline bool nosql_is_asked(const char *schema, const char *name, const ch
 
 /* Adds a name unless the list has it. */
 void nosql_add_name(struct arena *arena, struct string_list *names, const char *name);
+/* Adds the tables' schemas likewise. */
+void nosql_add_schemas(struct arena *arena, struct string_list *names,
+		       const struct table_list *tables);
 /* Declares that the store finds rows by this column without reading the rest. */
 void nosql_add_index(struct arena *arena, struct table *table, int position, bool unique);
 /* Puts the column and the table in front of the message. */

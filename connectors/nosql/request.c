@@ -3,6 +3,9 @@
 
 #include "expr/function.h"
 
+/* A guess, since no sample measures them. */
+#define JSONB_WIDTH 1000
+
 struct request_reader {
 	const struct nosql_abilities *abilities;
 	struct test_reader tests;
@@ -31,6 +34,45 @@ int request_add_column(struct arena *arena, struct nosql_request *request,
 			return i;
 	LIST_PUSH(arena, &request->slots, (struct nosql_slot){ SLOT_COLUMN, column, column->type });
 	return request->slots.count - 1;
+}
+
+struct name_index request_slot_names(struct arena *arena, const struct nosql_request *request)
+{
+	struct name_index names = { 0 };
+	LIST_EACH(slot, &request->slots)
+		name_index_append(arena, &names, slot->column->name, strlen(slot->column->name));
+	return names;
+}
+
+static double column_bytes(const struct table *table, const struct table_column *column,
+			   double overhead)
+{
+	if (column->hidden)
+		return 0;
+	if (column->type.id == TYPE_JSONB)
+		return overhead + JSONB_WIDTH;
+	return overhead + (table->statistics.columns
+				   ? table->statistics.columns[column - table->columns.items].width
+				   : 0);
+}
+
+double request_unread_bytes(const struct nosql_request *request, double overhead)
+{
+	double bytes = 0;
+	LIST_EACH(column, &request->table->columns)
+		bytes += column_bytes(request->table, column, overhead);
+	LIST_EACH(slot, &request->slots)
+		bytes -= column_bytes(request->table, slot->column, overhead);
+	return bytes;
+}
+
+struct table_columns request_aggregated(struct arena *arena, const struct nosql_request *request)
+{
+	struct table_columns columns = { 0 };
+	LIST_EACH(slot, &request->slots)
+		if (slot->kind != SLOT_COLUMN && slot->column)
+			table_columns_add(arena, &columns, slot->column);
+	return columns;
 }
 
 static void add_alias(struct test_reader *tests, const struct column *column, int position)

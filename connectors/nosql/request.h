@@ -5,6 +5,7 @@
 #ifndef CONNECTORS_NOSQL_REQUEST_H
 #define CONNECTORS_NOSQL_REQUEST_H
 
+#include "connectors/nosql/name_index.h"
 #include "connectors/nosql/test.h"
 
 #define NO_LIMIT INT64_MAX
@@ -64,6 +65,12 @@ bool request_read(const struct nosql_abilities *abilities, struct arena *arena,
 /* The position of the slot that holds the column, which is added if need be. */
 int request_add_column(struct arena *arena, struct nosql_request *request,
 		       const struct table_column *column);
+/* The names of the slots' columns, in their order, if it is not grouped. */
+struct name_index request_slot_names(struct arena *arena, const struct nosql_request *request);
+/* About how many bytes a row has in the columns that it leaves out, with `overhead` for each. */
+double request_unread_bytes(const struct nosql_request *request, double overhead);
+/* The columns that its aggregates read, each once. */
+struct table_columns request_aggregated(struct arena *arena, const struct nosql_request *request);
 /* Adds a column unless the list has it.  Returns its position. */
 int table_columns_add(struct arena *arena, struct table_columns *list,
 		      const struct table_column *column);

@@ -98,6 +98,8 @@ struct cursor *nosql_cursor_open(struct scan *base, int split, struct error *err
 	*cursor = (struct nosql_cursor){
 		{ base }, scan, split, .done = is_empty(&scan->request), .arena = arena
 	};
+	if (!cursor->done)
+		scan->source->driver->start(cursor);
 	return &cursor->base;
 }
 

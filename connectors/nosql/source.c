@@ -240,6 +240,13 @@ void nosql_add_name(struct arena *arena, struct string_list *names, const char *
 	LIST_PUSH(arena, names, arena_strdup(arena, name));
 }
 
+void nosql_add_schemas(struct arena *arena, struct string_list *names,
+		       const struct table_list *tables)
+{
+	LIST_EACH(table, tables)
+		nosql_add_name(arena, names, (*table)->schema);
+}
+
 void nosql_add_index(struct arena *arena, struct table *table, int position, bool unique)
 {
 	LIST_EACH(index, &table->indexes)

@@ -4,6 +4,7 @@
 #include "expr/array/array.h"
 #include "expr/function.h"
 #include "expr/time/calendar.h"
+#include "storage/zone.h"
 
 /* Key lists stay within what MongoDB takes in one command. */
 #define MAX_KEY_BYTES (12 << 20)
@@ -33,19 +34,9 @@ const struct nosql_test *test_join(struct arena *arena, enum test_kind kind,
 	return both;
 }
 
-static bool cast_keeps_value(const struct expr *cast)
-{
-	struct type from = cast->args[0]->type, to = cast->type;
-	if (type_is_integer(from) && type_is_integer(to))
-		return from.id <= to.id;
-	if (from.id == TYPE_FLOAT4 && to.id == TYPE_FLOAT8)
-		return true;
-	return to.modifier < 0 && (from.id == to.id || (type_is_text(from) && to.id == TYPE_TEXT));
-}
-
 static const struct expr *without_casts(const struct expr *expr)
 {
-	while (expr->kind == EXPR_CAST && cast_keeps_value(expr))
+	while (expr->kind == EXPR_CAST && cast_keeps_value(expr->args[0]->type, expr->type))
 		expr = expr->args[0];
 	return expr;
 }

@@ -4,14 +4,6 @@
 #include "connectors/nosql/literal.h"
 #include "connectors/redis/redis.h"
 
-#define MAX_SHOWN_KEY 100
-
-struct redis_record {
-	struct record base;
-	const struct redis_entry *entry;
-	const redisReply *const *next_field; /* of a hash */
-};
-
 /* Pairs become an object, and a stream an object of objects. */
 static void show_reply(struct arena *arena, const redisReply *reply, const char *type,
 		       struct buffer *out)
@@ -52,15 +44,15 @@ static bool show_value(struct arena *arena, const struct redis_entry *entry, str
 	return ok;
 }
 
-static bool read_own(struct record *base, struct arena *arena, const struct table_column *column,
-		     struct value *out, struct error *err)
+static bool read_own(struct record_reader *base, struct arena *arena,
+		     const struct table_column *column, struct value *out, struct error *err)
 {
-	struct redis_record *record = CONTAINER_OF(base, struct redis_record, base);
-	const struct redis_entry *entry = record->entry;
+	struct redis_decoder *decoder = CONTAINER_OF(base, struct redis_decoder, base);
+	const struct redis_entry *entry = decoder->entry;
 	const struct record_field *field = column->native;
-	const struct record_part *part = &base->parts[field->of_value];
+	struct cell bytes = base->parts[field->of_value].bytes;
 	if (field->role == ROLE_FIELD) {
-		const redisReply *reply = *record->next_field++;
+		const redisReply *reply = *decoder->next_field++;
 		return record_read_cell(arena, column, (struct cell){ reply->str, reply->len }, out,
 					err);
 	}
@@ -68,32 +60,33 @@ static bool read_own(struct record *base, struct arena *arena, const struct tabl
 		*out = (struct value){ .text = text_copy(arena, entry->type, strlen(entry->type)) };
 	else if (field->role == ROLE_TTL)
 		*out = (struct value){ .integer = entry->ttl, .null = entry->ttl < 0 };
-	else if (part->data)
-		*out = (struct value){ .text = text_from_bytes(arena, part->data, part->length) };
+	else if (bytes.data)
+		*out = (struct value){ .text = text_from_bytes(arena, bytes.data, bytes.length) };
 	else if (entry->value)
 		return show_value(arena, entry, out, err);
 	return true;
 }
 
-bool redis_add_row(const struct nosql_request *request, const struct redis_entry *entry,
+void redis_decoder_init(struct redis_decoder *decoder, struct nosql_cursor *cursor)
+{
+	const struct redis_table *table = cursor->scan->request.table->native;
+	record_reader_init(&decoder->base, cursor, table->formats, read_own);
+}
+
+bool redis_add_row(struct redis_decoder *decoder, const struct redis_entry *entry,
 		   struct nosql_rows *rows, struct error *err)
 {
-	const struct redis_table *table = request->table->native;
-	const redisReply *reply = entry->value;
-	struct redis_record record = {
-		{ { { table->formats[0], entry->key, entry->key_length },
-		    { table->formats[1], reply ? reply->str : NULL, reply ? reply->len : 0 } },
-		  read_own },
-		entry,
-		reply ? (const redisReply **)reply->element : NULL,
-	};
-	const struct table_column *failed = record_add_row(request, &record.base, rows, err);
+	static const redisReply nothing;
+	const redisReply *reply = entry->value ? entry->value : &nothing;
+	decoder->entry = entry;
+	decoder->next_field = reply->element;
+	const struct table_column *failed =
+		record_add_row(&decoder->base, (struct cell){ entry->key, entry->key_length },
+			       (struct cell){ reply->str, reply->len }, rows, err);
 	if (!failed)
 		return true;
-	struct text key = text_from_bytes(rows->arena, entry->key, entry->key_length);
-	error_prefix(err, "key \"%.*s\"",
-		     (int)utf8_skip(text_data(&key), key.length, MAX_SHOWN_KEY), text_data(&key));
+	blame_key(rows->arena, "key", entry->key, entry->key_length, err);
 	error_hint(err, "Mend the value or the table's description. With _key_corrupt or "
 			"_value_corrupt in the statement, such a column reads as NULL.");
-	return nosql_blame(request->table, failed, err);
+	return nosql_blame(decoder->base.request->table, failed, err);
 }

@@ -4,13 +4,7 @@
 #define ALL_KEYS "keys"
 #define ESTIMATE_KEYS 1000
 
-struct fixed_column {
-	const char *name;
-	uint8_t type;
-	struct record_field field;
-};
-
-static const struct fixed_column all_keys_columns[] = {
+static const struct internal_column all_keys_columns[] = {
 	{ "key", TYPE_TEXT, { ROLE_SHOWN, .key_before = "" } },
 	{ "type", TYPE_TEXT, { ROLE_TYPE } },
 	{ "ttl", TYPE_INT8, { ROLE_TTL } },
@@ -18,7 +12,7 @@ static const struct fixed_column all_keys_columns[] = {
 	{ 0 },
 };
 
-static const struct fixed_column internal_columns[] = {
+static const struct internal_column internal_columns[] = {
 	{ "_key", TYPE_TEXT, { ROLE_WHOLE, .key_before = "" } },
 	{ "_value", TYPE_TEXT, { ROLE_WHOLE, true } },
 	{ "_key_length", TYPE_INT8, { ROLE_LENGTH } },
@@ -28,10 +22,11 @@ static const struct fixed_column internal_columns[] = {
 	{ 0 },
 };
 
-static bool find_tables(const struct redis_source *source, struct arena *arena,
-			struct descriptions *out, struct error *err)
+static bool find_tables(struct nosql_source *base, struct arena *arena, struct descriptions *out,
+			struct error *err)
 {
-	const char *default_schema = source->base.base.default_schema;
+	const struct redis_source *source = redis_of(base);
+	const char *default_schema = base->base.default_schema;
 	if (!descriptions_read(arena, source->folder, default_schema, out, err))
 		return false;
 	if (source->table_names.count)
@@ -61,60 +56,28 @@ static bool read_format(const struct description *description, bool of_value,
 				 err);
 }
 
-static void add_column(struct arena *arena, struct table *table, struct table_column column)
+/* A text field that runs from within the prefix to the end of a raw key tells the whole key. */
+static void mark_key_fields(struct arena *arena, const struct redis_table *own, struct table *table)
 {
-	LIST_PUSH(arena, &table->columns, column);
-	if (((const struct record_field *)column.native)->key_before)
-		nosql_add_index(arena, table, table->columns.count - 1, false);
-}
-
-static bool add_fields(struct arena *arena, const struct description *description, bool of_value,
-		       struct table *table, struct error *err)
-{
-	const struct redis_table *own = table->native;
-	LIST_EACH(described, of_value ? &description->value.fields : &description->key.fields) {
-		struct table_column column = described->column;
-		struct record_field *field = record_map_field(arena, description, described,
-							      own->formats[of_value], err);
-		if (!field)
-			return false;
-		field->of_value = of_value;
-		if (!of_value && own->formats[0] == FORMAT_RAW && column.type.id == TYPE_TEXT &&
-		    field->end == SIZE_MAX && field->start <= strlen(own->prefix))
-			field->key_before = arena_strndup(arena, own->prefix, field->start);
-		column.native = field;
-		add_column(arena, table, column);
+	LIST_EACH(column, &table->columns) {
+		struct record_field field = *(const struct record_field *)column->native;
+		if (field.of_value || own->formats[0] != FORMAT_RAW ||
+		    column->type.id != TYPE_TEXT || field.end != SIZE_MAX ||
+		    field.start > strlen(own->prefix))
+			continue;
+		field.key_before = arena_strndup(arena, own->prefix, field.start);
+		column->native = arena_copy(arena, &field, sizeof(field));
 	}
-	return true;
 }
 
-static void add_fixed(struct arena *arena, struct table *table, const struct fixed_column *columns,
-		      bool hidden)
+static bool add_described(const struct redis_source *source, struct arena *arena,
+			  const struct description *description, struct redis_table *own,
+			  struct table *table, struct error *err)
 {
-	const struct redis_table *own = table->native;
-	for (const struct fixed_column *each = columns; each->name; each++)
-		if (table_find_column(table, each->name) < 0)
-			add_column(arena, table,
-				   (struct table_column){ each->name, type_of(each->type),
-							  .hidden = hidden,
-							  .native_type = own->sorted_set,
-							  .native = &each->field });
-}
-
-static bool add_columns(const struct redis_source *source, struct arena *arena,
-			const struct description *description, struct table *table,
-			struct error *err)
-{
-	struct redis_table *own = ARENA_NEW(arena, struct redis_table);
 	const char *delimiter = source->delimiter;
-	table->native = own;
-	own->prefix = "";
-	if (!description->value.format) {
-		own->formats[1] = FORMAT_ANY;
-		add_fixed(arena, table, all_keys_columns, false);
-		return true;
-	}
-	if (!read_format(description, false, own, err) || !read_format(description, true, own, err))
+	if (!read_format(description, false, own, err) ||
+	    !read_format(description, true, own, err) ||
+	    !record_add_fields(arena, description, own->formats, table, err))
 		return false;
 	table->traits = own->formats[0] << 8 | own->formats[1]; /* so that a change is noticed */
 	if (delimiter && !own->sorted_set)
@@ -122,10 +85,27 @@ static bool add_columns(const struct redis_source *source, struct arena *arena,
 				      ? arena_printf(arena, "%s%s%s%s", table->schema, delimiter,
 						     table->name, delimiter)
 				      : arena_printf(arena, "%s%s", table->name, delimiter);
-	if (!add_fields(arena, description, false, table, err) ||
-	    !add_fields(arena, description, true, table, err))
+	mark_key_fields(arena, own, table);
+	return true;
+}
+
+static bool add_columns(struct nosql_source *base, struct arena *arena,
+			const struct description *description, struct table *table,
+			struct error *err)
+{
+	const struct redis_source *source = redis_of(base);
+	struct redis_table *own = ARENA_NEW(arena, struct redis_table);
+	bool is_described = description->value.format;
+	*own = (struct redis_table){ "", .formats = { FORMAT_RAW, FORMAT_ANY } };
+	table->native = own;
+	if (is_described && !add_described(source, arena, description, own, table, err))
 		return false;
-	add_fixed(arena, table, internal_columns, source->hide_internal && table->columns.count);
+	struct table_column like = { "", .hidden = source->hide_internal && table->columns.count,
+				     .native_type = own->sorted_set };
+	record_add_internal(arena, is_described ? internal_columns : all_keys_columns, like, table);
+	for (int i = 0; i < table->columns.count; i++)
+		if (((const struct record_field *)table->columns.items[i].native)->key_before)
+			nosql_add_index(arena, table, i, false);
 	return true;
 }
 
@@ -154,40 +134,20 @@ static bool add_node_rows(struct nosql_source *source, int node, struct arena *s
 	return true;
 }
 
-static bool estimate_rows(struct redis_source *source, struct table *table, struct error *err)
+static bool estimate_rows(struct nosql_source *source, struct arena *arena, struct table *table,
+			  struct error *err)
 {
 	struct arena scratch = { 0 };
 	bool ok = true;
-	for (int node = 0; ok && node < source->nodes.count; node++)
-		ok = add_node_rows(&source->base, node, &scratch, table, err);
+	for (int node = 0; ok && node < redis_of(source)->nodes.count; node++)
+		ok = add_node_rows(source, node, &scratch, table, err);
 	arena_release(&scratch);
 	return ok || error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE);
 }
 
-bool redis_describe_tables(struct source *base, struct arena *arena, const char *schema,
-			   const char *name, struct table_list *out, struct error *err)
-{
-	struct redis_source *source = redis_of(nosql_of(base));
-	struct descriptions tables = { 0 };
-	if (!find_tables(source, arena, &tables, err))
-		return false;
-	LIST_EACH(each, &tables) {
-		if (!nosql_is_asked(schema, name, each->schema, each->name))
-			continue;
-		struct table *table = nosql_add_table(arena, out, each->schema, each->name);
-		if (!add_columns(source, arena, each, table, err) ||
-		    (name && !estimate_rows(source, table, err)))
-			return false;
-	}
-	return true;
-}
+const struct record_tables redis_tables = { find_tables, add_columns, estimate_rows };
 
-bool redis_list_tables(struct source *source, struct arena *arena, const char *schema,
-		       struct table_list *out, struct error *err)
-{
-	return redis_describe_tables(source, arena, schema, NULL, out, err);
-}
-
+/* It tries each node and each description, so that a check of the catalog does. */
 bool redis_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
 			struct error *err)
 {
@@ -199,9 +159,8 @@ bool redis_list_schemas(struct source *source, struct arena *arena, struct strin
 		    !error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE))
 			return false;
 	}
-	if (!redis_list_tables(source, arena, NULL, &tables, err))
+	if (!record_describe_tables(source, arena, NULL, NULL, &tables, err))
 		return false;
-	LIST_EACH(table, &tables)
-		nosql_add_name(arena, out, (*table)->schema);
+	nosql_add_schemas(arena, out, &tables);
 	return true;
 }

@@ -82,10 +82,12 @@ static const struct nosql_driver driver = {
 		   .lookup = 400,
 		   .fetch_row = 100,
 		   .parallelism = 1 },
+	.records = &redis_tables,
 	.configure = configure,
 	.disconnect = redis_disconnect,
 	.explain = explain,
 	.prepare = redis_prepare,
+	.start = redis_start,
 	.fetch = redis_fetch,
 	.stop = redis_stop,
 };
@@ -100,7 +102,7 @@ const struct connector redis_connector = {
 	.keys = keys,
 	.open = open_source,
 	.list_schemas = redis_list_schemas,
-	.list_tables = redis_list_tables,
-	.describe_tables = redis_describe_tables,
+	.list_tables = record_list_tables,
+	.describe_tables = record_describe_tables,
 	NOSQL_CONNECTOR_CALLS,
 };

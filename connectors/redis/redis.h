@@ -92,12 +92,10 @@ void redis_disconnect(struct nosql_link *link);
 
 /* metadata.c */
 
+extern const struct record_tables redis_tables;
+
 bool redis_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
 			struct error *err);
-bool redis_list_tables(struct source *source, struct arena *arena, const char *schema,
-		       struct table_list *out, struct error *err);
-bool redis_describe_tables(struct source *source, struct arena *arena, const char *schema,
-			   const char *name, struct table_list *out, struct error *err);
 
 /* keys.c */
 
@@ -126,8 +124,15 @@ bool key_feed_next(struct key_feed *feed, struct arena *arena, struct redis_entr
 
 /* decode.c */
 
+struct redis_decoder {
+	struct record_reader base;
+	const struct redis_entry *entry; /* at hand */
+	redisReply *const *next_field;	 /* of a hash */
+};
+
+void redis_decoder_init(struct redis_decoder *decoder, struct nosql_cursor *cursor);
 /* Adds an entry's row.  A hash's value has the fields of the slots, in their order. */
-bool redis_add_row(const struct nosql_request *request, const struct redis_entry *entry,
+bool redis_add_row(struct redis_decoder *decoder, const struct redis_entry *entry,
 		   struct nosql_rows *rows, struct error *err);
 
 /* scan.c */
@@ -140,9 +145,12 @@ struct redis_cursor {
 	int step; /* how many values to ask for at once */
 	int node, nodes_done;
 	bool last_page; /* of this node */
+	bool reads_whole_hashes;
+	struct redis_decoder decoder;
 };
 
 bool redis_prepare(struct nosql_scan *scan, struct error *err);
+void redis_start(struct nosql_cursor *cursor);
 bool redis_fetch(struct nosql_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void redis_stop(struct nosql_cursor *cursor);
 

@@ -6,13 +6,16 @@
 /* A server answers one client at a time, so a second only keeps it busy while the first decodes. */
 #define CURSORS_PER_NODE 2
 #define MIN_SHARED_ROWS 10000
+/* A server searches a small hash from its start for each field, so many are quicker read whole. */
+#define MANY_FIELDS 6
 
 struct redis_plan {
 	struct redis_search search;
 	struct key_feed **feeds; /* for each node */
 	int feed_count;
 	bool wants_value, wants_ttl;
-	struct string_list hash_fields;
+	struct name_index hash_fields;
+	bool repeats_field;
 };
 
 /* Some of a cursor's entries. */
@@ -22,13 +25,20 @@ struct round {
 	const struct redis_table *table;
 	struct redis_pipeline pipeline;
 	struct redis_entry *first, *end;
+	bool reads_whole_hashes;
 };
 
 /* One question about an entry: `ask` adds a command or not, and `note` takes its reply. */
 struct question {
 	bool (*ask)(struct round *round, const struct redis_entry *entry);
-	void (*note)(const struct round *round, struct redis_entry *entry, const redisReply *reply);
+	void (*note)(struct round *round, struct redis_entry *entry, const redisReply *reply);
 };
+
+static void add_hash_field(struct arena *arena, struct redis_plan *plan, const char *name)
+{
+	plan->repeats_field |= name_index_find(&plan->hash_fields, name, strlen(name)) >= 0;
+	name_index_append(arena, &plan->hash_fields, name, strlen(name));
+}
 
 bool redis_prepare(struct nosql_scan *scan, struct error *err)
 {
@@ -43,7 +53,7 @@ bool redis_prepare(struct nosql_scan *scan, struct error *err)
 		plan->wants_ttl |= field->role == ROLE_TTL;
 		plan->wants_value |= field->of_value && (!is_hash || field->role == ROLE_FIELD);
 		if (is_hash && field->of_value && field->role == ROLE_FIELD)
-			LIST_PUSH(&scan->arena, &plan->hash_fields, field->mapping);
+			add_hash_field(&scan->arena, plan, field->mapping);
 	}
 	plan->feed_count = redis_of(scan->source)->nodes.count;
 	plan->feeds = ARENA_ARRAY(&scan->arena, struct key_feed *, plan->feed_count);
@@ -71,8 +81,7 @@ static bool ask_membership(struct round *round, const struct redis_entry *entry)
 	return true;
 }
 
-static void note_membership(const struct round *round, struct redis_entry *entry,
-			    const redisReply *reply)
+static void note_membership(struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
 	if (reply->type != REDIS_REPLY_STRING)
 		entry->type = NULL;
@@ -83,7 +92,7 @@ static bool ask_type(struct round *round, const struct redis_entry *entry)
 	return !*entry->type && begin_with_key(round, 2, "TYPE", entry);
 }
 
-static void note_type(const struct round *round, struct redis_entry *entry, const redisReply *reply)
+static void note_type(struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
 	int format = round->table->formats[1];
 	const char *type = reply->str ? reply->str : "none";
@@ -98,7 +107,7 @@ static bool ask_ttl(struct round *round, const struct redis_entry *entry)
 	return begin_with_key(round, 2, "TTL", entry);
 }
 
-static void note_ttl(const struct round *round, struct redis_entry *entry, const redisReply *reply)
+static void note_ttl(struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
 	entry->ttl = reply->integer;
 	if (entry->ttl < -1)
@@ -107,21 +116,47 @@ static void note_ttl(const struct round *round, struct redis_entry *entry, const
 
 static bool ask_fields(struct round *round, const struct redis_entry *entry)
 {
-	begin_with_key(round, 2 + round->plan->hash_fields.count, "HMGET", entry);
-	LIST_EACH(field, &round->plan->hash_fields)
-		redis_add_string(&round->pipeline, *field);
+	begin_with_key(round, 2 + round->plan->hash_fields.names.count, "HMGET", entry);
+	LIST_EACH(field, &round->plan->hash_fields.names)
+		redis_add(&round->pipeline, text_data(field), field->length);
 	return true;
 }
 
 /* With none of the fields, it is not known whether there is such a hash. */
-static void note_fields(const struct round *round, struct redis_entry *entry,
-			const redisReply *reply)
+static void note_fields(struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
 	entry->value = reply;
-	entry->type = reply->elements == (size_t)round->plan->hash_fields.count ? "" : NULL;
+	entry->type = reply->elements == (size_t)round->plan->hash_fields.names.count ? "" : NULL;
 	for (size_t i = 0; entry->type && i < reply->elements; i++)
 		if (reply->element[i]->type != REDIS_REPLY_NIL)
 			entry->type = "hash";
+}
+
+static bool ask_hash(struct round *round, const struct redis_entry *entry)
+{
+	return begin_with_key(round, 2, "HGETALL", entry);
+}
+
+/* Makes the reply that HMGET would give.  A hash of mostly other fields ends this way of asking. */
+static void note_hash(struct round *round, struct redis_entry *entry, const redisReply *reply)
+{
+	static redisReply missing = { .type = REDIS_REPLY_NIL };
+	const struct name_index *wanted = &round->plan->hash_fields;
+	redisReply *fields = ARENA_NEW(round->pipeline.arena, redisReply);
+	fields->elements = (size_t)wanted->names.count;
+	fields->element = ARENA_ARRAY(round->pipeline.arena, redisReply *, fields->elements);
+	for (size_t i = 0; i < fields->elements; i++)
+		fields->element[i] = &missing;
+	for (size_t i = 0; i + 1 < reply->elements; i += 2) {
+		int position =
+			name_index_find(wanted, reply->element[i]->str, reply->element[i]->len);
+		if (position >= 0)
+			fields->element[position] = reply->element[i + 1];
+	}
+	entry->value = fields;
+	entry->type = reply->elements ? "hash" : NULL;
+	if (reply->elements / 2 > 2 * fields->elements)
+		round->reads_whole_hashes = false;
 }
 
 static bool ask_anything(struct round *round, const struct redis_entry *entry)
@@ -150,8 +185,7 @@ static bool ask_anything(struct round *round, const struct redis_entry *entry)
 }
 
 /* Only a stream can be empty; any other key that has nothing is gone. */
-static void note_value(const struct round *round, struct redis_entry *entry,
-		       const redisReply *reply)
+static void note_value(struct round *round, struct redis_entry *entry, const redisReply *reply)
 {
 	entry->value = reply;
 	if (reply->type == REDIS_REPLY_ARRAY ? !reply->elements && strcmp(entry->type, "stream")
@@ -170,6 +204,15 @@ static bool put_question(struct round *round, struct question question, struct e
 	for (int i = 0; i < asked.count; i++)
 		question.note(round, asked.items[i], round->pipeline.replies.items[i]);
 	return true;
+}
+
+static bool get_hashes(struct round *round, struct error *err)
+{
+	return put_question(round,
+			    round->reads_whole_hashes
+				    ? (struct question){ ask_hash, note_hash }
+				    : (struct question){ ask_fields, note_fields },
+			    err);
 }
 
 /* MGET has nothing for a key of another type. */
@@ -201,9 +244,7 @@ static bool complete_entries(struct round *round, struct error *err)
 	    !put_question(round, (struct question){ ask_membership, note_membership }, err))
 		return false;
 	if (plan->wants_value && format != FORMAT_ANY &&
-	    !(format == FORMAT_HASH
-		      ? put_question(round, (struct question){ ask_fields, note_fields }, err)
-		      : get_strings(round, err)))
+	    !(format == FORMAT_HASH ? get_hashes : get_strings)(round, err))
 		return false;
 	return put_question(round, (struct question){ ask_type, note_type }, err) &&
 	       (!plan->wants_ttl ||
@@ -224,14 +265,24 @@ static bool next_page(struct redis_cursor *cursor, const struct redis_plan *plan
 						  &cursor->entries, &cursor->last_page, err);
 }
 
+void redis_start(struct nosql_cursor *base)
+{
+	struct redis_cursor *cursor = CONTAINER_OF(base, struct redis_cursor, base);
+	const struct redis_plan *plan = base->scan->own;
+	int fields = plan->hash_fields.names.count, described = 0;
+	LIST_EACH(column, &base->scan->request.table->columns)
+		described += ((const struct record_field *)column->native)->role == ROLE_FIELD;
+	cursor->reads_whole_hashes =
+		fields >= MANY_FIELDS && 2 * fields > described && !plan->repeats_field;
+	cursor->step = FIRST_STEP;
+	arena_init(&cursor->page, base->arena.budget);
+	redis_decoder_init(&cursor->decoder, base);
+}
+
 bool redis_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct error *err)
 {
 	struct redis_cursor *cursor = CONTAINER_OF(base, struct redis_cursor, base);
 	struct nosql_scan *scan = base->scan;
-	if (!cursor->step) {
-		cursor->step = FIRST_STEP;
-		arena_init(&cursor->page, base->arena.budget);
-	}
 	if (cursor->next == cursor->entries.count)
 		return next_page(cursor, scan->own, err);
 
@@ -240,16 +291,17 @@ bool redis_fetch(struct nosql_cursor *base, struct nosql_rows *rows, struct erro
 	struct redis_entry *first = cursor->entries.items + cursor->next;
 	struct arena_mark mark = arena_mark(&cursor->page);
 	struct round round = {
-		scan,  scan->own,    scan->request.table->native, { cursor->node, &cursor->page },
-		first, first + count
+		scan,  scan->own,     scan->request.table->native, { cursor->node, &cursor->page },
+		first, first + count, cursor->reads_whole_hashes
 	};
 	bool ok = complete_entries(&round, err);
 	for (const struct redis_entry *entry = first; ok && entry < round.end; entry++)
-		ok = !entry->type || redis_add_row(&scan->request, entry, rows, err);
+		ok = !entry->type || redis_add_row(&cursor->decoder, entry, rows, err);
 	arena_rewind(&cursor->page, mark);
 	size_t fitting = NOSQL_BATCH_BYTES / (round.pipeline.received / (size_t)count + 1) + 1;
 	cursor->step = (int)MIN(fitting, (size_t)MIN(4 * cursor->step, BATCH_ROWS));
 	cursor->next += count;
+	cursor->reads_whole_hashes = round.reads_whole_hashes;
 	scan->base.bytes += round.pipeline.received;
 	return ok;
 }
