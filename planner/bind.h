@@ -60,9 +60,6 @@ bool bind_query(struct plan_builder *builder, const struct name_scope *scope,
 bool bind_view_query(struct plan_builder *builder, const struct name_scope *scope,
 		     const struct expr_env *env, const struct table *view, struct bound_query *out,
 		     struct error *err);
-/* A PLAN_TABLE with all of the table's columns. */
-struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
-			     const char *alias);
 /* An expression that reads no table, such as an argument of EXECUTE, coerced to `type`. */
 struct expr *bind_constant(struct arena *arena, const struct name_scope *scope,
 			   const struct expr_env *env, const struct statement *statement,

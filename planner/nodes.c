@@ -1,8 +1,33 @@
-/* planner/nodes.c: sorts, limits, fillers, and the keys and calls of aggregates. */
+/* planner/nodes.c: tables, sorts, limits, fillers, and the keys and calls of aggregates. */
 #include "planner/nodes.h"
 
+#include "catalog/table.h"
 #include "expr/resolve.h"
 #include "planner/facts.h"
+
+struct column_list columns_like(struct plan_builder *builder, const struct column_list *like)
+{
+	struct column_list columns = { 0 };
+	LIST_EACH(column, like)
+		LIST_PUSH(builder->arena, &columns,
+			  column_new(builder, (*column)->type, (*column)->name));
+	return columns;
+}
+
+struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
+			     const char *alias)
+{
+	struct plan *plan = plan_new(builder, PLAN_TABLE, NULL, NULL);
+	plan->table.table = table;
+	plan->table.alias = arena_strdup(builder->arena, alias);
+	for (int i = 0; i < table->columns.count; i++) {
+		const struct table_column *column = &table->columns.items[i];
+		LIST_PUSH(builder->arena, &plan->columns,
+			  column_new(builder, column->type, column->name));
+		LIST_PUSH(builder->arena, &plan->table.positions, i);
+	}
+	return plan;
+}
 
 struct plan *sort_plan_new(struct plan_builder *builder, struct plan *input,
 			   const struct sort_key_list *keys)

@@ -1,9 +1,14 @@
-/* planner/nodes.h: makes the nodes and calls that several steps and rules add to a plan. */
+/* planner/nodes.h: makes the nodes and calls that the binder, the steps and the rules all add. */
 #ifndef PLANNER_NODES_H
 #define PLANNER_NODES_H
 
 #include "core/plan.h"
 
+/* New columns with the same types and names. */
+struct column_list columns_like(struct plan_builder *builder, const struct column_list *like);
+/* A PLAN_TABLE with all of the table's columns. */
+struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
+			     const char *alias);
 struct plan *sort_plan_new(struct plan_builder *builder, struct plan *input,
 			   const struct sort_key_list *keys);
 struct plan *limit_new(struct plan_builder *builder, struct plan *input, int64_t rows);

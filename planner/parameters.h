@@ -31,8 +31,7 @@ struct expr *parameters_reduce(struct parameters *parameters, struct arena *aren
 			       struct expr *expr);
 /* Evaluates a condition that reads no column, and guards that it stays as it is. */
 bool parameters_decide(struct parameters *parameters, struct arena *arena, struct expr *condition);
-/* For another run: computes the other `values` from those given.  False if the plan does not hold.
- */
+/* For another run: computes the rest of the `values`.  False if the plan does not hold. */
 bool parameters_renew(const struct parameters *parameters, struct arena *arena,
 		      const struct expr_env *env, struct value *values);
 

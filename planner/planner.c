@@ -1,5 +1,4 @@
-/* planner/planner.c: binds and optimizes a statement, or finds that an earlier plan holds for it.
- */
+/* planner/planner.c: binds and optimizes a statement, or finds an earlier plan that holds. */
 #include "planner/planner.h"
 
 #define XXH_INLINE_ALL
@@ -289,7 +288,10 @@ static const struct query *plan_for_cluster(struct request *request, const char 
 	return &stored->query;
 }
 
-/* A statement that the cluster cannot take runs here after all. */
+/*
+ * A statement that the cluster cannot take runs here after all.  One that goes there is bound
+ * again, since planning changes the bound plan, and a copy would cost every other statement.
+ */
 static const struct query *plan_by_size(struct request *request, struct stored_plan *local)
 {
 	const double megabyte = 1 << 20;

@@ -1,6 +1,8 @@
 /* planner/shared.c: finds, copies and makes shared plans. */
 #include "planner/shared.h"
 
+#include "planner/nodes.h"
+
 static struct shared_use *find_use(const struct shared_use_list *uses,
 				   const struct shared_plan *shared)
 {
@@ -104,9 +106,7 @@ struct plan *shared_plan_reader(struct plan_builder *builder, struct shared_plan
 	if (columns)
 		LIST_APPEND(builder->arena, &reader->columns, columns);
 	else
-		LIST_EACH(column, &shared->plan->columns)
-			LIST_PUSH(builder->arena, &reader->columns,
-				  column_new(builder, (*column)->type, (*column)->name));
+		reader->columns = columns_like(builder, &shared->plan->columns);
 	return reader;
 }
 

@@ -6,7 +6,6 @@
 
 #include "expr/eval.h"
 #include "expr/function.h"
-#include "expr/string/strings.h"
 
 #define EFFECTS_OF_SESSION (FUNCTION_STABLE | FUNCTION_VOLATILE)
 
@@ -125,8 +124,7 @@ static bool pass_other_letters(struct sql_writer *w, const struct use *use)
 			sql_add_condition(
 				w, w->misfits,
 				sql_apply(w, w->dialect->text.not_ascii, use->args[i].sql));
-		else if (!span_is_ascii((struct span){ text_data(&constant->text),
-						       constant->text.length }))
+		else if (!sql_is_ascii(constant))
 			return sql_decline(w, REASON_LOCALE);
 	}
 	w->superset = REASON_LOCALE;

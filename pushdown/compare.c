@@ -4,13 +4,9 @@
  */
 #include "pushdown/writer.h"
 
-static bool is_ascii(const struct text *text)
+static bool orders(enum compare_op op)
 {
-	const char *data = text_data(text);
-	for (size_t i = 0; i < text->length; i++)
-		if (data[i] & 0x80)
-			return false;
-	return true;
+	return op >= COMPARE_LT && op <= COMPARE_GE;
 }
 
 static bool same_collation(const struct term *a, const struct term *b)
@@ -44,7 +40,7 @@ bool sql_is_searchable(struct sql_writer *w, const struct term *column)
 const char *sql_for_column(struct sql_writer *w, const struct term *column, const char *sql,
 			   const struct value *value)
 {
-	if (!(column->traits & COLUMN_OTHER_CHARSET) || (value && is_ascii(&value->text)))
+	if (!(column->traits & COLUMN_OTHER_CHARSET) || (value && sql_is_ascii(value)))
 		return sql;
 	return recollate(w, column, sql);
 }
@@ -115,9 +111,8 @@ static const char *spell(struct sql_writer *w, enum compare_op op, const char *a
 /* With no way to reach the bytes, a loose equality can still narrow a filter. */
 static bool check_loose_test(struct sql_writer *w, enum compare_op op, unsigned traits)
 {
-	bool ordering = op >= COMPARE_LT && op <= COMPARE_GE;
 	if (w->dialect->text.bytes ||
-	    !(traits & (ordering ? TRAITS_INEXACT_ORDER : TRAITS_INEXACT_EQUALITY)))
+	    !(traits & (orders(op) ? TRAITS_INEXACT_ORDER : TRAITS_INEXACT_EQUALITY)))
 		return true;
 	w->superset = REASON_COLLATION;
 	return (op == COMPARE_EQ && w->may_widen) || sql_decline(w, REASON_COLLATION);
@@ -126,9 +121,8 @@ static bool check_loose_test(struct sql_writer *w, enum compare_op op, unsigned 
 static const char *compare_text(struct sql_writer *w, enum compare_op op, const struct term *a,
 				const struct term *b, struct string_list *hints)
 {
-	bool ordering = op >= COMPARE_LT && op <= COMPARE_GE;
 	unsigned traits = traits_between(w, a, b);
-	bool inexact = traits & (ordering ? TRAITS_INEXACT_ORDER : TRAITS_INEXACT_EQUALITY);
+	bool inexact = traits & (orders(op) ? TRAITS_INEXACT_ORDER : TRAITS_INEXACT_EQUALITY);
 	bool b_leads =
 		!sql_is_searchable(w, a) || (sql_is_searchable(w, b) && b->indexed > a->indexed);
 	const struct term *column = b_leads ? b : a, *other = b_leads ? a : b;
@@ -217,10 +211,9 @@ bool sql_compare(struct sql_writer *w, const struct expr *expr, struct string_li
 		 struct term *out)
 {
 	enum compare_op op = expr->op;
-	bool ordering = op >= COMPARE_LT && op <= COMPARE_GE;
 	struct term a, b;
 	if (!sql_operand(w, expr->args[0], &a) || !sql_operand(w, expr->args[1], &b) ||
-	    !check_comparable(w, a.type, ordering ? SUPPORT_ORDER : SUPPORT_EQUALITY))
+	    !check_comparable(w, a.type, orders(op) ? SUPPORT_ORDER : SUPPORT_EQUALITY))
 		return false;
 	if (op == COMPARE_SAME && hints && (a.not_null || b.not_null))
 		op = COMPARE_EQ;
@@ -235,9 +228,9 @@ bool sql_compare(struct sql_writer *w, const struct expr *expr, struct string_li
 		out->sql = compare_text(w, op, &a, &b, hints);
 	else if (hints && op < COMPARE_SAME && (is_dated(&a) || is_dated(&b)))
 		out->sql = compare_dates(w, op, &a, &b, hints);
-	else if (!ordering && rounds(w, &a, &b))
+	else if (!orders(op) && rounds(w, &a, &b))
 		out->sql = compare_decimals(w, op, &a, &b, hints);
-	else if (!ordering && rounds(w, &b, &a))
+	else if (!orders(op) && rounds(w, &b, &a))
 		out->sql = compare_decimals(w, op, &b, &a, hints);
 	else
 		out->sql = spell(w, op, facing(w, &a, &b), facing(w, &b, &a));

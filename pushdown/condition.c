@@ -26,21 +26,6 @@ static void hint_like(struct sql_writer *w, const struct expr *like, struct stri
 	sql_add_condition(w, out, sql_infix(w, column.stored, "LIKE", sql_piece(w, start)));
 }
 
-static bool write_or(struct sql_writer *w, const struct expr *expr, struct term *out)
-{
-	struct string_list operands = { 0 };
-	*out = (struct term){ .type = expr->type };
-	for (int i = 0; i < expr->arg_count; i++) {
-		struct term operand;
-		if (!sql_test(w, expr->args[i], &operand))
-			return false;
-		LIST_PUSH(w->arena, &operands, operand.sql);
-		out->reads |= operand.reads;
-	}
-	out->sql = sql_printf(w, "(%s)", sql_join(w, &operands, " OR "));
-	return true;
-}
-
 static bool write_condition(struct sql_writer *w, const struct expr *expr, struct string_list *out,
 			    unsigned *reads)
 {
@@ -54,7 +39,7 @@ static bool write_condition(struct sql_writer *w, const struct expr *expr, struc
 	case EXPR_KEY_TEST:
 		return sql_key_test(w, expr, out, reads);
 	case EXPR_OR:
-		ok = write_or(w, expr, &term);
+		ok = sql_junction(w, expr, sql_test, &term);
 		break;
 	case EXPR_COMPARE:
 		ok = sql_compare(w, expr, out, &term);

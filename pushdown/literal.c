@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "expr/codec.h"
+#include "expr/string/strings.h"
 
 /* Opens and closes a piece's number.  It is no part of UTF-8, so of no name. */
 #define MARK '\xff'
@@ -123,6 +124,11 @@ static void put_number(struct sql_writer *w, struct buffer *out, struct type typ
 	else
 		buffer_printf(out, "%s%s", number, number_suffix(w, type, number));
 	buffer_release(&printed);
+}
+
+bool sql_is_ascii(const struct value *text)
+{
+	return span_is_ascii((struct span){ text_data(&text->text), text->text.length });
 }
 
 void sql_put_standard_string(struct buffer *out, const char *data, size_t length)

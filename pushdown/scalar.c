@@ -55,13 +55,14 @@ static bool write_column(struct sql_writer *w, const struct expr *expr, struct t
 	return true;
 }
 
-static bool write_junction(struct sql_writer *w, const struct expr *expr, struct term *out)
+bool sql_junction(struct sql_writer *w, const struct expr *expr, term_writer *write,
+		  struct term *out)
 {
 	struct string_list operands = { 0 };
 	*out = (struct term){ .type = expr->type };
 	for (int i = 0; i < expr->arg_count; i++) {
 		struct term operand;
-		if (!sql_operand(w, expr->args[i], &operand))
+		if (!write(w, expr->args[i], &operand))
 			return false;
 		LIST_PUSH(w->arena, &operands, operand.sql);
 		out->reads |= operand.reads;
@@ -69,6 +70,11 @@ static bool write_junction(struct sql_writer *w, const struct expr *expr, struct
 	out->sql = sql_printf(w, "(%s)",
 			      sql_join(w, &operands, expr->kind == EXPR_AND ? " AND " : " OR "));
 	return true;
+}
+
+static bool write_junction(struct sql_writer *w, const struct expr *expr, struct term *out)
+{
+	return sql_junction(w, expr, sql_operand, out);
 }
 
 static bool write_null_test(struct sql_writer *w, const struct expr *expr, const char *template,
@@ -160,7 +166,7 @@ static bool write_in(struct sql_writer *w, const struct expr *expr, struct term 
 	return sql_in(w, expr, NULL, out);
 }
 
-static bool (*const writers[])(struct sql_writer *, const struct expr *, struct term *) = {
+static term_writer *const writers[] = {
 	[EXPR_CONST] = write_constant,
 	[EXPR_COLUMN] = write_column,
 	[EXPR_PARAM] = write_constant,

@@ -28,17 +28,9 @@ const char *sql_name(struct sql_writer *w, const char *name)
 {
 	if (!w->request)
 		return "";
-	char quote = w->dialect->quote;
-	char *quoted = arena_alloc(w->arena, 2 * strlen(name) + 3), *end = quoted;
-	*end++ = quote;
-	for (; *name; name++) {
-		if (*name == quote)
-			*end++ = quote;
-		*end++ = *name;
-	}
-	*end++ = quote;
-	*end = '\0';
-	return quoted;
+	struct buffer quoted = { 0 };
+	buffer_put_quoted(&quoted, w->dialect->quote, name, strlen(name));
+	return buffer_finish(&quoted, w->arena);
 }
 
 const char *sql_truth(const struct sql_writer *w, bool truth)
@@ -53,7 +45,7 @@ const char *sql_alias(struct sql_writer *w)
 	return sql_printf(w, "t%d", ++w->aliases);
 }
 
-const char *sql_type_name(struct arena *arena, struct type type)
+static const char *type_name(struct arena *arena, struct type type)
 {
 	if (type.modifier >= 0 || type_is_array(type))
 		return type_format(arena, type);
@@ -125,7 +117,7 @@ const char *sql_expand(struct sql_writer *w, const char *template, struct type r
 		}
 		bool delimited = is_delimited(template, at++);
 		if (*at == 'T') {
-			buffer_puts(&out, sql_type_name(w->arena, result));
+			buffer_puts(&out, type_name(w->arena, result));
 		} else if (*at == '*') {
 			for (int i = 0; i < count; i++)
 				buffer_printf(&out, "%s%s", i ? ", " : "", operands[i]);

@@ -80,7 +80,6 @@ const char *sql_name(struct sql_writer *w, const char *name);
 /* A condition that is always, or never, true. */
 const char *sql_truth(const struct sql_writer *w, bool truth);
 const char *sql_alias(struct sql_writer *w);
-const char *sql_type_name(struct arena *arena, struct type type);
 const char *sql_join(struct sql_writer *w, const struct string_list *items, const char *between);
 /* " KEYWORD items", or nothing if there are none. */
 const char *sql_clause(struct sql_writer *w, const char *keyword, const struct string_list *items,
@@ -106,6 +105,7 @@ void sql_put_literal(struct sql_writer *w, struct buffer *out, struct type type,
 /* An array of the values, which are of the type, as a parameter or a literal. */
 const char *sql_array(struct sql_writer *w, struct type type, const struct vector *values,
 		      size_t count, bool as_param);
+bool sql_is_ascii(const struct value *text);
 /* Replaces the marks. */
 bool sql_finish(struct sql_writer *w, const char *text, struct sql_statement *out,
 		struct error *err);
@@ -141,6 +141,10 @@ bool sql_check_result(struct sql_writer *w, const struct term *term);
 
 /* scalar.c: expressions. */
 
+typedef bool term_writer(struct sql_writer *w, const struct expr *expr, struct term *out);
+/* An AND or OR, whose operands `write` writes. */
+bool sql_junction(struct sql_writer *w, const struct expr *expr, term_writer *write,
+		  struct term *out);
 /* Counts one level of nesting, which the caller takes off again. */
 bool sql_enter(struct sql_writer *w, const struct expr *expr);
 /* For a result, which may be a column of any kind. */

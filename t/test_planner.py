@@ -132,6 +132,17 @@ def test_a_recursive_step_builds_on_what_stays_the_same(gateway):
     assert plan.index("Work Table") < plan.index("Scan pg")
 
 
+@pytest.mark.parametrize("sql", [
+    "WITH t0 AS (SELECT id FROM mysql.test.plan_shops)" + "".join(
+        f", t{i + 1} AS (SELECT id FROM t{i} a JOIN t{i} b USING (id))" for i in range(40))
+    + " TABLE t40",
+    "SELECT count(*) FROM pg.public.plan_orders t" + "".join(
+        f" JOIN pg.public.plan_orders t{i} USING (id)" for i in range(11)),
+])
+def test_planning_does_not_take_exponential_time(gateway, sql):
+    assert explain(gateway, sql, "SET statement_timeout = '20s'")
+
+
 def test_keys_reach_a_table_without_statistics(gateway, pg):
     pg.run("CREATE TABLE plan_fresh WITH (autovacuum_enabled = off) AS"
            " SELECT 'name ' || i AS name FROM generate_series(1, 100000) i")

@@ -157,14 +157,6 @@ struct identifier bind_identifier(const struct statement *statement, const char 
 				  int part);
 /* Notes that the values of the literals in the node shaped the plan. */
 void bind_pin(struct block *block, const PgQuery__Node *node);
-/* Counts one more of the things that make the plan deeper, or are compared with one another. */
-bool bind_count_part(struct block *block);
-/* Refuses a query whose text alone shows too many of them, before any time goes into comparing. */
-bool bind_foresee_parts(struct block *top, const PgQuery__Node *query);
-/* Counts one more input of the block's joins. */
-bool bind_count_join(struct block *block);
-/* Allows for `times` more uses of an expression; nested, those would grow without bound. */
-bool bind_repeat(struct block *block, const struct expr *expr, int times);
 const char *clause_name(enum clause clause);
 /* Fails if the block's present clause may not hold the construct, which `what` names. */
 bool clause_admits(struct block *block, enum construct construct, const char *what, int location);
@@ -177,6 +169,16 @@ struct plan *project_fields(struct block *block, struct plan *input, struct fiel
 /* Fields like `like` that are these columns. */
 struct field_list fields_over(struct block *block, const struct field_list *like,
 			      const struct column_list *columns);
+
+/* limits.c */
+/* Counts one more of the things that make the plan deeper, or are compared with one another. */
+bool bind_count_part(struct block *block);
+/* Refuses a query whose text alone shows too many of them, before any time goes into comparing. */
+bool bind_foresee_parts(struct block *top, const PgQuery__Node *query);
+/* Counts one more input of the block's joins. */
+bool bind_count_join(struct block *block);
+/* Allows for `times` more uses of an expression; nested, those would grow without bound. */
+bool bind_repeat(struct block *block, const struct expr *expr, int times);
 
 /* scope.c */
 struct expr *bind_column_ref(struct block *block, const PgQuery__Node *node);
@@ -192,7 +194,7 @@ void field_match_offer(struct name_match *match, const struct field *field, int 
 /* Fails if the user may read only some of the range's columns. */
 bool range_readable(struct block *block, const struct range *range);
 
-/* from.c, join.c, table_function.c and sample.c */
+/* from.c, join.c, whole_row.c, table_function.c and sample.c */
 struct from_item {
 	struct plan *plan;
 	struct range_list ranges; /* the last has the columns of the whole item */
@@ -322,13 +324,12 @@ struct plan_list group_take_expansions(struct block *block);
 /* Rewrites all that is computed after the grouping to read its result. */
 bool group_rewrite(struct block *block, struct output *output, struct expr **having);
 
-/* call.c, aggregate.c, window.c and arguments.c */
+/* call.c, call_list.c, value_function.c, aggregate.c, window.c and arguments.c */
 struct expr *bind_call(struct block *block, const PgQuery__Node *node);
 /* The call with its arguments coerced, whatever kind of function it is. */
 struct expr *bind_plain_call(struct block *block, const PgQuery__FuncCall *call);
 bool bind_arguments(struct block *block, const PgQuery__FuncCall *call, struct expr_list *out);
-/* True if the call ends in VARIADIC, and is to be bound by the next, which keeps the array whole.
- */
+/* True if the call ends in VARIADIC, and is for bind_array_call, which keeps the array whole. */
 bool takes_array_whole(const PgQuery__FuncCall *call);
 struct expr *bind_array_call(struct block *block, const PgQuery__FuncCall *call);
 bool calls_set_function(const PgQuery__FuncCall *call);
@@ -386,8 +387,6 @@ struct expr *bind_operator_expr(struct block *block, const PgQuery__Node *node);
 /* Passes on a NULL operand. */
 struct expr *bind_operator(struct block *block, const char *symbol, struct expr *left,
 			   struct expr *right, int location);
-/* False if the symbol is not one of the six comparisons. */
-bool comparison_of(const char *symbol, enum compare_op *op);
 struct expr *bind_in_list(struct block *block, const PgQuery__AExpr *syntax);
 struct expr *bind_quantified(struct block *block, const PgQuery__AExpr *syntax);
 
@@ -417,8 +416,7 @@ struct expr *open_row(struct block *block, const struct field_list *fields);
 bool is_open_row(const struct expr *expr);
 struct expr *close_row(struct block *block, struct expr *expr);
 
-/* absent.c: words the error anew if PostgreSQL has a type or function of that name.  Gives false.
- */
+/* absent.c: rewords the error if PostgreSQL has a type or function so named.  Gives false. */
 bool refuse_absent(const char *kind, const char *name, int location, struct error *err);
 /* For arguments that could not be bound: adds a hint if Trino's function takes a lambda. */
 bool hint_at_lambda(const char *function, struct error *err);

@@ -1,8 +1,6 @@
 /* planner/bind/call.c: binds calls of functions, and sends each on by the function's kind. */
-#include "core/hash.h"
 #include "expr/array/array.h"
 #include "planner/bind/binder.h"
-#include "planner/facts.h"
 
 struct plan_call plan_call_of(struct block *block, const struct expr *call)
 {
@@ -40,83 +38,6 @@ struct plan_call set_call_new(struct block *block, const struct expr *call)
 		LIST_PUSH(block->arena, &made.results,
 			  column_new(block->builder, shape->types[i], shape->names[i]));
 	return made;
-}
-
-static bool calls_equal(const struct plan_call *a, const struct plan_call *b)
-{
-	if (a->function != b->function || a->distinct != b->distinct ||
-	    a->args.count != b->args.count || !a->filter != !b->filter ||
-	    (a->filter && !expr_equal(a->filter, b->filter)) ||
-	    !sort_keys_equal(&a->order, &b->order))
-		return false;
-	for (int i = 0; i < a->args.count; i++)
-		if (!expr_equal(a->args.items[i], b->args.items[i]) ||
-		    expr_is_volatile(a->args.items[i]))
-			return false;
-	return true;
-}
-
-/* These three give one hash for all that expr_equal or calls_equal takes to be the same. */
-static uint64_t hash_of_constant(struct type type, const struct value *value)
-{
-	if (value->null)
-		return 0;
-	if (type.id == TYPE_NUMERIC)
-		return numeric_hash(&value->numeric);
-	switch (type_layout(type)) {
-	case LAYOUT_BOOL:
-		return value->boolean;
-	case LAYOUT_TEXT:
-		return hash_text(&value->text);
-	case LAYOUT_INTERVAL:
-		return (uint64_t)interval_span(&value->interval);
-	default:
-		return (uint64_t)value->integer;
-	}
-}
-
-static uint64_t hash_of_expr(const struct expr *expr)
-{
-	uint64_t hash = expr->kind;
-	if (expr->kind == EXPR_CONST)
-		hash = hash_of_constant(expr->type, &expr->value);
-	else if (expr->kind == EXPR_COLUMN)
-		hash = (uintptr_t)expr->column;
-	else if (expr->kind == EXPR_PARAM)
-		hash = (uint64_t)expr->param;
-	for (int i = 0; i < expr->arg_count; i++)
-		hash = hash_combine(hash_word(hash), hash_of_expr(expr->args[i]));
-	return hash;
-}
-
-static uint64_t hash_of_call(const struct plan_call *call)
-{
-	uint64_t hash = call->filter ? hash_of_expr(call->filter) : 0;
-	LIST_EACH(arg, &call->args)
-		hash = hash_combine(hash_word(hash), hash_of_expr(*arg));
-	LIST_EACH(key, &call->order)
-		hash = hash_combine(hash_word(hash), hash_of_expr(key->expr));
-	return hash_word(hash);
-}
-
-struct listed_call {
-	struct listed_call *next;
-	const struct plan_call_list *list;
-	int position;
-};
-
-const struct plan_call *plan_calls_add(struct block *block, struct plan_call_list *calls,
-				       const struct plan_call *call)
-{
-	struct listed_call **bucket = &block->binder->calls[hash_of_call(call) % CALL_BUCKETS];
-	for (const struct listed_call *other = *bucket; other; other = other->next)
-		if (other->list == calls && other->position < calls->count &&
-		    calls_equal(&calls->items[other->position], call))
-			return &calls->items[other->position];
-	struct listed_call listed = { *bucket, calls, calls->count };
-	*bucket = arena_copy(block->arena, &listed, sizeof(listed));
-	LIST_PUSH(block->arena, calls, *call);
-	return &calls->items[calls->count - 1];
 }
 
 /* The node that comes after all those whose results the call reads. */
@@ -279,44 +200,4 @@ struct expr *bind_call(struct block *block, const PgQuery__Node *node)
 				 name);
 	return function && function->set ? bind_set_call(block, call)
 					 : collation_apply(block, call);
-}
-
-#define SQL_VALUE(name) [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_##name]
-
-static const struct value_function {
-	const char *name;
-	const char *function;
-	enum type_id type;
-} value_functions[] = {
-	SQL_VALUE(CURRENT_DATE) = { "current_date", "now", TYPE_DATE },
-	SQL_VALUE(CURRENT_TIME) = { "current_time", "now", TYPE_TIMETZ },
-	SQL_VALUE(CURRENT_TIME_N) = { "current_time", "now", TYPE_TIMETZ },
-	SQL_VALUE(CURRENT_TIMESTAMP) = { "current_timestamp", "now", TYPE_TIMESTAMPTZ },
-	SQL_VALUE(CURRENT_TIMESTAMP_N) = { "current_timestamp", "now", TYPE_TIMESTAMPTZ },
-	SQL_VALUE(LOCALTIME) = { "localtime", "now", TYPE_TIME },
-	SQL_VALUE(LOCALTIME_N) = { "localtime", "now", TYPE_TIME },
-	SQL_VALUE(LOCALTIMESTAMP) = { "localtimestamp", "now", TYPE_TIMESTAMP },
-	SQL_VALUE(LOCALTIMESTAMP_N) = { "localtimestamp", "now", TYPE_TIMESTAMP },
-	SQL_VALUE(CURRENT_ROLE) = { "current_role", "current_user", TYPE_NAME },
-	SQL_VALUE(CURRENT_USER) = { "current_user", "current_user", TYPE_NAME },
-	SQL_VALUE(USER) = { "user", "current_user", TYPE_NAME },
-	SQL_VALUE(SESSION_USER) = { "session_user", "session_user", TYPE_NAME },
-	SQL_VALUE(CURRENT_CATALOG) = { "current_catalog", "current_database", TYPE_NAME },
-	SQL_VALUE(CURRENT_SCHEMA) = { "current_schema", "current_schema", TYPE_NAME },
-};
-
-const char *value_function_name(const PgQuery__SQLValueFunction *function)
-{
-	return value_functions[function->op].name;
-}
-
-struct expr *bind_value_function(struct block *block, const PgQuery__Node *node)
-{
-	const PgQuery__SQLValueFunction *syntax = node->sqlvalue_function;
-	const struct value_function *row = &value_functions[syntax->op];
-	struct type type = { row->type, MIN(syntax->typmod, MAX_SECOND_DIGITS) };
-	return bind_coerce(block,
-			   resolve_function(block->resolver, row->function, NULL, 0,
-					    syntax->location, block->err),
-			   type);
 }

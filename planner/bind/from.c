@@ -1,6 +1,7 @@
 /* planner/bind/from.c: binds the FROM clause, and the tables and subqueries in it. */
 #include "catalog/views.h"
 #include "planner/bind/binder.h"
+#include "planner/nodes.h"
 
 bool fields_rename(struct block *block, struct field_list *fields, struct nodes names,
 		   const char *kind, const char *owner)
@@ -59,21 +60,6 @@ bool ranges_check_names(struct block *block, const struct range_list *a, const s
 						 "table name \"%s\" specified more than once",
 						 (*first)->name);
 	return true;
-}
-
-struct plan *plan_read_table(struct plan_builder *builder, const struct table *table,
-			     const char *alias)
-{
-	struct plan *plan = plan_new(builder, PLAN_TABLE, NULL, NULL);
-	plan->table.table = table;
-	plan->table.alias = arena_strdup(builder->arena, alias);
-	for (int i = 0; i < table->columns.count; i++) {
-		const struct table_column *column = &table->columns.items[i];
-		LIST_PUSH(builder->arena, &plan->columns,
-			  column_new(builder, column->type, column->name));
-		LIST_PUSH(builder->arena, &plan->table.positions, i);
-	}
-	return plan;
 }
 
 bool bind_table(struct block *block, const struct table *table, const struct rights *rights,

@@ -4,7 +4,8 @@
 
 #define AEXPR(name) PG_QUERY__A__EXPR__KIND__AEXPR_##name
 
-bool comparison_of(const char *symbol, enum compare_op *op)
+/* False if the symbol is not one of the six comparisons. */
+static bool comparison_of(const char *symbol, enum compare_op *op)
 {
 	for (*op = COMPARE_EQ; *op <= COMPARE_GE; (*op)++)
 		if (!strcmp(symbol, compare_symbol(*op)))

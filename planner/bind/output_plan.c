@@ -2,6 +2,7 @@
 
 #include "planner/bind/binder.h"
 #include "planner/facts.h"
+#include "planner/nodes.h"
 
 static struct sort_key_list sort_keys(struct block *block, const struct output *output)
 {
@@ -28,9 +29,7 @@ struct plan *plan_unique(struct block *block, struct plan *input)
 {
 	if (input->columns.count)
 		return plan_distinct(block->builder, input, &input->columns);
-	struct plan *limit = plan_new(block->builder, PLAN_LIMIT, input, NULL);
-	limit->limit.count = expr_int8(block->arena, 1);
-	return limit;
+	return limit_new(block->builder, input, 1);
 }
 
 /* Keeps the first row, in the order of ORDER BY, of each group. */

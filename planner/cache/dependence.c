@@ -1,5 +1,4 @@
-/* planner/cache/dependence.c: decides whether an earlier answer to a query may stand for a new one.
- */
+/* planner/cache/dependence.c: decides whether an earlier answer may stand for a new one. */
 #include "planner/cache/dependence.h"
 
 #define XXH_INLINE_ALL

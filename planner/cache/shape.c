@@ -1,5 +1,4 @@
-/* planner/cache/shape.c: finds a statement's shape, and ties its literals to a plan's parameters.
- */
+/* planner/cache/shape.c: finds a statement's shape, and ties its literals to parameters. */
 #include "planner/cache/shape.h"
 
 #include "catalog/rights.h"

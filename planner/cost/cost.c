@@ -52,13 +52,21 @@ static bool is_equality(const struct expr *test)
 	return test->kind == EXPR_COMPARE && (test->op == COMPARE_EQ || test->op == COMPARE_SAME);
 }
 
-static bool has_equality(const struct plan *join)
+/* Finding the matches: by hashing, in the sorted build side, or by trying every pair. */
+static double matching_cost(const struct plan_join *join, double probe_rows, double keyed_rows,
+			    double build_rows)
 {
-	LIST_EACH(condition, &join->join.conditions)
-		if (is_equality(*condition))
-			return true;
-	return join->join.test &&
-	       (is_equality(join->join.test) || join->join.test->kind == EXPR_AND);
+	bool hashes = join->test && (is_equality(join->test) || join->test->kind == EXPR_AND);
+	bool sorts = false;
+	LIST_EACH(condition, &join->conditions) {
+		hashes |= is_equality(*condition);
+		sorts |= (*condition)->kind == EXPR_COMPARE && compare_orders((*condition)->op);
+	}
+	if (hashes)
+		return keyed_rows * PROBE_ROW;
+	double pairs = probe_rows * build_rows * OPERATION * 2;
+	return sorts ? MIN(pairs, (probe_rows + build_rows) * log2(build_rows + 1) * SORT_ROW * 2)
+		     : pairs;
 }
 
 static double join_cost(const struct optimizer *optimizer, struct plan *join,
@@ -81,8 +89,8 @@ static double join_cost(const struct optimizer *optimizer, struct plan *join,
 				offer.wait = build_cost;
 				key_offers_add(&to_probe, &offer);
 			}
-	double matching = has_equality(join) ? rows_with_keys(probe, &to_probe) * PROBE_ROW
-					     : probe_rows * build_rows * OPERATION * 2;
+	double matching = matching_cost(&join->join, probe_rows, rows_with_keys(probe, &to_probe),
+					build_rows);
 	return build_cost + build_rows * (BUILD_ROW + BUILD_VALUE * build->columns.count) +
 	       plan_cost(optimizer, probe, &to_probe) + matching +
 	       rows_with_keys(join, offers) * (PROBE_ROW + OUTPUT_VALUE * join->columns.count);

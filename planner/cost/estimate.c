@@ -14,6 +14,8 @@
 #define UNKNOWN_SET_ROWS 20
 #define UNKNOWN_ROUNDS 10
 #define MAX_ROWS 1e30
+/* WITH queries that each read the one before twice would double the walk at every level. */
+#define MAX_SHARED_DEPTH 5
 #define MAX_KEY_TABLES 8
 
 double table_rows(const struct table *table)
@@ -73,31 +75,43 @@ static struct value_estimate table_column(const struct plan *plan, const struct 
 	return estimate;
 }
 
-static struct value_estimate filtered_column(const struct value *params, const struct plan *filter,
+/* The way down from a column to its table. */
+struct walk {
+	const struct value *params;
+	int shared_depth; /* how many shared plans it has entered */
+};
+
+static struct value_estimate walk_column(struct walk walk, const struct plan *plan,
+					 const struct column *column);
+static struct value_estimate walk_expr(struct walk walk, const struct plan *plan,
+				       const struct expr *expr);
+
+static struct value_estimate filtered_column(struct walk walk, const struct plan *filter,
 					     const struct column *column)
 {
 	const struct plan *input = filter->inputs.items[0];
-	struct value_estimate estimate = estimate_column(params, input, column);
+	struct value_estimate estimate = walk_column(walk, input, column);
 	/* The filter that follows a superset has the same conditions, and counts for both. */
 	if (filter->filter.superset)
 		return estimate;
-	double kept = bounds_selectivity(params, &estimate, column, &filter->filter.conditions);
+	double kept =
+		bounds_selectivity(walk.params, &estimate, column, &filter->filter.conditions);
 	estimate.domain = MAX(1.0, estimate.domain * kept);
 	estimate.distinct = distinct_after(MAX(1.0, estimate.distinct * kept),
 					   MAX(1.0, input->rows * kept), filter->rows);
 	return estimate;
 }
 
-static struct value_estimate joined_column(const struct value *params, const struct plan *join,
-					   int input, const struct column *column)
+static struct value_estimate joined_column(struct walk walk, const struct plan *join, int input,
+					   const struct column *column)
 {
 	const struct plan *own = join->inputs.items[input];
-	struct value_estimate estimate = estimate_column(params, own, column);
+	struct value_estimate estimate = walk_column(walk, own, column);
 	double rows = own->rows;
 	const struct column *equal = join_equal_column(join, column);
 	if (equal && join_drops_unmatched(join->join.kind, input)) {
 		struct value_estimate other =
-			estimate_column(params, join->inputs.items[1 - input], equal);
+			walk_column(walk, join->inputs.items[1 - input], equal);
 		double kept = other.distinct / MAX(estimate.domain, other.domain);
 		estimate.distinct = MAX(1.0, estimate.distinct * kept);
 		estimate.domain = MAX(estimate.domain, other.domain);
@@ -109,15 +123,17 @@ static struct value_estimate joined_column(const struct value *params, const str
 	return estimate;
 }
 
-static struct value_estimate column_by_position(const struct value *params, const struct plan *plan,
+static struct value_estimate column_by_position(struct walk walk, const struct plan *plan,
 						const struct plan *source,
 						const struct column *column)
 {
 	int position = column_list_find(&plan->columns, column);
-	struct value_estimate estimate =
-		estimate_column(params, source, source->columns.items[position]);
+	struct value_estimate estimate = walk_column(walk, source, source->columns.items[position]);
 	if (plan->kind == PLAN_SHARED)
 		estimate.index = NULL;
+	/* A constant in one arm of a union mostly tells the arms apart. */
+	if (plan->kind == PLAN_UNION && estimate.domain <= 1)
+		estimate.distinct = estimate.domain = plan->inputs.count;
 	return estimate;
 }
 
@@ -130,44 +146,44 @@ static const struct plan *largest_input(const struct plan *plan)
 	return largest;
 }
 
-struct value_estimate estimate_column(const struct value *params, const struct plan *plan,
-				      const struct column *column)
+static struct value_estimate walk_column(struct walk walk, const struct plan *plan,
+					 const struct column *column)
 {
 	if (plan->kind == PLAN_TABLE)
 		return table_column(plan, column);
 	if (plan->kind == PLAN_FILTER)
-		return filtered_column(params, plan, column);
+		return filtered_column(walk, plan, column);
 	if (plan->kind == PLAN_SCAN)
-		return estimate_column(params, plan->scan.request, column);
-	if (plan->kind == PLAN_SHARED)
-		return column_by_position(params, plan, plan->shared->plan, column);
+		return walk_column(walk, plan->scan.request, column);
+	if (plan->kind == PLAN_SHARED && walk.shared_depth++ < MAX_SHARED_DEPTH)
+		return column_by_position(walk, plan, plan->shared->plan, column);
 
 	struct value_estimate estimate = unknown_values(column->type, plan->rows);
 	const struct expr *definition = plan_definition(plan, column);
 	int input = plan_input_with(plan, column);
 	if (plan->kind == PLAN_UNION)
-		estimate = column_by_position(params, plan, largest_input(plan), column);
+		estimate = column_by_position(walk, plan, largest_input(plan), column);
 	else if (plan->kind == PLAN_RECURSIVE)
-		estimate = column_by_position(params, plan, plan->inputs.items[0], column);
+		estimate = column_by_position(walk, plan, plan->inputs.items[0], column);
 	else if (definition)
-		estimate = estimate_expr(params, plan->inputs.items[0], definition);
+		estimate = walk_expr(walk, plan->inputs.items[0], definition);
 	else if (input >= 0 && plan->kind == PLAN_JOIN)
-		estimate = joined_column(params, plan, input, column);
+		estimate = joined_column(walk, plan, input, column);
 	else if (input >= 0)
-		estimate = estimate_column(params, plan->inputs.items[input], column);
+		estimate = walk_column(walk, plan->inputs.items[input], column);
 	estimate.distinct = MIN(estimate.distinct, plan->rows);
 	return estimate;
 }
 
-struct value_estimate estimate_expr(const struct value *params, const struct plan *plan,
-				    const struct expr *expr)
+static struct value_estimate walk_expr(struct walk walk, const struct plan *plan,
+				       const struct expr *expr)
 {
 	const struct column *column = expr_plain_column(expr);
 	if (column)
-		return estimate_column(params, plan, column);
+		return walk_column(walk, plan, column);
 	double distinct = 1;
 	for (int i = 0; i < expr->arg_count && distinct < plan->rows; i++)
-		distinct *= estimate_expr(params, plan, expr->args[i]).distinct;
+		distinct *= walk_expr(walk, plan, expr->args[i]).distinct;
 	/* These are used to sort many values into few classes. */
 	if (expr_calls(expr, "extract") || expr_calls(expr, "date_part") ||
 	    expr_calls(expr, "date_trunc") || expr_calls(expr, "substring"))
@@ -176,6 +192,18 @@ struct value_estimate estimate_expr(const struct value *params, const struct pla
 	    expr->args[1]->kind == EXPR_CONST)
 		distinct = MIN(distinct, fabs((double)expr->args[1]->value.integer));
 	return unknown_values(expr->type, MIN(distinct, plan->rows));
+}
+
+struct value_estimate estimate_column(const struct value *params, const struct plan *plan,
+				      const struct column *column)
+{
+	return walk_column((struct walk){ params }, plan, column);
+}
+
+struct value_estimate estimate_expr(const struct value *params, const struct plan *plan,
+				    const struct expr *expr)
+{
+	return walk_expr((struct walk){ params }, plan, expr);
 }
 
 /* The equalities of a join, taken together. */

@@ -77,7 +77,7 @@ static int compare_sizes(const void *first, const void *second)
 {
 	int64_t a = ((const struct stand_in *)first)->view->view->materialized->refresh.rows;
 	int64_t b = ((const struct stand_in *)second)->view->view->materialized->refresh.rows;
-	return (a > b) - (a < b);
+	return THREE_WAY(a, b);
 }
 
 struct stand_in_list stand_ins_bind(const struct planner_settings *settings,

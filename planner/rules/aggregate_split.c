@@ -29,8 +29,7 @@ static struct expr *as_type(struct arena *arena, struct expr *expr, struct type 
 	return type_equal(expr->type, type) ? expr : expr_cast(arena, expr, type);
 }
 
-/* Adds a call like `model`, but of `name` on `arg`, and returns its result; NULL if there is none.
- */
+/* Adds a call like `model`, but of `name` on `arg`.  Gives its result, or NULL if none fits. */
 static struct expr *add_call(struct splitter *splitter, struct plan_call_list *calls,
 			     const struct plan_call *model, const char *name, struct expr *arg)
 {

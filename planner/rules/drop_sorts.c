@@ -1,5 +1,4 @@
-/* planner/rules/drop_sorts.c: leaves out the ORDER BY of a subquery or view where it cannot show.
- */
+/* planner/rules/drop_sorts.c: leaves out the ORDER BY of a subquery where it cannot show. */
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
 

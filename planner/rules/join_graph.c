@@ -1,5 +1,4 @@
-/* planner/rules/join_graph.c: takes joins apart into leaves and conditions, and joins sets of them.
- */
+/* planner/rules/join_graph.c: takes joins apart into leaves and conditions, and rejoins them. */
 #include "planner/rules/join_graph.h"
 
 #include "planner/facts.h"

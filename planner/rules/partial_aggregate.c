@@ -5,6 +5,7 @@
  */
 #include "planner/cost/cost.h"
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/rules/aggregate_split.h"
 #include "planner/rules/rules.h"
 #include "planner/steps/arrange.h"
@@ -73,12 +74,9 @@ static struct plan *stage_arm(struct search *search, const struct plan *whole, s
 		return NULL;
 
 	/* Each arm must define columns of its own. */
-	LIST_EACH(column, &stage->aggregate.key_columns)
-		*column = column_new(optimizer->builder, (*column)->type, (*column)->name);
+	stage->aggregate.key_columns = columns_like(optimizer->builder, keys);
 	LIST_EACH(call, &stage->aggregate.calls)
-		call->results.items[0] =
-			column_new(optimizer->builder, call->results.items[0]->type,
-				   call->results.items[0]->name);
+		call->results = columns_like(optimizer->builder, &call->results);
 	plan_reset_columns(optimizer->arena, stage);
 	stage = arrange_node(optimizer, stage);
 	return arrange_node(optimizer, plan_select(optimizer->builder, stage, &stage->columns));
@@ -123,7 +121,7 @@ static struct plan *insert_stage(struct search *search, struct plan *plan, struc
 	struct column_set own = column_set_of(arena, &plan->columns);
 	if (!column_set_within(&search->summed, &own))
 		return NULL;
-	if (plan->site && !search->place--)
+	if ((plan->site || (search->here && plan->kind != PLAN_JOIN)) && !search->place--)
 		return first_stage(search, plan, &kept);
 	if (plan->kind == PLAN_UNION && !search->place--)
 		return stage_union(search, plan, &kept);

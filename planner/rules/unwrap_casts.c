@@ -43,8 +43,7 @@ static bool is_upper_bound(enum compare_op op)
 	return op == COMPARE_LT || op == COMPARE_LE;
 }
 
-/* No value of the column's type lies between the bound and its cast, so only the operator varies.
- */
+/* No value of the column's type lies between the bound and its cast: only the operator varies. */
 static struct expr *compare_uncast(struct optimizer *optimizer, struct expr *compare)
 {
 	struct expr *operand = compare->args[0]->args[0];
@@ -83,8 +82,7 @@ static struct expr *in_uncast(struct optimizer *optimizer, struct expr *in)
 	return uncast;
 }
 
-/* The column against a known timestamp that is moved by whole days; NULL if that is out of range.
- */
+/* The column against a known timestamp, moved by whole days; NULL if that is out of range. */
 static struct expr *compare_moved(struct optimizer *optimizer, struct expr *operand,
 				  enum compare_op op, struct expr *known, int days)
 {

@@ -3,6 +3,7 @@
  * is joined in at the subquery's leaves and carried up through every node, which works in groups.
  */
 #include "planner/facts.h"
+#include "planner/nodes.h"
 #include "planner/shared.h"
 #include "planner/unnest/unnest.h"
 
@@ -83,19 +84,10 @@ static void redirect(const struct domain *domain, struct plan *plan,
 		redirect(domain, plan->inputs.items[i], columns, true);
 }
 
-static struct column_list new_columns(struct plan_builder *builder, const struct column_list *like)
-{
-	struct column_list columns = { 0 };
-	LIST_EACH(column, like)
-		LIST_PUSH(builder->arena, &columns,
-			  column_new(builder, (*column)->type, (*column)->name));
-	return columns;
-}
-
 /* Adds new columns for the domain to a node that defines all its outputs. */
 static struct carrier add_domain(const struct domain *domain, struct plan *plan)
 {
-	struct column_list added = new_columns(domain->optimizer->builder, &domain->outer);
+	struct column_list added = columns_like(domain->optimizer->builder, &domain->outer);
 	LIST_DETACH(domain->optimizer->arena, &plan->columns);
 	column_list_append(domain->optimizer->arena, &plan->columns, &added);
 	return (struct carrier){ plan, added };
@@ -127,7 +119,7 @@ static struct plan *values_as_union(struct plan_builder *builder, const struct p
 		LIST_DETACH(builder->arena, &cells);
 		LIST_PUSH(builder->arena, &rows->inputs,
 			  plan_project(builder, plan_one_row(builder),
-				       new_columns(builder, &values->columns), cells));
+				       columns_like(builder, &values->columns), cells));
 	}
 	return rows;
 }
@@ -137,7 +129,7 @@ static struct column_list merge_pairs(struct plan_builder *builder, struct plan 
 				      const struct column_list *a, const struct column_list *b)
 {
 	struct arena *arena = builder->arena;
-	struct column_list merged = new_columns(builder, a);
+	struct column_list merged = columns_like(builder, a);
 	column_list_append(arena, &project->columns, &merged);
 	for (int i = 0; i < a->count; i++) {
 		struct expr *pair[] = { expr_column(arena, a->items[i]),
@@ -245,7 +237,8 @@ static struct carrier carry_aggregate(const struct domain *domain, struct plan *
 		restore_empty_results(builder, plan, &project->columns, &project->project);
 
 	struct carrier groups = {
-		plan, new_columns(builder, &(struct column_list){ given->items, domain->key_count })
+		plan,
+		columns_like(builder, &(struct column_list){ given->items, domain->key_count })
 	};
 	for (int i = 0; i < domain->key_count; i++) {
 		LIST_EACH(set, &aggregate->sets) {

@@ -48,3 +48,9 @@ SELECT * FROM (SELECT line, tone, count(*) FROM rings GROUP BY line, ROLLUP (ton
 SELECT count(*), (array_agg(id))[1] FROM (SELECT * FROM rings ORDER BY tone DESC, id) r;
 SELECT max(id) FROM (SELECT * FROM rings ORDER BY tone DESC, id LIMIT 3) r;
 SELECT c.home, count(*), sum(n) FROM mysql.test.callers c JOIN rings ON tone ~ '1$' AND line = c.home GROUP BY 1;
+SELECT count(*), sum(r.n), count(c.id) FROM mysql.test.callers c
+RIGHT JOIN (SELECT line, n FROM rings WHERE random() < 2) r ON r.line = c.home % 40;
+SELECT c.work % 3, count(*), avg(r.n) FROM mysql.test.callers c
+LEFT JOIN (SELECT i % 7 AS line, i AS n FROM generate_series(1, 20000) i) r ON r.line = c.home % 40 GROUP BY 1;
+SELECT c.work % 3, avg(r.n), min(r.n) FROM mysql.test.callers c
+LEFT JOIN (SELECT i % 7 AS line, i AS n FROM generate_series(1, 20000) i) r ON r.line = c.home % 40 GROUP BY 1;
