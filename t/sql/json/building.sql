@@ -23,8 +23,9 @@ FROM (VALUES (1, 'a'), (2, NULL), (3, 'c')) t (k, v);
 SELECT jsonb_object_agg(NULL::text, 1);
 SELECT json_object_agg(NULL::text, 1);
 
-SELECT b, p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), b #- p, jsonb_set_lax(b, p, NULL),
-  jsonb_set_lax(b, p, NULL, true, 'delete_key')
+-- With a constant NULL, jsonb_set_lax of PostgreSQL 15.18 fails on later rows.
+SELECT b, p, jsonb_set(b, p, '9'), jsonb_set(b, p, '9', false), b #- p, jsonb_set_lax(b, p, nullif(b, b)),
+  jsonb_set_lax(b, p, NULL, true, 'delete_key'), jsonb_set_lax(b, p, NULL, true, 'return_target')
 FROM (VALUES ('{"0": [1, {"1": 2}], "1": 3}'::jsonb), ('[[1, 2], 3]'), ('[]'), ('{}')) d (b),
   (VALUES ('{}'::text[]), ('{0}'), ('{-1}'), ('{7}'), ('{-7}'), ('{0,1}'), ('{0,-9}'), ('{0,1,1}'), ('{1,0}'), ('{5,5}')) s (p);
 SELECT p, jsonb_insert('{"a": [1, 2]}', p, '9'), jsonb_insert('{"a": [1, 2]}', p, '9', true)
@@ -33,7 +34,6 @@ SELECT jsonb_insert('{"a": 1}', '{a}', '2');
 SELECT jsonb_set('1', '{a}', '2');
 SELECT jsonb_set('[1]', '{a}', '2');
 SELECT jsonb_set('{"a": 1}', '{NULL}', '2');
-SELECT jsonb_set_lax('{"a": 1}', '{a}', NULL, true, 'return_target');
 SELECT jsonb_set_lax('{}', '{a}', NULL, true, 'raise_exception');
 SELECT jsonb_set_lax('{}', '{a}', NULL, true, 'shrug');
 SELECT '{"a": 1, "b": 2}'::jsonb - 'a', '["a", 1, "a"]'::jsonb - 'a', '{"a": 1, "b": 2}'::jsonb - '{a,b,NULL}'::text[],
