@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "core/arena.h"
+#include "core/bytes.h"
 
 #define TEXT_INLINE 12
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -73,20 +74,32 @@ static inline char *text_to_string(struct arena *arena, const struct text *text)
 	return arena_strndup(arena, text_data(text), text->length);
 }
 
+/* As memcmp, whose call takes twice as long as this for the length of a name or a code. */
+static inline int quick_memcmp(const char *a, const char *b, size_t length)
+{
+	if (length < 8 || length > 32)
+		return memcmp(a, b, length);
+	for (size_t at = 0;; at = MIN(at + 8, length - 8)) {
+		uint64_t x = load_be64(a + at), y = load_be64(b + at);
+		if (x != y || at == length - 8)
+			return THREE_WAY(x, y);
+	}
+}
+
 static inline bool text_equal(const struct text *a, const struct text *b)
 {
 	if (a->head != b->head)
 		return false;
 	return a->tail == b->tail ||
-	       (a->length > TEXT_INLINE && !memcmp(a->pointer, b->pointer, a->length));
+	       (a->length > TEXT_INLINE && !quick_memcmp(a->pointer, b->pointer, a->length));
 }
 
 /* By unsigned bytes, as collation "C" orders. */
 static inline int text_compare(const struct text *a, const struct text *b)
 {
-	int order = memcmp(a->bytes, b->bytes, 4);
+	int order = THREE_WAY(load_be32(a->bytes), load_be32(b->bytes));
 	if (!order)
-		order = memcmp(text_data(a), text_data(b), MIN(a->length, b->length));
+		order = quick_memcmp(text_data(a), text_data(b), MIN(a->length, b->length));
 	return order ? order : THREE_WAY(a->length, b->length);
 }
 

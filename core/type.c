@@ -69,16 +69,6 @@ enum layout type_layout(struct type type)
 	return type_is_array(type) ? LAYOUT_TEXT : types[type.id].layout;
 }
 
-size_t layout_size(enum layout layout)
-{
-	static const uint8_t sizes[] = {
-		[LAYOUT_BOOL] = 1,     [LAYOUT_INT] = 8,       [LAYOUT_FLOAT] = 8,
-		[LAYOUT_TEXT] = 16,    [LAYOUT_INTERVAL] = 16, [LAYOUT_WIDE] = 16,
-		[LAYOUT_NUMERIC] = 32,
-	};
-	return sizes[layout];
-}
-
 uint32_t type_oid(struct type type)
 {
 	return type_is_array(type) ? type_info(type)->array_oid : type_info(type)->oid;

@@ -132,11 +132,20 @@ static inline bool type_equal(struct type a, struct type b)
 	return a.id == b.id && a.modifier == b.modifier;
 }
 
+static inline size_t layout_size(enum layout layout)
+{
+	static const uint8_t sizes[] = {
+		[LAYOUT_BOOL] = 1,     [LAYOUT_INT] = 8,       [LAYOUT_FLOAT] = 8,
+		[LAYOUT_TEXT] = 16,    [LAYOUT_INTERVAL] = 16, [LAYOUT_WIDE] = 16,
+		[LAYOUT_NUMERIC] = 32,
+	};
+	return sizes[layout];
+}
+
 /* For an array, the facts of its element. */
 const struct type_info *type_info(struct type type);
 /* For numeric, LAYOUT_INT: the form that a new vector starts in. */
 enum layout type_layout(struct type type);
-size_t layout_size(enum layout layout);
 uint32_t type_oid(struct type type);
 /* These two give TYPE_NONE if there is no such type.  The name is pg_type's: int4, _text. */
 struct type type_from_oid(uint32_t oid);

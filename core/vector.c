@@ -47,16 +47,18 @@ struct value vector_get(const struct vector *vector, size_t row)
 	size_t slot = vector_slot(vector, row);
 	if (vector->nulls && vector->nulls[slot])
 		return VALUE_NULL;
-	struct value value = { .numeric = { 0 } };
 	if (vector->type.id == TYPE_NUMERIC)
-		value.numeric = numeric_vector_get(vector, slot);
-	else if (vector->layout == LAYOUT_BOOL)
-		value.boolean = ((const uint8_t *)vector->values)[slot];
-	else if (vector->layout == LAYOUT_INT || vector->layout == LAYOUT_FLOAT)
-		memcpy(&value, (const int64_t *)vector->values + slot, sizeof(int64_t));
-	else
-		memcpy(&value, (const struct text *)vector->values + slot, sizeof(struct text));
-	return value;
+		return (struct value){ .numeric = numeric_vector_get(vector, slot) };
+	if (vector->layout == LAYOUT_BOOL)
+		return (struct value){ .boolean = ((const uint8_t *)vector->values)[slot] };
+	if (vector->layout == LAYOUT_INT)
+		return (struct value){ .integer = ((const int64_t *)vector->values)[slot] };
+	if (vector->layout == LAYOUT_FLOAT)
+		return (struct value){ .real = ((const double *)vector->values)[slot] };
+	if (vector->layout == LAYOUT_INTERVAL)
+		return (struct value){ .interval =
+					       ((const struct interval *)vector->values)[slot] };
+	return (struct value){ .text = ((const struct text *)vector->values)[slot] };
 }
 
 void vector_set(struct arena *arena, struct vector *vector, size_t capacity, size_t row,

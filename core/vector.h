@@ -17,7 +17,8 @@ struct vector {
 	void *values;	/* by slot; a NULL's slot holds a readable value that means nothing */
 	uint8_t *nulls; /* by slot, 1 for NULL; no array if there are none */
 	const uint32_t *index;
-	uint32_t dictionary_size; /* if indexed and not 0: every slot below this one is readable */
+	uint32_t dictionary_size; /* if indexed and not 0: above every index; all slots are readable
+				   */
 	uint8_t layout;		  /* enum layout; only a numeric's varies */
 	bool constant;		  /* a hint: all rows are there, and all are the same */
 	/*

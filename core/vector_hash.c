@@ -65,6 +65,18 @@ DEFINE_HASH(hash_texts, hash_text_at)
 DEFINE_HASH(hash_intervals, hash_interval_at)
 DEFINE_HASH(hash_numerics, hash_numeric_at)
 
+/* Hashes each entry of a small dictionary once. */
+static void hash_dictionary(const struct vector *vector, size_t count, bool mix, uint64_t *hashes)
+{
+	uint64_t entries[BATCH_ROWS];
+	struct vector flat = *vector;
+	const uint32_t *index = vector->index;
+	flat.index = NULL;
+	vector_hash(&flat, vector->dictionary_size, false, entries);
+	for (size_t i = 0; i < count; i++)
+		hashes[i] = mix ? hash_combine(hashes[i], entries[index[i]]) : entries[index[i]];
+}
+
 void vector_hash(const struct vector *vector, size_t count, bool mix, uint64_t *hashes)
 {
 	static void (*const by_layout[])(struct vector, size_t, bool, uint64_t *) = {
@@ -73,6 +85,13 @@ void vector_hash(const struct vector *vector, size_t count, bool mix, uint64_t *
 		[LAYOUT_INTERVAL] = hash_intervals, [LAYOUT_NUMERIC] = hash_numerics,
 	};
 	int layout = vector->type.id == TYPE_NUMERIC ? LAYOUT_NUMERIC : vector->layout;
+	size_t entries = vector->index ? vector->dictionary_size : 0;
+	if (entries && entries <= MIN(count / 2, BATCH_ROWS)) {
+		hash_dictionary(vector, count, mix, hashes);
+		return;
+	}
+	if (layout == LAYOUT_TEXT && entries > BATCH_ROWS)
+		texts_prefetch(vector->values, vector->index, MIN(count, BATCH_ROWS));
 	by_layout[layout](*vector, count, mix, hashes);
 }
 

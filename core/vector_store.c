@@ -63,9 +63,9 @@ bool vector_store_reserve(struct vector_store *store, size_t capacity, struct er
 }
 
 /* Appends to the nulls or display array, which is only made once a row differs from `usual`. */
-static bool append_bytes(struct vector_store *store, uint8_t **array, uint8_t usual,
-			 const uint8_t *from, const uint32_t *slots, size_t count,
-			 struct error *err)
+static inline bool append_bytes(struct vector_store *store, uint8_t **array, uint8_t usual,
+				const uint8_t *from, const uint32_t *slots, size_t count,
+				struct error *err)
 {
 	if (!*array) {
 		size_t same = 0;
@@ -168,6 +168,8 @@ bool vector_store_append(struct vector_store *store, const struct vector *vector
 		return true;
 	if (!append_borrowing(store, vector, count, err))
 		return false;
+	if (store->vector.layout != LAYOUT_TEXT && store->vector.layout != LAYOUT_NUMERIC)
+		return true;
 	struct vector added = vector_skip(&store->vector, first);
 	return vector_own_values(&store->heap, &added, count, err);
 }

@@ -13,7 +13,10 @@ struct expansion {
 	struct call *calls;
 	void **cursors;		 /* by call; NULL once it has given all its rows */
 	struct arena *row_arena; /* for the cursors */
+	struct arena *scratch;	 /* for what a call writes, until that is stored */
 	struct vector *args;
+	struct vector *blanks; /* by result: as from vector_new, and used again for each row */
+	struct vector *written;
 	struct batch input;
 	size_t row;
 	int64_t given; /* rows so far for that row */
@@ -58,7 +61,13 @@ static struct expansion *expansion_new(struct expand_stage *expand, struct arena
 	struct expansion *expansion = ARENA_NEW(arena, struct expansion);
 	expansion->plan = plan;
 	expansion->row_arena = arena_within(arena);
+	expansion->scratch = arena_within(arena);
 	expansion->args = ARENA_ARRAY(arena, struct vector, expand->args.count);
+	expansion->blanks = ARENA_ARRAY(arena, struct vector, expand->results.count);
+	expansion->written = ARENA_ARRAY(arena, struct vector, expand->results.count);
+	for (int i = 0; i < expand->results.count; i++)
+		expansion->blanks[i] =
+			vector_new(arena, expand->results.items[i]->type, BATCH_ROWS);
 	expansion->cursors = ARENA_ARRAY(arena, void *, calls->count);
 	expansion->calls = ARENA_ARRAY(arena, struct call, calls->count);
 	for (int c = 0; c < calls->count; c++) {
@@ -96,7 +105,7 @@ static bool open_cursors(struct expansion *expansion, struct error *err)
 	for (int c = 0; c < expansion->plan->expand.calls.count; c++) {
 		struct call *call = &expansion->calls[c];
 		const struct function *function = call->expr->function;
-		struct value *values = ARENA_ARRAY(call->arena, struct value, call->arg_count);
+		struct value *values = arena_alloc(call->arena, sizeof(*values) * call->arg_count);
 		bool has_null = false;
 		for (int a = 0; a < call->arg_count; a++) {
 			values[a] = vector_get(arg++, expansion->row);
@@ -110,45 +119,44 @@ static bool open_cursors(struct expansion *expansion, struct error *err)
 	return true;
 }
 
-/* Appends a call's rows to its columns until they have `end`, or the call has no more. */
-static bool fill_call(struct expansion *expansion, int c, struct vector_store *columns, size_t end,
-		      struct arena *scratch, struct error *err)
+/* Appends a call's rows to its columns, the first of which is given, until those are full. */
+static bool fill_call(struct expansion *expansion, int c, struct batch_store *results, int first,
+		      struct error *err)
 {
 	const struct plan_call *call = &expansion->plan->expand.calls.items[c];
-	struct arena_mark mark = arena_mark(scratch);
-	while (expansion->cursors[c] && columns->count < end) {
-		size_t room = end - columns->count;
-		struct batch rows = { arena_alloc(scratch,
-						  sizeof(struct vector) * call->results.count),
-				      call->results.count, 0 };
+	struct vector_store *columns = results->columns + first;
+	struct batch rows = { expansion->written, call->results.count };
+	while (expansion->cursors[c] && columns->count < BATCH_ROWS) {
+		if (expansion->scratch->block)
+			arena_reset(expansion->scratch);
+		rows.count = 0;
 		for (int i = 0; i < rows.width; i++)
-			rows.columns[i] = vector_new(scratch, call->results.items[i]->type, room);
-		if (!call->function->set->next(expansion->cursors[c], scratch, &rows, room, err))
+			rows.columns[i] = expansion->blanks[first + i];
+		if (!call->function->set->next(expansion->cursors[c], expansion->scratch, &rows,
+					       BATCH_ROWS - columns->count, err))
 			return false;
-		for (int i = 0; i < rows.width; i++)
-			if (!vector_store_append(&columns[i], &rows.columns[i], rows.count, err))
-				return false;
 		if (!rows.count)
 			expansion->cursors[c] = NULL;
-		arena_rewind(scratch, mark);
+		for (int i = 0; rows.count && i < rows.width; i++)
+			if (!vector_store_append(&columns[i], &rows.columns[i], rows.count, err))
+				return false;
 	}
 	return true;
 }
 
 /* Appends results for the row at hand, with NULLs where one call ends before another. */
-static bool fill_row(struct expansion *expansion, struct batch_store *results,
-		     struct arena *scratch, struct error *err)
+static bool fill_row(struct expansion *expansion, struct batch_store *results, struct error *err)
 {
 	const struct plan_call_list *calls = &expansion->plan->expand.calls;
 	struct vector_store *columns = results->columns;
 	if (!expansion->given && !open_cursors(expansion, err))
 		return false;
-	for (int c = 0; c < calls->count; columns += calls->items[c++].results.count) {
-		if (!fill_call(expansion, c, columns, BATCH_ROWS, scratch, err))
+	for (int c = 0, first = 0; c < calls->count; first += calls->items[c++].results.count) {
+		if (!fill_call(expansion, c, results, first, err))
 			return false;
-		results->count = MAX(results->count, columns->count);
+		results->count = MAX(results->count, columns[first].count);
 	}
-	for (columns = results->columns; columns < results->columns + results->width; columns++)
+	for (; columns < results->columns + results->width; columns++)
 		if (columns->count < results->count &&
 		    !vector_store_append_nulls(columns, results->count - columns->count, err))
 			return false;
@@ -162,12 +170,12 @@ struct origins {
 };
 
 static bool fill_batch(struct expansion *expansion, struct batch_store *results,
-		       struct origins origins, struct arena *scratch, struct error *err)
+		       struct origins origins, struct error *err)
 {
 	batch_store_clear(results);
 	while (results->count < BATCH_ROWS && expansion->row < expansion->input.count) {
 		size_t first = results->count;
-		if (!fill_row(expansion, results, scratch, err))
+		if (!fill_row(expansion, results, err))
 			return false;
 		for (size_t i = first; origins.rows && i < results->count; i++)
 			origins.rows[i] = (uint32_t)expansion->row;
@@ -192,7 +200,7 @@ static bool next_batch(const struct expand_stage *expand, struct expansion *expa
 		expansion->input.width ? arena_alloc(scratch, sizeof(uint32_t) * BATCH_ROWS) : NULL,
 		plan->expand.ordinality ? ordinals.values : NULL,
 	};
-	if (!fill_batch(expansion, store, origins, scratch, err))
+	if (!fill_batch(expansion, store, origins, err))
 		return false;
 	struct batch all = batch_select(scratch, &expansion->input, origins.rows, store->count);
 	struct batch results = batch_store_view(scratch, store, 0, store->count);

@@ -234,7 +234,9 @@ char **group_table_blocks(const struct group_table *table, struct arena *scratch
 	size_t size = table->shape->block_size;
 	for (size_t i = 0; i < count; i++)
 		blocks[i] = first + groups[i] * size;
-	for (size_t i = 0; size * table->rows->count > CACHED_BYTES && i < count; i++)
-		__builtin_prefetch(blocks[i] + size / 2, 1, 2);
+	for (size_t i = 0; size * table->rows->count > CACHED_BYTES && i < count; i++) {
+		__builtin_prefetch(blocks[i], 1, 2);
+		__builtin_prefetch(blocks[i] + size - 1, 1, 2);
+	}
 	return blocks;
 }
