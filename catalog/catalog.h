@@ -86,6 +86,8 @@ struct catalog *catalog_hold(struct catalog *catalog);
 struct catalog *catalog_keep(struct catalog *catalog, struct arena *holder);
 void catalog_drop(struct catalog *catalog);
 
+/* With no catalog yet. */
+struct catalog_set *catalog_set_new(void);
 /*
  * Reads ETC/catalog/NAME.properties without reaching any source.  A bad file fails only itself.
  * A sound catalog of `previous`, which may be NULL, is kept if its file says the same or is bad.

@@ -113,9 +113,9 @@ struct cursor {
 
 /* What is asked of a schema's tables.  Up to BROWSE_WHOLE, each has all of those before it. */
 enum browsed {
-	BROWSE_LISTED,	/* list_tables */
-	BROWSE_COLUMNS, /* with their defaults, and the queries of views */
-	BROWSE_INDEXES,
+	BROWSE_LISTED,	 /* list_tables */
+	BROWSE_COLUMNS,	 /* with their defaults, and the queries of views */
+	BROWSE_INDEXES,	 /* and sizes */
 	BROWSE_WHOLE,	 /* foreign keys and checks too: browse_tables */
 	BROWSE_REFERRED, /* list_referred */
 	BROWSE_KINDS

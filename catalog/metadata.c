@@ -343,18 +343,6 @@ void metadata_hold(const struct table *table, struct arena *arena)
 	arena_defer(arena, item_drop, table->cached);
 }
 
-bool metadata_is_current(const struct table *table)
-{
-	struct arena arena = { 0 };
-	struct error ignored;
-	const struct table *current = NULL;
-	if (table->cached)
-		metadata_table(table->catalog, &arena, table->schema, table->name, &current,
-			       &ignored);
-	arena_release(&arena);
-	return current == table;
-}
-
 /* Held until `arena` is released; NULL unless it was fresh at that time or has been since. */
 static struct metadata_item *known_item(struct metadata_cache *cache, struct arena *arena,
 					struct item_key key, int64_t as_of)

@@ -26,8 +26,6 @@ const struct table_list *metadata_tables(struct catalog *catalog, struct arena *
  */
 bool metadata_table(struct catalog *catalog, struct arena *arena, const char *schema,
 		    const char *name, const struct table **out, struct error *err);
-/* True if metadata_table would still give this very table, which the caller holds. */
-bool metadata_is_current(const struct table *table);
 /* Keeps a table that the cache gave until this arena is released too. */
 void metadata_hold(const struct table *table, struct arena *arena);
 /* Drops all that is known of the catalog: it was changed, or a result did not fit a definition. */

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from contextlib import closing
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import interfaces
 from cases import PLAIN, SCRAMBLED, SHAPES, Bench, Case, generate
@@ -17,6 +17,7 @@ from subjects.trino import TrinoSubject
 
 ROWS = 50_000
 JVM_ROWS = 12_000
+JVM_WARM_UPS = 4
 TYPES = {"id": "bigint", "few": "int", "skewed": "bigint", "ratio": "double precision",
          "price": "decimal(12, 2)", "name": "varchar(40)", "code": "varchar(8)",
          "stamp": "timestamp", "body": "text"}
@@ -110,28 +111,34 @@ def ferryql(bench: Bench) -> Iterator[Case]:
     yield from cases("public", interfaces.psql(bench.lab, far.port, "far"))
 
 
-def serve_subject(bench: Bench, subject: Any, properties: dict[str, str]) -> None:
+def subject_cases(bench: Bench, subject: Any, properties: dict[str, str],
+                  ask: Callable[[str], Any]) -> Iterator[Case]:
+    """The JVM first runs each statement, or it would be colder for whoever asks first."""
     gateway = bench.serve({"s": properties})
     with closing(gateway.connect()) as connection:
         rows = connection.execute(generate(PLAIN, bench.rows(JVM_ROWS))).fetchall()
     subject.load("plain_rows", KINDS, rows)
+    schema = f'"{subject.schema}"'
+    for case in cases(schema, Client("HTTP", lambda sql: Answer.of(ask(sql))), ("plain",), "plain",
+                      f"{schema}."):
+        for _ in range(JVM_WARM_UPS):
+            ask(case.request)
+        yield case
 
 
 def trino(bench: Bench) -> Iterator[Case]:
     subject = TrinoSubject(bench.lab)
-    serve_subject(bench, subject, {
-        "connector.name": "trino", "connection-user": "test",
-        "connection-url": f"jdbc:trino://{HOST}:{subject.plain_port}/memory"})
-    peer = Client("HTTP", lambda sql: Answer.of(subject.run(sql)))
-    yield from cases('"default"', peer, ("plain",), "plain")
+    properties = {"connector.name": "trino", "connection-user": "test",
+                  "connection-url": f"jdbc:trino://{HOST}:{subject.plain_port}/memory"}
+    yield from subject_cases(bench, subject, properties, subject.run)
 
 
 def kylin(bench: Bench) -> Iterator[Case]:
+    """Without a LIMIT, Kylin adds a low one of its own."""
     subject = KylinSubject(bench.lab)
-    serve_subject(bench, subject, subject.properties(subject.port))
-    peer = Client("HTTP", lambda sql: Answer.of(
-        subject.call("/kylin/api/query", {"sql": sql, "project": "shop"})["results"]))
-    yield from cases('"DEFAULT"', peer, ("plain",), "plain", '"DEFAULT".')
+    yield from subject_cases(bench, subject, subject.properties(subject.port), lambda sql: (
+        subject.call("/kylin/api/query", {"sql": f"{sql} LIMIT 1000000", "project": "shop"})
+        ["results"]))
 
 
 def joins(bench: Bench) -> Iterator[Case]:

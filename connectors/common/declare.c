@@ -187,7 +187,8 @@ bool sql_browse_schema(struct source *base, struct arena *arena, const char *sch
 	bool told =
 		sql_source_ask(source, &scratch, source->driver->declare(&scratch, false, depth),
 			       schema, NULL, &rows, err);
-	struct inspection wanted = { INSPECT_COLUMNS, schema, .skips_keys = told };
+	struct inspection wanted = { INSPECT_COLUMNS, schema, .skips_keys = told,
+				     .skips_sizes = depth < BROWSE_INDEXES };
 	bool ok = (told || is_refusal(err)) && sql_read_tables(source, arena, wanted, out, err);
 	if (ok && told)
 		add_rows(arena, &rows, schema, out);

@@ -12,7 +12,6 @@
 
 #define SNAPSHOT_SIZE 64
 #define NO_DEADLINE INT64_MAX
-#define NANOS_PER_MILLI INT64_C(1000000)
 
 enum sql_table_trait {
 	TABLE_HAS_RANGES = 1 << 0, /* its rows have addresses that can be asked for by range */
@@ -53,7 +52,7 @@ struct inspection {
 	enum { INSPECT_SCHEMAS, INSPECT_TABLES, INSPECT_COLUMNS } depth;
 	const char *schema;
 	const char *name;
-	bool skips_keys; /* the columns are wanted, but indexes may be left out */
+	bool skips_keys, skips_sizes; /* the columns are wanted, but these may be left out */
 	int64_t deadline;
 };
 

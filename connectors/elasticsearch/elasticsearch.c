@@ -53,7 +53,7 @@ static const char *text_of_key(const struct settings *settings, const char *name
 
 static int64_t millis_of_key(const struct settings *settings, const char *name)
 {
-	return nosql_read_time(settings->properties, key_of(settings, name)) / NANOS_PER_MILLI;
+	return nosql_read_time(settings->properties, key_of(settings, name)) / MILLISECOND;
 }
 
 static bool check_keys(const struct settings *settings, const char *other_prefix, struct error *err)

@@ -2,7 +2,7 @@
 #include "connectors/elasticsearch/elasticsearch.h"
 
 #define SCROLL_ID_START "{\"_scroll_id\":\""
-#define CLEAR_TIME (2000 * NANOS_PER_MILLI)
+#define CLEAR_TIME (2000 * MILLISECOND)
 /* A scroll costs a second request to end it, so a result expected to be this small goes without. */
 #define FEW_ROWS 100
 /* To pick fields, the server parses the whole document, which costs it as much as sending these. */

@@ -79,7 +79,7 @@ static bool configure(struct nosql_source *base, const struct properties *proper
 	base->connect_time = nosql_read_time(properties, "hbase.connect-timeout");
 	base->request_time = nosql_read_time(properties, "hbase.request-timeout");
 	source->quorum = (struct quorum){ buffer_finish(&quorum, &base->arena), hosts.count,
-					  (int)(base->connect_time / NANOS_PER_MILLI) };
+					  (int)(base->connect_time / MILLISECOND) };
 	base->base.default_schema = "default";
 	return read_login(source, properties, err);
 }

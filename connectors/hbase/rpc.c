@@ -135,7 +135,7 @@ static bool exchange(struct nosql_link *base, void *context, struct error *err)
 	header.id = link->calls++ & INT32_MAX;
 	header.method = (char *)call->method;
 	header.has_request = true;
-	header.timeout = (uint32_t)(base->patience.time / NANOS_PER_MILLI);
+	header.timeout = (uint32_t)(base->patience.time / MILLISECOND);
 	size_t start = out.length;
 	buffer_put32(&out, 0);
 	put_delimited(call->arena, &header, &out);

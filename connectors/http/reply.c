@@ -2,24 +2,26 @@
 #include <openssl/evp.h>
 
 #include "connectors/http/sql.h"
-#include "expr/json/scan.h"
 
-bool reply_open(struct http_response *response, struct json *out, struct error *err)
+bool reply_open_members(struct http_response *response, json_member_visit *visit, void *context,
+			struct json *out, struct error *err)
 {
 	struct buffer *body = &response->body;
 	char *room = buffer_reserve(body, CELL_SLACK);
 	if (!room)
 		return buffer_check(body, err);
 	memset(room, 0, CELL_SLACK);
-	if (!json_validate(body->data, body->length, err)) {
+	if (!json_validate_members(body->data, body->length, visit, context, err)) {
 		error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "the source's reply is not whole JSON");
 		return error_hint(err, "Check that " URL_KEY " names the right kind of server.");
 	}
-	const char *start = json_skip_spaces(body->data, room);
-	while (json_is_space(room[-1]))
-		room--;
-	*out = (struct json){ start, (uint32_t)(room - start) };
+	*out = json_trim(body->data, room);
 	return true;
+}
+
+bool reply_open(struct http_response *response, struct json *out, struct error *err)
+{
+	return reply_open_members(response, NULL, NULL, out, err);
 }
 
 struct json reply_member(struct json object, const char *name)

@@ -5,7 +5,7 @@
 #include "connectors/common/printed.h"
 #include "connectors/common/settings.h"
 #include "core/net/http.h"
-#include "expr/json/json.h"
+#include "expr/json/scan.h"
 
 #define HTTP_OK 200
 
@@ -35,6 +35,9 @@ void http_connection_wake(struct connection *connection);
 
 /* Checks that the body is JSON.  `out` lasts until the body changes. */
 bool reply_open(struct http_response *response, struct json *out, struct error *err);
+/* The same, but also shows `visit` each of its members, which spares a second pass. */
+bool reply_open_members(struct http_response *response, json_member_visit *visit, void *context,
+			struct json *out, struct error *err);
 /* A member, whose name may be in any case; no value if it is missing or null. */
 struct json reply_member(struct json object, const char *name);
 /* The text of a string, number or boolean; NULL for no value. */

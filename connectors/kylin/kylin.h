@@ -2,9 +2,8 @@
 #ifndef CONNECTORS_KYLIN_KYLIN_H
 #define CONNECTORS_KYLIN_KYLIN_H
 
-#include <stdio.h>
-
 #include "connectors/http/sql.h"
+#include "core/spill.h"
 #include "pushdown/dialect.h"
 
 /* Of a fact table, and of its columns. */
@@ -22,11 +21,17 @@ struct kylin_source {
 	bool allows_estimates;
 };
 
+struct spool_page {
+	size_t offset, size;
+};
+
 /* The first rows of an answer, in pages that are JSON arrays.  Zeroed, it is empty. */
 struct spool {
-	FILE *file;
+	struct arena arena;
+	struct LIST(struct spool_page) pages;
+	struct spill spill; /* set up with the first of those */
+	int pages_read;
 	int64_t rows;
-	int pages, pages_read;
 	size_t kept; /* of the document, after the last page was taken */
 	struct http_response page;
 };

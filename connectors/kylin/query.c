@@ -3,6 +3,7 @@
  * its own without saying so, unless the statement has one.  So each gets one, a row past the cap.
  */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "connectors/kylin/kylin.h"
 
@@ -83,7 +84,7 @@ bool kylin_start(struct connection *connection, const struct sql_query *query, s
 static bool turn_page(struct kylin_connection *kylin, struct error *err)
 {
 	struct json rows = kylin->last_rows;
-	if (kylin->spool.pages_read == kylin->spool.pages)
+	if (kylin->spool.pages_read == kylin->spool.pages.count)
 		kylin->last_rows = (struct json){ 0 };
 	else if (kylin_spool_next(&kylin->spool, &rows, err))
 		kylin->base.base.received += rows.length;

@@ -1,5 +1,5 @@
 /*
- * connectors/kylin/spool.c: sets the rows of a long answer aside, in a file without a name.
+ * connectors/kylin/spool.c: sets the rows of a long answer aside, in a spill file.
  *
  * An answer is one document, and only what follows its rows tells whether they may be used.  So
  * it must be read to its end first.  Its last rows stay in the document, which stays whole JSON.
@@ -9,12 +9,6 @@
 
 #define PAGE_BYTES (4 << 20)
 #define ROWS_KEY "\"results\""
-
-static bool file_failed(struct error *err)
-{
-	return error_set(err, SQLSTATE_SYSTEM_ERROR,
-			 "could not keep Kylin's answer in a temporary file: %m");
-}
 
 /* The bracket that opens the rows, or NULL. */
 static char *find_rows(char *text, const char *end)
@@ -41,6 +35,16 @@ static char *count_rows(char *bracket, const char *end, int64_t *count)
 	}
 }
 
+static bool write_page(struct spool *spool, const char *rows, size_t size, struct error *err)
+{
+	if (!spool->pages.count)
+		spill_init(&spool->spill, NULL);
+	LIST_PUSH(&spool->arena, &spool->pages, (struct spool_page){ .size = size });
+	size_t *offset = &spool->pages.items[spool->pages.count - 1].offset;
+	return spill_reserve(&spool->spill, size, offset, err) &&
+	       spill_write(&spool->spill, *offset, rows, size, err);
+}
+
 bool kylin_spool_take(struct spool *spool, struct buffer *body, struct error *err)
 {
 	if (body->length < spool->kept + PAGE_BYTES)
@@ -51,13 +55,10 @@ bool kylin_spool_take(struct spool *spool, struct buffer *body, struct error *er
 	size_t size = (size_t)(comma - bracket) + 1;
 	if (comma != bracket) {
 		*comma = ']';
-		if ((!spool->file && !(spool->file = tmpfile())) ||
-		    !fwrite(&size, sizeof(size), 1, spool->file) ||
-		    !fwrite(bracket, size, 1, spool->file))
-			return file_failed(err);
+		if (!write_page(spool, bracket, size, err))
+			return false;
 		memmove(bracket + 1, comma + 1, (size_t)(end - comma - 1));
 		body->length -= size - 1;
-		spool->pages++;
 	}
 	spool->kept = body->length;
 	return true;
@@ -65,24 +66,21 @@ bool kylin_spool_take(struct spool *spool, struct buffer *body, struct error *er
 
 bool kylin_spool_next(struct spool *spool, struct json *out, struct error *err)
 {
+	const struct spool_page *place = &spool->pages.items[spool->pages_read++];
 	struct buffer *page = &spool->page.body;
-	size_t size;
 	page->length = 0;
-	if ((!spool->pages_read++ && fseek(spool->file, 0, SEEK_SET)) ||
-	    !fread(&size, sizeof(size), 1, spool->file))
-		return file_failed(err);
-	if (!buffer_reserve(page, size))
+	if (!buffer_reserve(page, place->size))
 		return buffer_check(page, err);
-	if (!fread(page->data, size, 1, spool->file))
-		return file_failed(err);
-	page->length = size;
-	return reply_open(&spool->page, out, err);
+	page->length = place->size;
+	return spill_read(&spool->spill, place->offset, page->data, place->size, err) &&
+	       reply_open(&spool->page, out, err);
 }
 
 void kylin_spool_release(struct spool *spool)
 {
-	if (spool->file)
-		fclose(spool->file);
+	if (spool->pages.count)
+		spill_release(&spool->spill);
+	arena_release(&spool->arena);
 	buffer_release(&spool->page.body);
 	*spool = (struct spool){ 0 };
 }

@@ -144,7 +144,7 @@ static bool stream_would_block(mongoc_stream_t *stream)
 static mongoc_stream_t *add_tls(mongoc_stream_t *plain, struct mongo_link *link, const char *host,
 				bson_error_t *cause)
 {
-	int32_t millis = (int32_t)(link->base.source->connect_time / NANOS_PER_MILLI);
+	int32_t millis = (int32_t)(link->base.source->connect_time / MILLISECOND);
 	mongoc_stream_t *secure =
 		mongoc_stream_tls_new_with_hostname(plain, host, &link->tls, true);
 	if (secure && mongoc_stream_tls_handshake_block(secure, host, millis, cause))
@@ -189,7 +189,7 @@ static mongoc_stream_t *open_stream(const mongoc_uri_t *uri, const mongoc_host_l
 static void apply_settings(mongoc_uri_t *uri, const struct mongo_source *source)
 {
 	mongoc_uri_set_option_as_int32(uri, MONGOC_URI_CONNECTTIMEOUTMS,
-				       (int32_t)(source->base.connect_time / NANOS_PER_MILLI));
+				       (int32_t)(source->base.connect_time / MILLISECOND));
 	if (!mongoc_uri_get_appname(uri))
 		mongoc_uri_set_appname(uri, "FerryQL");
 	if (!source->tls.verify_host)

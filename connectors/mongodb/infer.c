@@ -5,7 +5,7 @@
 #define MAX_SAMPLE_BYTES (64 << 20)
 /* A shape is used again for this many times as long as it took to find. */
 #define REUSE_FACTOR 50
-#define MAX_REUSE_TIME (60000 * NANOS_PER_MILLI)
+#define MAX_REUSE_TIME (60000 * MILLISECOND)
 
 #define KIND(type) (1u << BSON_TYPE_##type)
 #define KIND_UUID (1u << 30)

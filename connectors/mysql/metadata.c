@@ -19,13 +19,13 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 	NAMES "0, CONVERT(''" UTF8 ", 0, table_type = 'VIEW', "              \
 	      "CONVERT(IF(table_type = 'VIEW', '', table_comment)" UTF8 ", " \
 	      "CONVERT(" rows UTF8 ", CONVERT(" bytes UTF8 ", 0, 0, 0 "      \
-	      "FROM information_schema.tables WHERE %1$s AND NOT " MY_IS_DRAFT
+	      "FROM information_schema.tables WHERE %s AND NOT " MY_IS_DRAFT
 
 #define COLUMN_ROWS                                                                         \
 	" UNION ALL " NAMES "1, CONVERT(column_name" UTF8 ", ordinal_position, "            \
 	"is_nullable = 'NO', CONVERT(column_comment" UTF8 ", CONVERT(column_type" UTF8 ", " \
 	"CONVERT(collation_name" UTF8 ", character_maximum_length, numeric_precision, "     \
-	"numeric_scale FROM information_schema.columns WHERE %1$s"
+	"numeric_scale FROM information_schema.columns WHERE %s"
 
 /* InnoDB keeps its rows in the order of the primary key. */
 #define KEY_ROWS                                                                            \
@@ -33,22 +33,25 @@ const char my_list_schemas[] = "SELECT schema_name FROM information_schema.schem
 	"CONVERT(IF(sub_part IS NULL, column_name, NULL)" UTF8 ", "                         \
 	"CONVERT(index_name = 'PRIMARY'" UTF8 ", CONVERT(index_name = 'PRIMARY'" UTF8 ", "  \
 	"0, 0, 0 FROM information_schema.statistics "                                       \
-	"WHERE index_type IN ('BTREE', 'HASH') AND %1$s"
+	"WHERE index_type IN ('BTREE', 'HASH') AND %s"
 
 enum { COLUMN_ROW_LENGTH = COLUMN_ROW_OWN, COLUMN_ROW_PRECISION, COLUMN_ROW_SCALE };
 
-/* A listing leaves out the sizes, for which the server would open every table. */
+/* For sizes, and again for keys, the server opens every table. */
 const char *my_describe(struct arena *arena, const struct inspection *wanted)
 {
 	const char *filter =
 		wanted->schema ? "table_schema = $1" : "table_schema NOT IN " SYSTEM_SCHEMAS;
 	if (wanted->name)
 		filter = "table_schema = $1 AND table_name = $2";
-	if (wanted->depth != INSPECT_COLUMNS)
-		return arena_printf(arena, TABLE_ROWS("NULL", "-1"), filter);
-	return arena_printf(arena, TABLE_ROWS("table_rows", "data_length") COLUMN_ROWS "%2$s",
-			    filter,
-			    wanted->skips_keys ? "" : arena_printf(arena, KEY_ROWS, filter));
+	bool whole = wanted->depth == INSPECT_COLUMNS;
+	return arena_printf(
+		arena, "%s%s%s",
+		whole && !wanted->skips_sizes
+			? arena_printf(arena, TABLE_ROWS("table_rows", "data_length"), filter)
+			: arena_printf(arena, TABLE_ROWS("NULL", "-1"), filter),
+		whole ? arena_printf(arena, COLUMN_ROWS, filter) : "",
+		whole && !wanted->skips_keys ? arena_printf(arena, KEY_ROWS, filter) : "");
 }
 
 static const struct native_type {

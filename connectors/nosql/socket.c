@@ -39,7 +39,7 @@ bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct
 	const struct nosql_patience *patience = &socket->link->patience;
 	struct waiter waiter = { .hook.wake = end_wait, .fd = socket->fd };
 	struct pollfd wanted = { socket->fd, events };
-	int millis = (int)(MIN(time, patience->time) / NANOS_PER_MILLI), ready = -1;
+	int millis = (int)(MIN(time, patience->time) / MILLISECOND), ready = -1;
 	interrupt_add_hook(patience->interrupt, &waiter.hook);
 	while (ready < 0 && interrupt_check(patience->interrupt, err))
 		if ((ready = poll(&wanted, 1, millis)) < 0 && errno != EINTR)

@@ -10,12 +10,12 @@
 #define SPLITS_KEY "max-parallel-splits"
 #define DEFAULT_CURSORS 8
 #define MAX_WAIT_MILLIS INT64_C(86400000)
-#define TIDY_TIME (2000 * NANOS_PER_MILLI)
+#define TIDY_TIME (2000 * MILLISECOND)
 
 int64_t nosql_read_time(const struct properties *properties, const char *key)
 {
 	int64_t millis = properties_number(properties, key);
-	return (millis > 0 ? MIN(millis, MAX_WAIT_MILLIS) : MAX_WAIT_MILLIS) * NANOS_PER_MILLI;
+	return (millis > 0 ? MIN(millis, MAX_WAIT_MILLIS) : MAX_WAIT_MILLIS) * MILLISECOND;
 }
 
 const char *nosql_read_text(struct nosql_source *source, const struct properties *properties,

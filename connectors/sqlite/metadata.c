@@ -49,8 +49,8 @@ const char *lite_describe(struct arena *arena, const struct inspection *wanted)
 		wanted->name ? "name = ?2" : "(type = 'table' OR ferryql_readable(name))";
 	return arena_printf(arena, RELATIONS "%s%s", wanted->name ? "(?2)" : "",
 			    wanted->schema ? "?1 = 'main'" : "true", filter,
-			    whole ? SIZE : "NULL, -1", whole ? COLUMN_ROWS : "",
-			    whole && !wanted->skips_keys ? KEY_ROWS : "");
+			    whole && !wanted->skips_sizes ? SIZE : "NULL, -1",
+			    whole ? COLUMN_ROWS : "", whole && !wanted->skips_keys ? KEY_ROWS : "");
 }
 
 /* ferryql_readable(table): a broken view or a missing module must not fail the whole listing. */

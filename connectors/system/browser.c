@@ -273,7 +273,7 @@ struct table_statistics browser_size(struct browser *browser, const struct objec
 	if (table->kind == TABLE_VIEW || !rights_cover_table(browser->rights, table, NULL))
 		table = NULL;
 	else if (table->statistics.bytes < 0)
-		table = browser_table(browser, schema, table->name, BROWSE_COLUMNS);
+		table = browser_table(browser, schema, table->name, BROWSE_INDEXES);
 	return table ? table->statistics : (struct table_statistics){ .rows = -1 };
 }
 

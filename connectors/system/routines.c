@@ -152,7 +152,7 @@ const char *routine_definition(struct arena *arena, const struct routine *routin
 	return buffer_finish(&out, arena);
 }
 
-char routine_kind(const struct function *function)
+static char routine_kind(const struct function *function)
 {
 	return function->aggregate ? 'a' : function->window ? 'w' : 'f';
 }

@@ -28,7 +28,5 @@ uint32_t routine_of_type(struct type type, enum type_routine kind);
 const char *routine_arguments(struct arena *arena, const struct routine *routine);
 const char *routine_result(struct arena *arena, const struct function *function);
 const char *routine_definition(struct arena *arena, const struct routine *routine);
-/* pg_proc's prokind. */
-char routine_kind(const struct function *function);
 
 #endif

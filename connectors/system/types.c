@@ -10,7 +10,9 @@
 #define POSIX_COLLATION_OID 951
 #define FIRST_CAST_OID 10001
 
-struct type_list types_listed(struct arena *arena)
+struct type_list LIST(struct type);
+
+static struct type_list types_listed(struct arena *arena)
 {
 	struct type_list types = { 0 };
 	for (int id = TYPE_UNKNOWN; id < TYPE_COUNT; id++) {

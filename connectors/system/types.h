@@ -2,7 +2,7 @@
 #ifndef CONNECTORS_SYSTEM_TYPES_H
 #define CONNECTORS_SYSTEM_TYPES_H
 
-#include "core/list.h"
+#include "core/arena.h"
 #include "core/type.h"
 
 /* How PostgreSQL would store a value. */
@@ -13,10 +13,6 @@ struct type_storage {
 	char strategy;
 };
 
-struct type_list LIST(struct type);
-
-/* All that pg_type lists. */
-struct type_list types_listed(struct arena *arena);
 /* As pg_type has it: int4, _text. */
 const char *type_catalog_name(struct arena *arena, struct type type);
 struct type_storage type_storage(struct type type);

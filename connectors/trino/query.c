@@ -95,23 +95,15 @@ static bool ask_for_next(struct trino_connection *trino, const char *uri, struct
 	return trino->call;
 }
 
-struct page {
-	struct json id, next_uri, columns, data, error;
-};
+enum { PAGE_ID, PAGE_NEXT_URI, PAGE_COLUMNS, PAGE_DATA, PAGE_ERROR, PAGE_PARTS };
 
-/* In one pass, since skipping the rows takes time. */
-static struct page find_parts(struct json reply)
+static void note_part(void *page, struct json key, struct json value)
 {
-	static const char *const names[] = { "\"id\"", "\"nextUri\"", "\"columns\"", "\"data\"",
-					     "\"error\"" };
-	struct json parts[ARRAY_SIZE(names)] = { 0 }, key, value;
-	struct json_cursor cursor = { reply };
-	while (json_kind(reply) == JSON_OBJECT && json_next(&cursor, &key, &value))
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			if (!strncmp(key.data, names[i], key.length) &&
-			    json_kind(value) != JSON_NULL)
-				parts[i] = value;
-	return (struct page){ parts[0], parts[1], parts[2], parts[3], parts[4] };
+	static const char *const names[PAGE_PARTS] = { "\"id\"", "\"nextUri\"", "\"columns\"",
+						       "\"data\"", "\"error\"" };
+	for (int i = 0; i < PAGE_PARTS; i++)
+		if (!strncmp(key.data, names[i], key.length) && json_kind(value) != JSON_NULL)
+			((struct json *)page)[i] = value;
 }
 
 /* Turns to the page that has just come. */
@@ -119,7 +111,7 @@ static bool turn_page(struct trino_connection *trino, struct error *err)
 {
 	struct http_response *response = &trino->pages[trino->current ^= 1];
 	struct arena *scratch = &trino->base.scratch;
-	struct json reply;
+	struct json reply, page[PAGE_PARTS] = { 0 };
 	arena_reset(scratch);
 	trino->base.base.received += response->body.length;
 	if (response->status != HTTP_OK)
@@ -127,19 +119,19 @@ static bool turn_page(struct trino_connection *trino, struct error *err)
 			response,
 			arena_printf(scratch, "%.*s", MAX_DETAIL, buffer_string(&response->body)),
 			err);
-	if (!reply_open(response, &reply, err))
+	if (!reply_open_members(response, note_part, page, &reply, err))
 		return false;
-	struct page page = find_parts(reply);
-	if (!page.id.data || (page.data.data && json_kind(page.data) != JSON_ARRAY))
+	if (!page[PAGE_ID].data ||
+	    (page[PAGE_DATA].data && json_kind(page[PAGE_DATA]) != JSON_ARRAY))
 		return error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "the reply is not Trino's");
 	trino->next_path.length = 0;
-	if (page.error.data)
-		return report_failure(scratch, page.error, err);
-	trino->columns = page.columns;
-	if (page.columns.data && json_kind(page.columns) == JSON_ARRAY)
-		trino->width = (int)json_count(page.columns);
-	trino->base.rows = json_rows_open(page.data);
-	const char *uri = reply_text(scratch, page.next_uri);
+	if (page[PAGE_ERROR].data)
+		return report_failure(scratch, page[PAGE_ERROR], err);
+	trino->columns = page[PAGE_COLUMNS];
+	if (page[PAGE_COLUMNS].data && json_kind(page[PAGE_COLUMNS]) == JSON_ARRAY)
+		trino->width = (int)json_count(page[PAGE_COLUMNS]);
+	trino->base.rows = json_rows_open(page[PAGE_DATA]);
+	const char *uri = reply_text(scratch, page[PAGE_NEXT_URI]);
 	return !uri || ask_for_next(trino, uri, err);
 }
 
