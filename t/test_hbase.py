@@ -115,9 +115,9 @@ def test_rows_in_parts_while_their_scanner_is_lost(trial, order):
 @pytest.mark.parametrize("table, condition", [("got", "= 'd'"), ("scanned", "> 'c'")])
 def test_a_region_that_has_split_since_the_last_statement(trial, table, condition):
     trial.subject.create(table, {key: {"f:a": key} for key in "abcd"})
-    assert rows(trial, f"SELECT count(*) FROM {table}") == [("4",)]
+    assert trial.rows(f"SELECT count(*) FROM {table}") == [("4",)]
     trial.subject.order(f"split {table} {encode('c')}")
-    assert rows(trial, f"SELECT rowkey FROM {table} WHERE rowkey {condition}") == [("d",)]
+    assert trial.rows(f"SELECT rowkey FROM {table} WHERE rowkey {condition}") == [("d",)]
 
 
 def test_a_heartbeat_does_not_end_a_region(trial):

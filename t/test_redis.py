@@ -82,7 +82,7 @@ def test_json_paths_that_share_steps(trial):
     trial.subject.client.mset({
         "tree:1": ' { "x" : {"a": 1, "b": [2, 3]} , "0" : 4 } ', "tree:2": "[5]", "tree:3": "{}",
         "tree:4": '{"x": {"a": 6, "b": [7, 8]}, "\\u0078": {"b": {"1": 9}}}'})
-    assert rows(trial, "SELECT * FROM tree ORDER BY _key") == [
+    assert trial.rows("SELECT * FROM tree ORDER BY _key") == [
         ("1", "1", "3", '{"a": 1, "b": [2, 3]}', "4"), (None, None, None, None, "5"), (None,) * 5,
         (None, None, "9", '{"b": {"1": 9}}', None)]
 
@@ -99,8 +99,8 @@ def test_hashes_of_many_fields(trial, others):
             **{f"other{n}": n for n in range(others + 1)},
             **{name: value for name, value in zip(names, row) if value}})
     trial.subject.client.set(f"{table}:text", "no hash")
-    assert rows(trial, f"SELECT * FROM {table} ORDER BY _key") == expected
-    assert rows(trial, f"SELECT * FROM {table} WHERE _key IN ('{table}:text', '{table}:')") == []
+    assert trial.rows(f"SELECT * FROM {table} ORDER BY _key") == expected
+    assert trial.rows(f"SELECT * FROM {table} WHERE _key IN ('{table}:text', '{table}:')") == []
 
 
 def test_a_sorted_set_lists_the_keys(trial):
