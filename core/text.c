@@ -1,22 +1,19 @@
 /* core/text.c: checks and measures UTF-8. */
 #include "core/text.h"
 
-#include <endian.h>
 #include <unicode/utf8.h>
 
 #define LONG_STRETCH 32
 #define EACH_BYTE(byte) (0x0101010101010101U * (byte))
 
-/* The length of the leading run of bytes from 1 to 127, less any in a last, partial word. */
+/* The length of the leading run of bytes from 1 to 127, in whole words. */
 static size_t plain_words(const char *data, size_t length)
 {
 	size_t at = 0;
 	for (uint64_t word; at + sizeof(word) <= length; at += sizeof(word)) {
 		memcpy(&word, data + at, sizeof(word));
-		word = le64toh(word);
-		uint64_t others = (word | (word - EACH_BYTE(1))) & EACH_BYTE(0x80);
-		if (others)
-			return at + (size_t)__builtin_ctzll(others) / 8;
+		if ((word | (word - EACH_BYTE(1))) & EACH_BYTE(0x80))
+			break;
 	}
 	return at;
 }
@@ -42,7 +39,6 @@ static VECTORIZED bool are_in_place(const uint8_t *bytes, size_t length)
 bool utf8_is_valid(const char *data, size_t length)
 {
 	const uint8_t *bytes = (const uint8_t *)data;
-<<<<<<< Updated upstream
 	size_t at = plain_words(data, length);
 	/* Between the first characters and the last, whole registers are checked at a time. */
 	for (size_t start = at; at < length;) {
@@ -56,16 +52,6 @@ bool utf8_is_valid(const char *data, size_t length)
 			return false;
 		at = length - 1;
 		U8_SET_CP_START(bytes, 0, at);
-=======
-	for (size_t at = 0; (at += plain_words(data + at, length - at)) < length;) {
-		do {
-			UChar32 character;
-			U8_NEXT(bytes, at, length, character);
-			if (character <= 0)
-				return false;
-		} while (at < length &&
-			 (length - at < sizeof(uint64_t) || !U8_IS_SINGLE(bytes[at])));
->>>>>>> Stashed changes
 	}
 	return true;
 }
