@@ -4,19 +4,54 @@
 #include "expr/json/scan.h"
 #include "expr/json/to_json.h"
 
-void nested_add_elements(struct array_builder *array, const struct value *elements, int count)
+#define SHORT_ARRAY 64
+
+bool nested_add_slice(struct array_builder *array, struct array_slice slice, struct error *err)
 {
-	for (int i = 0; i < count; i++)
-		array_add(array, &elements[i]);
+	for (size_t i = 0; i < slice.count; i++) {
+		struct value element = vector_get(slice.values, slice.first + i);
+		array_add(array, &element);
+	}
+	return budget_check(array->cells.arena->budget, err);
 }
 
-bool nested_finish_array(struct array_builder *array, const struct value *elements, int count,
-			 struct text *out, struct error *err)
+/* True if the cells of an array would hold the very bytes that the vector does. */
+static bool are_plain_words(struct array_slice slice)
 {
-	if (!cells_written(&array->cells) && !array->cells.failed)
-		return array_pack(array->cells.arena, array->element, elements, count, 1, out, err);
-	nested_add_elements(array, elements, count);
-	return array_finish(array, NULL, out, err);
+	const struct vector *values = slice.values;
+	return (values->layout == LAYOUT_INT || values->layout == LAYOUT_FLOAT) &&
+	       values->type.id != TYPE_NUMERIC && !values->index &&
+	       !(values->nulls && memchr(values->nulls + slice.first, 1, slice.count));
+}
+
+static struct text pack_words(struct arena *arena, struct array_slice slice)
+{
+	const int64_t *words = (const int64_t *)slice.values->values + slice.first;
+	struct array_bounds bounds = { 1, { { (int32_t)slice.count, 1 } } };
+	struct cell_filler filler = cells_reserve(arena, &bounds, array_bounds_size(1),
+						  (int)slice.count, slice.count * sizeof(*words));
+	for (size_t i = 0; i < slice.count; i++) {
+		filler.next = mempcpy(filler.next, &words[i], sizeof(*words));
+		cells_end_one(&filler, false);
+	}
+	return cells_filled(&filler);
+}
+
+bool nested_finish_array(struct array_builder *array, struct array_slice slice, struct text *out,
+			 struct error *err)
+{
+	struct arena *arena = array->cells.arena;
+	bool is_whole = !cells_written(&array->cells) && !array->cells.failed;
+	if (is_whole && slice.count && are_plain_words(slice)) {
+		*out = pack_words(arena, slice);
+		return true;
+	}
+	if (!is_whole || slice.count > SHORT_ARRAY)
+		return nested_add_slice(array, slice, err) && array_finish(array, NULL, out, err);
+	struct value elements[SHORT_ARRAY];
+	for (size_t i = 0; i < slice.count; i++)
+		elements[i] = vector_get(slice.values, slice.first + i);
+	return array_pack(arena, array->element, elements, (int)slice.count, 1, out, err);
 }
 
 /* Takes the JSON text that the writer has from `start` on.  Most needs no parsing. */

@@ -5,13 +5,16 @@
 #include "expr/array/array.h"
 #include "expr/json/jsonb.h"
 
-/* So many elements are gathered before they go to an array's builder, which most never need. */
-#define ARRAY_STRETCH 64
+/* Some neighbouring elements of an array, in a block of its leaf's values. */
+struct array_slice {
+	const struct vector *values;
+	size_t first, count;
+};
 
-void nested_add_elements(struct array_builder *array, const struct value *elements, int count);
-/* With its last elements. */
-bool nested_finish_array(struct array_builder *array, const struct value *elements, int count,
-			 struct text *out, struct error *err);
+bool nested_add_slice(struct array_builder *array, struct array_slice slice, struct error *err);
+/* With its last elements, which for most arrays are all. */
+bool nested_finish_array(struct array_builder *array, struct array_slice slice, struct text *out,
+			 struct error *err);
 
 /* Writes what to_jsonb gives for a value. */
 void nested_put_value(struct arena *scratch, struct type type, const struct value *value,

@@ -11,6 +11,7 @@
 #define GATHERED_ROWS (BATCH_ROWS / 2)
 #define LONG_STRING 128
 #define STRING_STRIDE 61
+#define WINDOW_BYTES (1 << 20)
 /* A smaller table is not worth a second thread. */
 #define PARALLEL_BYTES (1 << 20)
 /* What the wait for a remote file counts as. */
@@ -68,6 +69,7 @@ struct file_cursor {
 	struct unit_scan *unit;
 	struct vector *slots; /* in the current window; with no type until they are read */
 	struct batch_store *gathered;
+	size_t window_rows;
 };
 
 struct scan *file_scan_open(struct arena *arena, const struct file_table *files,
@@ -125,7 +127,8 @@ struct cursor *file_cursor_open(struct scan *base, int split, struct error *err)
 	const struct file_query *query = &scan->query;
 	struct arena empty = { .budget = query->budget }, first = empty;
 	struct file_cursor *cursor = ARENA_NEW(&first, struct file_cursor);
-	*cursor = (struct file_cursor){ { base }, scan, first, empty, empty };
+	*cursor = (struct file_cursor){ { base }, scan,	 first,
+					empty,	  empty, .window_rows = BATCH_ROWS };
 	struct arena *arena = &cursor->arena;
 	struct column_list outputs = { 0 };
 	LIST_EACH(slot, &query->outputs)
@@ -316,10 +319,12 @@ static bool read_window(struct file_cursor *cursor, struct window window, struct
 
 /*
  * The engine bounds its read-ahead by the size of batches' arenas, so long strings are copied there
- * rather than borrowed from pages.  A sample of the rows decides.
+ * unless the arena is as large already.  A sample of the rows decides, and shortens the next
+ * windows if these would not stay in the processor's cache.
  */
-static void own_long_strings(struct arena *arena, struct batch *batch)
+static void own_long_strings(struct file_cursor *cursor, struct arena *arena, struct batch *batch)
 {
+	size_t row_size = 1;
 	for (int i = 0; i < batch->width; i++) {
 		struct vector *column = &batch->columns[i];
 		if (column->layout != LAYOUT_TEXT ||
@@ -329,9 +334,15 @@ static void own_long_strings(struct arena *arena, struct batch *batch)
 		for (size_t row = 0; row < batch->count; row += STRING_STRIDE, sampled++)
 			bytes += ((const struct text *)column->values)[vector_slot(column, row)]
 					 .length;
-		if (bytes > sampled * LONG_STRING)
+		if (bytes <= sampled * LONG_STRING)
+			continue;
+		row_size += bytes / sampled;
+		if (row_size * batch->count / 2 > arena->size)
 			*column = vector_clone(arena, column, batch->count);
 	}
+	if (batch->count >= cursor->window_rows / 2)
+		cursor->window_rows =
+			MIN(MAX(WINDOW_BYTES / row_size, 2 * SPARSE_ROWS), BATCH_ROWS);
 }
 
 /* Stops at a window whose rows can go on as they are, or with no rows once some are gathered. */
@@ -344,7 +355,8 @@ static bool read_unit(struct file_cursor *cursor, struct arena *arena, struct ba
 	while (gathered->count < GATHERED_ROWS) {
 		if (!interrupt_check(cursor->scan->query.interrupt, err))
 			return false;
-		if (!unit_next(cursor->unit, arena, BATCH_ROWS - gathered->count, &window, err))
+		size_t most = MIN(BATCH_ROWS - gathered->count, cursor->window_rows);
+		if (!unit_next(cursor->unit, arena, most, &window, err))
 			return file_blame(cursor->file->entry, err);
 		if (!window.size) {
 			leave_unit(cursor);
@@ -353,7 +365,7 @@ static bool read_unit(struct file_cursor *cursor, struct arena *arena, struct ba
 		if (!read_window(cursor, window, arena, out, err))
 			return false;
 		if (out->count >= SPARSE_ROWS && !gathered->count) {
-			own_long_strings(arena, out);
+			own_long_strings(cursor, arena, out);
 			return true;
 		}
 		if (out->count && !batch_store_append(gathered, out, err))

@@ -14,7 +14,6 @@ from lib.lab import server_home
 from lib.metastore import Metastore, storage
 
 UNCACHED = {"cache.decoded-size": 0}
-SMALL_FILES = 2000
 PARTITIONS = 100
 TINY_ROWS = 100
 # Drops a row here and there, so that nobody can answer from a footer.
@@ -67,11 +66,11 @@ class Lake:
         self.duck.ask(f"COPY ({rows}) TO '{path}' {options and f'({options})'}")
         return path
 
-    def split(self, name: str, rows: str, parts: int, options: str = "") -> Path:
+    def split(self, name: str, rows: str, parts: int) -> Path:
         """A folder with a subfolder for each value of the partition key `part`."""
         self.duck.ask(f"COPY (SELECT *, id % {parts} AS part FROM ({rows}) ORDER BY part)"
                       f" TO '{self.folder / name}'"
-                      f" (FORMAT {self.ending}, PARTITION_BY part {options})")
+                      f" (FORMAT {self.ending}, PARTITION_BY part)")
         return self.folder / name
 
     def case(self, name: str, table: str, files: object, what: str, rest: str = MOST,
@@ -94,13 +93,13 @@ class Lake:
                 ours = ours.replace("tags[1]", "(tags->>0)::int8")
             yield self.case(name, table_at(path), path, ours, theirs=theirs)
 
-    def small_files(self) -> Case:
-        folder = self.split("many", generate(PLAIN, self.bench.rows(20 * SMALL_FILES)),
-                            self.bench.rows(SMALL_FILES))
+    def small_files(self, files: int) -> Case:
+        count = self.bench.rows(files)
+        folder = self.split("many", generate(PLAIN, 20 * count), count)
         for path in list(folder.glob("*/*")):
             path.rename(folder / f"{path.parent.name.partition('=')[2]}.{self.ending}")
             path.parent.rmdir()
-        return self.case("many small files", table_at(folder), folder / f"*.{self.ending}",
+        return self.case(f"{count} small files", table_at(folder), folder / f"*.{self.ending}",
                          greatest("plain"))
 
     def partitioned(self, table: str, folder: Path) -> Iterator[Case]:
@@ -138,7 +137,7 @@ def parquet(bench: Bench) -> Iterator[Case]:
     path = lake.folder / "arrow.parquet"
     pyarrow(bench).ask(f"pq.write_table(pq.ParquetFile('{plain}').read(), '{path}')")
     yield lake.read("written by pyarrow", path)
-    yield lake.small_files()
+    yield lake.small_files(2000)
     folder = lake.split("parts", f"FROM '{plain}'", PARTITIONS)
     yield from lake.partitioned(table_at(folder), folder)
 
@@ -173,7 +172,7 @@ def csv(bench: Bench) -> Iterator[Case]:
     plain = lake.rows_of("plain")
     yield lake.read("quoted", lake.write("quoted", plain, "FORCE_QUOTE *"))
     yield lake.read("gzip", lake.write("packed", plain, ending="csv.gz"))
-    yield lake.small_files()
+    yield lake.small_files(500)
 
 
 def json(bench: Bench) -> Iterator[Case]:

@@ -63,7 +63,8 @@ static bool read_heads(struct orc_column *column, size_t count, struct error *er
 	bool ok = kind == ORC_STRUCT ||
 		  (kind == ORC_UNION
 			   ? stream_read_integers(&column->data, column->data_runs, present, heads)
-			   : stream_read_integers(&column->extra, column->extra_runs, present, heads));
+			   : stream_read_integers(&column->extra, column->extra_runs, present,
+						  heads));
 	if (!ok || !announce(column, heads, present))
 		return file_damaged(err, "nested values");
 	while (present < count--)
@@ -155,25 +156,20 @@ static bool read_array(struct assembler *assembler, struct orc_column *column, s
 {
 	struct orc_block *block = column->children[0]->block;
 	struct array_builder array = array_begin(assembler->arena, type_element(column->form.type));
-	struct value elements[ARRAY_STRETCH];
-	int count = 0;
+	struct array_slice slice = { 0 };
 	if (!fill(column, assembler->err))
 		return false;
 	int64_t left = column->block->heads[column->block->next++];
 	*out = (struct value){ .null = left == NULL_HEAD };
-	for (; left > 0; left--) {
-		/* Values go with their block. */
-		if (count == ARRAY_STRETCH || block->next == block->count) {
-			nested_add_elements(&array, elements, count);
-			count = 0;
-			if (!budget_check(assembler->arena->budget, assembler->err) ||
-			    !fill(column->children[0], assembler->err))
-				return false;
-		}
-		elements[count++] = vector_get(&block->values, block->next++);
+	for (; left > 0; left -= (int64_t)slice.count) {
+		if ((slice.count && !nested_add_slice(&array, slice, assembler->err)) ||
+		    !fill(column->children[0], assembler->err))
+			return false;
+		slice = (struct array_slice){ &block->values, block->next,
+					      MIN((size_t)left, block->count - block->next) };
+		block->next += slice.count;
 	}
-	return out->null ||
-	       nested_finish_array(&array, elements, count, &out->text, assembler->err);
+	return out->null || nested_finish_array(&array, slice, &out->text, assembler->err);
 }
 
 bool orc_nested_read(struct orc_column *column, size_t count, struct arena *arena,

@@ -85,7 +85,8 @@ static inline bool go_on(struct nested_reader *reader, const struct node *node, 
 }
 
 /* The value is valid until the leaf is used again. */
-static inline bool take_value(struct nested_reader *reader, const struct node *node, struct value *out)
+static inline bool take_value(struct nested_reader *reader, const struct node *node,
+			      struct value *out)
 {
 	struct leaf_cursor *cursor = cursor_of(reader, node);
 	if (!fill(cursor, reader->err))
@@ -144,7 +145,7 @@ static bool put_value(struct nested_reader *reader, const struct node *node)
 		if (!take_value(reader, node, &value))
 			return false;
 		nested_put_value(reader->scratch, cursor_of(reader, node)->values.type, &value,
-				&reader->json);
+				 &reader->json);
 		return true;
 	}
 	const struct node *inner = node->children.items[0];
@@ -171,6 +172,18 @@ static bool put_field(struct nested_reader *reader, const struct node *node)
 	return true;
 }
 
+/* The next entry, and those of its list that follow it in the block. */
+static struct array_slice take_elements(struct leaf_cursor *cursor, int level)
+{
+	const struct chunk_reader *chunk = cursor->chunk;
+	int64_t first = cursor->next, next = first + 1;
+	while (next < cursor->end && chunk->repetitions[next - chunk->page_first] >= level)
+		next++;
+	cursor->next = next;
+	return (struct array_slice){ &cursor->values, (size_t)(first - cursor->first),
+				     (size_t)(next - first) };
+}
+
 static bool read_array(struct nested_reader *reader, struct arena *arena, struct value *out)
 {
 	const struct node *repeated = reader->column;
@@ -183,27 +196,19 @@ static bool read_array(struct nested_reader *reader, struct arena *arena, struct
 	*out = (struct value){ .null = !more };
 	if (out->null)
 		return true;
-	struct type type = type_element(reader->type);
-	struct value elements[ARRAY_STRETCH];
-	struct array_builder array = array_begin(arena, type);
-	int count = 0;
+	struct array_builder array = array_begin(arena, type_element(reader->type));
+	struct leaf_cursor *cursor = cursor_of(reader, repeated);
 	if (!enter(reader, repeated, &more))
 		return false;
-	const struct leaf_cursor *cursor = cursor_of(reader, repeated);
 	while (more) {
-		if (!take_value(reader, repeated, &elements[count++]))
-			return false;
-		/* Values go with their block. */
-		if (count == ARRAY_STRETCH || cursor->next == cursor->end) {
-			nested_add_elements(&array, elements, count);
-			count = 0;
-			if (!budget_check(arena->budget, reader->err))
-				return false;
-		}
-		if (!go_on(reader, repeated, &more))
+		struct array_slice slice = take_elements(cursor, repeated->repetition_level);
+		if (cursor->next < cursor->end)
+			return nested_finish_array(&array, slice, &out->text, reader->err);
+		if (!nested_add_slice(&array, slice, reader->err) ||
+		    !go_on(reader, repeated, &more))
 			return false;
 	}
-	return nested_finish_array(&array, elements, count, &out->text, reader->err);
+	return nested_finish_array(&array, (struct array_slice){ 0 }, &out->text, reader->err);
 }
 
 static bool skip_row(struct nested_reader *reader)
@@ -232,8 +237,8 @@ static bool read_row(struct nested_reader *reader, struct arena *arena, struct v
 	       nested_finish(arena, &reader->json, out, reader->err);
 }
 
-bool parquet_nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
-		 struct vector *out, struct error *err)
+bool parquet_nested_read(struct nested_reader *reader, const struct window *window,
+			 struct arena *arena, struct vector *out, struct error *err)
 {
 	reader->err = err;
 	*out = vector_new(arena, reader->type, window->count);
@@ -254,8 +259,9 @@ static void release_json(void *json)
 	jsonb_writer_release(json);
 }
 
-struct nested_reader *parquet_nested_open(const struct unit_request *request, const struct node *node,
-				  struct type type, struct error *err)
+struct nested_reader *parquet_nested_open(const struct unit_request *request,
+					  const struct node *node, struct type type,
+					  struct error *err)
 {
 	struct nested_reader *reader = ARENA_NEW(request->arena, struct nested_reader);
 	reader->column = node;

@@ -65,6 +65,9 @@ def seeded_table():
         "deep": column(pa.struct({"grid": pa.list_(pa.list_(pa.int32())),
                                   "by": pa.map_(pa.int32(), pa.string())}),
                        lambda i: {"grid": some(some(int))(i), "by": [(i, word(i))][:i % 2]}),
+        "legs": column(pa.list_(pa.int64()), lambda i: [*range(2500 if i % 900 == 7 else i % 4)]),
+        "calls": column(pa.list_(pa.struct({"at": pa.date32(), "load": pa.float64()})),
+                        some(lambda i: {"at": 18000 + i, "load": i * 10.0**(i % 30 - 9)})),
     })
 
 
