@@ -6,34 +6,7 @@
 #define STORAGE_UNIT_H
 
 #include "storage/marks.h"
-#include "storage/query.h"
-
-/* A file, as one cursor of one query sees it. */
-struct file_view {
-	const struct file_query *query;
-	struct file_access *access;
-	const struct partition *partition;
-	const struct file_entry *entry;
-	const struct file_layout *layout;
-	struct arena *arena;
-	struct file *file;	      /* opened once it is needed */
-	const char *identity;	      /* NULL if its columns are not to be cached */
-	struct wanted_column *wanted; /* by slot, as are the next two */
-	struct slot_source {
-		const struct value *constant; /* if the file does not have it */
-		struct evaluator *cast;	      /* if it has another type there, ... */
-		bool reads_settings;	      /* ... and a session has a say in the cast */
-		bool is_row_id;		      /* in place of the constant */
-	} * sources;
-	const struct zone **zones; /* of the unit last asked about */
-};
-
-/* It lasts as long as the arena. */
-struct file_view *file_view_open(struct arena *arena, const struct file_table *files,
-				 const struct file_query *query, const struct partition *partition,
-				 const struct file_entry *entry, struct error *err);
-/* False if the unit's statistics rule out all its rows. */
-bool file_view_may_match(struct file_view *view, int unit);
+#include "storage/view.h"
 
 /* It ends with the arena.  With `marks`, no other rows are given. */
 struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int unit,

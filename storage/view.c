@@ -1,0 +1,114 @@
+/* storage/view.c: matches a file's columns to a query's slots. */
+#include "storage/view.h"
+
+#include "expr/cast.h"
+#include "expr/eval.h"
+#include "expr/function.h"
+
+static bool add_cast(struct file_view *view, int slot, struct error *err)
+{
+	const struct column *to = view->query->slots.items[slot];
+	const struct wanted_column *wanted = &view->wanted[slot];
+	struct cast cast;
+	if (wanted->is_declared ? !cast_find(wanted->type, to->type, &cast)
+				: !type_equal(file_type_merge(to->type, wanted->type), to->type)) {
+		error_set(err, SQLSTATE_DATATYPE_MISMATCH,
+			  "column \"%s\" is %s here, and %s in the table", to->name,
+			  type_format(view->arena, wanted->type),
+			  type_format(view->arena, to->type));
+		return !wanted->is_declared &&
+		       error_hint(err, "Declare the column's type in the catalog's file.");
+	}
+	bool is_unmarked_text = wanted->type.id == TYPE_BYTEA && type_is_text(to->type);
+	struct column *from = ARENA_NEW(view->arena, struct column);
+	*from = (struct column){ 0, is_unmarked_text ? type_of(TYPE_TEXT) : wanted->type,
+				 to->name };
+	struct column_list *input = ARENA_NEW(view->arena, struct column_list);
+	LIST_PUSH(view->arena, input, from);
+	struct expr *expr = expr_cast(view->arena, expr_column(view->arena, from), to->type);
+	view->sources[slot].is_unmarked_text = is_unmarked_text;
+	view->sources[slot].reads_settings = expr_effects(expr) & FUNCTION_STABLE;
+	view->sources[slot].cast =
+		evaluator_new(view->arena, view->query->filter.env, input, &expr, 1, err);
+	return view->sources[slot].cast;
+}
+
+/* -1 if the file has no values for it.  A name in another case serves if no column has that. */
+static int find_stored(const struct file_view *view, int wanted)
+{
+	const int *places = view->partition->places;
+	if (places)
+		return places[wanted] < view->layout->columns.count ? MAX(places[wanted], -1) : -1;
+	const char *name = view->query->table->columns.items[wanted].name;
+	int position = file_columns_find(&view->layout->columns, name);
+	if (position < 0)
+		return -1;
+	const struct file_column *own = &view->layout->columns.items[position];
+	if (own->type.id == TYPE_UNKNOWN && !view->partition->format->untyped)
+		return -1;
+	if (!strcmp(own->name, name))
+		return position;
+	LIST_EACH(column, &view->query->table->columns)
+		if (!strcmp(own->name, column->name))
+			return -1;
+	return position;
+}
+
+static bool match_slot(struct file_view *view, int stored_count, int slot, struct error *err)
+{
+	static const struct value missing = { .null = true };
+	int position = view->query->positions.items[slot];
+	const struct table_column *column = &view->query->table->columns.items[position];
+	struct wanted_column *wanted = &view->wanted[slot];
+	*wanted = (struct wanted_column){ -1, column->type, column->traits & COLUMN_DECLARED };
+	view->sources[slot].is_row_id =
+		view->partition->places && view->partition->places[position] == PLACE_ROW_ID;
+	if (position >= stored_count)
+		view->sources[slot].constant = &view->partition->values[position - stored_count];
+	else if ((wanted->position = find_stored(view, position)) < 0)
+		view->sources[slot].constant = &missing;
+	else if (!view->partition->format->untyped)
+		wanted->type = view->layout->columns.items[wanted->position].type;
+	return type_equal(wanted->type, column->type) || add_cast(view, slot, err);
+}
+
+struct file_view *file_view_open(struct arena *arena, const struct file_table *files,
+				 const struct file_query *query, const struct partition *partition,
+				 const struct file_entry *entry, struct error *err)
+{
+	int count = query->slots.count;
+	struct file_view *view = ARENA_NEW(arena, struct file_view);
+	*view = (struct file_view){ query, files->access, partition, entry, .arena = arena };
+	if (!(view->layout = file_layout_get(files->access, arena, partition, entry, err)))
+		return NULL;
+	if (files->access->context->decoded.limit && !query->sample_rows && !query->is_single_pass)
+		view->identity = file_identity(arena, partition, entry);
+	view->wanted = ARENA_ARRAY(arena, struct wanted_column, count);
+	view->sources = ARENA_ARRAY(arena, struct slot_source, count);
+	view->zones = ARENA_ARRAY(arena, const struct zone *, count);
+	for (int i = 0; i < count; i++) {
+		if (!match_slot(view, files->stored_count, i, err)) {
+			file_blame(entry, err);
+			return NULL;
+		}
+	}
+	return view;
+}
+
+bool file_view_is_as_stored(const struct file_view *view, int slot)
+{
+	const struct slot_source *source = &view->sources[slot];
+	return !source->constant &&
+	       (!source->cast ||
+		cast_keeps_value(view->wanted[slot].type, view->query->slots.items[slot]->type));
+}
+
+bool file_view_may_match(struct file_view *view, int unit)
+{
+	const struct file_unit *own = &view->layout->units.items[unit];
+	for (int i = 0; i < view->query->slots.count; i++)
+		view->zones[i] = own->zones && file_view_is_as_stored(view, i)
+					 ? &own->zones[view->wanted[i].position]
+					 : NULL;
+	return own->rows && zones_may_pass(&view->query->filter, view->zones);
+}
