@@ -211,6 +211,19 @@ def test_sources_that_are_down_are_left_out_with_a_warning(lab, shop, start_gate
             tables = ("SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
                       "WHERE relkind = 'r' AND nspname {} ORDER BY 1")
             assert ask(connection, tables.format("= 'up__sales'")).rows == [("lines",), ("orders",)]
+            # Nor do the joins of pgJDBC's getColumns and of DBeaver's list of tables.
+            assert ask(connection, """
+                SELECT DISTINCT c.relname FROM pg_namespace n
+                JOIN pg_class c ON c.relnamespace = n.oid JOIN pg_attribute a ON a.attrelid = c.oid
+                LEFT JOIN pg_description d ON d.objoid = c.oid AND d.objsubid = a.attnum
+                LEFT JOIN pg_class dc ON dc.oid = d.classoid AND dc.relname = 'pg_class'
+                WHERE c.relkind = 'r' AND nspname = 'up__sales' AND dc.relnamespace IS NULL
+                ORDER BY 1""").rows == [("lines",), ("orders",)]
+            assert ask(connection, """
+                SELECT relname FROM pg_class c LEFT JOIN pg_description d
+                ON d.objoid = c.oid AND d.objsubid = 0 AND d.classoid = 'pg_class'::regclass
+                WHERE relnamespace = 'up__sales'::regnamespace AND relkind = 'r'
+                ORDER BY 1""").rows == [("lines",), ("orders",)]
             assert not warnings
             assert ask(connection, tables.format("LIKE '%sales'")).rows == [("lines",), ("orders",)]
         assert sorted(warning.split('"')[1] for warning in warnings) == [

@@ -102,10 +102,15 @@ static void add_estimates(struct table *table, const struct system_table *row)
 	statistics->columns = ARENA_ARRAY(&arena, struct column_statistics, table->columns.count);
 	for (int i = 0; i < table->columns.count; i++) {
 		const struct column_source *source = table->columns.items[i].native;
-		if (!source->fact || !source->fact->pin)
+		if (!source->fact && source->supplied < 0)
+			statistics->columns[i].distinct = 1;
+		if (!source->fact || !source->fact->pin || source->fact->pin == PIN_COLUMN_NUMBER)
 			continue;
 		statistics->columns[i].distinct =
 			source->fact->needs == NEEDS_SCHEMA ? GUESSED_SCHEMAS : GUESSED_TABLES;
+		/* A relation's name alone may be that of an index, in any schema of any source. */
+		if (source->fact->pin == PIN_TABLE_NAME && row->each == EACH_RELATION)
+			continue;
 		struct table_index index = { table->columns.items[i].name };
 		LIST_PUSH(&arena, &index.columns, i);
 		LIST_PUSH(&arena, &table->indexes, index);

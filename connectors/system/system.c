@@ -44,7 +44,10 @@ static const struct connector connector = {
 	SYSTEM_SCAN_CALLS,
 };
 
-/* A row may have to come from a source.  Scans take turns, so each finds what the last read. */
+/*
+ * A scan may have to ask every source, and keys only ever narrow that, so even long lists are
+ * cheap. Scans take turns, so that each finds what the last one read.
+ */
 static struct source system_source = {
 	.connector = &connector,
 	.costs = { .request = 10000,
@@ -52,9 +55,9 @@ static struct source system_source = {
 		   .test = 2,
 		   .send_row = 50,
 		   .send_value = 20,
-		   .key = 50,
-		   .lookup = 200,
-		   .fetch_row = 2000,
+		   .key = 10,
+		   .lookup = 10,
+		   .fetch_row = 50,
 		   .parallelism = 1 },
 	.max_cursors = 1,
 };
