@@ -11,9 +11,10 @@ struct expansion {
 	const struct plan *plan;
 	struct evaluator *evaluator;
 	struct call *calls;
-	void **cursors;		 /* by call; NULL once it has given all its rows */
-	struct arena *row_arena; /* for the cursors */
-	struct arena *scratch;	 /* for what a call writes, until that is stored */
+	void **cursors;		      /* by call; NULL once it has given all its rows */
+	struct arena *row_arena;      /* for the cursors */
+	struct arena_mark no_cursors; /* inside its first block, which so stays from row to row */
+	struct arena *scratch;	      /* for what a call writes, until that is stored */
 	struct vector *args;
 	struct vector *blanks; /* by result: as from vector_new, and used again for each row */
 	struct vector *written;
@@ -61,6 +62,8 @@ static struct expansion *expansion_new(struct expand_stage *expand, struct arena
 	struct expansion *expansion = ARENA_NEW(arena, struct expansion);
 	expansion->plan = plan;
 	expansion->row_arena = arena_within(arena);
+	arena_alloc(expansion->row_arena, 1);
+	expansion->no_cursors = arena_mark(expansion->row_arena);
 	expansion->scratch = arena_within(arena);
 	expansion->args = ARENA_ARRAY(arena, struct vector, expand->args.count);
 	expansion->blanks = ARENA_ARRAY(arena, struct vector, expand->results.count);
@@ -101,7 +104,7 @@ static bool begin_batch(struct expansion *expansion, struct arena *arena, const 
 static bool open_cursors(struct expansion *expansion, struct error *err)
 {
 	const struct vector *arg = expansion->args;
-	arena_reset(expansion->row_arena);
+	arena_rewind(expansion->row_arena, expansion->no_cursors);
 	for (int c = 0; c < expansion->plan->expand.calls.count; c++) {
 		struct call *call = &expansion->calls[c];
 		const struct function *function = call->expr->function;

@@ -92,6 +92,9 @@ struct join_probe {
 	struct pair_layout tested; /* what the conditions and the test read */
 	struct pair_layout output;
 	uint8_t *matched; /* by right row, for the kinds that need it; made with the first state */
+	/* Where only those matter: by place in a chain, a later one with only matched rows between.
+	 */
+	uint32_t *shortcuts;
 	struct partitions left;
 };
 

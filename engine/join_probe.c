@@ -2,55 +2,31 @@
  * engine/join_probe.c: the stage that looks up a join's left rows.  Each pull takes a bounded
  * number of candidate pairs from the rows' chains, tests them, and acts on those that match.
  */
-#include "engine/join.h"
-
-enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_UNKNOWN };
-
-struct probe_state {
-	struct join_probe *probe;
-	const struct plan_join *join;
-	struct evaluator *key_evaluator;
-	struct evaluator *conditions; /* or NULL */
-	struct evaluator *test;	      /* or NULL */
-	struct evaluator *limits;     /* if the right rows are sorted by ranges */
-
-	/* Of the batch at hand, by row. */
-	struct batch input;
-	struct batch keys;
-	uint32_t *chains; /* the candidates that are left */
-	uint32_t *ends;	  /* with `limits`: where they end */
-	uint8_t *verdicts;
-	const struct join_index *index;
-
-	size_t row; /* where all pairs are wanted: the first row with any left */
-	/* Where one match is enough: the rows still without, and how many candidates each tries. */
-	uint32_t *open_rows;
-	size_t open_count;
-	size_t quota;
-};
-
-struct pairs {
-	uint32_t *left;
-	uint32_t *right;
-	size_t count;
-};
+#include "engine/join_probe.h"
 
 static bool needs_one_match(enum join_kind kind)
 {
 	return kind == JOIN_SEMI || kind == JOIN_ANTI || kind == JOIN_MARK;
 }
 
+static void *zeros_for_rows(struct join_probe *probe, size_t size, struct error *err)
+{
+	size *= probe->build->count;
+	void *zeros =
+		arena_try_alloc(stage_paged_arena(&probe->stage, &probe->stage.arena), size, err);
+	return zeros ? memset(zeros, 0, size) : NULL;
+}
+
 static bool make_matched(struct join_probe *probe, struct error *err)
 {
+	const struct plan_join *join = &probe->stage.plan->join;
+	const struct join_index *index = probe->build->indexes;
+	bool skips = !join_outputs_left(join->kind) && join->conditions.count &&
+		     (index->is_whole || index->next);
 	run_lock(probe->stage.run);
-	if (!probe->matched) {
-		probe->matched =
-			arena_try_alloc(stage_paged_arena(&probe->stage, &probe->stage.arena),
-					probe->build->count, err);
-		if (probe->matched)
-			memset(probe->matched, 0, probe->build->count);
-	}
-	bool ok = probe->matched;
+	bool ok = probe->matched ||
+		  ((!skips || (probe->shortcuts = zeros_for_rows(probe, sizeof(uint32_t), err))) &&
+		   (probe->matched = zeros_for_rows(probe, sizeof(uint8_t), err)));
 	run_unlock(probe->stage.run);
 	return ok;
 }
@@ -82,76 +58,6 @@ static void *probe_open(struct stage *stage, struct arena *arena, struct error *
 					    range->left.count, err)))
 		return NULL;
 	return !join_marks_right(join->kind) || make_matched(probe, err) ? state : NULL;
-}
-
-static struct pairs pairs_new(struct arena *scratch)
-{
-	return (struct pairs){ arena_alloc(scratch, sizeof(uint32_t) * BATCH_ROWS),
-			       arena_alloc(scratch, sizeof(uint32_t) * BATCH_ROWS), 0 };
-}
-
-/* Moves at most `most` candidates of a row to the pairs, and returns how many. */
-static inline size_t take_chain(struct probe_state *state, uint32_t row, size_t most,
-				struct pairs *pairs)
-{
-	uint32_t *left = pairs->left + pairs->count, *right = pairs->right + pairs->count;
-	uint32_t chain = state->chains[row];
-	size_t taken = 0;
-	if ((state->index->is_whole || state->limits) && chain) {
-		const struct join_build *build = state->probe->build;
-		size_t remaining = (state->limits ? state->ends[row] : build->count) - (chain - 1);
-		for (most = MIN(most, remaining); taken < most; taken++) {
-			left[taken] = row;
-			right[taken] = chain - 1 + (uint32_t)taken;
-		}
-		if (state->limits)
-			memcpy(right, build->range.rows + chain - 1, sizeof(*right) * taken);
-		chain = taken < remaining ? chain + (uint32_t)taken : 0;
-	} else {
-		const uint32_t *next = state->index->next;
-		for (; chain && taken < most; chain = next ? next[chain - 1] : 0) {
-			left[taken] = row;
-			right[taken++] = chain - 1;
-		}
-	}
-	state->chains[row] = chain;
-	pairs->count += taken;
-	return taken;
-}
-
-/* The first candidate of each row. */
-static void take_heads(const struct probe_state *state, struct pairs *pairs)
-{
-	const uint32_t *chains = state->chains;
-	size_t count = 0;
-	for (size_t row = 0; row < state->input.count; row++) {
-		pairs->left[count] = (uint32_t)row;
-		pairs->right[count] = chains[row] - 1;
-		count += chains[row] != 0;
-	}
-	pairs->count = count;
-}
-
-static bool has_short_chains(const struct probe_state *state)
-{
-	return state->index->is_whole ? state->probe->build->count <= 1 : !state->index->next;
-}
-
-/* Row after row.  A row without candidates takes up a place too, in case it is padded. */
-static void take_in_order(struct probe_state *state, struct pairs *pairs)
-{
-	if (has_short_chains(state)) {
-		take_heads(state, pairs);
-		state->row = state->input.count;
-	}
-	const uint32_t *next = state->index->next;
-	for (size_t room = BATCH_ROWS; room && state->row < state->input.count;) {
-		if (next && state->row + 8 < state->input.count)
-			__builtin_prefetch(&next[state->chains[state->row + 8]]);
-		size_t taken = take_chain(state, (uint32_t)state->row, room, pairs);
-		room -= MAX(taken, 1);
-		state->row += !state->chains[state->row];
-	}
 }
 
 static void keep_pairs(struct pairs *pairs, const uint8_t *kept)
@@ -221,7 +127,7 @@ static void skip_marked_chains(struct probe_state *state, struct arena *scratch)
 {
 	struct pairs heads = pairs_new(scratch);
 	uint8_t *matched = state->probe->matched;
-	take_heads(state, &heads);
+	pairs_take_heads(state, &heads);
 	match_keys(state, scratch, &heads);
 	for (size_t i = 0; i < heads.count; i++)
 		if (!mark_matched(matched, heads.right[i]))
@@ -334,7 +240,7 @@ static bool pull_pairs(struct probe_state *state, struct arena *scratch, struct 
 	enum join_kind kind = state->join->kind;
 	size_t first = state->row;
 	struct pairs pairs = pairs_new(scratch);
-	take_in_order(state, &pairs);
+	pairs_take_in_order(state, &pairs);
 	*more = state->row < state->input.count;
 	if (!match_pairs(state, scratch, &pairs, err))
 		return false;
@@ -374,14 +280,11 @@ static bool judge(struct probe_state *state, struct arena *scratch, const struct
 	return true;
 }
 
-/* Tries some more candidates for each open row: at first one, as that is mostly enough. */
+/* Tries some more candidates for each open row. */
 static bool try_candidates(struct probe_state *state, struct arena *scratch, struct error *err)
 {
 	struct pairs pairs = pairs_new(scratch);
-	size_t quota = MIN(state->quota, BATCH_ROWS / state->open_count);
-	state->quota = 2 * quota;
-	for (size_t i = 0; i < state->open_count; i++)
-		take_chain(state, state->open_rows[i], quota, &pairs);
+	pairs_take_for_open_rows(state, &pairs);
 	if (!match_pairs(state, scratch, &pairs, err) || !judge(state, scratch, &pairs, err))
 		return false;
 	/* The later indexes can give nothing better than an unknown. */

@@ -70,6 +70,9 @@ FAMILIES = {
         "semi": "SELECT count(*) FROM {t} WHERE many IN (SELECT many FROM {t} WHERE few < 5)",
         "anti": "SELECT count(*) FROM {t} a WHERE NOT EXISTS"
                 " (SELECT 1 FROM {t} b WHERE b.few < 5 AND b.wide = a.wide)",
+        "skewed anti": "SELECT count(*) FROM {t} a WHERE few < 2 AND NOT EXISTS"
+                       " (SELECT 1 FROM {t} b"
+                       " WHERE b.many < 200 AND b.skewed = a.skewed AND b.code <> a.code)",
         "NOT IN": "SELECT count(*) FROM {t} WHERE wide NOT IN (SELECT wide FROM {t} WHERE few < 5)",
     },
     "unequal join": {

@@ -4,15 +4,16 @@
 
 struct unnesting {
 	struct text packed;
-	struct array array;
+	struct array array; /* only its count and cells */
 	int next;
 };
 
 static void *unnest_open(struct call *call, const struct value *args, struct error *err)
 {
-	struct unnesting *cursor = ARENA_NEW(call->arena, struct unnesting);
+	struct unnesting *cursor = arena_alloc(call->arena, sizeof(*cursor));
 	cursor->packed = args[0].text;
-	cursor->array = array_open(call->expr->args[0]->type, &cursor->packed);
+	cursor->array.count = cursor->next = 0;
+	array_unpack(&cursor->array, &cursor->packed);
 	return cursor;
 }
 

@@ -46,3 +46,8 @@ ON p.span BETWEEN r.low * interval '1 hour' AND r.high * interval '1 hour';
 SELECT count(*) FROM points p JOIN mysql.test.ranges r ON p.id * (r.id % 2) <> 0 AND p.n < 1000 / (r.id % 2);
 SELECT count(*) FROM points p JOIN mysql.test.ranges r ON r.id * (p.id % 2) <> 0 AND r.low < 1000 / (p.id % 2);
 SELECT count(*) FROM points p JOIN mysql.test.ranges r ON r.low < 1000 / (p.id % 2);
+
+-- The outer side is the smaller and is kept, so rows that have found a match are stepped over.
+SELECT id FROM mysql.test.ranges r WHERE EXISTS (SELECT FROM points p WHERE p.id % 2 = r.id % 2 AND p.n % 200 = r.low % 300 + p.id % 2);
+SELECT id FROM mysql.test.ranges r WHERE NOT EXISTS (SELECT FROM points p WHERE p.id % 3 = r.id % 3 AND p.n > r.low AND p.id < r.id * 4);
+SELECT id FROM mysql.test.ranges r WHERE NOT EXISTS (SELECT FROM points p WHERE (p.n + r.low) % 1500 = p.id % 3);
