@@ -119,7 +119,7 @@ bool join_index_part(struct join_build *build, struct join_index *index, int ste
 /* After the last step: frees what searching does not need. */
 void join_index_complete(struct join_build *build, struct join_index *index);
 void join_index_release(struct join_build *build, struct join_index *index);
-/* Sets each row's chain of candidates.  `keys` has at least those that the index is on. */
+/* Sets the chain of each row of a batch.  `keys` has at least those that the index is on. */
 void join_index_find(const struct join_build *build, const struct join_index *index,
 		     struct arena *scratch, const struct batch *keys, uint32_t *chains);
 

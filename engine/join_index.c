@@ -240,14 +240,37 @@ static void find_in_array(struct join_index index, const struct batch *keys, uin
 		chains[i] = index.heads[MIN(chains[i], outside)];
 }
 
+/* One step of find_slot.  True if the search ends at that distance, and `*chain` is its answer. */
+static inline bool try_slot(const struct join_index *index, uint32_t code, size_t distance,
+			    uint32_t *chain)
+{
+	size_t home = code >> index->shift, part_mask = index->part_size - 1;
+	uint64_t slot = index->slots[(home & ~part_mask) | ((home + distance) & part_mask)];
+	*chain = (uint32_t)slot;
+	return (slot == 0) | (slot >> 32 == code);
+}
+
+/* Each round tries one more slot for the rows that met another code, so no branch is on the data.
+ */
 static void find_in_table(struct join_index index, const uint64_t *hashes, size_t count,
 			  uint32_t *chains)
 {
+	uint32_t open[BATCH_ROWS];
+	size_t open_count = 0;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t ahead = hashes[MIN(i + PREFETCH_DISTANCE, count - 1)];
 		__builtin_prefetch(&index.slots[ahead >> 32 >> index.shift]);
-		chains[i] = (uint32_t)*find_slot(index.slots, index.shift, index.part_size - 1,
-						 hash_code(hashes[i]));
+		open[open_count] = (uint32_t)i;
+		open_count += !try_slot(&index, hash_code(hashes[i]), 0, &chains[i]);
+	}
+	for (size_t distance = 1; open_count; distance++) {
+		count = open_count;
+		open_count = 0;
+		for (size_t i = 0; i < count; i++) {
+			uint32_t row = open[open_count] = open[i];
+			open_count +=
+				!try_slot(&index, hash_code(hashes[row]), distance, &chains[row]);
+		}
 	}
 }
 

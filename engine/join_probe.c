@@ -328,6 +328,16 @@ static void give_verdicts(const struct probe_state *state, struct arena *scratch
 		set_marks(state, scratch, out);
 }
 
+static bool may_find_unknown(const struct probe_state *state, int number)
+{
+	if (number == INDEX_NULL_ROWS)
+		return state->probe->build->indexes[number].chain_count;
+	for (int k = state->join->keys.count; k < state->keys.width; k++)
+		if (state->keys.columns[k].nulls)
+			return true;
+	return false;
+}
+
 static bool probe_pull(struct stage *stage, void *opened, struct arena *scratch, struct batch *out,
 		       bool *more, struct error *err)
 {
@@ -337,8 +347,10 @@ static bool probe_pull(struct stage *stage, void *opened, struct arena *scratch,
 		return pull_pairs(state, scratch, out, more, err);
 	if (state->open_count && !try_candidates(state, scratch, err))
 		return false;
-	while (!state->open_count && state->index + 1 < build->indexes + build->index_count)
-		search(state, scratch, (int)(state->index + 1 - build->indexes));
+	for (int next = (int)(state->index - build->indexes) + 1;
+	     !state->open_count && next < build->index_count; next++)
+		if (may_find_unknown(state, next))
+			search(state, scratch, next);
 	*more = state->open_count;
 	if (!*more)
 		give_verdicts(state, scratch, out);

@@ -62,19 +62,30 @@ VECTORIZED static void pack_values(const uint64_t *values, size_t count, uint64_
 		places[i] = add_digit(places[i], values[i] - least, span);
 }
 
+/* Gives the NULLs the digit 0 after all. */
+VECTORIZED static void pack_nulls(const uint8_t *nulls, const uint32_t *before, size_t count,
+				  uint32_t base, uint32_t *places)
+{
+	for (size_t i = 0; i < count; i++) {
+		uint32_t null = before[i] * base | (before[i] & KEY_PLACE_OUTSIDE);
+		places[i] ^= (places[i] ^ null) & -(uint32_t)nulls[i];
+	}
+}
+
 static void pack_key(struct key_range range, struct vector key, size_t count, uint32_t *places)
 {
 	uint64_t gathered[BATCH_ROWS], span = value_count(range);
 	uint32_t before[BATCH_ROWS];
+	uint8_t nulls[BATCH_ROWS];
 	if (key.index)
 		slots_copy(gathered, key.values, sizeof(*gathered), key.index, count);
 	if (key.nulls)
 		memcpy(before, places, sizeof(*places) * count);
 	pack_values(key.index ? gathered : key.values, count, (uint64_t)range.least, span, places);
-	for (size_t i = 0; key.nulls && i < count; i++) {
-		uint32_t null = before[i] * (uint32_t)(span + 1) | (before[i] & KEY_PLACE_OUTSIDE);
-		places[i] = key.nulls[vector_slot(&key, i)] ? null : places[i];
-	}
+	if (!key.nulls)
+		return;
+	slots_copy(nulls, key.nulls, 1, key.index, count);
+	pack_nulls(nulls, before, count, (uint32_t)span + 1, places);
 }
 
 VECTORIZED bool key_ranges_pack(const struct key_range *ranges, const struct batch *keys,

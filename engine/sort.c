@@ -59,6 +59,24 @@ static size_t screen(const struct vector *vector, size_t count, const struct vec
 	return kept;
 }
 
+/*
+ * Input that keeps getting better, as under ORDER BY time DESC, all passes the worker's bound.  But
+ * no row can be kept that is worse than each of the last `keep` that did.
+ */
+static size_t screen_by_last(const struct stored_key *key, const struct batch *batch, size_t keep,
+			     uint32_t *rows, size_t count)
+{
+	const struct vector *vector = &batch->columns[key->column];
+	uint32_t worst = rows[count - keep];
+	for (size_t i = count - keep + 1; i < count; i++)
+		if (stored_key_compare(key, vector, rows[i], vector, worst) > 0)
+			worst = rows[i];
+	struct vector slots = *vector;
+	slots.index = NULL;
+	return screen(vector, batch->count, &slots, vector_slot(vector, worst), key->descending,
+		      rows);
+}
+
 static struct batch rows_before_bound(const struct sort *sort, const struct sort_worker *worker,
 				      struct arena *scratch, const struct batch *batch)
 {
@@ -69,6 +87,8 @@ static struct batch rows_before_bound(const struct sort *sort, const struct sort
 		screened = screen(&batch->columns[key->column], batch->count,
 				  &worker->store->columns[key->column].vector, worker->bound - 1,
 				  key->descending, rows);
+	if (screened / 2 > sort->keep)
+		screened = screen_by_last(key, batch, sort->keep, rows, screened);
 	for (size_t i = 0; i < screened; i++) {
 		rows[kept] = rows[i];
 		kept += compare_to_bound(sort, worker, batch, rows[i]) < 0;
