@@ -72,6 +72,19 @@ def test_postgresql_groups_text_exactly(trial):
 
 
 @on("odbc_postgresql")
+def test_postgresql_works_on_decimals_that_have_a_precision(trial):
+    for run in trial.subject.source.run, trial.theirs.execute:
+        run("CREATE TABLE amounts AS SELECT k, x, x::numeric(12, 2) AS cents, "
+            "x::numeric(28, 9) AS fine, x::numeric(5, -1) AS tens FROM generate_series(1, 2) k, "
+            "unnest(ARRAY[1.5, 0.1234567891, -22.500, NULL, nullif(k, 1) * numeric 'NaN']) x")
+    for x in "x", "cents", "fine", "tens":
+        trial.check(f"SELECT k, min({x}), max({x}), sum({x}) FROM amounts GROUP BY k ORDER BY k")
+        for test in "> 1", "< 0.123", "= -22.5", "<> 1.5", "= 'NaN'":
+            trial.check(f"SELECT {x}, k FROM amounts WHERE {x} {test} ORDER BY 1, 2")
+    assert "sum(t1" in str(trial.ask("EXPLAIN SELECT sum(cents) FROM amounts").rows).lower()
+
+
+@on("odbc_postgresql")
 def test_a_dsn(trial, start_gateway):
     ini = trial.lab.folder("dsn") / "odbc.ini"
     ini.write_text(f"[shop]\nDriver={driver('psqlodbca.so')}\nServername=127.0.0.1\n"

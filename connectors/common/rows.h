@@ -9,8 +9,11 @@
 #include "core/numeric_vector.h"
 #include "core/scan.h"
 
-/* A batch ends early at this size, or when the source has been this slow to fill it. */
-#define ROWS_MAX_BYTES (4 << 20)
+/*
+ * A batch ends early at this size, so that its many passes stay in the processor's cache and the
+ * next step need not wait for more; or when the source has been this slow to fill it.
+ */
+#define ROWS_MAX_BYTES (384 << 10)
 #define ROWS_MAX_WAIT (50 * MILLISECOND)
 
 /* Decoders may read so many bytes from where a cell starts, however short it is. */

@@ -122,10 +122,9 @@ static const struct dialect postgresql = {
 	.aggregates = summing_aggregates,
 };
 
-/* The driver gives a numeric that has no precision a false one, and calls many types varchar. */
+/* The driver calls many types varchar. */
 static const struct odbc_named_type postgresql_types[] = {
 	{ "bool", TYPE_BOOL },
-	{ "numeric", TYPE_NUMERIC, COLUMN_READ_ONLY },
 	{ "text", TYPE_TEXT, COLUMN_ANY_COLLATION },
 	{ "timestamptz", TYPE_TIMESTAMPTZ },
 	{ "uuid", TYPE_UUID },
@@ -324,7 +323,8 @@ static const struct odbc_product products[] = {
 	{ "Microsoft SQL Server", &sql_server, sql_server_types, "SET TEXTSIZE 2147483647" },
 	{ "PostgreSQL", &postgresql, postgresql_types,
 	  "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET client_encoding = 'UTF8'",
-	  SQL_TXN_REPEATABLE_READ, .speaks_utf8 = true, .ignores_lengths = true },
+	  SQL_TXN_REPEATABLE_READ, .speaks_utf8 = true, .ignores_lengths = true,
+	  .false_precision = 28 },
 	{ "MySQL", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "MariaDB", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .prints_doubles = true,

@@ -72,6 +72,8 @@ void odbc_map_type(const struct odbc_product *product, const struct odbc_type *t
 	if (!map_by_name(product, type->name, out))
 		map_by_number(type, out);
 	bool is_decimal = type->number == SQL_DECIMAL || type->number == SQL_NUMERIC;
+	if (is_decimal && product->false_precision && type->size == product->false_precision)
+		out->traits |= COLUMN_READ_ONLY;
 	if (out->type.id == TYPE_NUMERIC && is_decimal && !(out->traits & COLUMN_READ_ONLY) &&
 	    type->size > 0 && type->size <= MAX_PRECISION && type->decimals >= 0 &&
 	    type->decimals <= type->size)

@@ -9,6 +9,7 @@
 /* Text and bytes that are declared longer than this many characters count as long. */
 #define MAX_SHORT_LENGTH 4000
 #define PRINTED_SIZE 256
+#define MAX_BOUND_BYTES (4 << 20)
 #define PIECE_SIZE 8192
 #define BYTES_PER_CHARACTER 4
 
@@ -86,7 +87,7 @@ bool odbc_bind(struct odbc_session *odbc, struct error *err)
 			return true;
 		row_size += result->columns[i].size;
 	}
-	size_t capacity = MAX(1, MIN(BATCH_ROWS, ROWS_MAX_BYTES / row_size));
+	size_t capacity = MAX(1, MIN(BATCH_ROWS, MAX_BOUND_BYTES / row_size));
 	if (!SQL_SUCCEEDED(set_array_size(odbc, capacity)))
 		return true;
 	result->capacity = capacity;
