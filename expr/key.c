@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "core/numeric.h"
 #include "expr/codec.h"
+#include "expr/string/strings.h"
 
 #define TOP_BIT (UINT64_C(1) << 63)
 
@@ -74,11 +75,29 @@ void key_append(struct arena *scratch, struct type type, const struct value *val
 	write_key(&(struct codec_context){ type, &default_env, scratch }, value, out);
 }
 
+/* Text orders by its bytes, so the key of a char(n) is a view of it without the padding. */
+static struct vector unpadded(struct arena *arena, const struct vector *vector, size_t count)
+{
+	struct vector keys = vector_flatten(arena, vector, count);
+	const struct text *padded = keys.values;
+	struct text *texts = keys.values = arena_alloc(arena, count * sizeof(*texts));
+	for (size_t i = 0; i < count; i++)
+		texts[i] = vector_is_null(&keys, i)
+				   ? (struct text){ 0 }
+				   : span_text(span_trim_blanks(span_of(&padded[i])));
+	keys.type = type_of(TYPE_BYTEA);
+	return keys;
+}
+
 bool key_vector(struct arena *arena, const struct vector *vector, size_t count, struct vector *out,
 		struct error *err)
 {
 	if (type_compares_plainly(vector->type)) {
 		*out = *vector;
+		return true;
+	}
+	if (vector->type.id == TYPE_BPCHAR) {
+		*out = unpadded(arena, vector, count);
 		return true;
 	}
 	struct codec_context context = { vector->type, &default_env, arena };

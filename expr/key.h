@@ -10,7 +10,7 @@
  */
 void key_append(struct arena *scratch, struct type type, const struct value *value,
 		struct buffer *out);
-/* The vector itself if its type compares plainly; otherwise its rows' keys, as bytea. */
+/* The vector itself if its type compares plainly; otherwise bytea that orders as its rows do. */
 bool key_vector(struct arena *arena, const struct vector *vector, size_t count, struct vector *out,
 		struct error *err);
 /* False for json and the like, which have no equality and no order. */

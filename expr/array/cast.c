@@ -34,6 +34,20 @@ static bool cast_elements(struct call *call, struct evaluator *caster, const str
 	return true;
 }
 
+/* All integers are packed alike, so an array of them stays as it is if they are in range. */
+static bool integers_fit(const struct array *array, struct type to)
+{
+	if (!type_is_integer(array->element) || !type_is_integer(to))
+		return false;
+	uint64_t half = to.id == TYPE_INT2 ? 1U << 15 : 1U << 31, bits = 0, word;
+	for (size_t at = 0, end = cell_start(&array->cells, array->count); at < end;
+	     at += sizeof(word)) {
+		memcpy(&word, array->cells.data + at, sizeof(word));
+		bits |= word + half;
+	}
+	return bits < 2 * half;
+}
+
 bool array_cast(struct call *call, struct error *err)
 {
 	struct evaluator *caster = element_caster(call, err);
@@ -48,6 +62,10 @@ bool array_cast(struct call *call, struct error *err)
 		}
 		struct array array = array_open(call->args[0].type, &sources[row]);
 		struct array_builder builder = array_result(call);
+		if (integers_fit(&array, builder.element)) {
+			results[row] = sources[row];
+			continue;
+		}
 		if (!cast_elements(call, caster, &array, &builder, err) ||
 		    !array_finish(&builder, &array.bounds, &results[row], err))
 			return false;

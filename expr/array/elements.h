@@ -4,6 +4,8 @@
 
 #include "expr/array/array.h"
 
+#define MOST_SCANS 32 /* with more elements on both sides, sorting one side pays */
+
 /* An array's elements other than NULL, in ascending order. */
 struct sorted_elements {
 	struct type type;

@@ -2,8 +2,6 @@
 #include "expr/array/elements.h"
 #include "expr/array/internal.h"
 
-#define MOST_SCANS 32 /* with more elements on both sides, sorting one side pays */
-
 /* True if all of `wanted`'s elements, or else any of them, are in `within`. */
 static bool find_elements(struct call *call, const struct value *args, int within, bool all,
 			  bool *found, struct error *err)

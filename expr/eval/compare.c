@@ -64,6 +64,13 @@ static void compare_texts(const void *left, const void *right, size_t count, str
 		out[i] = answer_to(answers, text_compare(&a[i], &b[i]));
 }
 
+/* True for an array type whose equal values are packed into the same bytes. */
+static bool equal_arrays_are_same(struct type type)
+{
+	struct type element = type_element(type);
+	return type_is_array(type) && element.id != TYPE_NUMERIC && type_equal_means_same(element);
+}
+
 static bool compare_vectors(struct run *run, struct answers answers, struct vector a,
 			    struct vector b, size_t count, uint8_t *out)
 {
@@ -73,8 +80,9 @@ static bool compare_vectors(struct run *run, struct answers answers, struct vect
 		[LAYOUT_INTERVAL] = compare_intervals, [LAYOUT_WIDE] = compare_wides,
 		[LAYOUT_NUMERIC] = compare_numerics,
 	};
-	if (!key_vector(run->scratch, &a, count, &a, run->err) ||
-	    !key_vector(run->scratch, &b, count, &b, run->err))
+	bool by_bytes = answers.less == answers.greater && equal_arrays_are_same(a.type);
+	if (!by_bytes && (!key_vector(run->scratch, &a, count, &a, run->err) ||
+			  !key_vector(run->scratch, &b, count, &b, run->err)))
 		return false;
 	a = vector_flatten(run->scratch, &a, count);
 	b = vector_flatten(run->scratch, &b, count);

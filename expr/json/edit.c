@@ -197,13 +197,16 @@ static bool concatenate(struct call *call, const struct value *args, struct valu
 }
 
 /* Whether the second argument, a text or an array of them, has this string. */
-static bool is_named(const struct call *call, const struct value *args, struct json string)
+static bool is_named(const struct call *call, const struct value *args,
+		     const struct sorted_elements *sorted, struct json string)
 {
 	if (jsonb_kind(string) != JSON_STRING)
 		return false;
 	struct text text = jsonb_scalar_text(string);
 	if (!type_is_array(call->args[1].type))
 		return text_equal(&text, &args[1].text);
+	if (sorted->values)
+		return elements_contain(NULL, sorted, &(struct value){ .text = text });
 	struct array names = text_array_arg(args, 1);
 	return element_find(NULL, &names, 0, &(struct value){ .text = text }) < names.count;
 }
@@ -214,23 +217,30 @@ static bool delete_parts(struct call *call, const struct value *args, struct val
 	struct json json = json_arg(call, args, 0), key, value;
 	bool object = jsonb_kind(json) == JSON_OBJECT,
 	     by_position = type_is_integer(call->args[1].type);
-	if (type_is_array(call->args[1].type) && !check_flat(text_array_arg(args, 1), err))
+	struct array names =
+		type_is_array(call->args[1].type) ? text_array_arg(args, 1) : (struct array){ 0 };
+	if (!check_flat(names, err))
 		return false;
 	if (json_is_scalar(json))
 		return refuse("cannot delete from scalar", err);
 	if (object && by_position)
 		return refuse("cannot delete from object using integer index", err);
 	const char *numbered = by_position ? json_element(json, args[1].integer).data : NULL;
+	struct arena_mark mark = arena_mark(call->arena);
+	struct sorted_elements sorted = { 0 };
+	if (names.count > MOST_SCANS && jsonb_count(json) > MOST_SCANS)
+		sorted = elements_sort(call->arena, &names);
 	struct jsonb_writer writer = { 0 };
 	struct jsonb_frame frame = jsonb_begin(&writer);
 	for (struct json_cursor cursor = { json }; json_next(&cursor, &key, &value);) {
 		if (by_position ? value.data == numbered
-				: is_named(call, args, object ? key : value))
+				: is_named(call, args, &sorted, object ? key : value))
 			continue;
 		if (object)
 			jsonb_put(&writer, key);
 		jsonb_put(&writer, value);
 	}
+	arena_rewind(call->arena, mark);
 	jsonb_end(&writer, frame, jsonb_kind(json));
 	return jsonb_finish(&writer, call->arena, &result->text, err);
 }

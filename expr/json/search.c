@@ -1,5 +1,16 @@
 /* expr/json/search.c: containment and existence in jsonb. */
+#include <stdlib.h>
+
+#include "expr/array/elements.h"
 #include "expr/json/internal.h"
+
+/* Looks for several values in one array. */
+struct finder {
+	struct json array;
+	struct json *sorted; /* its scalars, or NULL if it is scanned */
+	size_t sorted_count;
+	uint32_t last_found; /* a scan begins here, since values often come in the same order */
+};
 
 static bool contains_value(struct json whole, struct json part);
 
@@ -15,18 +26,56 @@ static uint32_t significant_length(struct json scalar)
 	return length - (scalar.data[length - 1] == '.');
 }
 
-static bool scalars_equal(struct json a, struct json b)
+/* Any order will do in which equal scalars are neighbours. */
+static int compare_scalars(const void *left, const void *right)
 {
-	uint32_t length = significant_length(a);
-	return length == significant_length(b) && !memcmp(a.data, b.data, length);
+	const struct json *a = left, *b = right;
+	if (jsonb_kind(*a) != jsonb_kind(*b))
+		return (int)jsonb_kind(*a) - (int)jsonb_kind(*b);
+	uint32_t length = significant_length(*a), other = significant_length(*b);
+	return length == other ? memcmp(a->data, b->data, length) : length < other ? -1 : 1;
 }
 
-static bool has_element(struct json array, struct json part)
+/* The caller frees `sorted`.  Without memory for it, the array is scanned. */
+static struct finder finder_open(struct json array, uint32_t searches)
 {
-	for (uint32_t i = 0, count = jsonb_count(array); i < count; i++)
-		if (contains_value(jsonb_part(array, i, NULL), part))
+	struct finder finder = { array };
+	uint32_t count = jsonb_count(array);
+	if (MIN(count, searches) <= MOST_SCANS ||
+	    !(finder.sorted = reallocarray(NULL, count, sizeof(*finder.sorted))))
+		return finder;
+	for (uint32_t i = 0; i < count; i++) {
+		struct json element = jsonb_part(array, i, NULL);
+		if (json_is_scalar(element))
+			finder.sorted[finder.sorted_count++] = element;
+	}
+	qsort(finder.sorted, finder.sorted_count, sizeof(*finder.sorted), compare_scalars);
+	return finder;
+}
+
+static bool finder_has(struct finder *finder, struct json part)
+{
+	if (finder->sorted && json_is_scalar(part))
+		return bsearch(&part, finder->sorted, finder->sorted_count, sizeof(part),
+			       compare_scalars);
+	uint32_t count = jsonb_count(finder->array), at = finder->last_found;
+	for (uint32_t i = 0; i < count; i++, at = at + 1 < count ? at + 1 : 0) {
+		if (contains_value(jsonb_part(finder->array, at, NULL), part)) {
+			finder->last_found = at;
 			return true;
+		}
+	}
 	return false;
+}
+
+static bool contains_elements(struct json whole, struct json part)
+{
+	uint32_t count = jsonb_count(part), found = 0;
+	struct finder finder = finder_open(whole, count);
+	while (found < count && finder_has(&finder, jsonb_part(part, found, NULL)))
+		found++;
+	free(finder.sorted);
+	return found == count;
 }
 
 static bool contains_value(struct json whole, struct json part)
@@ -35,14 +84,11 @@ static bool contains_value(struct json whole, struct json part)
 	if (jsonb_kind(whole) != kind)
 		return false;
 	if (kind < JSON_ARRAY)
-		return scalars_equal(whole, part);
+		return !compare_scalars(&whole, &part);
+	if (kind == JSON_ARRAY)
+		return contains_elements(whole, part);
 	for (uint32_t i = 0, count = jsonb_count(part); i < count; i++) {
 		struct json key, wanted = jsonb_part(part, i, &key);
-		if (kind == JSON_ARRAY) {
-			if (!has_element(whole, wanted))
-				return false;
-			continue;
-		}
 		struct json member = jsonb_member(whole, key.data, key.length - 1);
 		if (!member.data || !contains_value(member, wanted))
 			return false;
@@ -54,7 +100,7 @@ static bool contains_value(struct json whole, struct json part)
 static bool contains_document(struct json whole, struct json part)
 {
 	if (jsonb_kind(whole) == JSON_ARRAY && json_is_scalar(part))
-		return has_element(whole, part);
+		return finder_has(&(struct finder){ whole }, part);
 	return contains_value(whole, part);
 }
 
@@ -72,13 +118,17 @@ static bool is_contained(struct call *call, const struct value *args, struct val
 	return true;
 }
 
+static struct json string_of(struct arena *arena, const struct text *text)
+{
+	return jsonb_make_scalar(arena, JSON_STRING, text_data(text), text->length);
+}
+
 /* As a key of an object, an element of an array, or the string itself. */
 static bool has_string(struct arena *arena, struct json json, const struct text *string)
 {
 	if (jsonb_kind(json) == JSON_OBJECT)
 		return jsonb_member(json, text_data(string), string->length).data;
-	return contains_document(
-		json, jsonb_make_scalar(arena, JSON_STRING, text_data(string), string->length));
+	return contains_document(json, string_of(arena, string));
 }
 
 static bool exists(struct call *call, const struct value *args, struct value *result,
@@ -92,13 +142,21 @@ static bool exists(struct call *call, const struct value *args, struct value *re
 static bool some_string(struct call *call, const struct value *args, bool present)
 {
 	struct array strings = text_array_arg(args, 1);
-	for (int i = 0; i < strings.count; i++) {
+	struct json json = json_arg(call, args, 0);
+	struct finder finder = { 0 };
+	if (jsonb_kind(json) == JSON_ARRAY)
+		finder = finder_open(json, (uint32_t)strings.count);
+	bool found = false;
+	for (int i = 0; i < strings.count && !found; i++) {
 		struct value string = array_get(call->arena, &strings, i);
-		if (!string.null &&
-		    has_string(call->arena, json_arg(call, args, 0), &string.text) == present)
-			return true;
+		if (!string.null)
+			found = present ==
+				(finder.sorted
+					 ? finder_has(&finder, string_of(call->arena, &string.text))
+					 : has_string(call->arena, json, &string.text));
 	}
-	return false;
+	free(finder.sorted);
+	return found;
 }
 
 static bool exists_any(struct call *call, const struct value *args, struct value *result,

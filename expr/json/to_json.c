@@ -51,6 +51,7 @@ static void put_string(const struct codec_context *context, const struct value *
 static void put_elements(const struct codec_context *element, const struct array *array, int depth,
 			 int *position, const char *separator, struct buffer *out)
 {
+	bool integers = type_is_integer(element->type);
 	buffer_putc(out, '[');
 	for (int i = 0; i < array->bounds.axes[depth].length; i++) {
 		if (i)
@@ -59,7 +60,10 @@ static void put_elements(const struct codec_context *element, const struct array
 			put_elements(element, array, depth + 1, position, ",", out);
 		} else {
 			struct value value = array_get(element->arena, array, (*position)++);
-			json_put_value(element, &value, out);
+			if (integers && !value.null)
+				buffer_put_int(out, value.integer);
+			else
+				json_put_value(element, &value, out);
 		}
 	}
 	buffer_putc(out, ']');

@@ -6,10 +6,12 @@
 #include <mpfr.h>
 
 #include "core/numeric_big.h"
+#include "expr/number/fixed_point.h"
 #include "expr/number/number.h"
 #include "expr/number/numeric_kernels.h"
 
 #define GUARD_DIGITS 16
+#define EXP_GUARD_DIGITS 8 /* as in PostgreSQL, where exp(-1e-8) thus rounds up */
 #define MOST_MULTIPLICATIONS 8
 #define MAX_RESULT_SCALE 1000
 #define MAX_EXPONENT 6000 /* of e; past it, exp() overflows or gives zero */
@@ -27,42 +29,6 @@ static void real_init(mpfr_ptr real, mpfr_prec_t bits, const struct numeric *num
 	mpfr_set_z(real, numeric_view(number, &view), MPFR_RNDN);
 	mpfr_div_z(real, real, unit, MPFR_RNDN);
 	mpz_clear(unit);
-}
-
-/*
- * A result near 10^size, to `scale` decimals.  Rounding to the guard digits first restores an
- * exact half that binary operands missed by a hair.
- */
-static struct numeric compute(struct arena *arena, real_function *function, const struct numeric *a,
-			      const struct numeric *b, int size, int scale)
-{
-	int digits =
-		MAX(size + scale, 0) + 2 * GUARD_DIGITS + numeric_digits(a) + numeric_digits(b);
-	mpfr_prec_t bits = (mpfr_prec_t)digits * 10 / 3;
-	mpfr_t x, y;
-	real_init(x, bits, a);
-	real_init(y, bits, b);
-	function(x, x, y, MPFR_RNDN);
-	mpz_t result;
-	numeric_scaled(result, &one, scale + GUARD_DIGITS);
-	mpfr_mul_z(x, x, result, MPFR_RNDN);
-	mpfr_get_z(result, x, MPFR_RNDN);
-	big_shift(result, -GUARD_DIGITS, ROUND_NEAREST);
-	mpfr_clears(x, y, NULL);
-	return numeric_take(arena, result, scale);
-}
-
-/*
- * Spares most calls of `compute`: takes a result from the processor if its last decimal is sure.
- * `condition` is the factor by which the function enlarges the error of its operands.
- */
-static bool settle(long double result, long double condition, int scale, struct numeric *out)
-{
-	if (scale > NUMERIC_WIDE_DIGITS)
-		return false;
-	long double scaled = result * (long double)numeric_powers[scale], rounded = rintl(scaled);
-	long double doubt = fabsl(scaled) * LDBL_EPSILON * (4 + 2 * fabsl(condition));
-	return fabsl(scaled - rounded) + doubt < 0.5 && GIVE(numeric_make((int128)rounded, scale));
 }
 
 static int real_exp(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr unused, mpfr_rnd_t rounding)
@@ -84,6 +50,43 @@ static int real_log(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr base, mpfr_rnd_t ro
 	int inexact = mpfr_div(out, out, divisor, rounding);
 	mpfr_clear(divisor);
 	return inexact;
+}
+
+/*
+ * A result near 10^size, to `scale` decimals.  Rounding to the guard digits first restores an
+ * exact half that binary operands missed by a hair.
+ */
+static struct numeric compute(struct arena *arena, real_function *function, const struct numeric *a,
+			      const struct numeric *b, int size, int scale)
+{
+	int digits =
+		MAX(size + scale, 0) + 2 * GUARD_DIGITS + numeric_digits(a) + numeric_digits(b);
+	mpfr_prec_t bits = (mpfr_prec_t)digits * 10 / 3;
+	mpfr_t x, y;
+	real_init(x, bits, a);
+	real_init(y, bits, b);
+	function(x, x, y, MPFR_RNDN);
+	mpz_t result;
+	int guard = function == real_exp ? EXP_GUARD_DIGITS : GUARD_DIGITS;
+	numeric_scaled(result, &one, scale + guard);
+	mpfr_mul_z(x, x, result, MPFR_RNDN);
+	mpfr_get_z(result, x, MPFR_RNDN);
+	big_shift(result, -guard, ROUND_NEAREST);
+	mpfr_clears(x, y, NULL);
+	return numeric_take(arena, result, scale);
+}
+
+/*
+ * Spares most calls of `compute`: takes a result from the processor if its last decimal is sure.
+ * `condition` is the factor by which the function enlarges the error of its operands.
+ */
+static bool settle(long double result, long double condition, int scale, struct numeric *out)
+{
+	if (scale > NUMERIC_WIDE_DIGITS)
+		return false;
+	long double scaled = result * (long double)numeric_powers[scale], rounded = rintl(scaled);
+	long double doubt = fabsl(scaled) * LDBL_EPSILON * (4 + 2 * fabsl(condition));
+	return fabsl(scaled - rounded) + doubt < 0.5 && GIVE(numeric_make((int128)rounded, scale));
 }
 
 static struct numeric magnitude_of(const struct numeric *number)
@@ -130,7 +133,7 @@ static bool exp_of(struct arena *arena, const struct numeric *a, const struct nu
 				    : GIVE(numeric_make(0, MAX_RESULT_SCALE));
 	int size = (int)(exponent * M_LOG10E), scale = numeric_result_scale(size, a->scale);
 	return settle(expl(numeric_approximate(a)), exponent, scale, out) ||
-	       GIVE(compute(arena, real_exp, a, &one, size, scale));
+	       fixed_exp(a, scale, out) || GIVE(compute(arena, real_exp, a, &one, size, scale));
 }
 
 static bool ln_of(struct arena *arena, const struct numeric *a, const struct numeric *unused,
@@ -142,7 +145,7 @@ static bool ln_of(struct arena *arena, const struct numeric *a, const struct num
 		return GIVE(*a);
 	int size = ln_size(arena, a), scale = numeric_result_scale(size, a->scale);
 	long double ln = logl(numeric_approximate(a));
-	return settle(ln, 1 / ln, scale, out) ||
+	return settle(ln, 1 / ln, scale, out) || fixed_ln(a, scale, out) ||
 	       GIVE(compute(arena, real_ln, a, &one, size, scale));
 }
 
@@ -253,7 +256,10 @@ static bool power_of(struct arena *arena, const struct numeric *base,
 static bool sqrt_of(struct arena *arena, const struct numeric *a, const struct numeric *unused,
 		    struct numeric *out, struct error *err)
 {
-	return numeric_sqrt(arena, a, out, err);
+	if (a->kind || numeric_sign(a) < 0)
+		return numeric_sqrt(arena, a, out, err);
+	int scale = numeric_result_scale(2 * numeric_weight(a) + 1, a->scale);
+	return fixed_sqrt(a, scale, out) || GIVE(numeric_sqrt_at(arena, a, scale));
 }
 
 /* MPFR keeps constants for each thread, which would be lost when the thread ends. */

@@ -153,7 +153,18 @@ VECTORIZED static uint64_t bound_of(const struct vector *vector, size_t count)
 	return bound;
 }
 
-/* numeric_lead_narrow for each row.  Doubles divide several rows at once, exactly up to 10^15. */
+/* Drops digits until the coefficient is narrow, but never one of its first four. */
+static inline struct numeric_lead lead_of(int128 coefficient, int scale)
+{
+	uint128 magnitude = int128_magnitude(coefficient);
+	if (numeric_fits_narrow(coefficient))
+		return numeric_lead_narrow((int64_t)coefficient, scale);
+	int dropped = magnitude < (uint128)numeric_powers[24] ? 8 : 20;
+	return numeric_lead_narrow((int64_t)(magnitude / (uint128)numeric_powers[dropped]),
+				   scale - dropped);
+}
+
+/* lead_of for each row.  Doubles divide several rows at once, exactly up to 10^15. */
 VECTORIZED static const struct numeric_lead *leads_of(struct arena *arena,
 						      const struct vector *vector, size_t count)
 {
@@ -161,9 +172,9 @@ VECTORIZED static const struct numeric_lead *leads_of(struct arena *arena,
 	struct numeric_lead *leads = arena_alloc(arena, count * sizeof(*leads));
 	int padding = -vector->scale & 3, least = -(vector->scale + padding) / 4;
 	double factor = (double)numeric_powers[padding];
-	if ((double)bound_of(vector, count) * factor >= 1e15) {
+	if (vector->layout == LAYOUT_WIDE || (double)bound_of(vector, count) * factor >= 1e15) {
 		for (size_t i = 0; i < count; i++)
-			leads[i] = numeric_lead_narrow(values[i], vector->scale);
+			leads[i] = lead_of(coefficient_at(vector, i), vector->scale);
 		return leads;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -203,48 +214,46 @@ VECTORIZED static bool set_quotient_scales(struct call *call)
 	return most <= NUMERIC_WIDE_DIGITS;
 }
 
-/* Whether each dividend, brought to the greatest scale, is still of the wide form. */
-static bool dividends_have_room(const struct call *call)
+/* Whether a magnitude is still of the wide form with so many zeros after it. */
+static inline bool has_room(uint128 magnitude, int zeros)
 {
-	const struct vector *x = &call->args[0], *y = &call->args[1];
-	return decimal_digits(bound_of(x, call->count)) + call->result.scale + y->scale - x->scale <
-	       NUMERIC_WIDE_DIGITS;
+	return zeros <= NUMERIC_WIDE_DIGITS &&
+	       magnitude < (uint128)numeric_powers[NUMERIC_WIDE_DIGITS - zeros];
 }
 
-static inline bool quotient_has_room(uint64_t dividend, uint64_t divisor, int shift, int padding)
-{
-	int digits = decimal_digits(dividend) + shift;
-	return digits <= NUMERIC_WIDE_DIGITS &&
-	       digits + padding - decimal_digits(divisor) < NUMERIC_WIDE_DIGITS - 1;
-}
-
-static bool divide_narrow(struct call *call)
+/* For a narrow divisor, if each dividend and quotient is of the wide form at its scale. */
+static bool divide_by_narrow(struct call *call)
 {
 	const struct vector *x = &call->args[0], *y = &call->args[1];
-	if (x->layout != LAYOUT_INT || y->layout != LAYOUT_INT || !set_quotient_scales(call))
+	if (x->layout == LAYOUT_NUMERIC || y->layout != LAYOUT_INT || !set_quotient_scales(call))
 		return false;
-	const int64_t *a = x->values, *b = y->values;
+	const int64_t *b = y->values;
 	const uint8_t *display = call->result.display;
 	int most = call->result.scale, offset = y->scale - x->scale;
-	bool roomy = dividends_have_room(call);
 	int128 *restrict out = widen_result(call);
 	for (size_t i = 0, count = call->count; i < count; i++) {
 		int shift = display[i] + offset, padding = most - display[i];
-		uint64_t dividend = magnitude_bits(a[i]), divisor = magnitude_bits(b[i]);
-		if (!divisor || shift < 0 ||
-		    !(roomy || quotient_has_room(dividend, divisor, shift, padding)))
+		int128 a = coefficient_at(x, i);
+		uint128 dividend = int128_magnitude(a), divisor = magnitude_bits(b[i]);
+		if (!divisor || shift < -NUMERIC_NARROW_DIGITS ||
+		    !has_room(dividend, MAX(shift, 0)))
 			return false;
-		uint128 rounded =
-			(dividend * (uint128)numeric_powers[shift] + divisor / 2) / divisor;
+		if (shift < 0)
+			divisor *= (uint128)numeric_powers[-shift];
+		else
+			dividend *= (uint128)numeric_powers[shift];
+		uint128 rounded = (dividend + divisor / 2) / divisor;
+		if (!has_room(rounded, padding))
+			return false;
 		int128 padded = (int128)rounded * numeric_powers[padding];
-		out[i] = (a[i] ^ b[i]) < 0 ? -padded : padded;
+		out[i] = (a < 0) != (b[i] < 0) ? -padded : padded;
 	}
 	return true;
 }
 
 static bool divide(struct call *call, struct error *err)
 {
-	return divide_narrow(call) || numeric_each_pair(call, numeric_divide, err);
+	return divide_by_narrow(call) || numeric_each_pair(call, numeric_divide, err);
 }
 
 /* The remainder, or else the whole quotient, if both operands are narrow at their common scale. */

@@ -34,11 +34,11 @@ const struct codec text_codec = { parse_text, codec_write_bytes, receive_text, c
 
 static bool fit_bpchar(const struct codec_context *context, struct value *value, struct error *err)
 {
-	fit_varchar(context, value, err);
 	struct span text = span_of(&value->text);
-	size_t blanks = (size_t)type_length(context->type) - utf8_length(text.data, text.length);
-	if (!blanks)
-		return true;
+	size_t wanted = (size_t)type_length(context->type);
+	size_t length = utf8_length(text.data, text.length), blanks = wanted - length;
+	if (length >= wanted)
+		return length == wanted || fit_varchar(context, value, err);
 	char *padded = arena_try_alloc(context->arena, text.length + blanks, err);
 	if (!padded)
 		return false;

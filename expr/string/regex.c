@@ -46,6 +46,9 @@ struct regex {
 	int gap_count;
 	/* In this search: the earliest place at which each gap was tried, then each run's last. */
 	size_t tried[2 * REGEX_MAX_NUMBERED];
+	size_t line_ends[REGEX_MAX_NUMBERED]; /* if gaps stop there: of the line that is in `tried`
+					       */
+	bool gaps_stop;
 	pcre2_match_data *match;
 	pcre2_match_context *context;
 	uint32_t step_limit;
@@ -81,14 +84,31 @@ static bool is_interrupted(const struct regex *regex)
 	return regex->interrupt && regex->interrupt->raised;
 }
 
+/* For a gap that stops at a newline, only the tries in the latest line count. */
+static bool is_spent_in_line(size_t *tried, size_t *line_end, const pcre2_callout_block *block)
+{
+	size_t place = block->current_position, before = *tried;
+	if (place >= before && place <= *line_end)
+		return true;
+	size_t end = place < before ? MIN(before, block->subject_length) : block->subject_length;
+	PCRE2_SPTR newline = memchr(block->subject + place, '\n', end - place);
+	if (newline || end != before)
+		*line_end = newline ? (size_t)(newline - block->subject) : end;
+	*tried = place;
+	return false;
+}
+
 /* True at a gap or run after which the rest is known to fail. */
 static bool is_spent(struct regex *regex, const pcre2_callout_block *block)
 {
 	size_t place = block->current_position;
 	if (block->callout_number == REGEX_SLOW_PIECE || regex->has_back_reference)
 		return false;
-	size_t *tried = &regex->tried[block->callout_number - REGEX_FIRST_GAP], before = *tried;
+	size_t number = block->callout_number - REGEX_FIRST_GAP;
+	size_t *tried = &regex->tried[number], before = *tried;
 	if (block->callout_number < REGEX_FIRST_RUN) {
+		if (regex->gaps_stop)
+			return is_spent_in_line(tried, &regex->line_ends[number], block);
 		*tried = MIN(place, before);
 		return place >= before;
 	}
@@ -155,6 +175,7 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	regex->seam_count = t.group_count ? t.seam_count : 0;
 	memcpy(regex->seams, t.seams, sizeof(t.seams));
 	regex->has_back_reference = t.has_back_reference;
+	regex->gaps_stop = t.options.newline_stops;
 	regex->gap_count = t.has_back_reference ? 0 : t.gap_count;
 	/* Repeats of single characters that all lean one way reach the extreme end first. */
 	regex->first_is_preferred = !t.has_choices && __builtin_popcount(t.preferences) < 2;
@@ -267,9 +288,10 @@ static pcre2_code *compile_watched(const struct regex *regex, bool tester)
 		long number = strtol(note + strlen(REGEX_NOTE), &after, 10);
 		buffer_printf(&source, "%.*s(?C%ld)", (int)(note - rest), rest, number);
 		rest = after + 1;
-		if (tester && number < REGEX_FIRST_RUN && rest[2] != '?') {
-			buffer_puts(&source, ".*?");
-			rest += 2;
+		if (tester && number < REGEX_FIRST_RUN) {
+			int length = (int)strcspn(rest, "*") + 1;
+			buffer_printf(&source, "%.*s?", length, rest);
+			rest += length + (rest[length] == '?');
 		}
 	}
 	buffer_puts(&source, rest);

@@ -248,7 +248,8 @@ static void insert_note(struct regex_translator *t, size_t at, int number)
 /* For the repeat at the end of the output. */
 static int number_piece(struct regex_translator *t, size_t start, bool is_run)
 {
-	bool is_gap = !strcmp(buffer_string(&t->out) + start, ".*");
+	bool is_gap = !strcmp(buffer_string(&t->out) + start,
+			      t->options.newline_stops ? "[^\\n]*" : ".*");
 	int *count = is_gap ? &t->gap_count : &t->run_count;
 	if (!(is_gap || is_run) || t->lookarounds || *count == REGEX_MAX_NUMBERED)
 		return REGEX_SLOW_PIECE;

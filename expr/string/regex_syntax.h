@@ -13,7 +13,8 @@ enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
  * The translation has comments such as (?#99), for regex.c to turn into callouts.  One stands
  * before each piece that may take long.  Two kinds have numbers of their own, if nothing repeats
  * them, since one failure tells of others.  A *gap* is a .*: once the rest has failed after it from
- * one place, it fails from all later ones.  A *run* is the x* of an x+: it fails from the next x.
+ * one place, it fails from all later ones that the gap reaches.  A *run* is the x* of an x+: it
+ * fails from the next x.
  */
 #define REGEX_NOTE "(?#"
 #define REGEX_MAX_NUMBERED 8 /* of each kind */

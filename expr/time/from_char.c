@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "core/scan.h"
 #include "expr/time/pattern.h"
 #include "expr/time/tokens.h"
 
@@ -43,7 +44,7 @@ static bool has_fixed_width(const struct reader *reader)
 	if (reader->item->unpadded || reader->item->ordinal || next == reader->end)
 		return false;
 	return next->keyword ? next->keyword->field < FIELD_MONTH_NAME
-			     : isdigit((unsigned char)next->character[0]);
+			     : scan_is_digit(next->character[0]);
 }
 
 static bool read_integer(struct reader *reader, int64_t *value, int *length, struct error *err)
@@ -51,7 +52,7 @@ static bool read_integer(struct reader *reader, int64_t *value, int *length, str
 	const struct pattern_keyword *keyword = reader->item->keyword;
 	int width = keyword->width;
 	const char *start = reader->next;
-	while (isspace((unsigned char)*reader->next))
+	while (scan_is_space(*reader->next))
 		reader->next++;
 	char piece[8] = "";
 	const char *text = reader->next;
@@ -217,13 +218,13 @@ static bool read_field(struct reader *reader, struct error *err)
 
 static void skip_spaces(struct reader *reader)
 {
-	for (; !reader->fixed && isspace((unsigned char)*reader->next); reader->next++)
+	for (; !reader->fixed && scan_is_space(*reader->next); reader->next++)
 		reader->spaces_skipped++;
 }
 
 static bool is_separator(char c)
 {
-	return isspace((unsigned char)c) || ispunct((unsigned char)c);
+	return scan_is_space(c) || ispunct((unsigned char)c);
 }
 
 /* Without FX, a separator matches any one or none, and other text skips a character. */

@@ -2,10 +2,11 @@
 #include "expr/time/tokens.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+
+#include "core/scan.h"
 
 #define DIGITS "0123456789"
 
@@ -167,11 +168,16 @@ bool time_tokenize(const char *data, size_t length, struct time_tokens *tokens)
 
 enum time_fault read_time_integer(const char **text, int64_t limit, int64_t *value)
 {
-	char *end;
-	errno = 0;
-	*value = strtoll(*text, &end, 10);
-	*text = end;
-	return errno == ERANGE || *value > limit || *value < -limit - 1 ? TIME_BAD_FIELD : TIME_OK;
+	const char *next = *text;
+	while (scan_is_space(*next))
+		next++;
+	bool negative = *next == '-', overflow = false;
+	next += negative || *next == '+';
+	for (*value = 0; scan_is_digit(*next); *text = ++next)
+		overflow |=
+			__builtin_mul_overflow(*value, 10, value) ||
+			__builtin_add_overflow(*value, negative ? '0' - *next : *next - '0', value);
+	return overflow || *value > limit || *value < -limit - 1 ? TIME_BAD_FIELD : TIME_OK;
 }
 
 enum time_fault read_time_fraction(const char *text, double *fraction)

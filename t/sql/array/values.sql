@@ -35,3 +35,9 @@ SELECT t, (t).b FROM (VALUES (2, 'b'), (1, NULL), (1, 'a')) t (a, b) ORDER BY t;
 SELECT '(1,2)'::record;
 SELECT '{{},{}}'::int[];
 SELECT v::numeric(3, 1)[], v::varchar(2)[] FROM (VALUES ('{1.55,NULL}')) t (v);
+
+-- Equality goes by bounds and NULLs too, and casts among integers by range.
+WITH lists AS (SELECT unnest(ARRAY['{}', '{1}', '{1,NULL}', '{NULL,1}', '[0:0]={1}', '{{1}}', '{32767,-32768}']) AS list)
+SELECT a.list, b.list, a.list::int8[]::int2[] = b.list::int2[], a.list::text[] <> b.list::text[] FROM lists a, lists b;
+SELECT ARRAY[g, NULL, 32767 + g]::int2[] FROM generate_series(0, 1) g;
+SELECT ARRAY[-2147483648 - g]::int4[] FROM generate_series(0::int8, 1) g;

@@ -56,3 +56,13 @@ SELECT json_extract_scalar('{"a": [{"b c": "x"}]}', '$.a[0]["b c"]') AS a, json_
 -- Numbers are contained whatever their decimals.
 SELECT a, b, a @> b FROM unnest('{0, 0.00, -0.0, 1, 1.0, 10, 10.0, 100, 1.10, 1.1, 1e1}'::jsonb[]) a,
   unnest('{0, 0.0, 1, 1.00, 10, 100.0, 1.1}'::jsonb[]) b;
+
+-- Long arrays on both sides.
+WITH lists AS (
+  SELECT step, jsonb_agg(CASE g % 4 WHEN 0 THEN to_jsonb(round(g, step)) WHEN 1 THEN to_jsonb(g::text)
+                           WHEN 2 THEN jsonb_build_array(g) ELSE 'null' END ORDER BY g * 37 % 101, g) AS list,
+         jsonb_object_agg(g, g) AS object, array_agg(nullif(g, 1)::text) AS names,
+         array_agg(g::text) FILTER (WHERE g % 4 = 1) AS strings
+  FROM generate_series(1, 3) step, generate_series(1, 600, step) g GROUP BY step)
+SELECT a.step, b.step, a.list @> b.list, a.list ?& b.strings, a.list ?| b.names, a.list - b.names, a.object - b.names
+FROM lists a, lists b;

@@ -29,3 +29,8 @@ FROM generate_series(-300, 300) n, LATERAL (SELECT nullif(n, 7) * 1000.5 / 7 AS 
 -- Most of these digits come from the processor's floats, and the doubtful ones from MPFR.
 SELECT sum(ln(x)), sum(log(x)), sum(log(2.5, x)), sum(exp(x / 100)), sum(x ^ 0.5), sum(x ^ 3), sum(0.99 ^ x)
 FROM generate_series(1, 3000) n, LATERAL (SELECT n * 0.37 AS x) v;
+
+-- Quotients as dividends, and as operands of roots, logarithms and exponentials.
+SELECT x / 3 / g, x / g / -0.07, sqrt(abs(x)), sqrt(abs(x) / 7), ln(abs(x) / 7), exp(x % 70), exp(x % 40 / 3)
+FROM generate_series(1, 500) g, LATERAL (SELECT (g * g * 7919 % 2000003 - 1000000.5) * 0.01 AS x) t;
+SELECT exp(x), sqrt(abs(x)), ln(1 + x) FROM unnest('{0, -1e-8, 1e-8, 0.00000000009999999999, -1e-12, 0.25}'::numeric[]) x;

@@ -56,3 +56,9 @@ SELECT repeat('a b ', 250000) ~ 'a.*[xyz]', repeat('ab ', 300000) || 'end 7' ~ '
 SELECT s ~ 'a.*b.*[xy]', s SIMILAR TO '%a%b%(x|y)%', substring(s FROM 'a(.*)b.*[xy]'), s ~ '[a-é ]+[XY]',
        length(regexp_replace(repeat(' ', 200000) || s, '\s+$', ''))
 FROM repeat('ab cé ', 50000) s;
+
+-- With flag n, a gap that fails in one line may still match in another.
+SELECT p, s ~ p, md5(regexp_replace(s, p, '<\&>', 'g'))
+FROM concat(repeat(E'ab cé ab\n', 40), E'a b x\n\nb a y\n', repeat('ab ', 99)) s,
+  unnest(ARRAY['(?n)a.*b.*[xy]', '(?n).*y', '(?n)a.*?b.*x', '(?n)b.*\n.*a.+y', '(?n)^.*$', '(?p)a.*z']) p;
+SELECT s ~ '(?n)a.*b.*[xy]', s ~ '(?n).*[xy]' FROM repeat('ab cé ', 50000) s;

@@ -13,3 +13,9 @@ SELECT 'a' COLLATE "xx-x-icu";
 
 SELECT length(repeat('ab', 1000000)), md5(lpad('', 100000, 'é'));
 SELECT repeat('ab', 1000000000);
+
+-- The padding of char(n) has no part in comparing, though a tab sorts before it.
+WITH words AS (SELECT unnest(ARRAY['', 'a', 'a ', E'a\t', 'éééééé', 'abcdefghijklmnop  ', NULL]) AS word)
+SELECT a.word::char(5), b.word, a.word::char(20) < b.word::char(4), a.word::char(20) = b.word::bpchar,
+       rank() OVER (ORDER BY a.word::char(20) DESC, b.word::char(2))
+FROM words a, words b;
