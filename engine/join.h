@@ -17,11 +17,11 @@ struct join_index {
 	bool only_null; /* it holds only rows with a NULL among the other keys */
 	bool is_exact;	/* a candidate's keys need no test */
 	bool is_whole;	/* it has one chain, of all rows */
-	bool has_duplicates;
 	size_t chain_count;
-	uint32_t *next;	 /* by row; NULL if no chain needs it */
-	size_t size;	 /* of whichever of the next two it has */
-	uint32_t *heads; /* by the keys' place in `ranges`; the last is for all outside them */
+	size_t linked_count; /* the rows in them */
+	uint32_t *next;	     /* by row; NULL if no chain needs it */
+	size_t size;	     /* of whichever of the next two it has */
+	uint32_t *heads;     /* by the keys' place in `ranges`; the last is for all outside them */
 	struct key_range *ranges;
 	uint64_t *slots; /* 32 bits of hash and a chain; a slot's place follows from those bits */
 	int shift;
@@ -92,8 +92,7 @@ struct join_probe {
 	struct pair_layout tested; /* what the conditions and the test read */
 	struct pair_layout output;
 	uint8_t *matched; /* by right row, for the kinds that need it; made with the first state */
-	/* Where only those matter: by place in a chain, a later one with only matched rows between.
-	 */
+	/* Where only those matter: by place in a chain, a later one past matched rows alone. */
 	uint32_t *shortcuts;
 	struct partitions left;
 };

@@ -197,8 +197,7 @@ static bool fill_part(struct join_build *build, struct join_index *index, size_t
 			return false;
 	}
 	__atomic_fetch_add(&index->chain_count, chains, __ATOMIC_RELAXED);
-	if (chains < linked)
-		__atomic_store_n(&index->has_duplicates, true, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&index->linked_count, linked, __ATOMIC_RELAXED);
 	return true;
 }
 
@@ -217,7 +216,7 @@ void join_index_complete(struct join_build *build, struct join_index *index)
 {
 	budget_free(build->stage.arena.budget, index->codes, sizeof(uint32_t) * build->count);
 	index->codes = NULL;
-	if (index->has_duplicates)
+	if (index->linked_count > index->chain_count)
 		return;
 	budget_free(build->stage.arena.budget, index->next, sizeof(uint32_t) * build->count);
 	index->next = NULL;
@@ -225,7 +224,7 @@ void join_index_complete(struct join_build *build, struct join_index *index)
 
 void join_index_release(struct join_build *build, struct join_index *index)
 {
-	index->has_duplicates = false;
+	index->linked_count = 0;
 	join_index_complete(build, index);
 	budget_free(build->stage.arena.budget, index->heads, sizeof(uint32_t) * index->size);
 	budget_free(build->stage.arena.budget, index->slots, sizeof(uint64_t) * index->size);
@@ -250,8 +249,7 @@ static inline bool try_slot(const struct join_index *index, uint32_t code, size_
 	return (slot == 0) | (slot >> 32 == code);
 }
 
-/* Each round tries one more slot for the rows that met another code, so no branch is on the data.
- */
+/* Each round tries one more slot for the rows that met another code: no branch is on the data. */
 static void find_in_table(struct join_index index, const uint64_t *hashes, size_t count,
 			  uint32_t *chains)
 {

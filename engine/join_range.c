@@ -147,10 +147,18 @@ static bool sort_ranges(struct join_range *range, struct arena *arena,
 	return true;
 }
 
+/* Rows with a NULL key are in no chain. */
+static bool has_long_chains(const struct join_build *build)
+{
+	const struct join_index *index = build->indexes;
+	size_t rows = index->is_whole ? build->count : index->linked_count;
+	return rows >= MAX(index->chain_count, 1) * LEAST_SORTED_ROWS;
+}
+
 bool join_range_sort(struct join_build *build, struct error *err)
 {
 	const struct expr_list *exprs = &build->range.right;
-	if (!exprs->count || build->count < MAX(build->indexes->chain_count, 1) * LEAST_SORTED_ROWS)
+	if (!exprs->count || !has_long_chains(build))
 		return true;
 	struct arena *arena = &build->stage.arena;
 	struct type types[SORTED_MOST] = { type_of(TYPE_INT8), exprs->items[0]->type,

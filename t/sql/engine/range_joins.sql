@@ -24,6 +24,10 @@ ON 'k' || p.id % 4 = 'k' || r.id % 3 AND p.amount * 10 BETWEEN r.low AND r.high;
 SELECT id FROM points p WHERE NOT EXISTS (SELECT FROM points q WHERE q.id % 9 = p.id % 9 AND q.n > p.n);
 SELECT id, (SELECT max(q.id) FROM points q WHERE q.id % 50 = p.id % 50 AND q.word < p.word) FROM points p;
 
+-- Nearly all keys are NULL, and the others are unique.
+WITH sparse AS MATERIALIZED (SELECT CASE WHEN id % 40 = 0 THEN id END AS id, high FROM mysql.test.ranges)
+SELECT p.id, s.high FROM points p FULL JOIN sparse s ON p.id = s.id AND p.id < s.high;
+
 -- One limit only.
 SELECT r.id, count(*) FROM points p JOIN mysql.test.ranges r ON p.n < r.low GROUP BY 1;
 SELECT r.id, count(*) FROM points p JOIN mysql.test.ranges r ON p.n >= r.high GROUP BY 1;
