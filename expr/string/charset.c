@@ -102,6 +102,23 @@ static const struct converter *converter_of(struct call *call, const char *from,
 	return kept;
 }
 
+/*
+ * Returns where the input is at fault, or its end.  From Hebrew and Vietnamese, iconv would hold a
+ * letter back and merge it with the accent after it, so it gets those a byte at a time.
+ */
+static const char *run_converter(const struct converter *converter, struct span bytes, char **out,
+				 size_t room)
+{
+	bool merges = !strcmp(converter->from, "CP1255") || !strcmp(converter->from, "CP1258");
+	char *in = (char *)bytes.data;
+	for (size_t left = 0; !left && in < bytes.data + bytes.length;) {
+		left = merges ? 1 : bytes.length;
+		iconv(converter->descriptor, &in, &left, out, &room);
+		iconv(converter->descriptor, NULL, NULL, out, &room);
+	}
+	return in;
+}
+
 /* One of the two character sets is UTF-8, so a failure is the other's. */
 static bool transcode(struct call *call, const char *from, const char *to, struct text *text,
 		      struct error *err)
@@ -109,16 +126,17 @@ static bool transcode(struct call *call, const char *from, const char *to, struc
 	bool decoding = !strcmp(to, UTF8);
 	if (!strcmp(from, to))
 		return true;
-	size_t in_left = text->length, out_left = 4 * in_left;
-	char *in = (char *)text_data(text), *room = text_room(call, out_left, err), *out = room;
+	struct span bytes = span_of(text);
+	size_t size = 4 * bytes.length;
+	char *room = text_room(call, size, err), *out = room;
 	if (!room)
 		return false;
 	const struct converter *converter = converter_of(call, from, to);
 	if (!converter)
 		return error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
 				 "this system cannot convert from %s to %s", from, to);
-	iconv(converter->descriptor, &in, &in_left, &out, &out_left);
-	if (in_left)
+	const char *in = run_converter(converter, bytes, &out, size);
+	if (in < bytes.data + bytes.length)
 		return error_set(err,
 				 decoding ? SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE
 					  : SQLSTATE_UNTRANSLATABLE_CHARACTER,

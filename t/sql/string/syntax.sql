@@ -19,3 +19,7 @@ WITH words AS (SELECT unnest(ARRAY['', 'a', 'a ', E'a\t', 'éééééé', 'abcde
 SELECT a.word::char(5), b.word, a.word::char(20) < b.word::char(4), a.word::char(20) = b.word::bpchar,
        rank() OVER (ORDER BY a.word::char(20) DESC, b.word::char(2))
 FROM words a, words b;
+
+-- A letter is not held back for an accent that may follow, nor merged with one.
+SELECT b, convert_from(b, 'WIN1258'), convert_from(b, 'WIN1255')
+FROM unnest('{abc,"\\xe0e1","\\x61ec","\\xe1cc","",d}'::bytea[]) b;
