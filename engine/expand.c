@@ -172,25 +172,48 @@ struct origins {
 	int64_t *ordinals;
 };
 
-static bool fill_batch(struct expansion *expansion, struct batch_store *results,
-		       struct origins origins, struct error *err)
+/* The row at hand gave the batch's rows from `first` to `end`: its last, if room is left. */
+static void note_rows(struct expansion *expansion, struct origins origins, size_t first, size_t end)
 {
-	batch_store_clear(results);
-	while (results->count < BATCH_ROWS && expansion->row < expansion->input.count) {
-		size_t first = results->count;
-		if (!fill_row(expansion, results, err))
-			return false;
-		for (size_t i = first; origins.rows && i < results->count; i++)
-			origins.rows[i] = (uint32_t)expansion->row;
-		for (size_t i = first; origins.ordinals && i < results->count; i++)
-			origins.ordinals[i] = expansion->given + (int64_t)(i - first) + 1;
-		expansion->given += (int64_t)(results->count - first);
-		if (results->count < BATCH_ROWS) {
-			expansion->row++;
-			expansion->given = 0;
-		}
+	for (size_t i = first; origins.rows && i < end; i++)
+		origins.rows[i] = (uint32_t)expansion->row;
+	for (size_t i = first; origins.ordinals && i < end; i++)
+		origins.ordinals[i] = expansion->given + (int64_t)(i - first) + 1;
+	expansion->given += (int64_t)(end - first);
+	if (end < BATCH_ROWS) {
+		expansion->row++;
+		expansion->given = 0;
 	}
+}
+
+static bool fill_by_cursors(struct expansion *expansion, struct batch_store *store,
+			    struct origins origins, struct arena *scratch, struct batch *results,
+			    struct error *err)
+{
+	batch_store_clear(store);
+	while (store->count < BATCH_ROWS && expansion->row < expansion->input.count) {
+		size_t first = store->count;
+		if (!fill_row(expansion, store, err))
+			return false;
+		note_rows(expansion, origins, first, store->count);
+	}
+	*results = batch_store_view(scratch, store, 0, store->count);
 	return true;
+}
+
+/* For a lone call whose function can do so. */
+static struct batch fill_directly(struct expansion *expansion, const struct plan_call *call,
+				  struct origins origins, struct arena *scratch)
+{
+	struct batch results = batch_new(scratch, &call->results.items[0]->type, 1, BATCH_ROWS);
+	while (results.count < BATCH_ROWS && expansion->row < expansion->input.count) {
+		size_t first = results.count;
+		results.count +=
+			call->function->set->fill(scratch, expansion->args, expansion->row,
+						  (size_t)expansion->given, results.columns, first);
+		note_rows(expansion, origins, first, results.count);
+	}
+	return results;
 }
 
 static bool next_batch(const struct expand_stage *expand, struct expansion *expansion,
@@ -203,10 +226,13 @@ static bool next_batch(const struct expand_stage *expand, struct expansion *expa
 		expansion->input.width ? arena_alloc(scratch, sizeof(uint32_t) * BATCH_ROWS) : NULL,
 		plan->expand.ordinality ? ordinals.values : NULL,
 	};
-	if (!fill_batch(expansion, store, origins, err))
+	const struct plan_call_list *calls = &plan->expand.calls;
+	struct batch results;
+	if (calls->count == 1 && calls->items->function->set->fill)
+		results = fill_directly(expansion, calls->items, origins, scratch);
+	else if (!fill_by_cursors(expansion, store, origins, scratch, &results, err))
 		return false;
-	struct batch all = batch_select(scratch, &expansion->input, origins.rows, store->count);
-	struct batch results = batch_store_view(scratch, store, 0, store->count);
+	struct batch all = batch_select(scratch, &expansion->input, origins.rows, results.count);
 	all = batch_beside(scratch, &all, &results);
 	all = batch_beside(scratch, &all, &(struct batch){ &ordinals, 1 });
 	*out = batch_pick(scratch, &all, expand->output, plan->columns.count);

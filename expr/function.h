@@ -53,6 +53,12 @@ struct set_function {
 	/* With a result of TYPE_RECORD: the columns.  With any other: perhaps one name. */
 	const char *column_names[4];
 	uint8_t column_types[4];
+	/*
+	 * Optional, for one column that needs no cursor.  Gives a row's results but the first
+	 * `skipped` to the rows from `at` on of a vector for BATCH_ROWS, and returns how many fit.
+	 */
+	size_t (*fill)(struct arena *arena, const struct vector *args, size_t row, size_t skipped,
+		       struct vector *out, size_t at);
 };
 
 /* Exactly one of the five members from `kernel` to `window` is set. */

@@ -25,7 +25,7 @@ static bool cast_elements(struct call *call, struct evaluator *caster, const str
 	for (int first = 0; first < array->count; first += BATCH_ROWS) {
 		size_t count = (size_t)MIN(array->count - first, BATCH_ROWS);
 		struct vector from = vector_new(call->arena, array->element, count), to;
-		cells_to_vector(call->arena, &array->cells, first, count, &from, count);
+		cells_to_vector(call->arena, &array->cells, first, count, &from, 0, count);
 		if (!evaluator_run(caster, call->arena, &(struct batch){ &from, 1, count }, &to,
 				   err))
 			return false;

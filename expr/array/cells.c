@@ -60,7 +60,7 @@ static bool has_fixed_size(const struct vector *vector)
 }
 
 void cells_to_vector(struct arena *arena, const struct cells *cells, int first, size_t count,
-		     struct vector *out, size_t capacity)
+		     struct vector *out, size_t at, size_t capacity)
 {
 	if (!count)
 		return;
@@ -68,12 +68,13 @@ void cells_to_vector(struct arena *arena, const struct cells *cells, int first, 
 	size_t size = cell_start(cells, first + (int)count) - start;
 	/* A NULL has no bytes, so the size shows if there is one. */
 	if (has_fixed_size(out) && size == count * layout_size(out->layout)) {
-		memcpy(out->values, cells->data + start, size);
+		memcpy((char *)out->values + at * layout_size(out->layout), cells->data + start,
+		       size);
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct value value = cell_get(arena, cells, first + (int)i, out->type);
-		vector_set(arena, out, capacity, i, &value);
+		vector_set(arena, out, capacity, at + i, &value);
 	}
 }
 

@@ -48,9 +48,9 @@ static inline bool cell_is_null(const struct cells *cells, int position)
 /* Borrows long text.  Only a numeric of more than 38 digits uses the arena. */
 struct value cell_get(struct arena *arena, const struct cells *cells, int position,
 		      struct type type);
-/* Fills the start of a vector from vector_new with `count` cells, from `first` on. */
+/* Fills a vector from vector_new, from row `at` on, with `count` cells from `first` on. */
 void cells_to_vector(struct arena *arena, const struct cells *cells, int first, size_t count,
-		     struct vector *out, size_t capacity);
+		     struct vector *out, size_t at, size_t capacity);
 /* Of `count` cells, the first from `first` on that has these bytes and is not NULL; or `count`. */
 int cells_find(const struct cells *cells, int first, int count, const void *data, size_t size);
 

@@ -22,10 +22,22 @@ static bool unnest_next(void *state, struct arena *arena, struct batch *out, siz
 {
 	struct unnesting *cursor = state;
 	out->count = MIN(capacity, (size_t)(cursor->array.count - cursor->next));
-	cells_to_vector(arena, &cursor->array.cells, cursor->next, out->count, out->columns,
+	cells_to_vector(arena, &cursor->array.cells, cursor->next, out->count, out->columns, 0,
 			capacity);
 	cursor->next += (int)out->count;
 	return true;
+}
+
+static size_t unnest_fill(struct arena *arena, const struct vector *args, size_t row,
+			  size_t skipped, struct vector *out, size_t at)
+{
+	struct array array;
+	array.count = 0;
+	if (!vector_is_null(args, row))
+		array_unpack(&array, (const struct text *)args->values + vector_slot(args, row));
+	size_t count = MIN((size_t)array.count - skipped, BATCH_ROWS - at);
+	cells_to_vector(arena, &array.cells, (int)skipped, count, out, at, BATCH_ROWS);
+	return count;
 }
 
 struct subscripts {
@@ -133,7 +145,7 @@ static bool finish_gathered(const struct aggregate_call *call, void *gathered, s
 	return array_finish(&builder, state->inner ? &bounds : NULL, &out->text, err);
 }
 
-static const struct set_function unnest = { unnest_open, unnest_next };
+static const struct set_function unnest = { unnest_open, unnest_next, .fill = unnest_fill };
 static const struct set_function subscripts = { subscripts_open, subscripts_next };
 #define GATHERING_OPS                                                                      \
 	.state_size = sizeof(struct gathering), .update = gather, .merge = merge_gathered, \
