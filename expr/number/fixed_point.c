@@ -9,8 +9,8 @@
 #define MOST_EXPONENT 64 /* of e */
 #define HALVINGS 10
 #define TERMS 11
-#define MOST_DECIMALS 25 /* up to here, an error of 2^-102 is less than one of the guard's units \
-			  */
+/* Up to here, an error of 2^-102 is less than one of the guard's units. */
+#define MOST_DECIMALS 25
 #define GUARD_BITS 16
 #define DOUBT 4 /* in those units */
 

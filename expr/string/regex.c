@@ -13,8 +13,8 @@
 
 #define MATCH_LIMIT 10000000
 #define UNWATCHED_BITS 32 /* a search that may read more bytes than this counts is watched */
-#define BYTES_BEFORE_GAPS \
-	256 /* in a shorter subject, trying a gap again costs less than watching */
+/* In a shorter subject, trying a gap again costs less than watching. */
+#define BYTES_BEFORE_GAPS 256
 #define SEAM_MATCH_LIMIT 100000
 #define STEPS_BEFORE_JIT 100000
 #define BYTES_BEFORE_JIT 8192
@@ -46,8 +46,7 @@ struct regex {
 	int gap_count;
 	/* In this search: the earliest place at which each gap was tried, then each run's last. */
 	size_t tried[2 * REGEX_MAX_NUMBERED];
-	size_t line_ends[REGEX_MAX_NUMBERED]; /* if gaps stop there: of the line that is in `tried`
-					       */
+	size_t line_ends[REGEX_MAX_NUMBERED]; /* with `gaps_stop`: of the line in `tried` */
 	bool gaps_stop;
 	pcre2_match_data *match;
 	pcre2_match_context *context;

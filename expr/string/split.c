@@ -16,8 +16,7 @@ bool list_to_array(list_maker *make, struct call *call, const struct value *args
 	struct value room[16];
 	struct value_list list = { room, .capacity = ARRAY_SIZE(room) };
 	result->null = args[0].null;
-	/* The list is several times the size of the array, so it does not wait for the batch's end.
-	 */
+	/* The list is several times the size of the array, so it is freed at once. */
 	struct arena scratch;
 	arena_init(&scratch, call->arena->budget);
 	struct call listing = *call;
