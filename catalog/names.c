@@ -9,6 +9,7 @@
 
 #include "catalog/metadata.h"
 #include "catalog/rights.h"
+#include "catalog/standard.h"
 #include "core/suggest.h"
 
 #define MAX_CHARACTER 4
@@ -358,23 +359,10 @@ static void report_missing(const struct search *search, const struct table_name 
 		error_hint(err, "SHOW TABLES lists those that need no schema's name.");
 }
 
-/* The standard schemas describe the session's database, and must not pass for another's. */
-static bool check_same_database(const struct name_scope *scope, const struct table_name *name,
-				struct error *err)
+static bool names_a_database(const struct table_name *name)
 {
-	const char *catalog = name->catalog.text;
-	if (!catalog || !schema_is_standard(name->schema.text) ||
-	    !strcmp(catalog, scope->database) || !strcmp(catalog, DEFAULT_DATABASE) ||
-	    !strcmp(catalog, SYSTEM_CATALOG))
-		return true;
-	error_set(err, SQLSTATE_FEATURE_NOT_SUPPORTED,
-		  "cross-database references are not implemented: \"%s.%s.%s\"", catalog,
-		  name->schema.text, name->table.text);
-	return error_hint(
-		err,
-		"Connect to the database \"%s\". Or leave the catalog out: the database " DEFAULT_DATABASE
-		" lists its schemas as %s" SEPARATOR "NAME.",
-		catalog, catalog);
+	return name->catalog.text && strcmp(name->catalog.text, SYSTEM_CATALOG) != 0 &&
+	       schema_is_standard(name->schema.text);
 }
 
 const struct table *names_find_table(const struct name_scope *scope, struct arena *arena,
@@ -390,11 +378,13 @@ const struct table *names_find_table(const struct name_scope *scope, struct aren
 		if (search.rights)
 			rights_deny("table", name->table.text, err);
 		return NULL;
-	} else if (!check_same_database(scope, name, err) || !search_place(&search, &place, err)) {
+	} else if (!search_place(&search, &place, err)) {
 		return NULL;
 	}
 	search.maybe_hidden |= search.rights && name->schema.text && !place.catalog;
 	if (!search.found)
 		report_missing(&search, name, &place, err);
+	else if (names_a_database(name))
+		standard_table_for(name->catalog.text, arena, &search.found, err);
 	return search.found;
 }

@@ -188,6 +188,36 @@ def test_the_gateways_own_views_are_listed(shop, start_gateway):
     assert gateway.run("USE shop.sales", "SELECT count(*) FROM names") == [(25,)]
 
 
+def test_a_bare_show_tables_says_what_to_do(browsed):
+    with browsed.connect() as connection:
+        warnings = []
+        connection.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+        assert ask(connection, "SHOW TABLES").rows == []
+        connection.execute("USE browsed.sales; SHOW TABLES")
+    assert len(warnings) == 1 and "USE catalog.schema" in warnings[0]
+
+
+def test_a_catalog_in_front_of_a_standard_schema_is_the_one_described(lab, shop, start_gateway):
+    other = SQLite(lab.folder("sqlite") / "other.db")
+    other.run("CREATE TABLE lone (id)")
+    gateway = start_gateway({"crm": shop, "other": other})
+    for listing in ("TABLE {}information_schema.schemata", "TABLE {}information_schema.tables",
+                    "TABLE {}information_schema.columns", "TABLE {}pg_catalog.pg_tables",
+                    "SELECT * FROM {}information_schema.tables WHERE table_schema = 'sales'"):
+        for named in "crm", "other", "ferryql":
+            expected = gateway.run(listing.format(""), dbname=named)
+            for database in "ferryql", "other":
+                assert gateway.run(listing.format(f"{named}."), dbname=database) == expected
+    both = " UNION ALL ".join(
+        f"SELECT table_catalog, table_schema, table_name FROM {catalog}information_schema.tables "
+        "WHERE table_name IN ('lone', 'lines')" for catalog in ("crm.", "other.", ""))
+    gateway.run(f"CREATE VIEW listed AS {both}")
+    assert sorted(gateway.run(both)) == sorted(gateway.run("TABLE listed")) == [
+        ("crm", "sales", "lines"), ("ferryql", "crm__sales", "lines"),
+        ("ferryql", "other__main", "lone"), ("other", "main", "lone")]
+    assert gateway.ask("TABLE crn.information_schema.tables").sqlstate == "3D000"
+
+
 def test_a_new_table_is_listed_within_a_second(lab, start_gateway):
     source = SQLite(lab.folder("sqlite") / "growing.db")
     gateway = start_gateway({"s": source})

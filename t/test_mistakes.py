@@ -138,7 +138,6 @@ def test_serve_logs_broken_files_and_serves_the_rest(broken):
     ("SELECT * FROM TABLE(pg.system.query(query => 'SELECT 1'))", "native_query("),
     ("SHOW CREATE TABLE pg.public.items", "DESCRIBE"),
     ("SHOW STATS FOR pg.public.items", "EXPLAIN"),
-    ("SELECT * FROM pg.information_schema.tables", "pg__NAME"),
     ("SHOW SESSION", "SHOW ALL"),
 ])
 def test_a_mistake_in_sql(gateway, sql, advice):

@@ -217,6 +217,7 @@ NAMES = [
     "SELECT has_column_privilege('hr__public.staff', '{}_pay', 'SELECT')",
     "SELECT has_schema_privilege('hr__{}_schema', 'USAGE')",
     "SELECT has_database_privilege('{}_catalog', 'CONNECT')",
+    "TABLE {}_catalog.information_schema.tables", 'TABLE system."pg_catalog.{}_catalog".pg_class',
     "SHOW TABLES FROM hr.{}_schema", "SHOW SCHEMAS FROM {}_catalog", "USE {}_catalog.main",
     "SET search_path = hr__{}_schema; SELECT current_schema IS NULL",
     "SELECT * FROM native_query('{}_catalog', 'SELECT 1')", "DROP VIEW {}_view",

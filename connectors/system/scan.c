@@ -4,6 +4,7 @@
  */
 #include "connectors/system/scan.h"
 
+#include "catalog/standard.h"
 #include "connectors/system/walk.h"
 #include "expr/eval.h"
 #include "expr/function.h"
@@ -201,6 +202,8 @@ static void prepare(struct system_scan *scan, const struct scan_request *request
 	scan->wanted = &request->plan->columns;
 	scan->rows = batch_store_for(arena, scan->wanted);
 	scan->browser = browser_open(arena, request->env);
+	if (standard_table_database(table))
+		scan->browser->scope.database = standard_table_database(table);
 	scan->listing = (struct listing){ request->env, &scan->browser->scope,
 					  scan->browser->rights, arena };
 	if (sieve->conditions.count) {

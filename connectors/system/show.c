@@ -6,8 +6,13 @@
 
 #include "catalog/metadata.h"
 #include "connectors/system/functions.h"
+#include "connectors/system/registry.h"
 #include "connectors/system/routines.h"
 #include "connectors/system/system.h"
+
+#define CHOOSE_SCHEMA                                                          \
+	"Write SHOW TABLES FROM catalog.schema, or first USE catalog.schema. " \
+	"SHOW SCHEMAS lists them."
 
 /* Sorts the rows, which have `width` values, all of them text. */
 static int compare_rows(const void *left, const void *right, void *width)
@@ -144,8 +149,7 @@ static void *open_tables(struct call *call, const struct value *args, struct err
 	if (!call->expr->arg_count) {
 		schema = current_schema(browser);
 		error_set(err, SQLSTATE_INVALID_SCHEMA_NAME, "no schema has been selected");
-		error_hint(err,
-			   "Write SHOW TABLES FROM catalog.schema, or first USE catalog.schema.");
+		error_hint(err, CHOOSE_SCHEMA);
 	} else if (read_name(call, args, &name, err)) {
 		schema = find_listed_schema(browser, &name, err);
 	}
@@ -155,6 +159,10 @@ static void *open_tables(struct call *call, const struct value *args, struct err
 	struct table_list tables = browser_tables(browser, schema);
 	LIST_EACH(table, &tables)
 		ROW_SET_ADD(set, as_text((*table)->name));
+	if (!tables.count && !call->expr->arg_count &&
+	    !strcmp(schema->parent->name, DEFAULT_DATABASE))
+		system_host->warn(call->env->session,
+				  "the current schema holds only views. " CHOOSE_SCHEMA);
 	return set;
 }
 

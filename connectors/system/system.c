@@ -1,6 +1,7 @@
 /* connectors/system/system.c: the connector of the system catalog. */
 #include "connectors/system/system.h"
 
+#include "catalog/standard.h"
 #include "connectors/system/functions.h"
 #include "connectors/system/registry.h"
 #include "connectors/system/scan.h"
@@ -23,9 +24,7 @@ static bool list_schemas(struct source *source, struct arena *arena, struct stri
 static bool describe_tables(struct source *source, struct arena *arena, const char *schema,
 			    const char *name, struct table_list *out, struct error *err)
 {
-	struct table_list found = table_list_range(registry_tables(), schema, name);
-	LIST_EACH(table, &found)
-		LIST_PUSH(arena, out, arena_copy(arena, *table, sizeof(**table)));
+	standard_tables_copy(arena, registry_tables(), schema, name, out);
 	return true;
 }
 

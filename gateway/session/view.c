@@ -8,6 +8,7 @@
 
 #include "catalog/materialized.h"
 #include "catalog/metadata.h"
+#include "catalog/standard.h"
 #include "core/data_folder.h"
 
 static struct catalog *views_of(struct session *session)
@@ -187,7 +188,9 @@ bool view_describe_query(struct portal *portal, struct arena *arena,
 		if (catalog_is_temporary(table->catalog))
 			return error_at(err, SQLSTATE_FEATURE_NOT_SUPPORTED, used->location,
 					"a view cannot read temporary table \"%s\"", table->name);
-		struct object_name name = { arena_strdup(arena, table->catalog->name),
+		const char *database = standard_table_database(table);
+		const char *catalog = database ? database : table->catalog->name;
+		struct object_name name = { arena_strdup(arena, catalog),
 					    arena_strdup(arena, table->schema),
 					    arena_strdup(arena, table->name) };
 		if (used->location >= 0)
