@@ -72,6 +72,22 @@ def test_postgresql_groups_text_exactly(trial):
 
 
 @on("odbc_postgresql")
+def test_postgresql_compares_other_types_as_the_text_that_they_read_as(trial):
+    values = {"size": "big", "pair": "(,)", "json": "{}", "interval": "1 day", "int[]": "{1}",
+              "inet": "10.0.0.1", "point": "(1,2)"}
+    columns = ", ".join(f"'{value}'::{kind} c{i}" for i, (kind, value) in enumerate(values.items()))
+    trial.subject.source.run(
+        "CREATE TYPE size AS ENUM ('big')", "CREATE TYPE pair AS (a int, b int)",
+        f"CREATE TABLE others AS SELECT {columns} FROM generate_series(1, 2)")
+    for i, value in enumerate(values.values()):
+        for rest, count in ((f"WHERE c{i} = 'other'", 0), (f"WHERE c{i} IN ('x', '{value}')", 2),
+                            (f"WHERE c{i} IS NULL", 0), (f"WHERE c{i} IS NOT NULL", 2),
+                            (f"JOIN (VALUES ('x'), ('{value}')) v (c{i}) USING (c{i})", 2),
+                            (f"a JOIN others b ON a.c{i} = b.c{i}", 4)):
+            assert trial.rows(f"SELECT count(*) FROM others {rest}") == [(str(count),)], rest
+
+
+@on("odbc_postgresql")
 def test_postgresql_works_on_decimals_that_have_a_precision(trial):
     for run in trial.subject.source.run, trial.theirs.execute:
         run("CREATE TABLE amounts AS SELECT k, x, x::numeric(12, 2) AS cents, "

@@ -110,23 +110,29 @@ static const struct dialect ansi = {
 	.aggregates = ansi_aggregates,
 };
 
-/* What the driver calls text may be of any type, whose cast may print otherwise. */
+/* A cast may print otherwise (inet), and IS NULL looks inside a record. */
+static const struct dialect_reading postgresql_readings[] = {
+	UNPAD,
+	{ COLUMN_OPAQUE, "CASE WHEN num_nulls($1) = 0 THEN concat($1) END", .by_driver = true },
+	{ 0 },
+};
+
 static const struct dialect postgresql = {
-	CAUTIOUS(1000,
-		 .exact_key = "CASE WHEN num_nulls($1) = 0 THEN concat($1) END COLLATE \"C\""),
+	CAUTIOUS(1000, .exact_key = "CAST($1 AS text) COLLATE \"C\""),
 	.nulls_order = true,
 	.types = ansi_types,
-	.readings = ansi_readings,
+	.readings = postgresql_readings,
 	.casts = widenings,
 	.functions = no_functions,
 	.aggregates = summing_aggregates,
 };
 
-/* The driver calls many types varchar. */
 static const struct odbc_named_type postgresql_types[] = {
 	{ "bool", TYPE_BOOL },
+	{ "citext", TYPE_TEXT, COLUMN_ANY_COLLATION },
 	{ "text", TYPE_TEXT, COLUMN_ANY_COLLATION },
 	{ "timestamptz", TYPE_TIMESTAMPTZ },
+	{ "varchar", TYPE_TEXT, COLUMN_ANY_COLLATION },
 	{ "uuid", TYPE_UUID },
 	{ 0 },
 };
@@ -324,7 +330,7 @@ static const struct odbc_product products[] = {
 	{ "PostgreSQL", &postgresql, postgresql_types,
 	  "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET client_encoding = 'UTF8'",
 	  SQL_TXN_REPEATABLE_READ, .speaks_utf8 = true, .ignores_lengths = true,
-	  .false_precision = 28 },
+	  .calls_all_varchar = true, .false_precision = 28 },
 	{ "MySQL", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "MariaDB", &mysql, mysql_types, "SET time_zone = '+00:00'", SQL_TXN_REPEATABLE_READ },
 	{ "SQLite", &sqlite, sqlite_types, .speaks_utf8 = true, .prints_doubles = true,

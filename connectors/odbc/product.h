@@ -26,9 +26,10 @@ struct odbc_product {
 	const char *setup;		     /* a statement for each new connection, or NULL */
 	unsigned snapshot_level;	     /* the isolation that gives one, or 0 */
 	int false_precision;		     /* what it gives a decimal that has none, or 0 */
-	bool speaks_utf8;		     /* its wide characters are not UTF-16 */
-	bool prints_doubles;		     /* it would turn other values in their column into 0 */
-	bool ignores_lengths;		     /* a value may be longer than its column's type */
+	bool calls_all_varchar; /* even an enum or json: only those in `types` are text */
+	bool speaks_utf8;	/* its wide characters are not UTF-16 */
+	bool prints_doubles;	/* it would turn other values in their column into 0 */
+	bool ignores_lengths;	/* a value may be longer than its column's type */
 	bool may_lack_comments;
 };
 

@@ -69,8 +69,11 @@ static void map_by_number(const struct odbc_type *type, struct table_column *out
 void odbc_map_type(const struct odbc_product *product, const struct odbc_type *type,
 		   struct table_column *out)
 {
-	if (!map_by_name(product, type->name, out))
+	if (!map_by_name(product, type->name, out)) {
 		map_by_number(type, out);
+		if (product->calls_all_varchar && out->traits == COLUMN_ANY_COLLATION)
+			out->traits |= COLUMN_OPAQUE;
+	}
 	bool is_decimal = type->number == SQL_DECIMAL || type->number == SQL_NUMERIC;
 	if (is_decimal && product->false_precision && type->size == product->false_precision)
 		out->traits |= COLUMN_READ_ONLY;
