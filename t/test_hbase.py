@@ -120,6 +120,21 @@ def test_a_region_that_has_split_since_the_last_statement(trial, table, conditio
     assert trial.rows(f"SELECT rowkey FROM {table} WHERE rowkey {condition}") == [("d",)]
 
 
+def test_regions_are_found_after_a_server_has_hung(trial):
+    gateway = trial.start_gateway(changes={"hbase.request-timeout": "1s"})
+    trial.subject.create("hung", {key: {"f:a": key} for key in "abcd"})
+    assert len(trial.rows("TABLE hung", gateway)) == 4
+    trial.subject.order(f"split hung {encode('c')}")
+    with trial.connect(gateway) as connection:
+        connection.execute("SELECT FROM hung LIMIT 0")
+        trial.subject.process.popen.send_signal(signal.SIGSTOP)
+        try:
+            assert "did not answer" in ask(connection, "TABLE hung").message
+        finally:
+            trial.subject.process.popen.send_signal(signal.SIGCONT)
+    assert len(trial.rows("TABLE hung", gateway)) == 4
+
+
 def test_a_heartbeat_does_not_end_a_region(trial):
     trial.subject.order("hurry many 2")
     try:

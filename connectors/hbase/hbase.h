@@ -193,9 +193,10 @@ void scanner_close(struct scanner *scanner);
 
 struct regions LIST(struct region);
 
-/* `afresh` asks ZooKeeper even if the answer is known. */
-bool hbase_find_server(struct hbase_source *source, enum hbase_role role, bool afresh,
-		       struct hbase_server *out, struct error *err);
+/* ZooKeeper is asked only if the last answer has been forgotten, as it is after any failure. */
+bool hbase_find_server(struct hbase_source *source, enum hbase_role role, struct hbase_server *out,
+		       struct error *err);
+void hbase_forget_server(struct hbase_source *source, enum hbase_role role);
 /* Paces tries; zeroed, none has failed. */
 struct retry {
 	int64_t since;
@@ -207,9 +208,10 @@ bool hbase_retry(struct nosql_scan *scan, struct retry *retry, struct error *err
 /* All of a table's regions, in order, with no gap. */
 bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,
 			struct regions *out, struct error *err);
-/* Those that it last found, if any.  A server turns away a call for a region that has gone since.
- */
+/* Those that it last found, if any.  A server turns away a call for a region that has gone. */
 bool hbase_recall_regions(struct nosql_scan *scan, struct regions *out);
+/* After a failure: a server that hangs never says that its regions have gone elsewhere. */
+void hbase_forget_regions(struct nosql_scan *scan);
 
 /* metadata.c */
 

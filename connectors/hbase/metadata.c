@@ -19,11 +19,12 @@ static const Hb__TablesReply *ask_master(struct hbase_source *source, struct are
 	struct hbase_call call = {
 		&master, true, "GetTableDescriptors", &request, &hb__tables_reply__descriptor, arena
 	};
-	for (int afresh = 0; afresh < 2; afresh++) {
-		if (!hbase_find_server(source, HBASE_MASTER, afresh, &master, err))
+	for (int attempt = 0; attempt < 2; attempt++) {
+		if (!hbase_find_server(source, HBASE_MASTER, &master, err))
 			return NULL;
 		if (hbase_call(&source->base, NULL, &call, err))
 			return call.reply;
+		hbase_forget_server(source, HBASE_MASTER);
 		if (!hbase_may_pass(err))
 			return NULL;
 	}

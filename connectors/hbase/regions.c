@@ -51,13 +51,13 @@ static bool ask_zookeeper(const struct hbase_source *source, enum hbase_role rol
 	return found;
 }
 
-bool hbase_find_server(struct hbase_source *source, enum hbase_role role, bool afresh,
-		       struct hbase_server *out, struct error *err)
+bool hbase_find_server(struct hbase_source *source, enum hbase_role role, struct hbase_server *out,
+		       struct error *err)
 {
 	pthread_mutex_lock(&source->base.lock);
 	*out = source->known[role];
 	pthread_mutex_unlock(&source->base.lock);
-	if (out->port && !afresh)
+	if (out->port)
 		return true;
 	if (!ask_zookeeper(source, role, out, err))
 		return false;
@@ -65,6 +65,13 @@ bool hbase_find_server(struct hbase_source *source, enum hbase_role role, bool a
 	source->known[role] = *out;
 	pthread_mutex_unlock(&source->base.lock);
 	return true;
+}
+
+void hbase_forget_server(struct hbase_source *source, enum hbase_role role)
+{
+	pthread_mutex_lock(&source->base.lock);
+	source->known[role].port = 0;
+	pthread_mutex_unlock(&source->base.lock);
 }
 
 bool hbase_retry(struct nosql_scan *scan, struct retry *retry, struct error *err)
@@ -156,6 +163,11 @@ static void remember_regions(struct nosql_scan *scan, struct buffer cells)
 	pthread_mutex_unlock(&scan->source->lock);
 }
 
+void hbase_forget_regions(struct nosql_scan *scan)
+{
+	remember_regions(scan, (struct buffer){ 0 });
+}
+
 bool hbase_recall_regions(struct nosql_scan *scan, struct regions *out)
 {
 	pthread_mutex_lock(&scan->source->lock);
@@ -168,8 +180,8 @@ bool hbase_recall_regions(struct nosql_scan *scan, struct regions *out)
 }
 
 /* The rows of hbase:meta are "TABLE,START,ID", and order by those parts. */
-static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afresh,
-			 struct regions *out, struct error *err)
+static bool read_regions(struct nosql_scan *scan, struct arena *arena, struct regions *out,
+			 struct error *err)
 {
 	const char *table = scan->request.table->native;
 	bytes_t qualifiers[] = { bytes_of("regioninfo"), bytes_of("server") };
@@ -184,8 +196,8 @@ static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afre
 				   { bytes_of(arena_printf(arena, "%s,,", table)),
 				     bytes_of(arena_printf(arena, "%s ,,", table)) },
 				   &selection };
-	bool ok = hbase_find_server(hbase_of(scan->source), HBASE_META, afresh,
-				    &scanner.region.server, err);
+	bool ok =
+		hbase_find_server(hbase_of(scan->source), HBASE_META, &scanner.region.server, err);
 	struct buffer all = { 0 };
 	for (bytes_t cells; ok && !scanner.done;)
 		if ((ok = scanner_next(&scanner, arena, NO_LIMIT, &cells, err)))
@@ -203,8 +215,10 @@ static bool read_regions(struct nosql_scan *scan, struct arena *arena, bool afre
 bool hbase_find_regions(struct nosql_scan *scan, struct arena *arena, struct retry *retry,
 			struct regions *out, struct error *err)
 {
-	for (bool afresh = false; !read_regions(scan, arena, afresh, out, err); afresh = true)
+	while (!read_regions(scan, arena, out, err)) {
+		hbase_forget_server(hbase_of(scan->source), HBASE_META);
 		if (!hbase_retry(scan, retry, err))
 			return false;
+	}
 	return true;
 }

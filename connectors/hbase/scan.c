@@ -208,6 +208,7 @@ static bool next_page(struct hbase_cursor *cursor, struct error *err)
 	}
 	cursor->cells.len = 0;
 	cursor->region = 0;
+	hbase_forget_regions(scan);
 	if (!hbase_retry(scan, &cursor->retry, err))
 		return false;
 	scanner_close(&cursor->scanner);
