@@ -42,6 +42,7 @@ struct wanted_column {
 	int position;	  /* in the file; -1 if it is not there, and will not be asked for */
 	struct type type; /* the file's own, unless the format is untyped */
 	bool is_declared; /* somebody chose the type; it was not inferred */
+	int member; /* if not 0, only this field of it is wanted, as find_member numbers them */
 };
 
 struct unit_request {
@@ -73,6 +74,12 @@ struct format {
 	 * as text, or an instant as a timestamp in UTC.
 	 */
 	void (*relabel)(struct file_layout *layout, int position, struct type type);
+	/*
+	 * Optional.  Sets `member` and `type`, if the keys lead from the column through structs to
+	 * a plain field.  That then reads as a column does, with NULL where any of the structs is.
+	 */
+	bool (*find_member)(const struct file_layout *layout, const struct string_list *keys,
+			    struct wanted_column *wanted);
 	/* The request outlives the reader. */
 	void *(*open_unit)(const struct unit_request *request, struct error *err);
 	/* Optional.  Narrows the ranges by what the file has on parts of one wanted column. */

@@ -148,3 +148,23 @@ bool nested_finish(struct arena *arena, struct jsonb_writer *writer, struct valu
 	nested_rewind((struct jsonb_frame){ 0 }, writer);
 	return true;
 }
+
+bool nested_member_texts(struct arena *arena, struct vector *field, size_t count, struct error *err)
+{
+	if (field->type.id == TYPE_TEXT)
+		return true;
+	struct vector texts = vector_new(arena, type_of(TYPE_TEXT), count);
+	struct jsonb_writer json = { 0 };
+	bool ok = true;
+	for (size_t i = 0; ok && i < count; i++) {
+		struct value value = vector_get(field, i), packed, text;
+		nested_put_value(arena, field->type, &value, &json);
+		ok = nested_finish(arena, &json, &packed, err) &&
+		     json_to_text(arena, json_open(type_of(TYPE_JSONB), &packed.text), &text, err);
+		if (ok)
+			vector_set(arena, &texts, count, i, &text);
+	}
+	jsonb_writer_release(&json);
+	*field = texts;
+	return ok;
+}

@@ -29,5 +29,8 @@ void nested_rewind(struct jsonb_frame mark, struct jsonb_writer *out);
 /* Moves the value into the arena, and leaves the writer empty.  JSON's null is NULL. */
 bool nested_finish(struct arena *arena, struct jsonb_writer *writer, struct value *out,
 		   struct error *err);
+/* Replaces the values of a struct's plain field by what `->>` gives for them. */
+bool nested_member_texts(struct arena *arena, struct vector *field, size_t count,
+			 struct error *err);
 
 #endif

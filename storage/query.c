@@ -2,13 +2,13 @@
 #include "storage/query.h"
 
 #include "expr/eval.h"
-#include "expr/function.h"
+#include "expr/json/member.h"
 
 struct plan_reader {
 	struct arena *arena;
 	struct file_query query;
 	struct column_list columns; /* all that the plan has defined so far, ... */
-	struct int_list positions;  /* ... and where each is in the table */
+	struct int_list positions;  /* ... and where each is in the table, or ~slot for a member */
 };
 
 enum pushdown file_query_offer(struct source *source, struct arena *arena, const struct plan *plan,
@@ -19,7 +19,8 @@ enum pushdown file_query_offer(struct source *source, struct arena *arena, const
 		takes &= !(expr_effects(plan->filter.conditions.items[i]) &
 			   (FUNCTION_VOLATILE | FUNCTION_EXTERNAL));
 	for (int i = 0; plan->kind == PLAN_PROJECT && i < plan->project.count; i++)
-		takes &= plan->project.items[i]->kind == EXPR_COLUMN;
+		takes &= plan->project.items[i]->kind == EXPR_COLUMN ||
+			 expr_member_of(plan->project.items[i]);
 	*reason = "a scan of files only filters";
 	return takes ? PUSHDOWN_EXACT : PUSHDOWN_DECLINED;
 }
@@ -41,13 +42,49 @@ static int position_of(const struct plan_reader *reader, const struct column *co
 	return reader->positions.items[column_list_find(&reader->columns, column)];
 }
 
-/* Puts slots in place of columns, and constants in place of all that is known by now. */
+static int slot_of(struct plan_reader *reader, const struct column *column)
+{
+	int position = position_of(reader, column);
+	return position < 0 ? ~position : file_query_slot(reader->arena, &reader->query, position);
+}
+
+/* Returns the member's name. */
+static const char *list_keys(struct arena *arena, const struct expr *expr, struct string_list *keys)
+{
+	if (expr->kind == EXPR_COLUMN)
+		return expr->column->name;
+	const char *outer = list_keys(arena, expr->args[0], keys);
+	const struct expr *step = expr->args[1];
+	const char *key = step->kind == EXPR_CONST && !step->value.null
+				  ? text_to_string(arena, &step->value.text)
+				  : NULL;
+	LIST_PUSH(arena, keys, key);
+	return arena_printf(arena, "%s.%s", outer, key ? key : "?");
+}
+
+/* Takes an expression on slots. */
+static int member_slot(struct arena *arena, struct file_query *query, struct expr *expr)
+{
+	LIST_EACH(member, &query->members)
+		if (expr_equal(member->expr, expr))
+			return member->slot;
+	struct member_slot member = { query->slots.count, expr_member_of(expr)->id, expr };
+	struct column slot = { member.slot, expr->type, list_keys(arena, expr, &member.keys) };
+	LIST_PUSH(arena, &query->slots, arena_copy(arena, &slot, sizeof(slot)));
+	LIST_PUSH(arena, &query->positions, -1);
+	LIST_PUSH(arena, &query->members, member);
+	return slot.id;
+}
+
+/* Puts slots in place of columns and members, and constants in place of all that is known by now.
+ */
 static struct expr *settle(struct expr *expr, void *context)
 {
 	struct plan_reader *reader = context;
 	struct file_query *query = &reader->query;
-	if (expr->kind == EXPR_COLUMN) {
-		int slot = file_query_slot(reader->arena, query, position_of(reader, expr->column));
+	if (expr->kind == EXPR_COLUMN || expr_member_of(expr)) {
+		int slot = expr->kind == EXPR_COLUMN ? slot_of(reader, expr->column)
+						     : member_slot(reader->arena, query, expr);
 		return expr_column(reader->arena, query->slots.items[slot]);
 	}
 	const struct expr_env *env = query->filter.env;
@@ -78,8 +115,11 @@ static void read_node(struct plan_reader *reader, const struct plan *plan)
 		return;
 	}
 	for (int i = 0; i < plan->project.count; i++) {
-		LIST_PUSH(arena, &reader->positions,
-			  position_of(reader, plan->project.items[i]->column));
+		struct expr *item = plan->project.items[i];
+		int position = item->kind == EXPR_COLUMN
+				       ? position_of(reader, item->column)
+				       : ~expr_rewrite(arena, item, settle, reader)->column->id;
+		LIST_PUSH(arena, &reader->positions, position);
 		LIST_PUSH(arena, &reader->columns, plan->columns.items[i]);
 	}
 }
@@ -93,8 +133,7 @@ struct file_query file_query_read(struct arena *arena, const struct scan_request
 	};
 	read_node(&reader, request->plan->scan.request);
 	LIST_EACH(column, &request->plan->columns)
-		LIST_PUSH(arena, &reader.query.outputs,
-			  file_query_slot(arena, &reader.query, position_of(&reader, *column)));
+		LIST_PUSH(arena, &reader.query.outputs, slot_of(&reader, *column));
 	return reader.query;
 }
 

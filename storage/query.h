@@ -4,20 +4,28 @@
 
 #include "storage/table.h"
 
-/* A slot is a column of the table that is needed, by the filter or for the result. */
+/* A slot that holds the text of one member of a jsonb slot. */
+struct member_slot {
+	int slot, whole;
+	struct expr *expr;	 /* makes it from the whole */
+	struct string_list keys; /* from the outside in; NULL for one that is not known */
+};
+
+/* A slot is a column of the table, or a member of one, that the filter or the result needs. */
 struct file_query {
 	const struct table *table;
 	struct column_list slots;  /* each one's id is its place here */
-	struct int_list positions; /* of each slot in the table */
+	struct int_list positions; /* of each slot in the table; -1 for a member */
 	struct int_list outputs;   /* slots */
 	struct zone_filter filter;
 	int64_t sample_rows; /* if not 0: only so many from the start of each file */
 	bool is_single_pass; /* so nothing that it decodes is worth caching */
 	struct budget *budget;
 	struct interrupt *interrupt;
+	struct LIST(struct member_slot) members;
 };
 
-/* A connector's `offer` and `explain`: files take any filter, and nothing else. */
+/* A connector's `offer` and `explain`: files take any filter, and members of jsonb. */
 enum pushdown file_query_offer(struct source *source, struct arena *arena, const struct plan *plan,
 			       const char **reason);
 const char *file_query_explain(struct source *source, struct arena *arena,

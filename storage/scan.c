@@ -2,6 +2,7 @@
 #include "storage/scan.h"
 
 #include "core/vector_store.h"
+#include "expr/eval.h"
 #include "storage/filter.h"
 #include "storage/index/advice.h"
 #include "storage/unit.h"
@@ -249,14 +250,32 @@ static bool next_unit(struct file_cursor *cursor, struct error *err)
 	return true;
 }
 
+static bool read_slot(struct file_cursor *cursor, int slot, const struct window *window,
+		      struct arena *arena, struct vector *out, struct error *err);
+
 static bool need_slot(struct file_cursor *cursor, int slot, const struct window *window,
 		      struct arena *arena, struct vector *out, struct error *err)
 {
 	struct vector *vector = &cursor->slots[slot];
-	if (!vector->type.id && !unit_read(cursor->unit, slot, window, arena, vector, err))
-		return file_blame(cursor->file->entry, err);
+	if (!vector->type.id && !read_slot(cursor, slot, window, arena, vector, err))
+		return false;
 	*out = *vector;
 	return true;
+}
+
+static bool read_slot(struct file_cursor *cursor, int slot, const struct window *window,
+		      struct arena *arena, struct vector *out, struct error *err)
+{
+	const struct slot_source *source = &cursor->view->sources[slot];
+	struct vector whole;
+	if (!source->picker)
+		return unit_read(cursor->unit, slot, window, arena, out, err) ||
+		       file_blame(cursor->file->entry, err);
+	if (!need_slot(cursor, source->whole, window, arena, &whole, err))
+		return false;
+	whole = vector_flatten(arena, &whole, window->count);
+	return evaluator_run(source->picker, arena, &(struct batch){ &whole, 1, window->count },
+			     out, err);
 }
 
 /* Keeps these of the window's wanted rows, in the slots read so far too. */

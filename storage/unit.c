@@ -3,6 +3,7 @@
 
 #include "expr/eval.h"
 #include "storage/decoded.h"
+#include "storage/nested.h"
 #include "storage/values.h"
 
 /* Decoding a unit for the cache may take this part of its size, and at least so many bytes. */
@@ -48,9 +49,9 @@ static void expect_slots(const struct unit_scan *scan, void *reader, const struc
 static const char *cache_name(const struct unit_scan *scan, int slot)
 {
 	const struct wanted_column *wanted = &scan->view->wanted[slot];
-	return arena_printf(scan->request.arena, "%d %d %d %d %d %s", scan->request.unit,
-			    wanted->position, wanted->type.id, wanted->type.modifier,
-			    wanted->is_declared, scan->view->identity);
+	return arena_printf(scan->request.arena, "%d %d %d %d %d %d %s", scan->request.unit,
+			    wanted->position, wanted->member, wanted->type.id,
+			    wanted->type.modifier, wanted->is_declared, scan->view->identity);
 }
 
 static bool decode_all(const struct unit_scan *scan, struct arena *arena,
@@ -286,6 +287,8 @@ bool unit_read(struct unit_scan *scan, int slot, const struct window *window, st
 	} else if (!format->read_column(scan->reader, slot, window, arena, out, err)) {
 		return format->untyped ? false : error_prefix(err, "column \"%s\"", column->name);
 	}
+	if (view->wanted[slot].member)
+		return nested_member_texts(arena, out, window->count, err);
 	if (!source->cast)
 		return true;
 	struct vector stored = vector_flatten(arena, out, window->count);

@@ -5,6 +5,8 @@
 #include "expr/eval.h"
 #include "expr/function.h"
 
+static const struct value missing = { .null = true };
+
 static bool add_cast(struct file_view *view, int slot, struct error *err)
 {
 	const struct column *to = view->query->slots.items[slot];
@@ -56,7 +58,6 @@ static int find_stored(const struct file_view *view, int wanted)
 
 static bool match_slot(struct file_view *view, int stored_count, int slot, struct error *err)
 {
-	static const struct value missing = { .null = true };
 	int position = view->query->positions.items[slot];
 	const struct table_column *column = &view->query->table->columns.items[position];
 	struct wanted_column *wanted = &view->wanted[slot];
@@ -70,6 +71,58 @@ static bool match_slot(struct file_view *view, int stored_count, int slot, struc
 	else if (!view->partition->format->untyped)
 		wanted->type = view->layout->columns.items[wanted->position].type;
 	return type_equal(wanted->type, column->type) || add_cast(view, slot, err);
+}
+
+/* A member that the file does not store by itself is taken out of the whole value. */
+static bool match_member(struct file_view *view, const struct member_slot *member,
+			 struct error *err)
+{
+	const struct format *format = view->partition->format;
+	const struct slot_source *whole = &view->sources[member->whole];
+	struct wanted_column *wanted = &view->wanted[member->slot];
+	*wanted = view->wanted[member->whole];
+	if (!whole->constant && !whole->cast && format->find_member &&
+	    format->find_member(view->layout, &member->keys, wanted))
+		return true;
+	struct column_list *input = ARENA_NEW(view->arena, struct column_list);
+	LIST_PUSH(view->arena, input, view->query->slots.items[member->whole]);
+	wanted->position = -1;
+	view->sources[member->slot] =
+		(struct slot_source){ &missing, .whole = member->whole,
+				      .picker = evaluator_new(view->arena, view->query->filter.env,
+							      input, &member->expr, 1, err) };
+	return view->sources[member->slot].picker;
+}
+
+/* So that a column whose members are all that is read is neither fetched nor cached. */
+static void drop_unread_wholes(struct file_view *view)
+{
+	const struct file_query *query = view->query;
+	bool *is_read = ARENA_ARRAY(view->arena, bool, query->slots.count);
+	struct column_list tested = file_query_tested(view->arena, query);
+	LIST_EACH(slot, &tested)
+		is_read[(*slot)->id] = true;
+	LIST_EACH(slot, &query->outputs)
+		is_read[*slot] = true;
+	LIST_EACH(member, &query->members)
+		is_read[member->whole] |= !view->wanted[member->slot].member;
+	LIST_EACH(member, &query->members)
+		if (!is_read[member->whole])
+			view->sources[member->whole].constant = &missing;
+}
+
+static bool match_slots(struct file_view *view, int stored_count, struct error *err)
+{
+	const struct file_query *query = view->query;
+	for (int i = 0; i < query->slots.count; i++)
+		if (query->positions.items[i] >= 0 && !match_slot(view, stored_count, i, err))
+			return false;
+	LIST_EACH(member, &query->members)
+		if (!match_member(view, member, err))
+			return false;
+	if (query->members.count)
+		drop_unread_wholes(view);
+	return true;
 }
 
 struct file_view *file_view_open(struct arena *arena, const struct file_table *files,
@@ -86,19 +139,16 @@ struct file_view *file_view_open(struct arena *arena, const struct file_table *f
 	view->wanted = ARENA_ARRAY(arena, struct wanted_column, count);
 	view->sources = ARENA_ARRAY(arena, struct slot_source, count);
 	view->zones = ARENA_ARRAY(arena, const struct zone *, count);
-	for (int i = 0; i < count; i++) {
-		if (!match_slot(view, files->stored_count, i, err)) {
-			file_blame(entry, err);
-			return NULL;
-		}
-	}
-	return view;
+	if (match_slots(view, files->stored_count, err))
+		return view;
+	file_blame(entry, err);
+	return NULL;
 }
 
 bool file_view_is_as_stored(const struct file_view *view, int slot)
 {
 	const struct slot_source *source = &view->sources[slot];
-	return !source->constant &&
+	return !source->constant && !view->wanted[slot].member &&
 	       (!source->cast ||
 		cast_keeps_value(view->wanted[slot].type, view->query->slots.items[slot]->type));
 }

@@ -20,6 +20,8 @@ struct file_view {
 		bool reads_settings;	      /* ... and a session has a say in the cast */
 		bool is_unmarked_text; /* old writers' strings, which a cast would spell in hex */
 		bool is_row_id;	       /* in place of a constant */
+		struct evaluator *picker; /* likewise: takes a member out of the slot `whole` */
+		int whole;
 	} * sources;
 	const struct zone **zones; /* of the unit last asked about */
 };

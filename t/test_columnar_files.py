@@ -137,6 +137,59 @@ def test_skipping(lake, form, condition):
     assert bytes_read(lake, f"{whole} WHERE {condition}") < bytes_read(lake, whole) / 2
 
 
+MEMBERS = ", ".join(
+    f"s{outer}->>'{name}'" for outer in ("", "->'home'") for name in
+    "city street zip ratio price flag raw at tags map home missing ZIP".split())
+MEMBER_QUERIES = [
+    f"SELECT id, {MEMBERS}, s->'map'->>'zip', s->'zip'->>'zip', s->>NULL FROM @ ORDER BY id",
+    "SELECT id, s->>'street', s->'home'->>'zip' FROM @ WHERE id % 97 = 3 OR id > 6900 ORDER BY 1",
+    "SELECT id, s FROM @ WHERE s->>'city' = 'Oslo' AND (s->'home'->>'zip')::int < -40 ORDER BY 1",
+    "SELECT s->>'city', count(*), max(s->>'street') FROM @ WHERE s->>'flag' IS NULL GROUP BY 1"
+    " ORDER BY 1",
+    "SELECT s->>'zip', count(s), count(s->'zip') FROM @ GROUP BY 1 ORDER BY 1",
+    "SELECT n, s->>'zip' FROM generate_series(-9, 30) n LEFT JOIN @ ON id = n ORDER BY 1",
+    "SELECT a.id, b.s->>'city' FROM @ a JOIN @ b ON a.s->>'zip' = b.id::text WHERE a.id < 40"
+    " ORDER BY 1",
+    "SELECT s->>'zip' FROM (SELECT * FROM @ ORDER BY id DESC LIMIT 9) t ORDER BY id",
+    "SELECT max(s->>'zip') FROM (SELECT s FROM @ UNION ALL SELECT s->'home' FROM @) t",
+    "WITH t AS MATERIALIZED (TABLE @) SELECT max(s->>'zip'), (SELECT min(s->>'at') FROM t) FROM t",
+    "SELECT rank() OVER (PARTITION BY s->>'city' ORDER BY id) FROM @ ORDER BY id LIMIT 40",
+]
+
+
+@pytest.fixture(scope="module")
+def structs(lab):
+    folder = lab.folder("structs")
+    (folder / "public").mkdir()
+    run_arrow("structs", folder / "public")
+    catalogs = {"cached": files(folder), "uncached": files(folder, **{"cache.decoded-size": 0})}
+    with Gateway(lab, catalogs) as gateway:
+        yield gateway
+
+
+@pytest.mark.parametrize("table", ["in_parquet", "in_orc", "mixed"])
+def test_members_are_those_of_the_whole(structs, table):
+    with structs.connect("uncached") as whole, structs.connect("cached") as picked:
+        whole.execute("SET pushdown = off")
+        for query in MEMBER_QUERIES:
+            expected = whole.execute(query.replace("@", table)).fetchall()
+            for _ in range(3):  # the second fills the cache
+                assert picked.execute(query.replace("@", table)).fetchall() == expected, query
+        by_key = f"SELECT max(s->>%s) FROM {table}"
+        for key in ["zip", "city", None] * 3:
+            assert (picked.execute(by_key, [key], prepare=True).fetchall()
+                    == whole.execute(by_key, [key]).fetchall())
+
+
+@pytest.mark.parametrize("table", ["in_parquet", "in_orc"])
+@pytest.mark.parametrize("query", [
+    "SELECT max(s->'home'->>'city') FROM @", "SELECT id FROM @ WHERE s->>'zip' = '7'",
+    "SELECT s->>'zip' FROM @ JOIN generate_series(1, 7000) n ON id = n ORDER BY n"])
+def test_only_the_members_are_read(structs, table, query):
+    assert (bytes_read(structs, query.replace("@", table))
+            < bytes_read(structs, f"SELECT max(s::text) FROM {table}") / 4)
+
+
 def test_damaged_files(lab, written, start_gateway):
     folder = lab.folder("damaged")
     rng = random.Random(1)

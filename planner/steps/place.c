@@ -5,6 +5,7 @@
 #include "planner/cost/cost.h"
 #include "planner/facts.h"
 #include "planner/rules/rules.h"
+#include "planner/steps/members.h"
 
 /* An offer that keeps more of the rows than this is not worth testing here. */
 #define WORTH_TESTING 0.7
@@ -277,6 +278,7 @@ struct plan *place(struct optimizer *optimizer, struct plan *plan)
 	struct placer placer = { optimizer, optimizer->parameters->env.params };
 	plan = place_node(&placer, plan, &(struct key_offers){ 0 });
 	keep_row_order(plan);
+	push_members(optimizer, plan);
 	/* The top of a tree is read by position. */
 	while (only_renames(plan))
 		plan = plan->inputs.items[0];

@@ -255,7 +255,7 @@ void advisor_note(const struct index_lookup *lookup, const struct file_table *fi
 {
 	const struct file_query *query = lookup->query;
 	for (int i = 0; lookup->set && i < query->slots.count; i++)
-		if ((tallies[i].tested || lookup->kinds[i]) &&
+		if ((tallies[i].tested || lookup->kinds[i]) && query->positions.items[i] >= 0 &&
 		    query->positions.items[i] < files->stored_count &&
 		    index_takes_type(query->slots.items[i]->type))
 			note_slot(lookup, files, i, &tallies[i]);

@@ -71,6 +71,7 @@ struct index_lookup *index_lookup_new(struct arena *arena, const struct file_tab
 		LIST_EACH(index, &all)
 			LIST_EACH(slot, &tested)
 				if (index->kind == kind &&
+				    query->positions.items[(*slot)->id] >= 0 &&
 				    index->column ==
 					    &query->table->columns
 						     .items[query->positions.items[(*slot)->id]])

@@ -82,7 +82,8 @@ static bool open_streams(struct orc_column *column, struct error *err)
 		read_dictionary(column, encoding->dictionary_size, err));
 }
 
-struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, struct error *err)
+struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, int64_t member,
+				   struct error *err)
 {
 	struct arena *arena = stripe->request->arena;
 	struct orc_column *column = ARENA_NEW(arena, struct orc_column);
@@ -91,9 +92,14 @@ struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, str
 	if (!open_streams(column, err) || !budget_check(arena->budget, err))
 		return NULL;
 	const struct int64_list *children = &column->type->children;
+	if (member && children->count) {
+		column->towards = orc_column_open(stripe, orc_child_towards(column->type, member),
+						  member, err);
+		return column->towards ? column : NULL;
+	}
 	column->children = ARENA_ARRAY(arena, struct orc_column *, children->count);
 	for (int i = 0; i < children->count; i++)
-		if (!(column->children[i] = orc_column_open(stripe, children->items[i], err)))
+		if (!(column->children[i] = orc_column_open(stripe, children->items[i], 0, err)))
 			return NULL;
 	return column;
 }

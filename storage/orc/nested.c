@@ -194,3 +194,25 @@ bool orc_nested_read(struct orc_column *column, size_t count, struct arena *aren
 	jsonb_writer_release(&assembler.json);
 	return ok;
 }
+
+/* A field has entries only for the rows in which its struct is not NULL. */
+bool orc_member_read(struct orc_column *column, size_t count, struct arena *arena,
+		     struct vector *out, struct error *err)
+{
+	uint8_t *nulls;
+	size_t present;
+	if (!column->towards)
+		return orc_column_read(column, count, NULL, arena, out, err);
+	if (!orc_read_nulls(column, count, arena, &nulls, &present, err) ||
+	    !orc_member_read(column->towards, present, arena, out, err))
+		return false;
+	if (present == count)
+		return true;
+	struct vector field = *out;
+	*out = vector_new(arena, field.type, count);
+	for (size_t i = 0, next = 0; i < count; i++) {
+		struct value value = nulls[i] ? VALUE_NULL : vector_get(&field, next++);
+		vector_set(arena, out, count, i, &value);
+	}
+	return true;
+}

@@ -182,6 +182,32 @@ static void relabel(struct file_layout *layout, int position, struct type type)
 	layout->columns.items[position].type = type;
 }
 
+/* 0 if there is none.  Of fields with the same name, jsonb keeps the last. */
+static int64_t find_field(const struct orc_type *type, const char *name)
+{
+	for (int i = name && type->kind == ORC_STRUCT ? type->names.count : 0; i--;)
+		if (type->names.items[i].size == strlen(name) && *name &&
+		    !memcmp(type->names.items[i].data, name, strlen(name)))
+			return type->children.items[i];
+	return 0;
+}
+
+/* A member is its id. */
+static bool find_member(const struct file_layout *layout, const struct string_list *keys,
+			struct wanted_column *wanted)
+{
+	const struct orc_file *orc = layout->native;
+	int64_t id = orc->columns.items[wanted->position];
+	LIST_EACH(key, keys)
+		if (!(id = find_field(&orc->footer.types.items[id], *key)))
+			return false;
+	if (orc_is_nested(&orc->footer.types.items[id]))
+		return false;
+	wanted->member = (int)id;
+	wanted->type = orc_sql_type(orc, id);
+	return true;
+}
+
 static void *open_unit(const struct unit_request *request, struct error *err)
 {
 	const struct orc_file *orc = request->layout->native;
@@ -211,28 +237,33 @@ static void *open_unit(const struct unit_request *request, struct error *err)
 	return reader;
 }
 
-static void locate_type(const struct stripe_reader *reader, int64_t id, struct byte_ranges *out)
+static void locate_type(const struct stripe_reader *reader, int64_t id, int64_t member,
+			struct byte_ranges *out)
 {
+	const struct orc_type *type = &reader->orc->footer.types.items[id];
 	for (int kind = 0; kind <= STREAM_SECONDARY; kind++) {
 		struct stream_place place = reader->places[id].of[kind];
 		LIST_PUSH(reader->request->arena, out,
 			  (struct byte_range){ place.offset, place.size });
 	}
-	LIST_EACH(child, &reader->orc->footer.types.items[id].children)
-		locate_type(reader, *child, out);
+	LIST_EACH(child, &type->children)
+		if (!member || *child == orc_child_towards(type, member))
+			locate_type(reader, *child, member, out);
 }
 
 static void locate(void *state, int wanted, struct byte_ranges *out)
 {
 	const struct stripe_reader *reader = state;
-	locate_type(reader, reader->orc->columns.items[reader->request->columns[wanted].position],
-		    out);
+	const struct wanted_column *column = &reader->request->columns[wanted];
+	locate_type(reader, reader->orc->columns.items[column->position], column->member, out);
 }
 
 static bool read_rows(struct orc_column *column, const struct window *window, struct arena *arena,
 		      struct vector *out, struct error *err)
 {
 	column->row += (int64_t)window->size;
+	if (column->towards)
+		return orc_member_read(column, window->size, arena, out, err);
 	return orc_is_nested(column->type)
 		       ? orc_nested_read(column, window->size, arena, out, err)
 		       : orc_column_read(column, window->size, window, arena, out, err);
@@ -243,9 +274,10 @@ static bool read_column(void *state, int wanted, const struct window *window, st
 			struct vector *out, struct error *err)
 {
 	struct stripe_reader *reader = state;
-	int64_t id = reader->orc->columns.items[reader->request->columns[wanted].position];
+	const struct wanted_column *asked = &reader->request->columns[wanted];
+	int64_t id = reader->orc->columns.items[asked->position];
 	if (!reader->columns[wanted] &&
-	    !(reader->columns[wanted] = orc_column_open(reader, id, err)))
+	    !(reader->columns[wanted] = orc_column_open(reader, id, asked->member, err)))
 		return false;
 	struct orc_column *column = reader->columns[wanted];
 	if (!orc_is_nested(column->type) && !orc_column_seek(column, window->first, err))
@@ -268,6 +300,7 @@ const struct format orc_format = {
 	.name = "ORC",
 	.read_layout = read_layout,
 	.relabel = relabel,
+	.find_member = find_member,
 	.open_unit = open_unit,
 	.prune = orc_prune,
 	.locate = locate,

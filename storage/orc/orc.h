@@ -42,12 +42,23 @@ struct orc_column {
 	struct vector dictionary;
 	uint32_t dictionary_size;
 	struct orc_column **children;
+	struct orc_column
+		*towards;	 /* in their place, if one member is read: the child that has it */
 	struct orc_block *block; /* of a nested column, or of a part of one */
 };
 
 static inline bool orc_is_nested(const struct orc_type *type)
 {
 	return type->kind >= ORC_LIST && type->kind <= ORC_UNION;
+}
+
+/* The child that is, or holds, one of a struct's descendants.  Ids are in pre-order. */
+static inline int64_t orc_child_towards(const struct orc_type *type, int64_t descendant)
+{
+	int place = type->children.count - 1;
+	while (type->children.items[place] > descendant)
+		place--;
+	return type->children.items[place];
 }
 
 /* True if its days before GREGORIAN_START are Julian, as Java's writer has them by default. */
@@ -65,8 +76,9 @@ bool orc_open_stream(const struct stripe_reader *stripe, int64_t id, enum stream
 bool orc_read_message(const struct stripe_reader *stripe, int64_t id, enum stream_kind kind,
 		      const struct message_type *type, void *out, struct error *err);
 
-/* column.c */
-struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, struct error *err);
+/* column.c.  `member` is the id of the one plain field that is wanted of it, or 0. */
+struct orc_column *orc_column_open(struct stripe_reader *stripe, int64_t id, int64_t member,
+				   struct error *err);
 /* Which of the next entries are NULL, if it has any, and how many are not. */
 bool orc_read_nulls(struct orc_column *column, size_t count, struct arena *arena, uint8_t **out,
 		    size_t *present, struct error *err);
@@ -86,7 +98,9 @@ bool orc_decode_strings(const struct orc_column *column, struct stream *data,
 			const int64_t *lengths, size_t count, struct arena *arena, struct text *out,
 			struct error *err);
 
-/* nested.c: as orc_column_read. */
+/* nested.c: as orc_column_read.  The first is for a column that was opened for a member. */
+bool orc_member_read(struct orc_column *column, size_t count, struct arena *arena,
+		     struct vector *out, struct error *err);
 bool orc_nested_read(struct orc_column *column, size_t count, struct arena *arena,
 		     struct vector *out, struct error *err);
 

@@ -84,6 +84,32 @@ static void relabel(struct file_layout *layout, int position, struct type type)
 	layout->columns.items[position].type = type;
 }
 
+/* Of fields with the same name, jsonb keeps the last. */
+static const struct node *find_field(const struct node *node, const char *name)
+{
+	if (!name || node->logical != LOGICAL_NONE || node->repetition == REPETITION_REPEATED)
+		return NULL;
+	for (int i = node->children.count; i--;)
+		if (!strcmp(node->children.items[i]->name, name))
+			return node->children.items[i];
+	return NULL;
+}
+
+/* A member is its leaf, counted from 1. */
+static bool find_member(const struct file_layout *layout, const struct string_list *keys,
+			struct wanted_column *wanted)
+{
+	const struct parquet_file *parquet = layout->native;
+	const struct node *node = parquet->root->children.items[wanted->position];
+	for (int i = 0; node && i < keys->count; i++)
+		node = find_field(node, keys->items[i]);
+	if (!node || !node_is_flat(node))
+		return false;
+	wanted->member = node->first_leaf + 1;
+	wanted->type = parquet->leaves.items[node->first_leaf].form.type;
+	return true;
+}
+
 static void *open_unit(const struct unit_request *request, struct error *err)
 {
 	struct group_reader *reader = ARENA_NEW(request->arena, struct group_reader);
@@ -107,9 +133,12 @@ static void locate(void *state, int column, struct byte_ranges *out)
 	const struct unit_request *request = ((const struct group_reader *)state)->request;
 	const struct parquet_file *parquet = request->layout->native;
 	const struct row_group *group = &parquet->footer.row_groups.items[request->unit];
-	const struct node *node = parquet->root->children.items[request->columns[column].position];
+	const struct wanted_column *wanted = &request->columns[column];
+	const struct node *node = parquet->root->children.items[wanted->position];
 	for (int leaf = node->first_leaf; leaf < node->end_leaf; leaf++)
-		LIST_PUSH(request->arena, out, chunk_range(&group->columns.items[leaf].metadata));
+		if (!wanted->member || leaf == wanted->member - 1)
+			LIST_PUSH(request->arena, out,
+				  chunk_range(&group->columns.items[leaf].metadata));
 }
 
 static bool open_column(struct group_reader *reader, int column, struct error *err)
@@ -119,9 +148,10 @@ static bool open_column(struct group_reader *reader, int column, struct error *e
 	const struct wanted_column *wanted = &request->columns[column];
 	const struct node *node = parquet->root->children.items[wanted->position];
 	struct column_reader *own = &reader->columns[column];
-	if (!node_is_flat(node))
+	if (!wanted->member && !node_is_flat(node))
 		return (own->nested = parquet_nested_open(request, node, wanted->type, err));
-	return (own->flat = chunk_open(request, node->first_leaf, err)) &&
+	int leaf = wanted->member ? wanted->member - 1 : node->first_leaf;
+	return (own->flat = chunk_open(request, leaf, err)) &&
 	       (!reader->has_gaps || parquet_read_locations(request, own->flat, err));
 }
 
@@ -140,6 +170,7 @@ const struct format parquet_format = {
 	.name = "Parquet",
 	.read_layout = read_layout,
 	.relabel = relabel,
+	.find_member = find_member,
 	.open_unit = open_unit,
 	.prune = prune,
 	.locate = locate,

@@ -192,7 +192,47 @@ def write_deep(folder):
     orc.write_table(table, folder / "deep_orc.orc")
 
 
+def write_structs(folder):
+    """Writes structs with NULLs at each depth, and a table whose files differ in their fields."""
+    rng = random.Random(5)
+    fields = {
+        "city": (pa.string(), lambda: rng.choice(["Oslo", "", 'a "long" way\\ from Åland'])),
+        "street": (pa.string(), lambda: f"street {rng.randrange(10**rng.randrange(9))}"),
+        "zip": (pa.int32(), lambda: rng.randrange(-50, 50)),
+        "ratio": (pa.float64(), lambda: rng.choice([-0.0, 1e30, 2.5e-9, math.nan, rng.random()])),
+        "price": (pa.decimal128(12, 2), lambda: decimal.Decimal(rng.randrange(9999)) / 100),
+        "flag": (pa.bool_(), lambda: rng.random() < 0.5),
+        "raw": (pa.binary(), lambda: rng.randbytes(3)),
+        "at": (pa.timestamp("us", "UTC"), lambda: rng.randrange(10**15)),
+        "tags": (pa.list_(pa.int32()), lambda: [1] * rng.randrange(3)),
+        "map": (pa.map_(pa.string(), pa.int32()), lambda: [("zip", rng.randrange(9))]),
+    }
+
+    def maybe(value):
+        return None if rng.random() < 0.1 else value
+
+    def plain_fields():
+        return {name: maybe(make()) for name, (_, make) in fields.items()}
+
+    inner = [(name, kind) for name, (kind, _) in fields.items()]
+    rows = [None if 4000 <= i < 6100 else maybe(plain_fields() | {"home": maybe(plain_fields())})
+            for i in range(7000)]
+    table = pa.table({"id": range(len(rows)),
+                      "s": pa.array(rows, pa.struct([*inner, ("home", pa.struct(inner))]))})
+    (folder / "mixed").mkdir()
+    pq.write_table(table, folder / "in_parquet.parquet", row_group_size=6500, data_page_size=900,
+                   write_batch_size=170, write_page_index=True, dictionary_pagesize_limit=4000)
+    orc.write_table(table, folder / "in_orc.orc", dictionary_key_size_threshold=0.5,
+                    row_index_stride=500)
+    pq.write_table(table.slice(0, 50), folder / "mixed/0.parquet")
+    for number, value in enumerate([{"zip": "text", "home": 1}, [{"zip": 1}]], 1):
+        pq.write_table(pa.table({"id": [-number], "s": [value]}),
+                       folder / f"mixed/{number}.parquet")
+    pq.write_table(pa.table({"id": [-3]}), folder / "mixed/3.parquet")
+    (folder / "mixed/4.jsonl").write_text('{"id": -4, "s": {"zip": 7, "home": {"city": "Rome"}}}\n')
+
+
 if __name__ == "__main__":
     command = {"write": write, "read": read, "store": store, "ages": write_ages,
-               "deep": write_deep}[sys.argv[1]]
+               "deep": write_deep, "structs": write_structs}[sys.argv[1]]
     pickle.dump(command(Path(sys.argv[2])), sys.stdout.buffer, 4)

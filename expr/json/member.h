@@ -1,0 +1,29 @@
+/* expr/json/member.h: recognises `column -> key ... ->> key`, which a file may store by itself. */
+#ifndef EXPR_JSON_MEMBER_H
+#define EXPR_JSON_MEMBER_H
+
+#include <string.h>
+
+#include "core/expr.h"
+#include "expr/function.h"
+
+static inline bool expr_takes_key(const struct expr *expr, const char *symbol)
+{
+	return expr->kind == EXPR_CALL && expr->arg_count == 2 &&
+	       expr->args[0]->type.id == TYPE_JSONB && type_is_text(expr->args[1]->type) &&
+	       (expr->args[1]->kind == EXPR_CONST || expr->args[1]->kind == EXPR_PARAM) &&
+	       !strcmp(expr->function->name, symbol);
+}
+
+/* The jsonb column of which the expression gives one member's text; or NULL. */
+static inline const struct column *expr_member_of(const struct expr *expr)
+{
+	if (!expr_takes_key(expr, "->>"))
+		return NULL;
+	do
+		expr = expr->args[0];
+	while (expr_takes_key(expr, "->"));
+	return expr->kind == EXPR_COLUMN ? expr->column : NULL;
+}
+
+#endif
