@@ -195,6 +195,7 @@ static struct plan *unnest_whole_tree(struct optimizer *optimizer, struct plan *
 struct plan *unnest(struct optimizer *optimizer, struct plan *root)
 {
 	copy_correlated_with(optimizer, root);
+	root = rewrite_trees(optimizer, root, keep_order);
 	/* A left input that became a shared plan may hold more subqueries. */
 	for (int known = -1; known < optimizer->builder->shared_count;) {
 		known = optimizer->builder->shared_count;

@@ -15,6 +15,9 @@
 bool node_reads_any(const struct plan *plan, const struct column_set *columns);
 bool tree_reads_any(const struct plan *plan, const struct column_set *columns);
 
+/* keep_order.c: for a tree in which each subquery is still the join that the binder made. */
+plan_rewriter keep_order;
+
 /* lift.c: these give what stands for the join, or NULL and change nothing. */
 struct plan *unnest_by_lifting(struct optimizer *optimizer, const struct plan *join);
 /* For an inner join with an aggregate that has no keys. */
