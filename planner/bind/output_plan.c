@@ -99,14 +99,6 @@ static struct plan *plan_order(struct block *block, struct plan *plan, const str
 	return plan_sort(block, plan, output);
 }
 
-/* False if a subquery that reads a set's values has put a join above the sort. */
-static bool keeps_order(const struct plan *plan)
-{
-	while (plan->kind == PLAN_PROJECT || plan->kind == PLAN_EXPAND)
-		plan = plan->inputs.items[0];
-	return plan->kind == PLAN_SORT;
-}
-
 void plan_output(struct block *block, struct plan *input, struct output *output,
 		 struct relation *out)
 {
@@ -119,7 +111,7 @@ void plan_output(struct block *block, struct plan *input, struct output *output,
 	struct column_list shown = { plan->columns.items, output->shown };
 	if (!ordered)
 		plan = plan_order(block, plan, output);
-	else if (!keeps_order(plan))
+	else if (!plan_is_ordered(plan)) /* a subquery on a set's values has added a join */
 		plan = plan_sort(block, plan, output);
 	plan = plan_limit(block, plan, output);
 	out->plan = plan->columns.count == shown.count && plan->kind != PLAN_AGGREGATE

@@ -62,9 +62,13 @@ static bool has_order(struct arena *arena, const struct plan *plan, enum demand 
 	const struct plan *source = plan_order_source(plan);
 	if (plan_has_one_row_at_most(arena, plan))
 		return false;
-	if (source->kind == PLAN_SHARED)
-		return has_order(arena, source->shared->plan, demand);
-	return source->kind == PLAN_SORT || source->kind == PLAN_VALUES ||
+	bool listed = source->kind == PLAN_UNION;
+	LIST_EACH(arm, &source->inputs)
+		listed = listed &&
+			 (plan_has_one_row_at_most(arena, *arm) || has_order(arena, *arm, demand));
+	while (source->kind == PLAN_SHARED)
+		source = plan_order_source(source->shared->plan);
+	return listed || source->kind == PLAN_SORT || source->kind == PLAN_VALUES ||
 	       (demand == ORDER_COLLECTED && expands(plan));
 }
 

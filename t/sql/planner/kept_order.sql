@@ -5,6 +5,8 @@ CREATE TABLE pg.public.bookings AS
 
 SELECT array_agg((SELECT label FROM mysql.test.seats WHERE id = e)) FROM unnest(ARRAY[9, 3, 900, 7, 1]) e;
 SELECT string_agg((SELECT max(label) FROM mysql.test.seats WHERE id = e), ',') FROM (VALUES (9), (3), (7)) v(e);
+SELECT array_agg((SELECT max(label) FROM mysql.test.seats WHERE id = e))
+FROM (SELECT 9 AS e UNION ALL SELECT 3 UNION ALL SELECT 7) u;
 SELECT json_agg(EXISTS (SELECT FROM mysql.test.seats WHERE id = e * 100))::text FROM generate_series(6, 1, -1) e;
 SELECT id, ARRAY(SELECT (SELECT label FROM mysql.test.seats WHERE id = e LIMIT 1) FROM unnest(wishes) e) FROM bookings;
 SELECT id, (SELECT e FROM unnest(wishes) e WHERE (SELECT tier FROM mysql.test.seats WHERE id = e LIMIT 1) < 4 LIMIT 1)
