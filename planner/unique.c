@@ -44,7 +44,7 @@ static bool limits_to_one(const struct plan_limit *limit)
 	while (count && count->kind == EXPR_CAST)
 		count = count->args[0];
 	return count && count->kind == EXPR_CONST && type_is_integer(count->type) &&
-	       !count->value.null && count->value.integer <= 1 && !limit->ties.count;
+	       !count->value.null && (uint64_t)count->value.integer <= 1 && !limit->ties.count;
 }
 
 /* The columns of the input of a project that its `fixed` outputs merely pass on. */
