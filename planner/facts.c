@@ -384,6 +384,14 @@ void tree_columns_read(struct arena *arena, const struct plan *plan, struct colu
 		tree_columns_read(arena, *input, read);
 }
 
+void tree_columns_defined(struct arena *arena, const struct plan *plan, struct column_set *defined)
+{
+	LIST_EACH(column, &plan->columns)
+		column_set_add(arena, defined, *column);
+	LIST_EACH(input, &plan->inputs)
+		tree_columns_defined(arena, *input, defined);
+}
+
 /* A float sum, like string_agg, depends on the order in which rows happen to arrive. */
 static bool call_is_repeatable(const struct plan_call *call)
 {

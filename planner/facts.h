@@ -75,6 +75,8 @@ bool aggregate_always_has_key(const struct plan_aggregate *aggregate, int key);
 bool aggregate_ignores_order(const struct plan *aggregate);
 /* Adds the columns that any expression in the tree reads. */
 void tree_columns_read(struct arena *arena, const struct plan *plan, struct column_set *read);
+/* Adds those that any node in it gives. */
+void tree_columns_defined(struct arena *arena, const struct plan *plan, struct column_set *defined);
 /* True if running the tree twice at one snapshot gives the same rows. */
 bool plan_is_repeatable(const struct plan *plan);
 /* True for a table under any number of filters. */

@@ -138,6 +138,8 @@ def test_a_recursive_step_builds_on_what_stays_the_same(gateway):
     + " TABLE t40",
     "SELECT count(*) FROM pg.public.plan_orders t" + "".join(
         f" JOIN pg.public.plan_orders t{i} USING (id)" for i in range(11)),
+    "SELECT " + "CASE WHEN 10 / t.id > 0 THEN (SELECT " * 25 + "1"
+    + " FROM pg.public.plan_orders WHERE id = 1) END" * 25 + " FROM pg.public.plan_orders t",
 ])
 def test_planning_does_not_take_exponential_time(gateway, sql):
     assert explain(gateway, sql, "SET statement_timeout = '20s'")

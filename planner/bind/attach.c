@@ -68,17 +68,10 @@ static struct plan *guard_plan(struct block *block, struct plan *plan, const str
 
 struct shield {
 	struct block *block;
-	struct column_set outer;
-	struct expr *reached; /* true for the outer rows that need the subquery */
+	struct column_set own; /* any other column is an outer row's, however far out */
+	struct expr *reached;  /* true for the outer rows that need the subquery */
 	bool used;
 };
-
-static bool reads_outer(const struct shield *shield, const struct expr *expr)
-{
-	struct column_set read = { 0 };
-	expr_columns(shield->block->arena, expr, &read);
-	return column_set_overlaps(&read, &shield->outer);
-}
 
 /* Makes the value NULL for the other outer rows. */
 static void withhold(struct shield *shield, struct expr **place)
@@ -87,15 +80,18 @@ static void withhold(struct shield *shield, struct expr **place)
 	*place = case_of(shield->block, shield->reached, *place, NULL);
 }
 
-/* Withholds each operand that could fail on an outer row's values. */
+/*
+ * Withholds each operand that could fail on an outer row's values.  A CASE is withheld whole, or
+ * those that nested branches have made would double at each level.
+ */
 static void shield_place(struct expr **place, void *context)
 {
 	struct shield *shield = context;
 	struct arena *arena = shield->block->arena;
 	struct expr *expr = *place;
-	if (!expr_needs_guard(expr) || !reads_outer(shield, expr))
+	if (!expr_needs_guard(expr) || expr_within(expr, &shield->own))
 		return;
-	if (expr->kind == EXPR_CALL || expr->kind == EXPR_CAST) {
+	if (expr->kind == EXPR_CALL || expr->kind == EXPR_CAST || expr->kind == EXPR_CASE) {
 		withhold(shield, place);
 		return;
 	}
@@ -109,8 +105,27 @@ static void shield_sets(struct shield *shield, struct plan_call_list *calls)
 {
 	LIST_EACH(call, calls)
 		LIST_EACH(arg, &call->args)
-			if (call->function->flags & FUNCTION_RAISES && reads_outer(shield, *arg))
+			if (call->function->flags & FUNCTION_RAISES &&
+			    !expr_within(*arg, &shield->own))
 				withhold(shield, arg);
+}
+
+/* Keeps from a node that could fail the rows which only the other outer rows select. */
+static void shield_input(struct shield *shield, struct plan *plan)
+{
+	if ((plan->kind != PLAN_PROJECT && plan->kind != PLAN_AGGREGATE &&
+	     plan->kind != PLAN_WINDOW) ||
+	    !plan_any_expr(plan, expr_needs_guard))
+		return;
+	struct block *block = shield->block;
+	struct column_set read = { 0 };
+	tree_columns_read(block->arena, plan->inputs.items[0], &read);
+	if (column_set_within(&read, &shield->own))
+		return;
+	struct expr_list conditions = { 0 };
+	LIST_PUSH(block->arena, &conditions, shield->reached);
+	plan->inputs.items[0] = plan_filter(block->builder, plan->inputs.items[0], conditions);
+	shield->used = true;
 }
 
 /* Copies the nodes that change, since the subquery may be used again under another guard. */
@@ -124,23 +139,23 @@ static struct plan *shield_tree(struct shield *shield, struct plan *plan)
 		changed |= *input != original;
 	}
 	shield->used = false;
+	shield_input(shield, copy);
 	plan_each_expr(copy, shield_place, shield);
 	if (copy->kind == PLAN_EXPAND)
 		shield_sets(shield, &copy->expand.calls);
 	return changed || shield->used ? copy : plan;
 }
 
-static struct plan *shield_plan(const struct attachment *attachment, struct plan *plan,
-				struct expr **test, const struct guard *guard)
+static struct plan *shield_plan(struct block *block, struct plan *plan, struct expr **test,
+				const struct guard *guard)
 {
-	struct arena *arena = attachment->block->arena;
+	struct arena *arena = block->arena;
 	struct expr_list conditions = { 0 };
 	add_guards(arena, guard, &conditions);
 	if (!conditions.count)
 		return plan;
-	struct shield shield = { attachment->block,
-				 column_set_of(arena, &attachment->plan->columns),
-				 expr_junction(arena, EXPR_AND, &conditions) };
+	struct shield shield = { block, .reached = expr_junction(arena, EXPR_AND, &conditions) };
+	tree_columns_defined(arena, plan, &shield.own);
 	if (*test)
 		shield_place(test, &shield);
 	return shield_tree(&shield, plan);
@@ -192,7 +207,7 @@ static const struct column *join_subquery(struct attachment *attachment, const s
 
 	struct expr *test;
 	struct plan *right = take_plan(block, expr, &test);
-	right = shield_plan(attachment, right, &test, guard);
+	right = shield_plan(block, right, &test, guard);
 	bool scalar = subquery->kind == SUBQUERY_SCALAR;
 	if (scalar)
 		right = guard_plan(block, right, guard);

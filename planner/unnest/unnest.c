@@ -153,15 +153,6 @@ static struct plan *unnest_tree(struct optimizer *optimizer, struct plan *plan)
 	return plan;
 }
 
-static void collect_outputs(struct arena *arena, const struct plan *plan,
-			    struct column_set *defined)
-{
-	LIST_EACH(column, &plan->columns)
-		column_set_add(arena, defined, *column);
-	LIST_EACH(input, &plan->inputs)
-		collect_outputs(arena, *input, defined);
-}
-
 /* A WITH query that reads outer columns differs from row to row, so each reader gets a copy. */
 static void copy_correlated_with(struct optimizer *optimizer, struct plan *root)
 {
@@ -170,7 +161,7 @@ static void copy_correlated_with(struct optimizer *optimizer, struct plan *root)
 		struct column_set read = { 0 };
 		struct column_set defined = { 0 };
 		tree_columns_read(optimizer->arena, use->shared->plan, &read);
-		collect_outputs(optimizer->arena, use->shared->plan, &defined);
+		tree_columns_defined(optimizer->arena, use->shared->plan, &defined);
 		if (!column_set_within(&read, &defined))
 			shared_copy_to_readers(optimizer->builder, use);
 	}

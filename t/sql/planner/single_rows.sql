@@ -24,3 +24,12 @@ SELECT sum(CASE WHEN id < 3 THEN taken ELSE 0 END) FROM mysql.test.tills WHERE i
 SELECT count(*) FROM (SELECT * FROM mysql.test.tills, branches LIMIT 7 OFFSET 2) s;
 SELECT count(*) FROM (SELECT * FROM mysql.test.tills, branches, sqlite.main.items LIMIT 3) s;
 SELECT 1 FROM mysql.test.tills WHERE (SELECT id FROM branches) > 0 LIMIT 1;
+
+-- A branch that is not taken computes nothing from the rows that it would have selected.
+SELECT i, CASE WHEN i > 0 THEN (SELECT 10 / grp FROM each.events WHERE grp = i ORDER BY id LIMIT 1) END,
+	CASE WHEN i > 0 THEN (SELECT max(10 / grp) FROM each.events WHERE grp = i) END,
+	i = 0 OR 5 IN (SELECT sum(10 / grp) OVER (PARTITION BY id) FROM each.events WHERE grp = i)
+FROM generate_series(0, 3) i;
+SELECT ARRAY(SELECT CASE WHEN i > 0 THEN (SELECT max(10 / grp) + 10 / i FROM events WHERE grp = i) END
+	FROM generate_series(1, 2)) FROM generate_series(0, 3) i;
+SELECT count(*) FROM items LEFT JOIN (SELECT FROM kinds LIMIT -1) k ON true;
