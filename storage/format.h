@@ -37,12 +37,21 @@ struct format_options {
 	const char *writer_zone; /* of Parquet's INT96, if the file names none; NULL for UTC */
 };
 
+/* One step into a nested value.  With neither a key nor an element, it is not known. */
+struct member_step {
+	const char *key;
+	int element; /* from 0; else negative */
+};
+
+struct member_path LIST(struct member_step);
+
 /* A column that a scan needs. */
 struct wanted_column {
 	int position;	  /* in the file; -1 if it is not there, and will not be asked for */
 	struct type type; /* the file's own, unless the format is untyped */
 	bool is_declared; /* somebody chose the type; it was not inferred */
 	int member; /* if not 0, only this field of it is wanted, as find_member numbers them */
+	struct int_list elements; /* the place to take in each list on the way to that */
 };
 
 struct unit_request {
@@ -75,10 +84,11 @@ struct format {
 	 */
 	void (*relabel)(struct file_layout *layout, int position, struct type type);
 	/*
-	 * Optional.  Sets `member` and `type`, if the keys lead from the column through structs to
-	 * a plain field.  That then reads as a column does, with NULL where any of the structs is.
+	 * Optional.  Sets `member` and `type`, if the path leads from the column through structs
+	 * and lists to a plain field.  That then reads as a column does, with NULL where it is
+	 * missing.
 	 */
-	bool (*find_member)(const struct file_layout *layout, const struct string_list *keys,
+	bool (*find_member)(const struct file_layout *layout, const struct member_path *path,
 			    struct wanted_column *wanted);
 	/* The request outlives the reader. */
 	void *(*open_unit)(const struct unit_request *request, struct error *err);

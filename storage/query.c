@@ -49,17 +49,23 @@ static int slot_of(struct plan_reader *reader, const struct column *column)
 }
 
 /* Returns the member's name. */
-static const char *list_keys(struct arena *arena, const struct expr *expr, struct string_list *keys)
+static const char *list_steps(struct arena *arena, const struct expr *expr,
+			      struct member_path *path)
 {
 	if (expr->kind == EXPR_COLUMN)
 		return expr->column->name;
-	const char *outer = list_keys(arena, expr->args[0], keys);
-	const struct expr *step = expr->args[1];
-	const char *key = step->kind == EXPR_CONST && !step->value.null
-				  ? text_to_string(arena, &step->value.text)
-				  : NULL;
-	LIST_PUSH(arena, keys, key);
-	return arena_printf(arena, "%s.%s", outer, key ? key : "?");
+	const char *outer = list_steps(arena, expr->args[0], path);
+	const struct expr *given = expr->args[1];
+	struct member_step step = { NULL, -1 };
+	bool is_known = given->kind == EXPR_CONST && !given->value.null;
+	if (is_known && type_is_text(given->type))
+		step.key = text_to_string(arena, &given->value.text);
+	else if (is_known)
+		step.element = (int)given->value.integer;
+	LIST_PUSH(arena, path, step);
+	return is_known && !step.key
+		       ? arena_printf(arena, "%s[%d]", outer, step.element)
+		       : arena_printf(arena, "%s.%s", outer, step.key ? step.key : "?");
 }
 
 /* Takes an expression on slots. */
@@ -69,7 +75,7 @@ static int member_slot(struct arena *arena, struct file_query *query, struct exp
 		if (expr_equal(member->expr, expr))
 			return member->slot;
 	struct member_slot member = { query->slots.count, expr_member_of(expr)->id, expr };
-	struct column slot = { member.slot, expr->type, list_keys(arena, expr, &member.keys) };
+	struct column slot = { member.slot, expr->type, list_steps(arena, expr, &member.path) };
 	LIST_PUSH(arena, &query->slots, arena_copy(arena, &slot, sizeof(slot)));
 	LIST_PUSH(arena, &query->positions, -1);
 	LIST_PUSH(arena, &query->members, member);

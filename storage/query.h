@@ -7,8 +7,8 @@
 /* A slot that holds the text of one member of a jsonb slot. */
 struct member_slot {
 	int slot, whole;
-	struct expr *expr;	 /* makes it from the whole */
-	struct string_list keys; /* from the outside in; NULL for one that is not known */
+	struct expr *expr; /* makes it from the whole */
+	struct member_path path;
 };
 
 /* A slot is a column of the table, or a member of one, that the filter or the result needs. */

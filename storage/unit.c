@@ -49,9 +49,13 @@ static void expect_slots(const struct unit_scan *scan, void *reader, const struc
 static const char *cache_name(const struct unit_scan *scan, int slot)
 {
 	const struct wanted_column *wanted = &scan->view->wanted[slot];
-	return arena_printf(scan->request.arena, "%d %d %d %d %d %d %s", scan->request.unit,
-			    wanted->position, wanted->member, wanted->type.id,
-			    wanted->type.modifier, wanted->is_declared, scan->view->identity);
+	const char *name =
+		arena_printf(scan->request.arena, "%d %d %d %d %d %d %s", scan->request.unit,
+			     wanted->position, wanted->member, wanted->type.id,
+			     wanted->type.modifier, wanted->is_declared, scan->view->identity);
+	LIST_EACH(element, &wanted->elements)
+		name = arena_printf(scan->request.arena, "[%d]%s", *element, name);
+	return name;
 }
 
 static bool decode_all(const struct unit_scan *scan, struct arena *arena,
@@ -287,10 +291,9 @@ bool unit_read(struct unit_scan *scan, int slot, const struct window *window, st
 	} else if (!format->read_column(scan->reader, slot, window, arena, out, err)) {
 		return format->untyped ? false : error_prefix(err, "column \"%s\"", column->name);
 	}
-	if (view->wanted[slot].member)
-		return nested_member_texts(arena, out, window->count, err);
 	if (!source->cast)
-		return true;
+		return !view->wanted[slot].member ||
+		       nested_member_texts(arena, out, window->count, err);
 	struct vector stored = vector_flatten(arena, out, window->count);
 	if (source->is_unmarked_text && !values_as_text(&stored, window->count, err))
 		return error_prefix(err, "column \"%s\"", column->name);

@@ -11,16 +11,6 @@ static bool add_cast(struct file_view *view, int slot, struct error *err)
 {
 	const struct column *to = view->query->slots.items[slot];
 	const struct wanted_column *wanted = &view->wanted[slot];
-	struct cast cast;
-	if (wanted->is_declared ? !cast_find(wanted->type, to->type, &cast)
-				: !type_equal(file_type_merge(to->type, wanted->type), to->type)) {
-		error_set(err, SQLSTATE_DATATYPE_MISMATCH,
-			  "column \"%s\" is %s here, and %s in the table", to->name,
-			  type_format(view->arena, wanted->type),
-			  type_format(view->arena, to->type));
-		return !wanted->is_declared &&
-		       error_hint(err, "Declare the column's type in the catalog's file.");
-	}
 	bool is_unmarked_text = wanted->type.id == TYPE_BYTEA && type_is_text(to->type);
 	struct column *from = ARENA_NEW(view->arena, struct column);
 	*from = (struct column){ 0, is_unmarked_text ? type_of(TYPE_TEXT) : wanted->type,
@@ -33,6 +23,23 @@ static bool add_cast(struct file_view *view, int slot, struct error *err)
 	view->sources[slot].cast =
 		evaluator_new(view->arena, view->query->filter.env, input, &expr, 1, err);
 	return view->sources[slot].cast;
+}
+
+static bool check_cast(const struct file_view *view, int slot, struct error *err)
+{
+	const struct column *to = view->query->slots.items[slot];
+	const struct wanted_column *wanted = &view->wanted[slot];
+	struct cast cast;
+	if (wanted->is_declared ? !cast_find(wanted->type, to->type, &cast)
+				: !type_equal(file_type_merge(to->type, wanted->type), to->type)) {
+		error_set(err, SQLSTATE_DATATYPE_MISMATCH,
+			  "column \"%s\" is %s here, and %s in the table", to->name,
+			  type_format(view->arena, wanted->type),
+			  type_format(view->arena, to->type));
+		return !wanted->is_declared &&
+		       error_hint(err, "Declare the column's type in the catalog's file.");
+	}
+	return true;
 }
 
 /* -1 if the file has no values for it.  A name in another case serves if no column has that. */
@@ -70,7 +77,14 @@ static bool match_slot(struct file_view *view, int stored_count, int slot, struc
 		view->sources[slot].constant = &missing;
 	else if (!view->partition->format->untyped)
 		wanted->type = view->layout->columns.items[wanted->position].type;
-	return type_equal(wanted->type, column->type) || add_cast(view, slot, err);
+	return type_equal(wanted->type, column->type) ||
+	       (check_cast(view, slot, err) && add_cast(view, slot, err));
+}
+
+/* For these, a cast to text is the quickest way to a member's text. */
+static bool is_spelled_as_in_json(struct type type)
+{
+	return type_is_integer(type) || type.id == TYPE_NUMERIC;
 }
 
 /* A member that the file does not store by itself is taken out of the whole value. */
@@ -81,9 +95,12 @@ static bool match_member(struct file_view *view, const struct member_slot *membe
 	const struct slot_source *whole = &view->sources[member->whole];
 	struct wanted_column *wanted = &view->wanted[member->slot];
 	*wanted = view->wanted[member->whole];
+	LIST_EACH(step, &member->path)
+		if (!step->key)
+			LIST_PUSH(view->arena, &wanted->elements, step->element);
 	if (!whole->constant && !whole->cast && format->find_member &&
-	    format->find_member(view->layout, &member->keys, wanted))
-		return true;
+	    format->find_member(view->layout, &member->path, wanted))
+		return !is_spelled_as_in_json(wanted->type) || add_cast(view, member->slot, err);
 	struct column_list *input = ARENA_NEW(view->arena, struct column_list);
 	LIST_PUSH(view->arena, input, view->query->slots.items[member->whole]);
 	wanted->position = -1;

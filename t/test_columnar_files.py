@@ -142,6 +142,10 @@ MEMBERS = ", ".join(
     "city street zip ratio price flag raw at tags map home missing ZIP".split())
 MEMBER_QUERIES = [
     f"SELECT id, {MEMBERS}, s->'map'->>'zip', s->'zip'->>'zip', s->>NULL FROM @ ORDER BY id",
+    "SELECT id, lines->0->>'name', lines->2->>'name', lines->4500->>'price', lines->-1->>'price',"
+    " lines->1->'parts'->>0, lines->1->'parts'->>1, lines->>1, lines->'0'->>'name', s->'tags'->>1,"
+    " s->'zip'->>0, s->>0 FROM @ ORDER BY id",
+    "SELECT id, lines->1->>'name' FROM @ WHERE id % 97 = 3 AND lines->0->>'price' > '3' ORDER BY 1",
     "SELECT id, s->>'street', s->'home'->>'zip' FROM @ WHERE id % 97 = 3 OR id > 6900 ORDER BY 1",
     "SELECT id, s FROM @ WHERE s->>'city' = 'Oslo' AND (s->'home'->>'zip')::int < -40 ORDER BY 1",
     "SELECT s->>'city', count(*), max(s->>'street') FROM @ WHERE s->>'flag' IS NULL GROUP BY 1"
@@ -183,7 +187,8 @@ def test_members_are_those_of_the_whole(structs, table):
 
 @pytest.mark.parametrize("table", ["in_parquet", "in_orc"])
 @pytest.mark.parametrize("query", [
-    "SELECT max(s->'home'->>'city') FROM @", "SELECT id FROM @ WHERE s->>'zip' = '7'",
+    "SELECT max(s->'home'->>'city') FROM @", "SELECT max(s->'tags'->>0) FROM @",
+    "SELECT id FROM @ WHERE s->>'zip' = '7'",
     "SELECT s->>'zip' FROM @ JOIN generate_series(1, 7000) n ON id = n ORDER BY n"])
 def test_only_the_members_are_read(structs, table, query):
     assert (bytes_read(structs, query.replace("@", table))

@@ -10,7 +10,7 @@
 static inline bool expr_takes_key(const struct expr *expr, const char *symbol)
 {
 	return expr->kind == EXPR_CALL && expr->arg_count == 2 &&
-	       expr->args[0]->type.id == TYPE_JSONB && type_is_text(expr->args[1]->type) &&
+	       expr->args[0]->type.id == TYPE_JSONB &&
 	       (expr->args[1]->kind == EXPR_CONST || expr->args[1]->kind == EXPR_PARAM) &&
 	       !strcmp(expr->function->name, symbol);
 }

@@ -195,24 +195,78 @@ bool orc_nested_read(struct orc_column *column, size_t count, struct arena *aren
 	return ok;
 }
 
-/* A field has entries only for the rows in which its struct is not NULL. */
-bool orc_member_read(struct orc_column *column, size_t count, struct arena *arena,
-		     struct vector *out, struct error *err)
+/* The entries that the child of a struct or a list has for some of its rows. */
+struct member_entries {
+	struct orc_column *child;
+	const int *elements;
+	struct arena arena;
+	struct vector values;
+	uint64_t first, end; /* of those */
+	uint64_t total;
+};
+
+static bool read_until(struct member_entries *entries, uint64_t end, struct error *err)
+{
+	while (entries->end < end) {
+		size_t size = MIN(entries->total - entries->end, BATCH_ROWS);
+		arena_reset(&entries->arena);
+		entries->first = entries->end;
+		entries->end += size;
+		if (!orc_member_read(entries->child, entries->elements, size, &entries->arena,
+				     &entries->values, err))
+			return false;
+	}
+	return true;
+}
+
+/* How many entries the child has for each row that is not NULL.  A struct has one. */
+static bool read_lengths(struct orc_column *column, size_t count, int64_t *lengths, uint64_t *total)
+{
+	bool is_list = column->type->kind == ORC_LIST;
+	if (is_list && !stream_read_integers(&column->extra, column->extra_runs, count, lengths))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		lengths[i] = is_list ? lengths[i] : 1;
+		if ((uint64_t)lengths[i] > ARRAY_MAX_ELEMENTS)
+			return false;
+		*total += (uint64_t)lengths[i];
+	}
+	return true;
+}
+
+static struct type member_type(const struct orc_column *column)
+{
+	return column->towards ? member_type(column->towards) : column->form.type;
+}
+
+bool orc_member_read(struct orc_column *column, const int *elements, size_t count,
+		     struct arena *arena, struct vector *out, struct error *err)
 {
 	uint8_t *nulls;
 	size_t present;
 	if (!column->towards)
 		return orc_column_read(column, count, NULL, arena, out, err);
-	if (!orc_read_nulls(column, count, arena, &nulls, &present, err) ||
-	    !orc_member_read(column->towards, present, arena, out, err))
+	if (!orc_read_nulls(column, count, arena, &nulls, &present, err))
 		return false;
-	if (present == count)
-		return true;
-	struct vector field = *out;
-	*out = vector_new(arena, field.type, count);
-	for (size_t i = 0, next = 0; i < count; i++) {
-		struct value value = nulls[i] ? VALUE_NULL : vector_get(&field, next++);
+	if (column->type->kind == ORC_STRUCT && present == count)
+		return orc_member_read(column->towards, elements, count, arena, out, err);
+	int64_t place = column->type->kind == ORC_LIST ? *elements++ : 0;
+	int64_t *length = arena_alloc(arena, count * sizeof(*length));
+	struct member_entries entries = { column->towards, elements, { .budget = arena->budget } };
+	bool ok = read_lengths(column, present, length, &entries.total) ||
+		  file_damaged(err, "nested values");
+	*out = vector_new(arena, member_type(column), count);
+	for (uint64_t i = 0, start = 0; ok && i < count; i++) {
+		struct value value = VALUE_NULL;
+		int64_t own = nulls && nulls[i] ? 0 : *length++;
+		if (place < own && (ok = read_until(&entries, start + place + 1, err))) {
+			value = vector_get(&entries.values, start + place - entries.first);
+			value = value_copy(arena, out->type, &value);
+		}
 		vector_set(arena, out, count, i, &value);
+		start += (uint64_t)own;
 	}
-	return true;
+	ok = ok && read_until(&entries, entries.total, err);
+	arena_release(&entries.arena);
+	return ok;
 }

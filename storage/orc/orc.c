@@ -183,23 +183,25 @@ static void relabel(struct file_layout *layout, int position, struct type type)
 }
 
 /* 0 if there is none.  Of fields with the same name, jsonb keeps the last. */
-static int64_t find_field(const struct orc_type *type, const char *name)
+static int64_t find_part(const struct orc_type *type, struct member_step step)
 {
-	for (int i = name && type->kind == ORC_STRUCT ? type->names.count : 0; i--;)
-		if (type->names.items[i].size == strlen(name) && *name &&
-		    !memcmp(type->names.items[i].data, name, strlen(name)))
+	if (type->kind == ORC_LIST && step.element >= 0)
+		return type->children.items[0];
+	for (int i = step.key && type->kind == ORC_STRUCT ? type->names.count : 0; i--;)
+		if (*step.key && type->names.items[i].size == strlen(step.key) &&
+		    !memcmp(type->names.items[i].data, step.key, strlen(step.key)))
 			return type->children.items[i];
 	return 0;
 }
 
 /* A member is its id. */
-static bool find_member(const struct file_layout *layout, const struct string_list *keys,
+static bool find_member(const struct file_layout *layout, const struct member_path *path,
 			struct wanted_column *wanted)
 {
 	const struct orc_file *orc = layout->native;
 	int64_t id = orc->columns.items[wanted->position];
-	LIST_EACH(key, keys)
-		if (!(id = find_field(&orc->footer.types.items[id], *key)))
+	LIST_EACH(step, path)
+		if (!(id = find_part(&orc->footer.types.items[id], *step)))
 			return false;
 	if (orc_is_nested(&orc->footer.types.items[id]))
 		return false;
@@ -258,12 +260,12 @@ static void locate(void *state, int wanted, struct byte_ranges *out)
 	locate_type(reader, reader->orc->columns.items[column->position], column->member, out);
 }
 
-static bool read_rows(struct orc_column *column, const struct window *window, struct arena *arena,
-		      struct vector *out, struct error *err)
+static bool read_rows(struct orc_column *column, const int *elements, const struct window *window,
+		      struct arena *arena, struct vector *out, struct error *err)
 {
 	column->row += (int64_t)window->size;
 	if (column->towards)
-		return orc_member_read(column, window->size, arena, out, err);
+		return orc_member_read(column, elements, window->size, arena, out, err);
 	return orc_is_nested(column->type)
 		       ? orc_nested_read(column, window->size, arena, out, err)
 		       : orc_column_read(column, window->size, window, arena, out, err);
@@ -286,10 +288,10 @@ static bool read_column(void *state, int wanted, const struct window *window, st
 	     arena_rewind(arena, mark)) {
 		struct window gap = { .size = (size_t)MIN(window->first - column->row,
 							  BATCH_ROWS) };
-		if (!read_rows(column, &gap, arena, out, err))
+		if (!read_rows(column, asked->elements.items, &gap, arena, out, err))
 			return false;
 	}
-	if (!read_rows(column, window, arena, out, err))
+	if (!read_rows(column, asked->elements.items, window, arena, out, err))
 		return false;
 	if (window->rows)
 		*out = vector_select(arena, out, window->rows, window->count);

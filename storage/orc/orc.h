@@ -52,7 +52,7 @@ static inline bool orc_is_nested(const struct orc_type *type)
 	return type->kind >= ORC_LIST && type->kind <= ORC_UNION;
 }
 
-/* The child that is, or holds, one of a struct's descendants.  Ids are in pre-order. */
+/* The child that is, or holds, one of a type's descendants.  Ids are in pre-order. */
 static inline int64_t orc_child_towards(const struct orc_type *type, int64_t descendant)
 {
 	int place = type->children.count - 1;
@@ -99,8 +99,8 @@ bool orc_decode_strings(const struct orc_column *column, struct stream *data,
 			struct error *err);
 
 /* nested.c: as orc_column_read.  The first is for a column that was opened for a member. */
-bool orc_member_read(struct orc_column *column, size_t count, struct arena *arena,
-		     struct vector *out, struct error *err);
+bool orc_member_read(struct orc_column *column, const int *elements, size_t count,
+		     struct arena *arena, struct vector *out, struct error *err);
 bool orc_nested_read(struct orc_column *column, size_t count, struct arena *arena,
 		     struct vector *out, struct error *err);
 

@@ -276,3 +276,70 @@ struct nested_reader *parquet_nested_open(const struct unit_request *request,
 	}
 	return reader;
 }
+
+/* Takes at most one of a leaf's entries from each row. */
+struct element_reader {
+	struct leaf_cursor cursor;
+	const struct int_list *wanted; /* the place in each list, from the outermost */
+	int64_t *places;	       /* likewise, of the entry at hand */
+	int64_t row;		       /* the next */
+};
+
+/* An entry begins a new element of the list at its level, and the first of each list within. */
+static bool move_to_entry(struct element_reader *reader, int level)
+{
+	bool is_wanted = true;
+	for (int i = 0; i < reader->wanted->count; i++) {
+		reader->places[i] = i < level ? reader->places[i] + (i == level - 1) : 0;
+		is_wanted &= reader->places[i] == reader->wanted->items[i];
+	}
+	return is_wanted;
+}
+
+/* With no arena, it only steps past the row. */
+static bool take_element(struct element_reader *reader, struct arena *arena, struct value *out,
+			 struct error *err)
+{
+	struct leaf_cursor *cursor = &reader->cursor;
+	*out = VALUE_NULL;
+	for (bool first = true; first || !has_ended(cursor); first = false, cursor->next++) {
+		if (!fill(cursor, err))
+			return false;
+		int level = cursor->chunk->repetitions[cursor->next - cursor->chunk->page_first];
+		if (!first && !level)
+			break;
+		if (arena && move_to_entry(reader, level)) {
+			*out = vector_get(&cursor->values, (size_t)(cursor->next - cursor->first));
+			*out = value_copy(arena, cursor->values.type, out);
+		}
+	}
+	reader->row++;
+	return true;
+}
+
+bool parquet_element_read(struct element_reader *reader, const struct window *window,
+			  struct arena *arena, struct vector *out, struct error *err)
+{
+	*out = vector_new(arena, reader->cursor.chunk->leaf->form.type, window->count);
+	for (size_t i = 0; i < window->count; i++) {
+		struct value value;
+		while (reader->row < window->first + (int64_t)window_row(window, i))
+			if (!take_element(reader, NULL, &value, err))
+				return false;
+		if (!take_element(reader, arena, &value, err))
+			return false;
+		vector_set(arena, out, window->count, i, &value);
+	}
+	return true;
+}
+
+struct element_reader *parquet_element_open(const struct unit_request *request,
+					    const struct wanted_column *wanted, struct error *err)
+{
+	struct element_reader *reader = ARENA_NEW(request->arena, struct element_reader);
+	reader->wanted = &wanted->elements;
+	reader->places = ARENA_ARRAY(request->arena, int64_t, wanted->elements.count);
+	reader->cursor.block = arena_within(request->arena);
+	reader->cursor.chunk = chunk_open(request, wanted->member - 1, err);
+	return reader->cursor.chunk ? reader : NULL;
+}

@@ -11,6 +11,7 @@ struct group_reader {
 	struct column_reader {
 		struct chunk_reader *flat;
 		struct nested_reader *nested;
+		struct element_reader *element;
 	} * columns; /* opened when they are first read */
 };
 
@@ -84,25 +85,27 @@ static void relabel(struct file_layout *layout, int position, struct type type)
 	layout->columns.items[position].type = type;
 }
 
-/* Of fields with the same name, jsonb keeps the last. */
-static const struct node *find_field(const struct node *node, const char *name)
+/* NULL if there is none.  Of fields with the same name, jsonb keeps the last. */
+static const struct node *find_part(const struct node *node, struct member_step step)
 {
-	if (!name || node->logical != LOGICAL_NONE || node->repetition == REPETITION_REPEATED)
+	if (node->repetition == REPETITION_REPEATED)
 		return NULL;
-	for (int i = node->children.count; i--;)
-		if (!strcmp(node->children.items[i]->name, name))
+	if (node->logical == LOGICAL_LIST && step.element >= 0)
+		return parquet_list_element(node);
+	for (int i = step.key && node->logical == LOGICAL_NONE ? node->children.count : 0; i--;)
+		if (!strcmp(node->children.items[i]->name, step.key))
 			return node->children.items[i];
 	return NULL;
 }
 
 /* A member is its leaf, counted from 1. */
-static bool find_member(const struct file_layout *layout, const struct string_list *keys,
+static bool find_member(const struct file_layout *layout, const struct member_path *path,
 			struct wanted_column *wanted)
 {
 	const struct parquet_file *parquet = layout->native;
 	const struct node *node = parquet->root->children.items[wanted->position];
-	for (int i = 0; node && i < keys->count; i++)
-		node = find_field(node, keys->items[i]);
+	for (int i = 0; node && i < path->count; i++)
+		node = find_part(node, path->items[i]);
 	if (!node || !node_is_flat(node))
 		return false;
 	wanted->member = node->first_leaf + 1;
@@ -148,6 +151,8 @@ static bool open_column(struct group_reader *reader, int column, struct error *e
 	const struct wanted_column *wanted = &request->columns[column];
 	const struct node *node = parquet->root->children.items[wanted->position];
 	struct column_reader *own = &reader->columns[column];
+	if (wanted->elements.count)
+		return (own->element = parquet_element_open(request, wanted, err));
 	if (!wanted->member && !node_is_flat(node))
 		return (own->nested = parquet_nested_open(request, node, wanted->type, err));
 	int leaf = wanted->member ? wanted->member - 1 : node->first_leaf;
@@ -160,8 +165,10 @@ static bool read_column(void *state, int column, const struct window *window, st
 {
 	struct group_reader *reader = state;
 	struct column_reader *own = &reader->columns[column];
-	if (!own->flat && !own->nested && !open_column(reader, column, err))
+	if (!own->flat && !own->nested && !own->element && !open_column(reader, column, err))
 		return false;
+	if (own->element)
+		return parquet_element_read(own->element, window, arena, out, err);
 	return own->flat ? chunk_read(own->flat, window, arena, out, err)
 			 : parquet_nested_read(own->nested, window, arena, out, err);
 }

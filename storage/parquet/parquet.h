@@ -127,10 +127,16 @@ bool chunk_read(struct chunk_reader *reader, const struct window *window, struct
 		struct vector *out, struct error *err);
 
 /* nested.c */
-struct nested_reader *parquet_nested_open(const struct unit_request *request, const struct node *node,
-				  struct type type, struct error *err);
-bool parquet_nested_read(struct nested_reader *reader, const struct window *window, struct arena *arena,
-		 struct vector *out, struct error *err);
+struct nested_reader *parquet_nested_open(const struct unit_request *request,
+					  const struct node *node, struct type type,
+					  struct error *err);
+bool parquet_nested_read(struct nested_reader *reader, const struct window *window,
+			 struct arena *arena, struct vector *out, struct error *err);
+/* For a member that lies in lists. */
+struct element_reader *parquet_element_open(const struct unit_request *request,
+					    const struct wanted_column *wanted, struct error *err);
+bool parquet_element_read(struct element_reader *reader, const struct window *window,
+			  struct arena *arena, struct vector *out, struct error *err);
 
 /* skipping.c */
 struct zone parquet_chunk_zone(struct arena *arena, const struct parquet_file *parquet, int leaf,

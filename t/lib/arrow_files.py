@@ -217,7 +217,11 @@ def write_structs(folder):
     inner = [(name, kind) for name, (kind, _) in fields.items()]
     rows = [None if 4000 <= i < 6100 else maybe(plain_fields() | {"home": maybe(plain_fields())})
             for i in range(7000)]
-    table = pa.table({"id": range(len(rows)),
+    lines = [maybe([maybe({"name": maybe(f"a name that is long {i} {n}"), "price": maybe(i + n),
+                           "parts": maybe([maybe(n + m) for m in range(rng.randrange(3))])})
+                    for n in range(5000 if i == 77 else rng.randrange(4))])
+             for i in range(len(rows))]
+    table = pa.table({"id": range(len(rows)), "lines": lines,
                       "s": pa.array(rows, pa.struct([*inner, ("home", pa.struct(inner))]))})
     (folder / "mixed").mkdir()
     pq.write_table(table, folder / "in_parquet.parquet", row_group_size=6500, data_page_size=900,
