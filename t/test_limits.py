@@ -97,8 +97,11 @@ def test_aggregates_just_within_the_limit(gateway):
         assert gateway.run(sql) == [(19_002,)]
 
 
-@pytest.mark.parametrize("sql", ["SELECT repeat('a', 300000) || 'bc' ~ 'a*a*[cd]'",
-                                 "SELECT regexp_replace(repeat('ab', 900000), '(a|b)*[cd]', '')"])
+@pytest.mark.parametrize("sql", [
+    "SELECT repeat('a', 300000) || 'bc' ~ 'a*a*[cd]'",
+    "SELECT regexp_replace(repeat('ab', 900000), '(a|b)*[cd]', '')",
+    "SELECT repeat('a', 300000) LIKE '%' || repeat('a_', 20000) || 'b%'",
+    "SELECT jsonb_agg(ARRAY[i]) @> jsonb_agg(ARRAY[30001 - i]) FROM generate_series(1, 30000) i"])
 def test_a_slow_pattern_can_be_stopped(gateway, sql):
     with quickly(gateway), pytest.raises(psycopg.errors.QueryCanceled):
         gateway.run("SET statement_timeout = 100", sql)

@@ -7,12 +7,13 @@
 /* Looks for several values in one array. */
 struct finder {
 	struct json array;
-	struct json *sorted; /* its scalars, or NULL if it is scanned */
+	const struct interrupt *interrupt; /* or NULL; once it is raised, a scan finds nothing */
+	struct json *sorted;		   /* its scalars, or NULL if it is scanned */
 	size_t sorted_count;
 	uint32_t last_found; /* a scan begins here, since values often come in the same order */
 };
 
-static bool contains_value(struct json whole, struct json part);
+static bool contains_value(const struct interrupt *interrupt, struct json whole, struct json part);
 
 /* A scalar's length without its kind and, for a number, without the zeros that end its decimals. */
 static uint32_t significant_length(struct json scalar)
@@ -58,9 +59,11 @@ static bool finder_has(struct finder *finder, struct json part)
 	if (finder->sorted && json_is_scalar(part))
 		return bsearch(&part, finder->sorted, finder->sorted_count, sizeof(part),
 			       compare_scalars);
+	if (finder->interrupt && finder->interrupt->raised)
+		return false;
 	uint32_t count = jsonb_count(finder->array), at = finder->last_found;
 	for (uint32_t i = 0; i < count; i++, at = at + 1 < count ? at + 1 : 0) {
-		if (contains_value(jsonb_part(finder->array, at, NULL), part)) {
+		if (contains_value(finder->interrupt, jsonb_part(finder->array, at, NULL), part)) {
 			finder->last_found = at;
 			return true;
 		}
@@ -68,17 +71,19 @@ static bool finder_has(struct finder *finder, struct json part)
 	return false;
 }
 
-static bool contains_elements(struct json whole, struct json part)
+static bool contains_elements(const struct interrupt *interrupt, struct json whole,
+			      struct json part)
 {
 	uint32_t count = jsonb_count(part), found = 0;
 	struct finder finder = finder_open(whole, count);
+	finder.interrupt = interrupt;
 	while (found < count && finder_has(&finder, jsonb_part(part, found, NULL)))
 		found++;
 	free(finder.sorted);
 	return found == count;
 }
 
-static bool contains_value(struct json whole, struct json part)
+static bool contains_value(const struct interrupt *interrupt, struct json whole, struct json part)
 {
 	enum json_kind kind = jsonb_kind(part);
 	if (jsonb_kind(whole) != kind)
@@ -86,36 +91,39 @@ static bool contains_value(struct json whole, struct json part)
 	if (kind < JSON_ARRAY)
 		return !compare_scalars(&whole, &part);
 	if (kind == JSON_ARRAY)
-		return contains_elements(whole, part);
+		return contains_elements(interrupt, whole, part);
 	for (uint32_t i = 0, count = jsonb_count(part); i < count; i++) {
 		struct json key, wanted = jsonb_part(part, i, &key);
 		struct json member = jsonb_member(whole, key.data, key.length - 1);
-		if (!member.data || !contains_value(member, wanted))
+		if (!member.data || !contains_value(interrupt, member, wanted))
 			return false;
 	}
 	return true;
 }
 
 /* Only at the top does an array contain a bare scalar. */
-static bool contains_document(struct json whole, struct json part)
+static bool contains_document(const struct interrupt *interrupt, struct json whole,
+			      struct json part)
 {
 	if (jsonb_kind(whole) == JSON_ARRAY && json_is_scalar(part))
 		return finder_has(&(struct finder){ whole }, part);
-	return contains_value(whole, part);
+	return contains_value(interrupt, whole, part);
 }
 
 static bool contains(struct call *call, const struct value *args, struct value *result,
 		     struct error *err)
 {
-	result->boolean = contains_document(json_arg(call, args, 0), json_arg(call, args, 1));
-	return true;
+	result->boolean = contains_document(call->env->interrupt, json_arg(call, args, 0),
+					    json_arg(call, args, 1));
+	return interrupt_check(call->env->interrupt, err);
 }
 
 static bool is_contained(struct call *call, const struct value *args, struct value *result,
 			 struct error *err)
 {
-	result->boolean = contains_document(json_arg(call, args, 1), json_arg(call, args, 0));
-	return true;
+	result->boolean = contains_document(call->env->interrupt, json_arg(call, args, 1),
+					    json_arg(call, args, 0));
+	return interrupt_check(call->env->interrupt, err);
 }
 
 static struct json string_of(struct arena *arena, const struct text *text)
@@ -128,7 +136,7 @@ static bool has_string(struct arena *arena, struct json json, const struct text 
 {
 	if (jsonb_kind(json) == JSON_OBJECT)
 		return jsonb_member(json, text_data(string), string->length).data;
-	return contains_document(json, string_of(arena, string));
+	return contains_document(NULL, json, string_of(arena, string));
 }
 
 static bool exists(struct call *call, const struct value *args, struct value *result,

@@ -16,6 +16,7 @@ struct like_pattern {
 	struct LIST(struct segment) segments;
 	bool on_bytes;
 	bool dangling; /* it ends in an escape, which is an error only once matching gets there */
+	const struct interrupt *interrupt; /* or NULL; once it is raised, a search may give up */
 };
 
 static struct like_pattern *compile(struct arena *arena, struct span source, bool on_bytes)
@@ -92,7 +93,7 @@ static inline bool take_through(const struct like_pattern *pattern, const struct
 		}
 		if (take_prefix(pattern, segment, text))
 			return true;
-		if (!text->length)
+		if (!text->length || (pattern->interrupt && pattern->interrupt->raised))
 			break;
 		*text = span_from(*text, pattern->on_bytes ? 1 : utf8_width(*text->data));
 	}
@@ -130,7 +131,10 @@ static const struct like_pattern *pattern_of(struct call *call, size_t row, bool
 	struct text_memo *memo = text_memo_of(call, text_at(call, 1, row));
 	if (!memo->meaning) {
 		struct text source = fold ? text_lower(&memo->arena, &memo->text) : memo->text;
-		memo->meaning = compile(&memo->arena, span_of(&source), takes_bytes(call));
+		struct like_pattern *pattern =
+			compile(&memo->arena, span_of(&source), takes_bytes(call));
+		pattern->interrupt = call->env->interrupt;
+		memo->meaning = pattern;
 	}
 	return memo->meaning;
 }
@@ -151,7 +155,7 @@ static bool match_rows(struct call *call, bool fold, bool negated, struct error 
 					 "LIKE pattern must not end with escape character");
 		out[i] = match != negated;
 	}
-	return true;
+	return interrupt_check(call->env->interrupt, err);
 }
 
 static bool like(struct call *call, struct error *err)
