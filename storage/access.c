@@ -13,6 +13,9 @@
 /* Unless its size is set, a cache takes at most one of so many parts of max-memory. */
 #define DECODED_SHARES 2
 #define FOOTER_SHARES 16
+/* Units on their way into the decoded cache may take this part of its size, or so many bytes. */
+#define FILLING_PART 4
+#define LEAST_FILLING ((size_t)64 << 20)
 
 static const char *const cache_names[CACHE_KINDS] = { "disk", "footers", "decoded", "listings" };
 static const char *const cache_titles[CACHE_KINDS] = { "Disk", "Footer", "Decoded", "Listing" };
@@ -48,6 +51,8 @@ bool file_context_init(struct file_context *context, const struct properties *pr
 	*context = (struct file_context){ &local_file_system };
 	memory_cache_configure(&context->layouts, properties, FOOTER_SIZE_KEY, FOOTER_SHARES);
 	memory_cache_configure(&context->decoded, properties, DECODED_SIZE_KEY, DECODED_SHARES);
+	budget_init(&context->filling, NULL,
+		    MAX(context->decoded.limit / FILLING_PART, LEAST_FILLING));
 	return remote_context_init(&context->remote, properties, err);
 }
 

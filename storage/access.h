@@ -17,6 +17,7 @@ struct file_context {
 	const struct file_system *local;
 	struct memory_cache layouts;
 	struct memory_cache decoded;
+	struct budget filling; /* for all the units that are being decoded for that */
 	struct remote_context *remote;
 	struct index_set *indexes;
 };

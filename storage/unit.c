@@ -6,9 +6,6 @@
 #include "storage/nested.h"
 #include "storage/values.h"
 
-/* Decoding a unit for the cache may take this part of its size, and at least so many bytes. */
-#define FILLING_PART 8
-#define LEAST_FILLING ((size_t)64 << 20)
 #define SPARSE_SHARE 8
 
 struct unit_scan {
@@ -93,7 +90,7 @@ static void fill_cache(struct unit_scan *scan, const struct int_list *slots)
 {
 	struct memory_cache *cache = &scan->view->access->context->decoded;
 	struct budget budget;
-	budget_init(&budget, NULL, MAX(cache->limit / FILLING_PART, LEAST_FILLING));
+	budget_init(&budget, &scan->view->access->context->filling, 0);
 	struct arena arena = { .budget = &budget };
 	struct decoded_builder *builders =
 		ARENA_ARRAY(&arena, struct decoded_builder, slots->count);

@@ -1,6 +1,11 @@
 """The cache of decoded columns, when the tables or the statements leave it too little room."""
 
+import gzip
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+
+from lib.gateway import peak_megabytes
 
 ROWS = 400_000
 TABLES = "abcdef"
@@ -55,3 +60,19 @@ def test_the_cache_gives_way_to_a_statement(start):
     assert gateway.run("SELECT length(string_agg(repeat('x', 1000), ''))"
                        " FROM generate_series(1, 10000)") == [(10_000_000,)]
     assert before > 16 << 20 and decoded(gateway)[3] < before
+
+
+def test_units_on_their_way_to_the_cache_share_one_limit(lab, start_gateway):
+    """A compressed file is one unit, and these are too large to be cached."""
+    folder = lab.folder("large")
+    packed = gzip.compress(b"id,note\n" + (b"1," + b"x" * 1000 + b"\n") * 70_000, 1)
+    for table in TABLES:
+        (folder / f"{table}.csv.gz").write_bytes(packed)
+    gateway = start_gateway({"lake": {"connector.name": "files", "files.location": folder}},
+                            properties={"max-memory": "128MB"})
+    with ThreadPoolExecutor(len(TABLES)) as pool:
+        for _ in range(2):
+            counts = pool.map(gateway.run, (f"SELECT count(note) FROM lake.public.{table}"
+                                            for table in TABLES))
+            assert list(counts) == [[(70_000,)]] * len(TABLES)
+    assert peak_megabytes(gateway) < 220
