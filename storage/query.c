@@ -48,13 +48,11 @@ static int slot_of(struct plan_reader *reader, const struct column *column)
 	return position < 0 ? ~position : file_query_slot(reader->arena, &reader->query, position);
 }
 
-/* Returns the member's name. */
-static const char *list_steps(struct arena *arena, const struct expr *expr,
-			      struct member_path *path)
+static void list_steps(struct arena *arena, const struct expr *expr, struct member_path *path)
 {
 	if (expr->kind == EXPR_COLUMN)
-		return expr->column->name;
-	const char *outer = list_steps(arena, expr->args[0], path);
+		return;
+	list_steps(arena, expr->args[0], path);
 	const struct expr *given = expr->args[1];
 	struct member_step step = { NULL, -1 };
 	bool is_known = given->kind == EXPR_CONST && !given->value.null;
@@ -63,9 +61,6 @@ static const char *list_steps(struct arena *arena, const struct expr *expr,
 	else if (is_known)
 		step.element = (int)given->value.integer;
 	LIST_PUSH(arena, path, step);
-	return is_known && !step.key
-		       ? arena_printf(arena, "%s[%d]", outer, step.element)
-		       : arena_printf(arena, "%s.%s", outer, step.key ? step.key : "?");
 }
 
 /* Takes an expression on slots. */
@@ -75,7 +70,8 @@ static int member_slot(struct arena *arena, struct file_query *query, struct exp
 		if (expr_equal(member->expr, expr))
 			return member->slot;
 	struct member_slot member = { query->slots.count, expr_member_of(expr)->id, expr };
-	struct column slot = { member.slot, expr->type, list_steps(arena, expr, &member.path) };
+	struct column slot = { member.slot, expr->type, expr_member_name(arena, expr) };
+	list_steps(arena, expr, &member.path);
 	LIST_PUSH(arena, &query->slots, arena_copy(arena, &slot, sizeof(slot)));
 	LIST_PUSH(arena, &query->positions, -1);
 	LIST_PUSH(arena, &query->members, member);

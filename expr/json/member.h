@@ -26,4 +26,19 @@ static inline const struct column *expr_member_of(const struct expr *expr)
 	return expr->kind == EXPR_COLUMN ? expr->column : NULL;
 }
 
+/* Such as "lines[0].price", for plans and errors. */
+static inline const char *expr_member_name(struct arena *arena, const struct expr *expr)
+{
+	if (expr->kind == EXPR_COLUMN)
+		return expr->column->name;
+	const char *outer = expr_member_name(arena, expr->args[0]);
+	const struct expr *step = expr->args[1];
+	if (step->kind != EXPR_CONST || step->value.null)
+		return arena_printf(arena, "%s.?", outer);
+	return type_is_text(step->type)
+		       ? arena_printf(arena, "%s.%s", outer,
+				      text_to_string(arena, &step->value.text))
+		       : arena_printf(arena, "%s[%d]", outer, (int)step->value.integer);
+}
+
 #endif

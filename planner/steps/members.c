@@ -31,7 +31,8 @@ static struct expr *replace_member(struct expr *expr, void *context)
 		position = splitter->members.count;
 		LIST_PUSH(optimizer->arena, &splitter->members, expr);
 		LIST_PUSH(optimizer->arena, &splitter->columns,
-			  column_new(optimizer->builder, expr->type, splitter->whole->name));
+			  column_new(optimizer->builder, expr->type,
+				     expr_member_name(optimizer->arena, expr)));
 	}
 	return expr_column(optimizer->arena, splitter->columns.items[position]);
 }
