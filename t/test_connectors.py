@@ -205,6 +205,19 @@ def test_value_that_cannot_be_read(subjects, client, name, declared, literal, sq
     assert ask(client, f"SELECT id FROM {subjects[name].table(table)}").rows == [("1",)]
 
 
+@pytest.mark.parametrize("name, declared, first, second", [
+    ("mysql", "varchar(2) COLLATE cp932_bin", "x'81E0'", "x'8790'"),
+    ("sqlite", "blob", "'a'", "x'61'"),
+])
+def test_unique_values_that_read_alike(subjects, client, name, declared, first, second):
+    subject = subjects[name]
+    table = subject.table(subject.create(f"k {declared} NOT NULL UNIQUE", first, second))
+    answer = ask(client, f"SELECT min(k::text), count(*) FROM {table} a LEFT JOIN {table} b "
+                 "USING (k) GROUP BY k")
+    assert [count for _, count in answer.rows] == ["4"], answer.message
+    assert len(ask(client, f"SELECT k FROM {table} WHERE k = '{answer.rows[0][0]}'").rows) == 2
+
+
 def test_text_ordered_by_bytes_meets_its_own_column_again(subjects, client):
     table = subjects["pg"].create('s text COLLATE "de-x-icu"', "'a'", "'B'")
     answer = ask(client, "SET disabled_rules = 'keep_cheaper_work'; SELECT s FROM "

@@ -92,6 +92,18 @@ static void add_column(struct builder *builder, const char *const *row)
 	LIST_PUSH(builder->arena, &builder->table->columns, column);
 }
 
+/*
+ * Whether values that differ to the source may be equal once they are read: two spellings of a
+ * date, two codes for one character, an enum's empty label and its mark of an error, or SQLite's
+ * text and blob of the same bytes.
+ */
+static bool may_read_alike(const struct table_column *column)
+{
+	unsigned loose = column->type.id == TYPE_BYTEA ? COLUMN_LOOSE : 0;
+	return column->traits &
+	       (COLUMN_READ_ONLY | COLUMN_OPAQUE | COLUMN_OTHER_CHARSET | COLUMN_CAST | loose);
+}
+
 static void add_key(struct builder *builder, const char *const *row)
 {
 	struct table_index *index = &builder->index;
@@ -110,8 +122,7 @@ static void add_key(struct builder *builder, const char *const *row)
 		return;
 	}
 	LIST_PUSH(builder->arena, &index->columns, position);
-	/* Two spellings of one date differ to the source, but not once they are read. */
-	if (builder->table->columns.items[position].traits & (COLUMN_READ_ONLY | COLUMN_OPAQUE))
+	if (may_read_alike(&builder->table->columns.items[position]))
 		index->unique = false;
 }
 

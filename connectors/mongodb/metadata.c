@@ -107,7 +107,7 @@ static bool read_declared(struct nosql_link *link, mongoc_database_t *database, 
 	return false;
 }
 
-/* Only _id is known to be unique: an index also counts NULL, and each element of an array. */
+/* None counts as unique, since values of two BSON types may read as one. */
 static void add_index(struct arena *arena, struct table *table, const bson_t *index)
 {
 	bson_iter_t keys, first;

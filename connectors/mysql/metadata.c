@@ -106,10 +106,20 @@ static const struct native_type *find_native_type(const char *spelling)
 	return type;
 }
 
+static unsigned charset_traits(const char *collation)
+{
+	/* These have several codes for some characters, which the server does not find equal. */
+	static const char *const ambiguous[] = { "armscii8_", "cp932_", "eucjpms_", "sjis_",
+						 "ujis_" };
+	for (size_t i = 0; i < ARRAY_SIZE(ambiguous); i++)
+		if (!strncmp(collation, ambiguous[i], strlen(ambiguous[i])))
+			return COLUMN_OTHER_CHARSET | COLUMN_OPAQUE;
+	return strncmp(collation, "utf8mb4_", strlen("utf8mb4_")) ? COLUMN_OTHER_CHARSET : 0;
+}
+
 static unsigned text_traits(const char *collation, double characters)
 {
-	bool is_utf8 = collation && !strncmp(collation, "utf8mb4_", strlen("utf8mb4_"));
-	return COLUMN_ANY_COLLATION | (is_utf8 ? 0 : COLUMN_OTHER_CHARSET) |
+	return COLUMN_ANY_COLLATION | charset_traits(collation ? collation : "") |
 	       (characters * MAX_CHARACTER_BYTES > MAX_SORTED_BYTES ? COLUMN_LONG : 0);
 }
 

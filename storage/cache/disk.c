@@ -104,14 +104,21 @@ static struct page *add_page(struct disk_cache *cache, struct page model)
 	return page;
 }
 
+/* For the next start.  If this fails, the page is only kept for longer or shorter then. */
+static bool note_standing(struct disk_cache *cache, const struct page *page, enum standing standing)
+{
+	char name[PAGE_NAME_SIZE];
+	return !fchmodat(cache->descriptor, page_name(page->key, name),
+			 PAGE_MODE | (standing == PROVEN ? S_ISVTX : 0), 0);
+}
+
 static void move_page(struct disk_cache *cache, struct page *page, enum standing standing)
 {
 	char name[PAGE_NAME_SIZE];
 	if (cache->is_ours && standing == GONE)
 		unlinkat(cache->descriptor, page_name(page->key, name), 0);
 	else if (cache->is_ours && (page->standing == PROVEN) != (standing == PROVEN))
-		fchmodat(cache->descriptor, page_name(page->key, name),
-			 PAGE_MODE | (standing == PROVEN ? S_ISVTX : 0), 0);
+		note_standing(cache, page, standing);
 	dequeue(cache, page);
 	enqueue(cache, page, standing);
 }
