@@ -41,8 +41,7 @@ static uint64_t time_now(const struct memory_cache *cache)
 static int compare_items(const void *first, const void *second)
 {
 	const struct cache_item *a = first, *b = second;
-	return a->hash != b->hash ? THREE_WAY(a->hash, b->hash)
-				  : strcmp(a->name, b->name);
+	return a->hash != b->hash ? THREE_WAY(a->hash, b->hash) : strcmp(a->name, b->name);
 }
 
 static void **tree_of(struct memory_cache *cache, const struct cache_item *item)

@@ -189,13 +189,15 @@ VECTORIZED size_t values_count_special(const uint8_t *data, size_t size)
 }
 
 /* For values of `words` words.  It has no branches, since NULLs may lie anywhere. */
-#define SPREAD(type, words)                                                     \
-	do { for (__typeof__(type) *all = values; count-- > present;) {                          \
-		type kept = (type)nulls[count] - 1;                             \
-		present -= !nulls[count];                                       \
-		for (size_t i = 0; i < (words); i++)                            \
-			all[count * (words) + i] = all[present * (words) + i] & kept; \
-	} } while (0)
+#define SPREAD(type, words)                                                                   \
+	do {                                                                                  \
+		for (__typeof__(type) *all = values; count-- > present;) {                    \
+			type kept = (type)nulls[count] - 1;                                   \
+			present -= !nulls[count];                                             \
+			for (size_t i = 0; i < (words); i++)                                  \
+				all[count * (words) + i] = all[present * (words) + i] & kept; \
+		}                                                                             \
+	} while (0)
 
 void values_spread(void *values, size_t size, size_t present, const uint8_t *nulls, size_t count)
 {

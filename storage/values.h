@@ -45,7 +45,8 @@ static inline void values_view(const uint8_t *data, size_t length, struct text *
 	static const uint8_t ones[2 * TEXT_INLINE] = { [0 ... TEXT_INLINE - 1] = UINT8_MAX };
 	const uint8_t *mask = ones + TEXT_INLINE - MIN(length, TEXT_INLINE);
 	uint32_t prefix = htole32(load_le32(data) & load_le32(mask));
-	uint64_t rest = htole64(load_le64(data + sizeof(prefix)) & load_le64(mask + sizeof(prefix)));
+	uint64_t rest =
+		htole64(load_le64(data + sizeof(prefix)) & load_le64(mask + sizeof(prefix)));
 	out->length = (uint32_t)length;
 	memcpy(out->bytes, &prefix, sizeof(prefix));
 	out->tail = length > TEXT_INLINE ? (uintptr_t)data : rest;
@@ -58,6 +59,5 @@ size_t values_count_special(const uint8_t *data, size_t size);
 void values_spread(void *values, size_t size, size_t present, const uint8_t *nulls, size_t count);
 /* Gives a dictionary of `size` entries, which has room for one more, a last one that is NULL. */
 void values_add_null_entry(struct arena *arena, struct vector *dictionary, size_t size);
-
 
 #endif

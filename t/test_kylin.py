@@ -8,7 +8,7 @@ import pytest
 from lib.answers import ask
 from lib.certificates import make_certificates
 from lib.conformance import PUSH_ALL, eventually, on
-from lib.lab import HOST
+from lib.lab import HOST, wait_until
 from lib.relay import Relay
 from lib.tls_front import TlsFront
 
@@ -183,6 +183,7 @@ def test_an_answer_of_many_pages(trial, cube, version):
     if version == 4:
         text = '\\"],["results":[' * 300
         trial.load("wordy", {"id": "int", "body": "text"}, [(i, f"{i}{text}") for i in range(4000)])
+    wait_until(lambda: not trial.ask("SELECT FROM wordy LIMIT 0", cube).sqlstate)
     trial.check("SELECT id, md5(body) FROM wordy", gateway=cube, settings=["on"])
     gateway = trial.start_gateway(changes={"kylin.max-rows": 3999})
     assert trial.ask("SELECT md5(body) FROM wordy", gateway).sqlstate == "54000"

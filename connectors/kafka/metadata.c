@@ -67,14 +67,20 @@ static bool read_format(const struct description *description, const struct desc
 	return error_hint(err, "A key or a message is raw, csv or json.");
 }
 
+static void *new_native(struct arena *arena, const struct description *description)
+{
+	struct kafka_table *own = ARENA_NEW(arena, struct kafka_table);
+	own->topic = arena_strdup(arena, *description->stored_name ? description->stored_name
+								   : description->name);
+	return own;
+}
+
 static bool add_columns(struct nosql_source *base, struct arena *arena,
 			const struct description *description, struct table *table,
 			struct error *err)
 {
 	const struct kafka_source *source = kafka_of(base);
-	struct kafka_table *own = ARENA_NEW(arena, struct kafka_table);
-	own->topic = *description->stored_name ? description->stored_name : table->name;
-	table->native = own;
+	struct kafka_table *own = (struct kafka_table *)table->native;
 	if (!read_format(description, &description->key, &own->formats[0], err) ||
 	    !read_format(description, &description->value, &own->formats[1], err) ||
 	    !record_add_fields(arena, description, own->formats, table, err))
@@ -100,7 +106,7 @@ static bool estimate_rows(struct nosql_source *source, struct arena *arena, stru
 	return true;
 }
 
-const struct record_tables kafka_tables = { find_tables, add_columns, estimate_rows };
+const struct record_tables kafka_tables = { find_tables, new_native, add_columns, estimate_rows };
 
 /* The brokers are asked even if the tables are named, so that a check of the catalog tries them. */
 bool kafka_list_schemas(struct source *base, struct arena *arena, struct string_list *out,

@@ -110,6 +110,7 @@ static bool find_tables(struct source *base, struct arena *arena, const char *sc
 		if (!nosql_is_asked(schema, name, each->schema, each->name))
 			continue;
 		struct table *table = nosql_add_table(arena, out, each->schema, each->name);
+		table->native = calls->new_native(arena, each);
 		if ((with_columns && !calls->add_columns(source, arena, each, table, err)) ||
 		    (name && !calls->estimate_rows(source, arena, table, err)))
 			return false;

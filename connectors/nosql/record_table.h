@@ -35,7 +35,8 @@ struct internal_column {
 struct record_tables {
 	bool (*find)(struct nosql_source *source, struct arena *arena, struct descriptions *out,
 		     struct error *err);
-	/* Also sets the table's `native`. */
+	/* The `native` of a table, even of one that is only listed; add_columns completes it. */
+	void *(*new_native)(struct arena *arena, const struct description *description);
 	bool (*add_columns)(struct nosql_source *source, struct arena *arena,
 			    const struct description *description, struct table *table,
 			    struct error *err);

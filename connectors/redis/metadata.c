@@ -89,15 +89,20 @@ static bool add_described(const struct redis_source *source, struct arena *arena
 	return true;
 }
 
+static void *new_native(struct arena *arena, const struct description *description)
+{
+	struct redis_table *own = ARENA_NEW(arena, struct redis_table);
+	*own = (struct redis_table){ "", .formats = { FORMAT_RAW, FORMAT_ANY } };
+	return own;
+}
+
 static bool add_columns(struct nosql_source *base, struct arena *arena,
 			const struct description *description, struct table *table,
 			struct error *err)
 {
 	const struct redis_source *source = redis_of(base);
-	struct redis_table *own = ARENA_NEW(arena, struct redis_table);
+	struct redis_table *own = (struct redis_table *)table->native;
 	bool is_described = description->value.format;
-	*own = (struct redis_table){ "", .formats = { FORMAT_RAW, FORMAT_ANY } };
-	table->native = own;
 	if (is_described && !add_described(source, arena, description, own, table, err))
 		return false;
 	struct table_column like = { "", .hidden = source->hide_internal && table->columns.count,
@@ -145,7 +150,7 @@ static bool estimate_rows(struct nosql_source *source, struct arena *arena, stru
 	return ok || error_is(err, SQLSTATE_INSUFFICIENT_PRIVILEGE);
 }
 
-const struct record_tables redis_tables = { find_tables, add_columns, estimate_rows };
+const struct record_tables redis_tables = { find_tables, new_native, add_columns, estimate_rows };
 
 /* It tries each node and each description, so that a check of the catalog does. */
 bool redis_list_schemas(struct source *source, struct arena *arena, struct string_list *out,
