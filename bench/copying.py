@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from clients import PgClient, TrinoClient, timed
-from offload import node_count
+from engines import trino_answers
 from stack import PROGRAM, WORK, Stack
 
 TARGET_RATIO = 2
@@ -43,7 +43,7 @@ def main() -> None:
         undo.callback(stack.psql, "pg", "DROP SCHEMA copies CASCADE")
         stack.stop("trino")
         undo.callback(stack.stop, "trino")
-        stack.start_trino(lambda: node_count(stack) == 1)
+        stack.start_trino(partial(trino_answers, stack))
         catalogs = stack.catalogs()
         catalogs["pg"]["allow-writes"] = "true"
         undo.enter_context(stack.serving(args.program, catalogs, {}))

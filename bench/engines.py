@@ -4,6 +4,7 @@ from __future__ import annotations
 import re
 import statistics
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,16 @@ def qualify(sql: str, prefix: Callable[[str], str]) -> str:
         previous = previous if token.isspace() else word
         out.append(token)
     return "".join(out)
+
+
+def trino_answers(stack: Stack, nodes: int = 1) -> bool:
+    """Trino lists a node some seconds before it gives it work."""
+    try:
+        with closing(TrinoClient(stack.ports["trino"], 60)) as client:
+            active = client.query("SELECT * FROM system.runtime.nodes WHERE state = 'active'")
+            return len(active) == nodes and bool(client.query("TABLE pg.tpch.nation"))
+    except (OSError, RuntimeError):
+        return False
 
 
 def memory_mib(pid: int | None, field: str) -> int | None:

@@ -12,8 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Iterator
 
-from engines import Engine, measure
-from offload import node_count
+from engines import Engine, measure, trino_answers
 from stack import PROGRAM, Stack, log, work_folder
 
 Times = dict[str, float]
@@ -43,7 +42,7 @@ def across_databases(stack: Stack, program: Path) -> Iterator[tuple[str, Times]]
         with stack.serving(program, stack.catalogs(), {}):
             yield "split", time_engine(Engine(stack, "ferryql"))
         yield "PostgreSQL", time_engine(Engine(stack, "postgres"))
-        stack.start_trino(lambda: node_count(stack) == 1)
+        stack.start_trino(lambda: trino_answers(stack))
         yield "Trino", time_engine(Engine(stack, "trino"))
 
 

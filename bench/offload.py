@@ -11,17 +11,9 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from clients import PgClient, TrinoClient, timed
-from engines import qualify
+from clients import PgClient, timed
+from engines import qualify, trino_answers
 from stack import HOST, LAYOUTS, PROGRAM, USER, WORK, Stack
-
-
-def node_count(stack: Stack) -> int:
-    try:
-        with closing(TrinoClient(stack.ports["trino"], 60)) as client:
-            return len(client.query("SELECT * FROM system.runtime.nodes WHERE state = 'active'"))
-    except (OSError, RuntimeError):
-        return 0
 
 
 def catalogs(stack: Stack) -> dict[str, dict[str, str]]:
@@ -55,8 +47,8 @@ def main() -> None:
         for name in "trino", "worker":
             stack.stop(name)
             undo.callback(stack.stop, name)
-        stack.start_trino(lambda: node_count(stack) == 1)
-        stack.start_trino_worker(lambda: node_count(stack) == 2)
+        stack.start_trino(partial(trino_answers, stack))
+        stack.start_trino_worker(partial(trino_answers, stack, 2))
         undo.enter_context(
             stack.serving(args.program, catalogs(stack), {"offload.catalog": "cluster"}))
         client = undo.enter_context(closing(PgClient(stack.dsn("ferryql", "ferryql"), 600)))
