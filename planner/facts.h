@@ -1,4 +1,4 @@
-/* planner/facts.h: what is certain about expressions and plans.  Answers depend on these. */
+/* planner/facts.h: what answers depend on, in expressions (facts.c) and plans (plan_facts.c). */
 #ifndef PLANNER_FACTS_H
 #define PLANNER_FACTS_H
 
