@@ -34,7 +34,8 @@ static void end_wait(struct interrupt_hook *hook)
 	shutdown(CONTAINER_OF(hook, struct waiter, hook)->fd, SHUT_RDWR);
 }
 
-bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct error *err)
+/* Waits for poll's events, as long as the link's patience lasts, and at most `time` nanoseconds. */
+static bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct error *err)
 {
 	const struct nosql_patience *patience = &socket->link->patience;
 	struct waiter waiter = { .hook.wake = end_wait, .fd = socket->fd };

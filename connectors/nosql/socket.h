@@ -37,8 +37,6 @@ struct tls_settings socket_read_settings(struct nosql_source *source,
 bool socket_open(struct nosql_socket *socket, struct nosql_link *link, const struct url_host *host,
 		 const struct tls_settings *tls, struct error *err);
 void socket_close(struct nosql_socket *socket);
-/* Waits for poll's events, as long as the link's patience lasts, and at most `time` nanoseconds. */
-bool socket_wait(struct nosql_socket *socket, short events, int64_t time, struct error *err);
 bool socket_write(struct nosql_socket *socket, const void *data, size_t size, struct error *err);
 /* Reads at least one byte; 0 is a failure. */
 size_t socket_read(struct nosql_socket *socket, void *data, size_t size, struct error *err);

@@ -35,7 +35,8 @@ struct own_file {
 	struct file_layout layout;
 };
 
-void parquet_writer_note(struct parquet_writer *writer, const char *key, const char *value)
+/* A key and value for the footer.  Both are copied. */
+static void add_note(struct parquet_writer *writer, const char *key, const char *value)
 {
 	struct arena *arena = &writer->memory->arena;
 	LIST_PUSH(arena, &writer->file.notes,
@@ -71,7 +72,7 @@ static void take_columns(struct parquet_writer *writer, const struct parquet_col
 		parquet_note_type(&note, types[i]);
 	}
 	writer->rows = batch_store_new(arena, types, count);
-	parquet_writer_note(writer, TYPES_NOTE, buffer_finish(&note, arena));
+	add_note(writer, TYPES_NOTE, buffer_finish(&note, arena));
 }
 
 struct parquet_writer *parquet_writer_open(int fd, const struct parquet_column *columns, int count,
@@ -89,7 +90,7 @@ struct parquet_writer *parquet_writer_open(int fd, const struct parquet_column *
 		MAX(MIN(GROUP_BYTES, budget_soft_limit(budget) / BUDGET_SHARE), LEAST_GROUP_BYTES);
 	take_columns(writer, columns, count);
 	/* Or Hive takes the days before 1582 for Julian ones. */
-	parquet_writer_note(writer, "writer.date.proleptic", "true");
+	add_note(writer, "writer.date.proleptic", "true");
 	buffer_puts(&writer->pending, PARQUET_MAGIC);
 	return writer;
 }

@@ -23,8 +23,6 @@ struct parquet_column {
  */
 struct parquet_writer *parquet_writer_open(int fd, const struct parquet_column *columns, int count,
 					   struct budget *budget, struct error *err);
-/* A key and value for the footer.  Both are copied. */
-void parquet_writer_note(struct parquet_writer *writer, const char *key, const char *value);
 /* Takes any number of rows in any form, and does not keep them.  A full disk is 53100. */
 bool parquet_writer_add(struct parquet_writer *writer, const struct batch *batch,
 			struct error *err);
