@@ -16,7 +16,7 @@ import pytest
 from lib import manual
 from lib.conformance import on
 from lib.desk import PASSWORD, Desk, make_sources
-from lib.gateway import Gateway, run_ferryql
+from lib.gateway import Gateway, run_ferryql, run_make, write_etc
 from lib.lab import HOST, ROOT, program
 
 # Commands that are not run here, and why.  One that names a file of the project must still find it.
@@ -32,6 +32,8 @@ NOT_RUN = {
 # Their examples need another server, so each has a test of its own below.
 APART = {name: f"docs/connectors/{name}.md"
          for name in ("kafka", "elasticsearch", "mongodb", "nosql")}
+CODE = ("c", "m4", "")
+CONNECTOR_PAGE = "docs/writing-a-connector.md"
 # Settings that name an address or a file which must exist.
 OF_THE_MACHINE = {"listen", "socket-folder", "spill.folder", "tls.certificate", "tls.key"}
 
@@ -113,7 +115,7 @@ RUNNERS = {"sh": run_shell, "sql": run_sql, "console": run_session, "text": find
            "log": find_log, "json": find_output, "python": run_python, "java": run_java,
            "js": run_js}
 # These need no desk.  The last is a statement's form, which cannot run.
-ELSEWHERE = {"properties", "c", "m4", "", "synopsis"}
+ELSEWHERE = {"properties", *CODE, "synopsis"}
 
 
 def to_run(page):
@@ -293,17 +295,28 @@ def source_code():
     return "".join("".join(path.read_text() for path in paths).split())
 
 
-@pytest.mark.parametrize("page", having("c", "m4", ""))
-def test_code_compiles_or_is_quoted(page):
-    """A page with an #include is one program.  Elsewhere each line is from the source."""
-    code = "\n".join(example.text for example in manual.examples(page)
-                     if example.language in ("c", "m4", ""))
-    if "#include" in code:
-        subprocess.run([program("gcc"), "-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Werror",
-                        "-fsyntax-only", f"-I{ROOT}", "-xc", "-"], input=code.encode(), check=True)
-    else:
-        assert [line for line in code.splitlines()
-                if "".join(line.split()) not in source_code()] == []
+def code_of(page):
+    return "\n".join(example.text for example in manual.examples(page) if example.language in CODE)
+
+
+@pytest.mark.parametrize("page", [page for page in having(*CODE) if page != CONNECTOR_PAGE])
+def test_code_is_quoted_from_the_source(page):
+    assert [line for line in code_of(page).splitlines()
+            if "".join(line.split()) not in source_code()] == []
+
+
+def test_the_example_of_a_connector_answers(tmp_path):
+    """It is linked with the build's library, under a registry that names it alone."""
+    source, linked = tmp_path / "counter.c", tmp_path / "ferryql"
+    source.write_text(code_of(CONNECTOR_PAGE))
+    run_make("example", "--eval", (
+        f"example: ; $(COMPILE) -O0 $(AM_LDFLAGS) -o {linked} '-DCONNECTORS=CONNECTOR(counter)' "
+        f"{source} $(srcdir)/gateway/gateway.c $(ferryql_OBJECTS) $(ferryql_LDADD)"))
+    write_etc(tmp_path / "etc", {"demo": {"connector.name": "counter", "counter.rows": 5000}})
+    assert subprocess.check_output(
+        [linked, "query", "--format", "csv", "SELECT count(*) FROM demo.public.numbers; "
+         "SELECT sum(n) FROM demo.public.numbers JOIN generate_series(4998, 6000) n USING (n)"],
+        cwd=tmp_path, text=True).split() == ["count", "5000", "sum", "14997"]
 
 
 def test_calls_give_what_their_tables_say(start_gateway):

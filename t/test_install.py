@@ -3,11 +3,10 @@
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from lib.gateway import FERRYQL, run_ferryql
+from lib.gateway import FERRYQL, run_ferryql, run_make
 from lib.lab import ROOT
 
 
@@ -16,11 +15,8 @@ def output(*command, **options):
 
 
 def make(target, root):
-    build = Path(FERRYQL).parent
-    if not (build / "Makefile").exists():
-        pytest.skip("the program was not built by configure and make")
-    output("make", "-s", "-C", build, "-o", "Makefile", target, f"DESTDIR={root}",
-           "prefix=/usr/local", "sysconfdir=/usr/local/etc", "localstatedir=/usr/local/var")
+    run_make(target, f"DESTDIR={root}", "prefix=/usr/local", "sysconfdir=/usr/local/etc",
+             "localstatedir=/usr/local/var")
     return root / "usr/local"
 
 
@@ -29,6 +25,18 @@ def test_the_demo_runs_from_anywhere(tmp_path):
     env = {**os.environ, "FERRYQL": str(FERRYQL), "XDG_STATE_HOME": str(tmp_path / "state")}
     assert "Stockholm - Helsinki" in output(prefix / "bin/ferryql-demo", "--once", cwd="/", env=env)
     assert (prefix / "share/doc/ferryql/etc/catalog/mysql.properties.example").exists()
+
+
+def test_man_pages_completion_and_the_unit_are_in_place(tmp_path):
+    prefix = make("install-data", tmp_path)
+    for path in ("share/man/man1/ferryql.1", "share/man/man1/ferryql-demo.1",
+                 "share/man/man5/ferryql.properties.5", "share/bash-completion/completions/ferryql",
+                 "share/doc/ferryql/docs/connectors/mysql.md", "lib/sysusers.d/ferryql.conf"):
+        assert (prefix / path).is_file()
+    assert {"ExecStart=/usr/local/bin/ferryql serve --etc /usr/local/etc/ferryql",
+            "ReadWritePaths=/usr/local/var/lib/ferryql /usr/local/etc/ferryql/catalog",
+            "User=ferryql", "ProtectSystem=strict", "NoNewPrivileges=yes"} <= set(
+        (prefix / "lib/systemd/system/ferryql.service").read_text().splitlines())
 
 
 def test_settings_are_private_and_never_replaced(tmp_path):
@@ -56,13 +64,3 @@ def test_completion(typed, offered):
     script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ferryql; echo "${COMPREPLY[@]}"'
     assert output("bash", "-c", script, ROOT / "packaging/completion.bash", FERRYQL,
                   *typed.split()).strip() == offered
-
-
-def test_the_examples_for_contributors_are_real():
-    source = "".join(path.read_text() for path in [
-        ROOT / "configure.ac", ROOT / "expr/string/case.c", ROOT / "planner/rule.h",
-        ROOT / "planner/rules/flatten_projects.c",
-        ROOT / "connectors/odbc/dialects.c"])
-    examples = re.findall(r"```c?\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.S)
-    lines = [line.strip() for example in examples for line in example.splitlines()]
-    assert lines and [line for line in lines if line not in source] == []

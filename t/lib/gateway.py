@@ -6,6 +6,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from lib.answers import ask
 from lib.lab import FERRYQL, HOST
 from lib.sources import pg_connect
@@ -37,6 +39,16 @@ def run_ferryql(*args, **options):
                           **options)
     assert done.returncode >= 0 and not SANITIZER_REPORT.search(done.stderr), done.stderr
     return done
+
+
+def run_make(*args):
+    """Runs make in the folder where the program was built."""
+    build = Path(FERRYQL).parent
+    if not (build / "Makefile").exists():
+        pytest.skip("the program was not built by configure and make")
+    done = subprocess.run(["make", "-s", "-C", build, "-o", "Makefile", *args],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def add_user(data, name, *options, password="x"):
