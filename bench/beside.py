@@ -15,7 +15,8 @@ from multiprocessing.synchronize import Event
 
 from engines import Engine, qualify
 from short import short_loop
-from stack import WORK, Stack
+from stack import Stack
+from work import WORK
 
 TARGET_MILLISECONDS = 20
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from answers import difference
 from clients import Rows, timed
-from stack import WORK, Stack, build_delay
+from stack import Stack, build_delay
+from work import WORK
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "t"))
 from lib.gateway import Gateway  # noqa: E402

@@ -11,7 +11,10 @@ import time
 from typing import Any, Callable, Iterator
 from urllib.parse import urlsplit
 
-from stack import DUCKDB_CONFIG, HOST, TABLES, USER, Stack
+from dataset import DUCKDB_CONFIG
+from stack import Stack
+from tpch import TABLES
+from work import HOST, USER
 
 Rows = list[Any]
 

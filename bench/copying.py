@@ -14,7 +14,8 @@ from pathlib import Path
 
 from clients import PgClient, TrinoClient, timed
 from engines import trino_answers
-from stack import PROGRAM, WORK, Stack
+from stack import Stack
+from work import PROGRAM, WORK
 
 TARGET_RATIO = 2
 COPY = "CREATE TABLE pg.copies.orders AS SELECT * FROM mysql.tpch.orders"

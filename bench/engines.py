@@ -12,7 +12,9 @@ from typing import Any, Callable
 
 from answers import verdicts
 from clients import DuckClient, PgClient, Rows, TrinoClient, timed
-from stack import HOST, IN_PG, LAYOUTS, PASSWORD, TABLES, USER, Stack, call, log
+from stack import Stack
+from tpch import IN_PG, LAYOUTS, TABLES
+from work import HOST, PASSWORD, USER, call, log
 
 Result = dict[str, Any]
 

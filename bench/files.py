@@ -14,7 +14,9 @@ from typing import Any
 
 from answers import difference
 from clients import DuckClient, Rows, timed
-from stack import TABLES, WORK, Stack
+from stack import Stack
+from tpch import TABLES
+from work import WORK
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "t"))
 from lib.gateway import Gateway  # noqa: E402

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Iterator
 
 from engines import Engine, measure, trino_answers
-from stack import PROGRAM, Stack, log, work_folder
+from stack import Stack
+from work import PROGRAM, log, work_folder
 
 Times = dict[str, float]
 

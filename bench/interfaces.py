@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Callable, NamedTuple, Sequence
 
-from stack import HOST, ROOT
+from work import HOST, ROOT
 
 END = "end_of_the_result"
 CHUNK = 1 << 20

@@ -9,7 +9,9 @@ from typing import Any, Callable, Iterator
 
 from clients import PgClient
 from engines import mariadb_count
-from stack import PG_BIN, Stack, call
+from servers import PG_BIN
+from stack import Stack
+from work import call
 
 
 def source_limits(stack: Stack) -> Iterator[tuple[str, Callable[[], Any]]]:

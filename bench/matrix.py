@@ -18,7 +18,7 @@ import cases
 from cases import INTERFACES, Bench, Case, Lab
 from clients import timed
 from interfaces import Answer, Client
-from stack import log
+from work import log
 
 LEAST_RUNS = 2
 LEAST_SECONDS = 0.05

@@ -15,7 +15,8 @@ from pathlib import Path
 from answers import verdicts
 from clients import PgClient, timed
 from engines import memory_mib, qualify
-from stack import PROGRAM, Stack, work_folder
+from stack import Stack
+from work import PROGRAM, work_folder
 
 
 def main() -> None:

@@ -13,7 +13,9 @@ from pathlib import Path
 
 from clients import PgClient, timed
 from engines import qualify, trino_answers
-from stack import HOST, LAYOUTS, PROGRAM, USER, WORK, Stack
+from stack import Stack
+from tpch import LAYOUTS
+from work import HOST, PROGRAM, USER, WORK
 
 
 def catalogs(stack: Stack) -> dict[str, dict[str, str]]:

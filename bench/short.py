@@ -11,7 +11,7 @@ from functools import partial
 from answers import verdicts
 from clients import Rows, timed
 from engines import Engine, Result, failure, qualify
-from stack import log
+from work import log
 
 # Short queries: text, and how many keys there are at scale factor 1.
 SHORT = {

@@ -16,7 +16,8 @@ from typing import Any, Callable
 
 from answers import difference
 from clients import PgClient, TrinoClient, timed
-from stack import WORK, Stack, log
+from stack import Stack
+from work import WORK, log
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "t"))
 

@@ -20,7 +20,8 @@ from typing import Any, Literal
 import interfaces
 from clients import DuckClient
 from interfaces import Answer, Client
-from stack import ROOT, WORK, Stack
+from stack import Stack
+from work import ROOT, WORK
 
 sys.path.append(str(ROOT / "t"))
 

@@ -10,7 +10,7 @@ import interfaces
 from cases import PLAIN, SCRAMBLED, SHAPES, Bench, Case, generate
 from interfaces import Answer, Client
 from lib.sources import USER, PostgresServer
-from stack import HOST
+from work import HOST
 
 # Each table's columns, and its rows at scale 1.
 TABLES = {
