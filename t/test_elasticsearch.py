@@ -53,6 +53,22 @@ def test_text_is_grouped_by_its_keyword_while_that_has_every_value(trial):
     assert trial.sent_rows("SELECT id FROM many WHERE note LIKE 'note 1999_ %'") == 10
 
 
+@pytest.mark.parametrize("field, type_name, values", [
+    (KEYWORD, "text", ["a", "A", "{", "", None]), (LONG, "int8", [2**63 - 1, -2**63, 0, 0, None])])
+def test_a_few_groups_are_terms(trial, field, type_name, values):
+    both(trial, f"few_{type_name}", field, type_name, values)
+    sql = f"SELECT v, count(*), count(v), sum(id) FROM few_{type_name} GROUP BY v"
+    assert '"nulls":{"missing"' in str(trial.rows(f"EXPLAIN {sql}"))
+    trial.check(sql, sql.replace("GROUP", "WHERE id > 246 GROUP"), settings=["on"])
+
+
+def test_more_groups_than_the_sample_shows(trial):
+    trial.subject.create("late", {"v": LONG}, ({"v": max(i, 4000)} for i in range(6500)))
+    sql = "SELECT count(*), sum(n) FROM (SELECT v, count(*) n FROM late GROUP BY v) g"
+    assert '"terms":{"field":"v","size"' in str(trial.rows(f"EXPLAIN {sql}"))
+    assert trial.rows(sql) == [("2500", "6500")]
+
+
 def test_more_groups_than_a_page(trial):
     trial.subject.create("pairs", {"v": LONG}, ({"v": i // 3} for i in range(31500)))
     assert trial.rows("SELECT count(*), min(n), max(n) FROM "

@@ -50,6 +50,14 @@ def test_a_partial_result_is_an_error(scripted, reply):
     assert "only a part" in scripted(f"SELECT v FROM {TABLE}", _search=reply).message
 
 
+def test_an_index_that_fits_a_page_needs_no_scroll(scripted):
+    hits = [{"_index": "t", "_source": {"o": {"v": [2]}, "v": 1}, "sort": [0]}, {"_source": {}}]
+    answer = scripted(f"SELECT sum(v % 2), count(*) FROM {TABLE}", _count={"count": 4000},
+                      _search=lambda handler: 400 if "scroll" in handler.path
+                      else {"hits": {"max_score": None, "hits": hits * 2000}})
+    assert answer.rows == [("2000", "4000")]
+
+
 def test_logins_and_backing_off(scripted):
     refusals = [429, 429]
 

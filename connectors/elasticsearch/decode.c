@@ -20,10 +20,14 @@ static const char *plain_name(struct arena *arena, struct json name, struct valu
 	return text_data(&holder->text);
 }
 
-static void find_cells(struct hit *hit, struct json object, unsigned origin)
+/* Takes the next value, and returns it if it is an object. */
+static struct json find_cells(struct hit *hit, struct walk *walk, unsigned origin)
 {
-	struct json name, value;
-	for (struct json_cursor members = { object }; reply_next_member(&members, &name, &value);) {
+	const char *start = walk->next;
+	if (!walk_enter(walk, '{'))
+		return (struct json){ 0 };
+	while (walk_has_more(walk)) {
+		struct json name = walk_take(walk), value = walk_take(walk);
 		struct value holder;
 		const char *text = plain_name(hit->arena, name, &holder);
 		int at = name_index_find(hit->slot_names, text, holder.text.length);
@@ -32,6 +36,28 @@ static void find_cells(struct hit *hit, struct json object, unsigned origin)
 		else if (search_field(hit->request->slots.items[at].column)->origin == origin)
 			hit->cells[at] = value;
 	}
+	return (struct json){ start, (uint32_t)(walk_leave(walk) - start) };
+}
+
+/* `own` gets the members that are hidden columns, by their origin. */
+static void take_hit(struct hit *hit, struct walk *walk, struct json *own)
+{
+	if (!walk_enter(walk, '{'))
+		return;
+	while (walk_has_more(walk)) {
+		struct json name = walk_take(walk);
+		if (reply_is(name, "_source"))
+			own[FROM_WHOLE_SOURCE] = hit->source = find_cells(hit, walk, FROM_SOURCE);
+		else if (reply_is(name, "fields"))
+			find_cells(hit, walk, FROM_DOC_VALUES);
+		else if (reply_is(name, "_id"))
+			own[FROM_ID] = walk_take(walk);
+		else if (reply_is(name, "_score"))
+			own[FROM_SCORE] = walk_take(walk);
+		else
+			walk_take(walk);
+	}
+	walk_leave(walk);
 }
 
 /* {"a.b": 1} is another spelling of {"a": {"b": 1}}, and a document may use both. */
@@ -103,24 +129,13 @@ static bool read_cell(const struct hit *hit, const struct table_column *column, 
 	return read_scalar(hit->arena, column, json, out, err) || nosql_blame(table, column, err);
 }
 
-bool search_add_hit(struct search_cursor *cursor, struct json json, struct nosql_rows *rows,
-		    struct error *err)
+bool search_add_hit(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
 	const struct nosql_request *request = &cursor->base.scan->request;
 	struct hit hit = { request, rows->arena, &cursor->slot_names, cursor->cells };
-	struct json own[FROM_WHOLE_SOURCE + 1] = { 0 }, name, value;
+	struct json own[FROM_WHOLE_SOURCE + 1] = { 0 };
 	memset(hit.cells, 0, sizeof(*hit.cells) * (size_t)request->slots.count);
-	for (struct json_cursor members = { json };
-	     request->slots.count && reply_next_member(&members, &name, &value);) {
-		if (reply_is(name, "_source"))
-			find_cells(&hit, own[FROM_WHOLE_SOURCE] = hit.source = value, FROM_SOURCE);
-		else if (reply_is(name, "fields"))
-			find_cells(&hit, value, FROM_DOC_VALUES);
-		else if (reply_is(name, "_id"))
-			own[FROM_ID] = value;
-		else if (reply_is(name, "_score"))
-			own[FROM_SCORE] = value;
-	}
+	take_hit(&hit, &cursor->hits, own);
 	for (int i = 0; i < request->slots.count; i++) {
 		const struct table_column *column = request->slots.items[i].column;
 		struct value cell;

@@ -123,7 +123,7 @@ static void explain(struct nosql_source *source, struct arena *arena,
 {
 	buffer_printf(out, "%s/_search {", request->table->name);
 	if (request->grouped)
-		search_put_groups_request(arena, request, (struct json){ 0 }, out);
+		search_put_groups_request(arena, request, out);
 	else
 		search_put_hits_request(arena, request, out);
 	if (request->limit != NO_LIMIT)

@@ -3,6 +3,7 @@
 #define CONNECTORS_ELASTICSEARCH_ELASTICSEARCH_H
 
 #include "catalog/tag.h"
+#include "connectors/elasticsearch/walk.h"
 #include "connectors/http/sql.h"
 #include "connectors/nosql/decode.h"
 #include "connectors/nosql/literal.h"
@@ -129,7 +130,8 @@ struct search_cursor {
 	int pages;
 	bool scrolls;
 	bool more; /* pages */
-	struct json_cursor items;
+	struct walk hits;
+	struct json_cursor groups;
 	int64_t total, received;
 	struct buffer scroll_id;
 	struct name_index slot_names;
@@ -141,14 +143,14 @@ void search_put_hits_request(struct arena *arena, const struct nosql_request *re
 			     struct buffer *out);
 bool search_fetch_hits(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err);
 void search_clear_scroll(struct search_cursor *cursor);
-/* `after` is the key of the last group so far, if there is one. */
+/* Writes the members of the first search. */
 void search_put_groups_request(struct arena *arena, const struct nosql_request *request,
-			       struct json after, struct buffer *out);
+			       struct buffer *out);
 bool search_fetch_groups(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err);
 
 /* decode.c */
 
-bool search_add_hit(struct search_cursor *cursor, struct json hit, struct nosql_rows *rows,
-		    struct error *err);
+/* Takes the next of the cursor's hits. */
+bool search_add_hit(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err);
 
 #endif

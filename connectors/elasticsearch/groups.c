@@ -1,4 +1,7 @@
-/* connectors/elasticsearch/groups.c: GROUP BY as a composite aggregation, a page at a time. */
+/*
+ * connectors/elasticsearch/groups.c: GROUP BY as a composite aggregation, a page at a time.  A few
+ * groups are first asked for as a terms aggregation, which takes the server half the time.
+ */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,6 +9,8 @@
 #include "connectors/elasticsearch/elasticsearch.h"
 
 #define GROUPS_PER_PAGE 10000
+#define FEW_GROUPS 200
+#define MAX_TERMS (10 * FEW_GROUPS)
 /* Doubles hold every integer below this. */
 #define EXACT_INTEGER 0x1p53
 
@@ -66,21 +71,56 @@ static void put_composite(struct arena *arena, const struct nosql_request *reque
 	buffer_puts(out, "}}");
 }
 
-void search_put_groups_request(struct arena *arena, const struct nosql_request *request,
-			       struct json after, struct buffer *out)
+/* Keys of other types are spelt differently in a terms aggregation. */
+static bool has_few_terms(const struct nosql_request *request)
+{
+	const struct table *table = request->table;
+	if (request->key_count != 1 || !table->statistics.columns)
+		return false;
+	const struct table_column *key = request->slots.items->column;
+	double distinct = table->statistics.columns[key - table->columns.items].distinct;
+	return (type_is_text(key->type) || type_is_integer(key->type)) && distinct >= 1 &&
+	       distinct <= FEW_GROUPS;
+}
+
+static void put_buckets(struct arena *arena, const struct nosql_request *request, const char *name,
+			const char *kind, const char *options, struct buffer *out)
+{
+	literal_put_key(out, name);
+	buffer_printf(out, "{\"%s\":{\"field\":", kind);
+	literal_put_string(out, search_field(request->slots.items->column)->indexed_name);
+	buffer_printf(out, "%s},\"aggs\":{", options);
+	put_statistics(arena, request, out);
+	buffer_puts(out, "}}");
+}
+
+/* `after` is the key of the last group so far, if there is one. */
+static void put_request(struct arena *arena, const struct nosql_request *request, bool as_terms,
+			struct json after, struct buffer *out)
 {
 	search_put_query(arena, request->filter, false, out);
 	buffer_puts(out, ",\"size\":0,\"track_total_hits\":true,\"aggs\":{");
-	if (request->key_count)
+	if (as_terms) {
+		put_buckets(arena, request, "groups", "terms",
+			    arena_printf(arena, ",\"size\":%d", MAX_TERMS), out);
+		put_buckets(arena, request, "nulls", "missing", "", out);
+	} else if (request->key_count) {
 		put_composite(arena, request, after, out);
-	else
+	} else {
 		put_statistics(arena, request, out);
+	}
 	struct table_columns columns = guarded(arena, request);
 	for (int i = 0; !after.data && i < columns.count; i++) {
 		put_aggregation(out, 'v', i, "value_count", columns.items[i], "");
 		put_aggregation(out, 'm', i, "missing", columns.items[i], "");
 	}
 	buffer_putc(out, '}');
+}
+
+void search_put_groups_request(struct arena *arena, const struct nosql_request *request,
+			       struct buffer *out)
+{
+	put_request(arena, request, has_few_terms(request), (struct json){ 0 }, out);
 }
 
 static struct json find_numbered(struct json object, char letter, int number, const char *member)
@@ -145,13 +185,15 @@ static bool add_group(struct search_cursor *cursor, const struct table_columns *
 {
 	struct nosql_scan *scan = cursor->base.scan;
 	struct json keys = reply_find(group, "key");
+	bool is_composite = keys.data && *keys.data == '{';
 	for (int i = 0; i < scan->request.slots.count; i++) {
 		const struct nosql_slot *slot = &scan->request.slots.items[i];
 		struct value value = { .integer = count };
 		if (slot->kind == SLOT_COLUMN &&
 		    !value_from_json(rows->arena, slot->type,
 				     slot->type.id == TYPE_TIMESTAMPTZ ? TIME_EPOCH_MILLIS : NULL,
-				     find_numbered(keys, 'k', i, ""), &value, err))
+				     is_composite ? find_numbered(keys, 'k', i, "") : keys, &value,
+				     err))
 			return nosql_blame(scan->request.table, slot->column, err);
 		for (int number = 0; slot->kind != SLOT_COLUMN && number < columns->count; number++)
 			if (columns->items[number] == slot->column &&
@@ -164,43 +206,68 @@ static bool add_group(struct search_cursor *cursor, const struct table_columns *
 	return true;
 }
 
+static bool incomplete(struct error *err)
+{
+	return error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "the source's reply is incomplete");
+}
+
 /* The request is written while the last reply, which has its `after`, is still there. */
-static bool next_page(struct search_cursor *cursor, struct json *aggregations, struct error *err)
+static bool ask(struct search_cursor *cursor, bool as_terms, struct error *err)
 {
 	const struct nosql_request *request = &cursor->base.scan->request;
 	struct search_call *call = cursor->calls;
 	struct json after = reply_find(call->reply, "aggregations.groups.after_key");
 	search_call_begin(call, request->table->name, SEARCH_PATH);
 	buffer_putc(&call->body, '{');
-	search_put_groups_request(&cursor->base.arena, request, after, &call->body);
+	put_request(&cursor->base.arena, request, as_terms, after, &call->body);
 	buffer_putc(&call->body, '}');
-	if (!search_call_wait(call, err))
+	if (cursor->pages && !after.data)
+		return incomplete(err);
+	return search_call_wait(call, err);
+}
+
+/* The terms are exact if no shard has left a document out of them. */
+static bool next_page(struct search_cursor *cursor, struct json *aggregations, struct error *err)
+{
+	struct search_call *call = cursor->calls;
+	bool as_terms = !cursor->pages && has_few_terms(&cursor->base.scan->request);
+	if (!ask(cursor, as_terms, err))
+		return false;
+	if (as_terms &&
+	    reply_integer(reply_find(call->reply, "aggregations.groups.sum_other_doc_count"), 1) &&
+	    !ask(cursor, false, err))
 		return false;
 	*aggregations = reply_find(call->reply, "aggregations");
 	cursor->total = reply_integer(reply_find(call->reply, "hits.total.value"), -1);
-	cursor->items = (struct json_cursor){ reply_find(*aggregations, "groups.buckets") };
+	cursor->groups = (struct json_cursor){ reply_find(*aggregations, "groups.buckets") };
 	cursor->received = 0;
-	if (cursor->total < 0 || (cursor->pages && !after.data))
-		return error_set(err, SQLSTATE_PROTOCOL_VIOLATION,
-				 "the source's reply is incomplete");
+	if (cursor->total < 0)
+		return incomplete(err);
 	return cursor->pages++ || check_scalars(cursor, *aggregations, err);
+}
+
+static int64_t size_of(struct json group)
+{
+	return reply_integer(reply_find(group, "doc_count"), 0);
 }
 
 bool search_fetch_groups(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
 	const struct nosql_request *request = &cursor->base.scan->request;
 	struct table_columns columns = request_aggregated(rows->arena, request);
-	struct json group = { 0 };
+	struct json aggregations = { 0 }, group;
 	if ((!cursor->pages || cursor->received == GROUPS_PER_PAGE) &&
-	    !next_page(cursor, &group, err))
+	    !next_page(cursor, &aggregations, err))
 		return false;
 	if (!request->key_count) {
 		cursor->base.done = true;
-		return add_group(cursor, &columns, group, cursor->total, rows, err);
+		return add_group(cursor, &columns, aggregations, cursor->total, rows, err);
 	}
-	for (; !nosql_rows_full(rows) && reply_next(&cursor->items, &group); cursor->received++)
-		if (!add_group(cursor, &columns, group,
-			       reply_integer(reply_find(group, "doc_count"), 0), rows, err))
+	group = reply_find(aggregations, "nulls");
+	if (size_of(group) && !add_group(cursor, &columns, group, size_of(group), rows, err))
+		return false;
+	for (; !nosql_rows_full(rows) && reply_next(&cursor->groups, &group); cursor->received++)
+		if (!add_group(cursor, &columns, group, size_of(group), rows, err))
 			return false;
 	cursor->base.done = !nosql_rows_full(rows) && cursor->received < GROUPS_PER_PAGE;
 	return true;

@@ -147,21 +147,44 @@ void search_clear_scroll(struct search_cursor *cursor)
 	buffer_release(&cursor->scroll_id);
 }
 
-static bool take_page(struct search_cursor *cursor, struct search_call *call, struct error *err)
+/* Walks to the first hit.  Their total comes before them. */
+static bool find_hits(struct search_cursor *cursor, struct json reply)
 {
-	bool ok = search_call_wait(call, err);
-	note_scroll_id(cursor, call);
-	struct json hits = reply_find(call->reply, "hits"), name, value;
-	cursor->items = (struct json_cursor){ 0 };
-	for (struct json_cursor members = { hits };
-	     ok && reply_next_member(&members, &name, &value);) {
-		if (reply_is(name, "hits"))
-			cursor->items.container = value;
-		else if (reply_is(name, "total") && !cursor->pages)
+	struct walk walk = { reply.data, reply.data + reply.length };
+	walk_enter(&walk, '{');
+	while (walk_has_more(&walk) && !reply_is(walk_take(&walk), "hits"))
+		walk_take(&walk);
+	if (!walk_has_more(&walk) || !walk_enter(&walk, '{'))
+		return false;
+	while (walk_has_more(&walk)) {
+		struct json name = walk_take(&walk);
+		if (reply_is(name, "hits")) {
+			cursor->hits = walk;
+			return walk_enter(&cursor->hits, '[');
+		}
+		struct json value = walk_take(&walk);
+		if (reply_is(name, "total") && !cursor->pages)
 			cursor->total = reply_integer(reply_find(value, "value"), INT64_MAX);
 	}
-	return ok && (cursor->items.container.data || error_set(err, SQLSTATE_PROTOCOL_VIOLATION,
-								"the source's reply has no hits"));
+	return false;
+}
+
+static int64_t count_hits(struct walk hits)
+{
+	int64_t count = 0;
+	for (; walk_has_more(&hits); walk_take(&hits))
+		count++;
+	return count;
+}
+
+static bool take_page(struct search_cursor *cursor, struct search_call *call, struct error *err)
+{
+	cursor->hits = (struct walk){ 0 };
+	bool ok = search_call_wait(call, err);
+	note_scroll_id(cursor, call);
+	return ok &&
+	       (find_hits(cursor, call->reply) ||
+		error_set(err, SQLSTATE_PROTOCOL_VIOLATION, "the source's reply has no hits"));
 }
 
 /* The server makes the next page while this one is decoded. */
@@ -179,21 +202,34 @@ static bool ask_ahead(struct search_cursor *cursor, struct error *err)
 	return search_call_send(call, false, err);
 }
 
+/* How many hits to ask for in a lone search, if that is likely to get them all; otherwise 0. */
+static int64_t lone_search_size(const struct nosql_scan *scan)
+{
+	int64_t page = search_of(scan->source)->page_size;
+	double documents = scan->request.table->statistics.rows;
+	if (scan->request.limit <= page)
+		return scan->request.limit;
+	if (scan->base.split_count > 1)
+		return 0;
+	if (scan->expected_rows <= FEW_ROWS)
+		return MIN(10 * FEW_ROWS, page);
+	return documents >= 0 && documents < (double)page ? page : 0;
+}
+
 static bool first_page(struct search_cursor *cursor, struct error *err)
 {
 	const struct nosql_scan *scan = cursor->base.scan;
 	struct search_call *call = cursor->calls;
-	int64_t limit = scan->request.limit, page = search_of(scan->source)->page_size;
-	if (limit <= page || (scan->expected_rows <= FEW_ROWS && scan->base.split_count == 1)) {
-		int64_t size = MIN(limit <= page ? limit : 10 * FEW_ROWS, page);
+	int64_t size = lone_search_size(scan);
+	if (size) {
 		begin_search(cursor, call, size, false);
 		if (!take_page(cursor, call, err))
 			return false;
-		cursor->total = json_count(cursor->items.container);
-		if (size == limit || cursor->total < size)
+		cursor->total = count_hits(cursor->hits);
+		if (size == scan->request.limit || cursor->total < size)
 			return ++cursor->pages;
 	}
-	begin_search(cursor, call, page, true);
+	begin_search(cursor, call, search_of(scan->source)->page_size, true);
 	return take_page(cursor, call, err) && ask_ahead(cursor, err);
 }
 
@@ -216,11 +252,11 @@ static bool next_page(struct search_cursor *cursor, struct error *err)
 
 bool search_fetch_hits(struct search_cursor *cursor, struct nosql_rows *rows, struct error *err)
 {
-	struct json hit;
-	for (size_t bytes = 0; !nosql_rows_full(rows) && bytes < NOSQL_BATCH_BYTES &&
-			       reply_next(&cursor->items, &hit);
-	     bytes += hit.length, cursor->received++)
-		if (!search_add_hit(cursor, hit, rows, err))
+	const char *start = cursor->hits.next;
+	for (; !nosql_rows_full(rows) && walk_has_more(&cursor->hits) &&
+	       (size_t)(cursor->hits.next - start) < NOSQL_BATCH_BYTES;
+	     cursor->received++)
+		if (!search_add_hit(cursor, rows, err))
 			return false;
 	return rows->count || next_page(cursor, err);
 }
