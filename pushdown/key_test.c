@@ -1,6 +1,6 @@
 /*
  * pushdown/key_test.c: dynamic filters.  Extra rows do no harm, as the join compares again; so a
- * list is tested on the column as it is stored, whatever its collation.
+ * list that an index may serve is tested on the column as it is stored, whatever its collation.
  */
 #include "pushdown/writer.h"
 
@@ -213,7 +213,16 @@ static const char *write_keys(struct sql_writer *w, const struct expr *test,
 	return sql;
 }
 
-static void choose_target(struct sql_writer *w, struct keys *keys)
+/* Where no index is to serve a list, bytes are quicker to compare than collated text. */
+static bool prefers_bytes(const struct sql_writer *w, const struct expr *test,
+			  const struct term *operand)
+{
+	return !test->key_test.indexed && w->dialect->unindexed_list && w->dialect->text.bytes &&
+	       (operand->traits & TRAITS_INEXACT_EQUALITY) &&
+	       !(operand->traits & COLUMN_OTHER_CHARSET);
+}
+
+static void choose_target(struct sql_writer *w, const struct expr *test, struct keys *keys)
 {
 	const struct term *operand = &keys->operand;
 	keys->type = type_of(operand->type.id);
@@ -221,7 +230,7 @@ static void choose_target(struct sql_writer *w, struct keys *keys)
 	if (!type_is_text(operand->type)) {
 		keys->stored = operand->stored && (operand->traits & COLUMN_ZERO_DATES);
 	} else {
-		keys->stored = sql_is_searchable(w, operand);
+		keys->stored = sql_is_searchable(w, operand) && !prefers_bytes(w, test, operand);
 		keys->type = type_of(TYPE_TEXT);
 		if (keys->stored)
 			keys->type = sql_stored_type(operand, keys->type);
@@ -243,7 +252,7 @@ bool sql_key_test(struct sql_writer *w, const struct expr *expr, struct string_l
 	*reads |= keys.operand.reads;
 	if (!w->request)
 		return true;
-	choose_target(w, &keys);
+	choose_target(w, expr, &keys);
 	const struct key_set *set = find_set(w->request, expr);
 	const char *sql = set ? write_keys(w, expr, set, &keys) : NULL;
 	if (!set && w->explaining)

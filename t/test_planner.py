@@ -153,6 +153,16 @@ def test_keys_reach_a_table_without_statistics(gateway, pg):
     assert rows_moved(gateway, sql) == 24001
 
 
+def test_a_table_that_was_never_analyzed_is_sampled(gateway, pg):
+    pg.run("CREATE TYPE plan_mood AS ENUM ('glad')", "CREATE DOMAIN plan_count AS int",
+           "CREATE TABLE plan_new WITH (autovacuum_enabled = off) AS SELECT i::plan_count AS id,"
+           " (i % 4)::char(3) AS code, 'glad'::plan_mood AS mood, '::1'::inet AS host,"
+           " i * 0.5 AS half FROM generate_series(1, 40000) i")
+    [whole], *parts = (scans(gateway, f"SELECT id FROM pg.public.plan_new WHERE {test}")
+                       for test in ("true", "code = '1'", "id > 30000"))
+    assert all(0.2 < part["Plan Rows"] / whole["Plan Rows"] < 0.3 for [part] in parts)
+
+
 def test_partitions_give_the_size_of_their_table(gateway, pg):
     pg.run("CREATE TABLE plan_parts (id int) PARTITION BY RANGE (id)",
            "CREATE TABLE plan_part PARTITION OF plan_parts DEFAULT",
@@ -166,6 +176,22 @@ def test_a_sample_sees_through_values_that_repeat(gateway, mysql):
               " SELECT seq AS id, seq % 4000 AS turn FROM seq_0_to_19999")
     [scan] = scans(gateway, "SELECT id FROM mysql.test.plan_cycle WHERE turn = 0")
     assert scan["Plan Rows"] < 20
+
+
+def test_a_sample_sees_rare_values_beside_common_ones(gateway, mysql):
+    mysql.run("CREATE TABLE plan_skewed (id int PRIMARY KEY)"
+              " SELECT seq AS id, if(seq % 5, seq % 2, seq) AS v FROM seq_0_to_19999")
+    [plan, *_] = nodes(gateway, "SELECT DISTINCT v FROM mysql.test.plan_skewed")
+    assert 2000 < plan["Plan Rows"] < 8000
+
+
+def test_text_keys_without_an_index_are_tested_as_bytes(gateway, mysql):
+    mysql.run("CREATE TABLE plan_names SELECT elt(seq % 4 + 1, 'é', 'É', 'é ', seq) AS name"
+              " FROM seq_1_to_4000")
+    sql = ("SELECT name FROM mysql.test.plan_names JOIN pg.public.plan_orders o"
+           " ON name = chr(o.id) WHERE o.id = 233")
+    assert "AS BINARY) IN (<key set 1>)" in explain(gateway, sql)
+    assert rows_moved(gateway, sql) == 1001
 
 
 def test_keys_can_use_the_index_behind_a_view(gateway, mysql):

@@ -61,17 +61,25 @@ static int run_length(const struct sampled_column *column, int first)
 	return end - first;
 }
 
-/* The estimator is Haas and Stokes's, which goes by the values that were seen just once. */
+/*
+ * The estimator is Haas and Stokes's, which goes by the values that were seen just once.  It takes
+ * all values to be about as frequent, so the common ones are counted apart.
+ */
 static double estimate_distinct(const struct sampled_column *column)
 {
-	double seen = 0, once = 0, n = column->values.count;
+	double common = 0, seen = 0, once = 0, n = 0;
 	for (int i = 0, length; i < column->values.count; i += length) {
 		length = run_length(column, i);
+		if (length > SAMPLE_RUN_ROWS) {
+			common++;
+			continue;
+		}
+		n += length;
 		seen++;
 		once += length == 1;
 	}
 	double total = MAX(n, column->table_rows * n / column->rows);
-	return n * seen / (n - once + once * n / total);
+	return common + (seen ? n * seen / (n - once + once * n / total) : 0);
 }
 
 /* Values that fill more than one run are common; the histogram has the rest. */

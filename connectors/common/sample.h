@@ -25,5 +25,8 @@ void sample_summarize(const struct sampled_rows *sample, struct arena *arena, st
  */
 bool sample_table(struct sql_source *source, struct arena *arena, struct table *table,
 		  const char *key, struct error *err);
+/* The same for a table of PostgreSQL's with TABLE_HAS_RANGES, spread over its pages. */
+bool sample_pages(struct sql_source *source, struct arena *arena, struct table *table, double pages,
+		  struct error *err);
 
 #endif

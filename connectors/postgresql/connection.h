@@ -7,6 +7,8 @@
 #include "connectors/common/rows.h"
 #include "connectors/common/statement_cache.h"
 
+#define PG_PAGE_BYTES 8192
+
 struct pg_source {
 	struct sql_source base;
 	struct string_list keywords; /* for libpq; both lists end in NULL */

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "connectors/common/describe.h"
+#include "connectors/common/sample.h"
 #include "connectors/postgresql/connection.h"
 #include "expr/array/array.h"
 #include "expr/codec.h"
@@ -250,6 +251,15 @@ static void take_size(struct table *table, double bytes)
 	statistics->bytes = bytes;
 }
 
+/* For a table that was never analyzed.  Its size holds even if its rows may not be read. */
+static void sample_if_large(struct sql_source *source, struct arena *arena, struct table *table)
+{
+	struct error ignored;
+	if (table->traits & TABLE_HAS_RANGES && table->statistics.rows > SAMPLE_WHOLE_ROWS)
+		sample_pages(source, arena, table, table->statistics.bytes / PG_PAGE_BYTES,
+			     &ignored);
+}
+
 bool pg_read_statistics(struct source *source, struct arena *arena, struct table *table,
 			struct error *err)
 {
@@ -278,5 +288,7 @@ bool pg_read_statistics(struct source *source, struct arena *arena, struct table
 		take_values(arena, &table->columns.items[position], row,
 			    &statistics->columns[position]);
 	}
+	if (rows.count && !rows.items[0][STAT_COLUMN])
+		sample_if_large(sql_source_of(source), arena, table);
 	return true;
 }

@@ -3,8 +3,6 @@
 #include "connectors/postgresql/connection.h"
 #include "connectors/postgresql/dialect.h"
 
-#define PAGE_BYTES 8192
-
 const struct source_costs pg_costs = {
 	.request = 60000,
 	.scan_row = 75,
@@ -27,7 +25,7 @@ const struct source_costs pg_costs = {
 static const char *page_range(struct arena *arena, const struct table *table, int position,
 			      int count)
 {
-	double pages = table->statistics.bytes / PAGE_BYTES;
+	double pages = table->statistics.bytes / PG_PAGE_BYTES;
 	const char *from = arena_printf(arena, "$1.ctid >= '(%.0f,0)'", pages * position / count);
 	if (position + 1 == count)
 		return from;
