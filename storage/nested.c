@@ -16,42 +16,59 @@ bool nested_add_slice(struct array_builder *array, struct array_slice slice, str
 }
 
 /* True if the cells of an array would hold the very bytes that the vector does. */
-static bool are_plain_words(struct array_slice slice)
+static bool are_plain_words(const struct vector *values)
 {
-	const struct vector *values = slice.values;
 	return (values->layout == LAYOUT_INT || values->layout == LAYOUT_FLOAT) &&
-	       values->type.id != TYPE_NUMERIC && !values->index &&
-	       !(values->nulls && memchr(values->nulls + slice.first, 1, slice.count));
+	       values->type.id != TYPE_NUMERIC && !values->index;
 }
 
-static struct text pack_words(struct arena *arena, struct array_slice slice)
+/* The header and the result are stored field by field: a copy would wait for the stores before it.
+ */
+static void pack_words(struct arena *arena, const struct array_slice *slice, struct text *out)
 {
-	const int64_t *words = (const int64_t *)slice.values->values + slice.first;
-	struct array_bounds bounds = { 1, { { (int32_t)slice.count, 1 } } };
-	struct cell_filler filler = cells_reserve(arena, &bounds, array_bounds_size(1),
-						  (int)slice.count, slice.count * sizeof(*words));
-	for (size_t i = 0; i < slice.count; i++) {
-		filler.next = mempcpy(filler.next, &words[i], sizeof(*words));
-		cells_end_one(&filler, false);
+	static const struct array_bounds bounds = { 1, { { 0, 1 } } };
+	const int64_t *words = (const int64_t *)slice->values->values + slice->first;
+	const uint8_t *nulls = slice->values->nulls ? slice->values->nulls + slice->first : NULL;
+	size_t count = slice->count;
+	struct cell_filler filler = cells_reserve(arena, &bounds, array_bounds_size(1), (int)count,
+						  count * sizeof(*words));
+	memcpy(filler.start + offsetof(struct array_bounds, axes[0].length),
+	       &(int32_t){ (int32_t)count }, sizeof(int32_t));
+	for (size_t i = 0; i < count; i++) {
+		bool is_null = nulls && nulls[i];
+		memcpy(filler.next, &words[i], sizeof(*words));
+		filler.next += is_null ? 0 : sizeof(*words);
+		cells_end_one(&filler, is_null);
 	}
-	return cells_filled(&filler);
+	out->length = (uint32_t)(filler.next - filler.start);
+	memcpy(out->bytes, &bounds.dimensions, sizeof(bounds.dimensions));
+	out->pointer = filler.start;
+}
+
+bool nested_pack_slice(struct arena *arena, struct type element, const struct array_slice *slice,
+		       struct text *out, struct error *err)
+{
+	if (slice->count && are_plain_words(slice->values)) {
+		pack_words(arena, slice, out);
+		return true;
+	}
+	if (slice->count > SHORT_ARRAY) {
+		struct array_builder array = array_begin(arena, element);
+		return nested_add_slice(&array, *slice, err) &&
+		       array_finish(&array, NULL, out, err);
+	}
+	struct value elements[SHORT_ARRAY];
+	for (size_t i = 0; i < slice->count; i++)
+		elements[i] = vector_get(slice->values, slice->first + i);
+	return array_pack(arena, element, elements, (int)slice->count, 1, out, err);
 }
 
 bool nested_finish_array(struct array_builder *array, struct array_slice slice, struct text *out,
 			 struct error *err)
 {
-	struct arena *arena = array->cells.arena;
-	bool is_whole = !cells_written(&array->cells) && !array->cells.failed;
-	if (is_whole && slice.count && are_plain_words(slice)) {
-		*out = pack_words(arena, slice);
-		return true;
-	}
-	if (!is_whole || slice.count > SHORT_ARRAY)
-		return nested_add_slice(array, slice, err) && array_finish(array, NULL, out, err);
-	struct value elements[SHORT_ARRAY];
-	for (size_t i = 0; i < slice.count; i++)
-		elements[i] = vector_get(slice.values, slice.first + i);
-	return array_pack(arena, array->element, elements, (int)slice.count, 1, out, err);
+	if (!cells_written(&array->cells) && !array->cells.failed)
+		return nested_pack_slice(array->cells.arena, array->element, &slice, out, err);
+	return nested_add_slice(array, slice, err) && array_finish(array, NULL, out, err);
 }
 
 /* Takes the JSON text that the writer has from `start` on.  Most needs no parsing. */

@@ -12,6 +12,9 @@ struct array_slice {
 };
 
 bool nested_add_slice(struct array_builder *array, struct array_slice slice, struct error *err);
+/* For an array that lies wholly in one slice. */
+bool nested_pack_slice(struct arena *arena, struct type element, const struct array_slice *slice,
+		       struct text *out, struct error *err);
 /* With its last elements, which for most arrays are all. */
 bool nested_finish_array(struct array_builder *array, struct array_slice slice, struct text *out,
 			 struct error *err);

@@ -6,6 +6,8 @@
 
 /* Picking codes one by one pays when fewer than one in this many are wanted. */
 #define SPARSE 4
+/* Going from gap to gap pays when fewer than one in this many entries are unwanted. */
+#define FEW_GAPS 32
 
 struct column_writer {
 	struct chunk_reader *reader;
@@ -37,6 +39,39 @@ static VECTORIZED void code_nulls(const uint8_t *nulls, size_t count, uint32_t c
 		codes[i] |= code & -(uint32_t)nulls[i];
 }
 
+/* How many of the ascending rows follow the first without a gap. */
+static size_t count_adjacent(const uint32_t *rows, size_t count)
+{
+	size_t low = 1;
+	while (low < count) {
+		size_t middle = (low + count) / 2;
+		if (rows[middle] - rows[0] == middle)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+/* As find_values, for a whole stretch of wanted entries at a time. */
+static struct window find_between_gaps(const uint8_t *levels, uint8_t max,
+				       const struct window *entries, int64_t first, uint8_t *nulls,
+				       uint32_t *rows)
+{
+	size_t passed = 0, size = 0, count = 0;
+	for (size_t i = 0, length; i < entries->count; i += length) {
+		size_t start = entries->rows[i];
+		length = count_adjacent(entries->rows + i, entries->count - i);
+		size += levels_count(levels + passed, start - passed, max);
+		mark_nulls(levels + start, length, max, nulls + i);
+		for (size_t end = size + levels_count(levels + start, length, max); size < end;)
+			rows[count++] = (uint32_t)size++;
+		passed = start + length;
+	}
+	size += levels_count(levels + passed, entries->size - passed, max);
+	return (struct window){ first, size, rows, count };
+}
+
 /* Turns a part of a page from entries into values, and notes which wanted entries are NULL. */
 static struct window find_values(struct column_writer *writer, struct window entries,
 				 uint32_t *rows)
@@ -58,6 +93,8 @@ static struct window find_values(struct column_writer *writer, struct window ent
 		size = levels_count(levels, entries.size, max);
 		return (struct window){ first, size, NULL, size };
 	}
+	if (entries.size - entries.count < entries.size / FEW_GAPS)
+		return find_between_gaps(levels, max, &entries, first, nulls, rows);
 	uint32_t before[BATCH_ROWS];
 	for (size_t i = 0; i < entries.size; i++) {
 		before[i] = (uint32_t)size;

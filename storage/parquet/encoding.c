@@ -3,6 +3,7 @@
 
 #define MAX_DELTA_BLOCK (1 << 24)
 #define DELTA_STRETCH 256
+#define SHORT_STRING BLOCK_PADDING
 
 static uint64_t unpack_long(const uint8_t *packed, size_t position, unsigned width)
 {
@@ -100,6 +101,16 @@ static const uint8_t *read_lengths(struct arena *arena, struct bytes *input, siz
 	return lengths;
 }
 
+/* A short string is moved whole, with whatever follows it: both places are followed by padding. */
+static inline void move_string(uint8_t *to, const uint8_t *from, size_t size)
+{
+	uint8_t block[SHORT_STRING];
+	if (size <= sizeof(block))
+		memcpy(to, memcpy(block, from, sizeof(block)), sizeof(block));
+	else
+		memcpy(to, from, size);
+}
+
 /* With `has_prefixes`, each value starts with some bytes of the one before. */
 static bool from_delta_bytes(struct arena *arena, const struct leaf *leaf, bool has_prefixes,
 			     size_t count, struct bytes *data, struct error *err)
@@ -122,7 +133,9 @@ static bool from_delta_bytes(struct arena *arena, const struct leaf *leaf, bool 
 			return file_damaged(err, "strings");
 		if (header)
 			store_integer(next, header, 0, kept + added.size);
-		memcpy(mempcpy(next + header, last.data, kept), added.data, added.size);
+		if (kept)
+			move_string(next + header, last.data, kept);
+		move_string(next + header + kept, added.data, added.size);
 		last = (struct bytes){ next + header, kept + added.size };
 		next += header + last.size;
 	}
@@ -130,13 +143,26 @@ static bool from_delta_bytes(struct arena *arena, const struct leaf *leaf, bool 
 	return true;
 }
 
-static bool from_split(struct bytes data, size_t width, size_t count, uint8_t *out)
+static inline void join_streams(const uint8_t *streams, size_t width, size_t count,
+				uint8_t *restrict out)
+{
+	for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 8
+		for (size_t byte = 0; byte < width; byte++)
+			out[i * width + byte] = streams[byte * count + i];
+}
+
+/* With a constant width, the compiler interleaves whole registers. */
+static VECTORIZED bool from_split(struct bytes data, size_t width, size_t count, uint8_t *out)
 {
 	if (data.size != width * count)
 		return false;
-	for (size_t byte = 0; byte < width; byte++)
-		for (size_t i = 0; i < count; i++)
-			out[i * width + byte] = data.data[byte * count + i];
+	if (width == sizeof(double))
+		join_streams(data.data, sizeof(double), count, out);
+	else if (width == sizeof(float))
+		join_streams(data.data, sizeof(float), count, out);
+	else
+		join_streams(data.data, width, count, out);
 	return true;
 }
 
