@@ -35,6 +35,7 @@ struct file_layout {
 struct format_options {
 	const char *key;	 /* differs whenever the settings do */
 	const char *writer_zone; /* of Parquet's INT96, if the file names none; NULL for UTC */
+	bool has_checked_text;	 /* we wrote the files, and their checksums vouch for the UTF-8 */
 };
 
 /* One step into a nested value.  With neither a key nor an element, it is not known. */
@@ -90,6 +91,12 @@ struct format {
 	 */
 	bool (*find_member)(const struct file_layout *layout, const struct member_path *path,
 			    struct wanted_column *wanted);
+	/*
+	 * Optional.  Into how many stretches of rows a unit can be cut, for readers of these
+	 * columns that work side by side and repeat little of each other's work.
+	 */
+	int (*count_pieces)(const struct file_layout *layout, int unit,
+			    const struct wanted_column *columns, int count);
 	/* The request outlives the reader. */
 	void *(*open_unit)(const struct unit_request *request, struct error *err);
 	/* Optional.  Narrows the ranges by what the file has on parts of one wanted column. */

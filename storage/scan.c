@@ -42,7 +42,7 @@ static const char *const figure_names[FIGURES] = {
 struct scanned_file {
 	const struct partition *partition;
 	const struct file_entry *entry;
-	atomic_int next_unit;
+	atomic_int next_piece;
 	atomic_bool is_taken; /* all its units are */
 };
 
@@ -67,6 +67,7 @@ struct file_cursor {
 	int next_shared; /* once no file is new: the next whose units it may help with */
 	struct indexed_file *indexed; /* or NULL */
 	struct file_view *view;
+	int pieces; /* of each of its units */
 	struct unit_scan *unit;
 	struct vector *slots; /* in the current window; with no type until they are read */
 	struct batch_store *gathered;
@@ -180,6 +181,19 @@ static struct scanned_file *take_file(struct file_cursor *cursor)
 	return NULL;
 }
 
+/* Units are cut only if there are too few for the cursors.  Each of these finds the same number. */
+static int count_pieces(const struct file_scan *scan, const struct file_view *view)
+{
+	const struct format *format = view->partition->format;
+	int cursors = scan->base.split_count > 1 ? scan->base.reader->source->max_cursors : 1;
+	int64_t units = (int64_t)scan->files.count * view->layout->units.count;
+	if (!units || units >= cursors || !format->count_pieces ||
+	    file_is_remote(view->entry->path))
+		return 1;
+	int most = format->count_pieces(view->layout, 0, view->wanted, scan->query.slots.count);
+	return (int)MIN((cursors + units - 1) / units, most);
+}
+
 /* Leaves no view open, and the footer unread, if the indexes rule the file out. */
 static bool enter_file(struct file_cursor *cursor, struct error *err)
 {
@@ -193,16 +207,20 @@ static bool enter_file(struct file_cursor *cursor, struct error *err)
 	}
 	cursor->view = file_view_open(&cursor->file_arena, &scan->table, &scan->query,
 				      file->partition, file->entry, err);
+	if (cursor->view)
+		cursor->pieces = count_pieces(scan, cursor->view);
 	return cursor->view;
 }
 
 /* Leaves no unit open if it holds no wanted row. */
-static bool enter_unit(struct file_cursor *cursor, int unit, struct error *err)
+static bool enter_unit(struct file_cursor *cursor, struct unit_piece piece, struct error *err)
 {
+	int unit = piece.unit;
+	bool is_first = !piece.number;
 	atomic_int_fast64_t *figures = cursor->scan->figures;
 	struct arena *arena = &cursor->unit_arena;
 	if (!file_view_may_match(cursor->view, unit)) {
-		figures[UNITS_BY_STATISTICS]++;
+		figures[UNITS_BY_STATISTICS] += is_first;
 		return true;
 	}
 	const struct row_marks *marks =
@@ -210,41 +228,43 @@ static bool enter_unit(struct file_cursor *cursor, int unit, struct error *err)
 			? indexed_file_marks(cursor->indexed, arena, cursor->view->layout, unit)
 			: NULL;
 	if (marks && !marks->count) {
-		figures[UNITS_BY_INDEX]++;
+		figures[UNITS_BY_INDEX] += is_first;
 		arena_reset(arena);
 		return true;
 	}
 	row_filter_begin_unit(&cursor->filter, arena);
-	if (!(cursor->unit = unit_open(arena, cursor->view, unit, marks, err)))
+	if (!(cursor->unit = unit_open(arena, cursor->view, piece, marks, err)))
 		return file_blame(cursor->file->entry, err);
-	figures[ROWS_BY_INDEX] += marks ? marks->rows - marks->count : 0;
+	figures[ROWS_BY_INDEX] += marks && is_first ? marks->rows - marks->count : 0;
 	figures[ROWS_BY_FORMAT] += unit_pruned_rows(cursor->unit);
 	return true;
 }
 
-/* The next unit of the cursor's file; or -1. */
-static int take_unit(struct file_cursor *cursor)
+/* False if the cursor's file has no more. */
+static bool take_piece(struct file_cursor *cursor, struct unit_piece *out)
 {
-	int count = cursor->view->layout->units.count, unit = cursor->file->next_unit++;
-	if (unit < (cursor->scan->query.sample_rows ? MIN(count, 1) : count))
-		return unit;
+	int count = cursor->view->layout->units.count, next = cursor->file->next_piece++;
+	*out = (struct unit_piece){ next / cursor->pieces, next % cursor->pieces, cursor->pieces };
+	if (out->unit < (cursor->scan->query.sample_rows ? MIN(count, 1) : count))
+		return true;
 	cursor->file->is_taken = true;
-	return -1;
+	return false;
 }
 
 /* Leaves no unit open if there are no more. */
 static bool next_unit(struct file_cursor *cursor, struct error *err)
 {
 	while (!cursor->unit) {
-		int unit = cursor->view ? take_unit(cursor) : -1;
-		if (unit < 0) {
+		struct unit_piece piece;
+		bool has_piece = cursor->view && take_piece(cursor, &piece);
+		if (!has_piece) {
 			cursor->view = NULL;
 			arena_reset(&cursor->file_arena);
 			if (!(cursor->file = take_file(cursor)))
 				return true;
 		}
 		if (!interrupt_check(cursor->scan->query.interrupt, err) ||
-		    !(unit < 0 ? enter_file(cursor, err) : enter_unit(cursor, unit, err)))
+		    !(has_piece ? enter_unit(cursor, piece, err) : enter_file(cursor, err)))
 			return false;
 	}
 	return true;

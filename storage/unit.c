@@ -135,7 +135,10 @@ static struct int_list find_cached(struct unit_scan *scan)
 	return missing;
 }
 
-/* A column is cached if an earlier scan went through all of the unit, which a LIMIT does not. */
+/*
+ * A column is cached if an earlier scan went through all of the unit, which a LIMIT does not.  The
+ * first piece of a unit stands for all.
+ */
 static void admit(struct unit_scan *scan, const struct int_list *missing)
 {
 	struct int_list again = { 0 };
@@ -191,10 +194,11 @@ static bool wants_much(const struct unit_scan *scan, int64_t rows)
 	return rows_left(scan) > rows / SPARSE_SHARE;
 }
 
-struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int unit,
+struct unit_scan *unit_open(struct arena *arena, struct file_view *view, struct unit_piece piece,
 			    const struct row_marks *marks, struct error *err)
 {
 	const struct file_query *query = view->query;
+	int unit = piece.unit;
 	int64_t rows = view->layout->units.items[unit].rows;
 	struct unit_scan *scan = ARENA_NEW(arena, struct unit_scan);
 	scan->view = view;
@@ -206,8 +210,9 @@ struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int uni
 	scan->decoded = ARENA_ARRAY(arena, const struct decoded_column *, query->slots.count);
 	scan->held = shared_new(NULL);
 	shared_give(scan->held, arena);
-	row_ranges_add(arena, &scan->ranges, 0,
-		       query->sample_rows ? MIN(rows, query->sample_rows) : rows);
+	int64_t end = query->sample_rows ? MIN(rows, query->sample_rows) : rows;
+	row_ranges_add(arena, &scan->ranges, end * piece.number / piece.count,
+		       end * (piece.number + 1) / piece.count);
 
 	struct int_list missing = find_cached(scan);
 	scan->is_counted =
@@ -218,7 +223,7 @@ struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int uni
 		return scan;
 	if (!(scan->reader = open_reader(view, &scan->request, err)) || !prune(scan, err))
 		return NULL;
-	if (view->identity && scan->ranges.count)
+	if (view->identity && scan->ranges.count && !piece.number)
 		admit(scan, &missing);
 	if (wants_much(scan, rows))
 		expect_slots(scan, scan->reader, &missing);

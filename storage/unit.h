@@ -8,8 +8,13 @@
 #include "storage/marks.h"
 #include "storage/view.h"
 
+/* One of the `count` equal stretches of a unit's rows, from 0.  Text is read in one. */
+struct unit_piece {
+	int unit, number, count;
+};
+
 /* It ends with the arena.  With `marks`, no other rows are given. */
-struct unit_scan *unit_open(struct arena *arena, struct file_view *view, int unit,
+struct unit_scan *unit_open(struct arena *arena, struct file_view *view, struct unit_piece piece,
 			    const struct row_marks *marks, struct error *err);
 /* How many rows the file's own page indexes and Bloom filters have ruled out. */
 int64_t unit_pruned_rows(const struct unit_scan *scan);

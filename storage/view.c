@@ -124,8 +124,10 @@ static void drop_unread_wholes(struct file_view *view)
 	LIST_EACH(member, &query->members)
 		is_read[member->whole] |= !view->wanted[member->slot].member;
 	LIST_EACH(member, &query->members)
-		if (!is_read[member->whole])
+		if (!is_read[member->whole]) {
 			view->sources[member->whole].constant = &missing;
+			view->wanted[member->whole].position = -1;
+		}
 }
 
 static bool match_slots(struct file_view *view, int stored_count, struct error *err)

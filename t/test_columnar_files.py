@@ -158,6 +158,14 @@ MEMBER_QUERIES = [
     "SELECT max(s->>'zip') FROM (SELECT s FROM @ UNION ALL SELECT s->'home' FROM @) t",
     "WITH t AS MATERIALIZED (TABLE @) SELECT max(s->>'zip'), (SELECT min(s->>'at') FROM t) FROM t",
     "SELECT rank() OVER (PARTITION BY s->>'city' ORDER BY id) FROM @ ORDER BY id LIMIT 40",
+    "SELECT id, lines->0->>'name', lines->1->'parts'->>0 FROM @ WHERE id % 500 > 0 ORDER BY 1",
+    "SELECT id, lines->0->>'price' FROM @ WHERE id IN (78, 4000, 6499, 6500, 6999) ORDER BY 1",
+    "SELECT k, (SELECT max(s->>k) FROM @) FROM unnest(ARRAY['zip', 'city']) k ORDER BY 1",
+    "SELECT id, s->>'zip', k FROM @, jsonb_object_keys(s) k WHERE id IN (1, 2) ORDER BY 1, 3",
+    "SELECT count(*), max(s->>'zip') FROM (SELECT DISTINCT s FROM @) t",
+    "SELECT s->>'city', s->>'flag', count(*) FROM @ GROUP BY CUBE (1, 2) ORDER BY 1, 2, 3",
+    "SELECT x->>'zip', s->>'city' FROM generate_series(-9, 9) n LEFT JOIN"
+    " (SELECT id, s, coalesce(s, '{\"zip\": 0}') x FROM @) t ON id = n ORDER BY n",
 ]
 
 
@@ -193,6 +201,25 @@ def test_members_are_those_of_the_whole(structs, table):
 def test_only_the_members_are_read(structs, table, query):
     assert (bytes_read(structs, query.replace("@", table))
             < bytes_read(structs, f"SELECT max(s::text) FROM {table}") / 4)
+
+
+def test_cursors_share_a_large_row_group(lab, start_gateway):
+    folder = lab.folder("one_group")
+    (folder / "public").mkdir()
+    run_arrow("one_group", folder / "public")
+    gateway = start_gateway({"lake": files(folder)})
+    with gateway.connect("lake") as connection:
+        rows = connection.execute("SELECT id, left(noise, 6), rare FROM one").fetchall()
+        assert [row[0] for row in rows] == list(range(150_000))
+        for condition, keeps in [("true", lambda i: True), ("id % 100 > 0", lambda i: i % 100),
+                                 ("id > 140000", lambda i: i > 140000)] * 3:
+            ids, noise, rare = zip(*(row for row in rows if keeps(row[0])))
+            assert connection.execute(
+                "SELECT count(*), sum(id), max(left(noise, 6)), sum(id) FILTER (WHERE rare < 0.5),"
+                f" sum(id * (s->>'few')::int) FROM one WHERE {condition}").fetchone() == (
+                    len(ids), sum(ids), max(noise),
+                    sum(i for i, value in zip(ids, rare) if value is not None and value < 0.5),
+                    sum(i * (i % 7) for i in ids))
 
 
 def test_damaged_files(lab, written, start_gateway):

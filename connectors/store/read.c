@@ -2,6 +2,8 @@
 #include "catalog/materialized.h"
 #include "connectors/store/rollup.h"
 
+static const struct format_options own_files = { "", .has_checked_text = true };
+
 static const int *places_of(struct arena *arena, const struct stored_table *table,
 			    const struct table *described, int shape)
 {
@@ -27,6 +29,7 @@ struct file_table store_files(struct arena *arena, struct store *store,
 			places = places_of(arena, table, described, segment->shape);
 		LIST_PUSH(arena, &files.partitions,
 			  (struct partition){ .format = &parquet_format,
+					      .options = &own_files,
 					      .files = { entry, 1, 1 },
 					      .places = places,
 					      .first_row_id = segment->id << SEGMENT_ROW_BITS });

@@ -20,7 +20,8 @@ static bool add_unit(struct summary_writer *writer, struct file_view *view, int 
 		     struct error *err)
 {
 	struct arena arena = { .budget = view->query->budget }, scratch = arena;
-	struct unit_scan *unit = unit_open(&arena, view, number, NULL, err);
+	struct unit_scan *unit =
+		unit_open(&arena, view, (struct unit_piece){ number, 0, 1 }, NULL, err);
 	struct window window = { .size = 1 };
 	struct vector values;
 	bool ok = unit;

@@ -48,7 +48,7 @@ bool plain_values_open(struct arena *arena, const struct leaf *leaf, struct byte
 	}
 	starts[count] = (uint32_t)at;
 	out->starts = starts;
-	out->is_ascii = values_count_special(data.data, at) == special;
+	out->is_utf8 = leaf->has_checked_text || values_count_special(data.data, at) == special;
 	return true;
 }
 
@@ -210,7 +210,7 @@ static bool read_strings(struct arena *arena, const struct leaf *leaf,
 		values_view(bytes.data, bytes.size, &out[i]);
 	}
 	int type = leaf->form.type.id;
-	if (type != TYPE_BYTEA && type != TYPE_UUID && !values->is_ascii &&
+	if (type != TYPE_BYTEA && type != TYPE_UUID && !values->is_utf8 &&
 	    !values_check_text(out, window->count, err))
 		return false;
 	for (size_t i = 0; type == TYPE_JSONB && i < window->count; i++) {
@@ -234,7 +234,7 @@ static bool read_spelled(struct arena *arena, const struct leaf *leaf,
 		struct bytes bytes = bytes_at(leaf, values, window->first + window_row(window, i));
 		struct text text = text_view((const char *)bytes.data, bytes.size);
 		struct value value = { 0 };
-		if ((!values->is_ascii && !values_check_text(&text, 1, err)) ||
+		if ((!values->is_utf8 && !values_check_text(&text, 1, err)) ||
 		    !parse(&context, (const char *)bytes.data, bytes.size, &value, err))
 			return false;
 		memcpy((char *)out + i * size, &value, size);

@@ -65,6 +65,14 @@ static const struct message_type statistics_type = {
 	},
 };
 
+static const struct message_type page_count_type = {
+	sizeof(struct page_count),
+	{
+		[1] = { FIELD_INT, offsetof(struct page_count, type) },
+		[3] = { FIELD_INT, offsetof(struct page_count, count) },
+	},
+};
+
 static const struct message_type metadata_type = {
 	sizeof(struct chunk_metadata),
 	{
@@ -75,6 +83,8 @@ static const struct message_type metadata_type = {
 		[11] = { FIELD_INT, offsetof(struct chunk_metadata, dictionary_offset) },
 		[12] = { FIELD_STRUCT, offsetof(struct chunk_metadata, statistics),
 			 &statistics_type },
+		[13] = { FIELD_LIST | FIELD_STRUCT, offsetof(struct chunk_metadata, page_counts),
+			 &page_count_type },
 		[14] = { FIELD_INT, offsetof(struct chunk_metadata, bloom_offset) },
 	},
 };

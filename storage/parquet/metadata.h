@@ -106,6 +106,11 @@ struct chunk_metadata {
 	uint64_t present;
 	int64_t codec, value_count, size, data_offset, dictionary_offset, bloom_offset;
 	struct chunk_statistics statistics;
+	struct LIST(struct page_count {
+		uint64_t present;
+		int64_t type;
+		int64_t count;
+	}) page_counts; /* optional */
 };
 
 struct column_chunk {

@@ -237,19 +237,54 @@ static bool read_row(struct nested_reader *reader, struct arena *arena, struct v
 	       nested_finish(arena, &reader->json, out, reader->err);
 }
 
+/*
+ * Reads the wanted arrays from the `done`th on, for as long as they follow each other, are not
+ * NULL, and end within the block.  Most do, and need none of the steps of read_array.
+ */
+static bool read_usual_arrays(struct nested_reader *reader, const struct window *window,
+			      size_t *done, struct arena *arena, struct vector *out)
+{
+	struct leaf_cursor *cursor = reader->leaves;
+	const struct chunk_reader *chunk = cursor->chunk;
+	const struct node *list = reader->column;
+	int least = (list->children.count ? list->children.items[0] : list)->definition_level;
+	struct type element = type_element(reader->type);
+	for (; *done < window->count && cursor->next < cursor->end &&
+	       reader->row == window->first + (int64_t)window_row(window, *done);
+	     ++*done, reader->row++) {
+		int64_t first = cursor->next;
+		int level =
+			chunk->definitions ? chunk->definitions[first - chunk->page_first] : least;
+		struct array_slice slice = take_elements(cursor, 1);
+		if (cursor->next == cursor->end || level < least - 1) {
+			cursor->next = first;
+			break;
+		}
+		slice.count = level < least ? 0 : slice.count;
+		if (!nested_pack_slice(arena, element, &slice, (struct text *)out->values + *done,
+				       reader->err))
+			return false;
+	}
+	return true;
+}
+
 bool parquet_nested_read(struct nested_reader *reader, const struct window *window,
 			 struct arena *arena, struct vector *out, struct error *err)
 {
 	reader->err = err;
 	*out = vector_new(arena, reader->type, window->count);
-	for (size_t i = 0; i < window->count; i++, reader->row++) {
+	for (size_t i = 0; i < window->count;) {
 		struct value value;
 		for (; reader->row < window->first + (int64_t)window_row(window, i); reader->row++)
 			if (!skip_row(reader))
 				return false;
 		if (!read_row(reader, arena, &value))
 			return false;
-		vector_set(arena, out, window->count, i, &value);
+		vector_set(arena, out, window->count, i++, &value);
+		reader->row++;
+		if (type_is_array(reader->type) &&
+		    !read_usual_arrays(reader, window, &i, arena, out))
+			return false;
 	}
 	return true;
 }
@@ -275,71 +310,4 @@ struct nested_reader *parquet_nested_open(const struct unit_request *request,
 			return NULL;
 	}
 	return reader;
-}
-
-/* Takes at most one of a leaf's entries from each row. */
-struct element_reader {
-	struct leaf_cursor cursor;
-	const struct int_list *wanted; /* the place in each list, from the outermost */
-	int64_t *places;	       /* likewise, of the entry at hand */
-	int64_t row;		       /* the next */
-};
-
-/* An entry begins a new element of the list at its level, and the first of each list within. */
-static bool move_to_entry(struct element_reader *reader, int level)
-{
-	bool is_wanted = true;
-	for (int i = 0; i < reader->wanted->count; i++) {
-		reader->places[i] = i < level ? reader->places[i] + (i == level - 1) : 0;
-		is_wanted &= reader->places[i] == reader->wanted->items[i];
-	}
-	return is_wanted;
-}
-
-/* With no arena, it only steps past the row. */
-static bool take_element(struct element_reader *reader, struct arena *arena, struct value *out,
-			 struct error *err)
-{
-	struct leaf_cursor *cursor = &reader->cursor;
-	*out = VALUE_NULL;
-	for (bool first = true; first || !has_ended(cursor); first = false, cursor->next++) {
-		if (!fill(cursor, err))
-			return false;
-		int level = cursor->chunk->repetitions[cursor->next - cursor->chunk->page_first];
-		if (!first && !level)
-			break;
-		if (arena && move_to_entry(reader, level)) {
-			*out = vector_get(&cursor->values, (size_t)(cursor->next - cursor->first));
-			*out = value_copy(arena, cursor->values.type, out);
-		}
-	}
-	reader->row++;
-	return true;
-}
-
-bool parquet_element_read(struct element_reader *reader, const struct window *window,
-			  struct arena *arena, struct vector *out, struct error *err)
-{
-	*out = vector_new(arena, reader->cursor.chunk->leaf->form.type, window->count);
-	for (size_t i = 0; i < window->count; i++) {
-		struct value value;
-		while (reader->row < window->first + (int64_t)window_row(window, i))
-			if (!take_element(reader, NULL, &value, err))
-				return false;
-		if (!take_element(reader, arena, &value, err))
-			return false;
-		vector_set(arena, out, window->count, i, &value);
-	}
-	return true;
-}
-
-struct element_reader *parquet_element_open(const struct unit_request *request,
-					    const struct wanted_column *wanted, struct error *err)
-{
-	struct element_reader *reader = ARENA_NEW(request->arena, struct element_reader);
-	reader->wanted = &wanted->elements;
-	reader->places = ARENA_ARRAY(request->arena, int64_t, wanted->elements.count);
-	reader->cursor.block = arena_within(request->arena);
-	reader->cursor.chunk = chunk_open(request, wanted->member - 1, err);
-	return reader->cursor.chunk ? reader : NULL;
 }

@@ -5,6 +5,7 @@
 #include "storage/parquet/parquet.h"
 
 #define READ_AHEAD (256 << 10)
+#define SKIPPING_READ_AHEAD (4 << 10)
 #define USUAL_HEADER 256
 #define MAX_HEADER (16 << 20)
 #define MAX_ENTRIES (1 << 28)
@@ -64,7 +65,8 @@ static bool read_ahead(struct chunk_reader *reader, uint64_t size, struct error 
 {
 	if (reader->ahead.size >= MIN(size, bytes_left(reader)))
 		return true;
-	size = MIN(MAX(size + USUAL_HEADER, READ_AHEAD), bytes_left(reader));
+	uint64_t least = reader->is_skipping ? SKIPPING_READ_AHEAD : READ_AHEAD;
+	size = MIN(MAX(size + USUAL_HEADER, least), bytes_left(reader));
 	struct arena *arena = shared_renew(&reader->input, reader->budget);
 	const uint8_t *data = file_load(reader->file, arena, reader->next_page, size, err);
 	reader->ahead = (struct bytes){ data, data ? size : 0 };
@@ -251,6 +253,9 @@ bool chunk_reach(struct chunk_reader *reader, int64_t entry, struct error *err)
 	while (entry >= reader->page_end) {
 		struct page_header header;
 		jump_towards(reader, entry);
+		reader->is_skipping =
+			!reader->file->system->expect && reader->page_end &&
+			entry - reader->page_end > reader->page_end - reader->page_first;
 		if (!read_header(reader, &header, err))
 			return false;
 		if (header.type == PAGE_DATA || header.type == PAGE_DATA_V2) {

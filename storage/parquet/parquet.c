@@ -4,6 +4,9 @@
 #define MAGIC_SIZE 4
 #define TAIL_SIZE 8
 #define MAX_GROUP_ROWS (INT64_C(1) << 40)
+/* A piece of a row group has this many bytes, and so many times what its reader repeats. */
+#define LEAST_PIECE (1 << 20)
+#define PIECE_TO_REPEATED 3
 
 struct group_reader {
 	const struct unit_request *request;
@@ -69,6 +72,8 @@ static bool read_layout(struct file *file, const struct format_options *options,
 	    !parquet_read_types(parquet, &out->columns, err) ||
 	    !parquet_note_writer(arena, parquet, options, err))
 		return false;
+	LIST_EACH(leaf, &parquet->leaves)
+		leaf->has_checked_text = options && options->has_checked_text;
 	LIST_EACH(group, &parquet->footer.row_groups)
 		if (!add_unit(arena, parquet, group, out, err))
 			return false;
@@ -98,7 +103,7 @@ static const struct node *find_part(const struct node *node, struct member_step 
 	return NULL;
 }
 
-/* A member is its leaf, counted from 1. */
+/* A member is its leaf, counted from 1.  One that is spelled has no one form to be read in. */
 static bool find_member(const struct file_layout *layout, const struct member_path *path,
 			struct wanted_column *wanted)
 {
@@ -106,11 +111,42 @@ static bool find_member(const struct file_layout *layout, const struct member_pa
 	const struct node *node = parquet->root->children.items[wanted->position];
 	for (int i = 0; node && i < path->count; i++)
 		node = find_part(node, path->items[i]);
-	if (!node || !node_is_flat(node))
+	if (!node || !node_is_flat(node) || parquet->leaves.items[node->first_leaf].is_spelled)
 		return false;
 	wanted->member = node->first_leaf + 1;
 	wanted->type = parquet->leaves.items[node->first_leaf].form.type;
 	return true;
+}
+
+/* What each reader of a part of the chunk decodes for itself: the dictionary, and a page. */
+static double repeated_bytes(const struct chunk_metadata *metadata)
+{
+	double pages = 0;
+	LIST_EACH(kind, &metadata->page_counts)
+		pages += kind->type == PAGE_DICTIONARY ? 0 : (double)kind->count;
+	double dictionary = (double)metadata->data_offset - (double)chunk_range(metadata).offset;
+	return dictionary + ((double)metadata->size - dictionary) / MAX(pages, 1);
+}
+
+/* Only a flat leaf can pass over pages without decoding them. */
+static int count_pieces(const struct file_layout *layout, int unit,
+			const struct wanted_column *columns, int count)
+{
+	const struct parquet_file *parquet = layout->native;
+	const struct row_group *group = &parquet->footer.row_groups.items[unit];
+	double bytes = 0, repeated = 0;
+	for (const struct wanted_column *wanted = columns; wanted < columns + count; wanted++) {
+		if (wanted->position < 0)
+			continue;
+		const struct node *node = parquet->root->children.items[wanted->position];
+		if (wanted->member ? wanted->elements.count : !node_is_flat(node))
+			return 1;
+		int leaf = wanted->member ? wanted->member - 1 : node->first_leaf;
+		bytes += (double)group->columns.items[leaf].metadata.size;
+		repeated += repeated_bytes(&group->columns.items[leaf].metadata);
+	}
+	double pieces = bytes / MAX(repeated * PIECE_TO_REPEATED, LEAST_PIECE);
+	return (int)MIN(MAX(pieces, 1), INT16_MAX);
 }
 
 static void *open_unit(const struct unit_request *request, struct error *err)
@@ -178,6 +214,7 @@ const struct format parquet_format = {
 	.read_layout = read_layout,
 	.relabel = relabel,
 	.find_member = find_member,
+	.count_pieces = count_pieces,
 	.open_unit = open_unit,
 	.prune = prune,
 	.locate = locate,

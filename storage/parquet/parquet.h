@@ -19,6 +19,7 @@ struct leaf {
 	bool is_julian;		      /* its days before GREGORIAN_START are */
 	const struct time_zone *zone; /* whose clocks showed an INT96 that is stored in UTC */
 	bool is_spelled;	      /* its values are the text of the form's type */
+	bool has_checked_text;	      /* so it is known to be UTF-8 */
 	int scale;
 	struct vector form;
 	int max_definition, max_repetition;
@@ -77,7 +78,7 @@ struct plain_values {
 	const uint8_t *data;
 	size_t count;
 	const uint32_t *starts; /* if their width varies: of each one's length, and then the end */
-	bool is_ascii;
+	bool is_utf8;		/* false if that is not known */
 };
 
 /* convert.c */
@@ -98,6 +99,8 @@ struct chunk_reader {
 	uint64_t next_page, end;       /* in the file */
 	struct bytes ahead;	       /* what has been read from next_page on */
 	struct shared_arena *input;    /* holds that */
+	bool is_skipping; /* the next page of a local file is likely not wanted, but for its header
+			   */
 
 	struct shared_arena *dictionary_memory;
 	struct vector dictionary;
@@ -132,7 +135,8 @@ struct nested_reader *parquet_nested_open(const struct unit_request *request,
 					  struct error *err);
 bool parquet_nested_read(struct nested_reader *reader, const struct window *window,
 			 struct arena *arena, struct vector *out, struct error *err);
-/* For a member that lies in lists. */
+
+/* element.c: for a member that lies in lists. */
 struct element_reader *parquet_element_open(const struct unit_request *request,
 					    const struct wanted_column *wanted, struct error *err);
 bool parquet_element_read(struct element_reader *reader, const struct window *window,

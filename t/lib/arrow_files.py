@@ -236,7 +236,21 @@ def write_structs(folder):
     (folder / "mixed/4.jsonl").write_text('{"id": -4, "s": {"zip": 7, "home": {"city": "Rome"}}}\n')
 
 
+def write_one_group(folder):
+    """Writes one row group of many pages, which is large enough for several readers."""
+    rng, rows = random.Random(9), range(150_000)
+    table = pa.table({
+        "id": rows,
+        "noise": [rng.randbytes(24).hex() for _ in rows],
+        "rare": [rng.random() if rng.random() < 0.1 else None for _ in rows],
+        "s": [{"few": i % 7} for i in rows],
+    })
+    pq.write_table(table, folder / "one.parquet", use_dictionary=["s.few"], data_page_size=20_000,
+                   write_page_index=True)
+
+
 if __name__ == "__main__":
     command = {"write": write, "read": read, "store": store, "ages": write_ages,
-               "deep": write_deep, "structs": write_structs}[sys.argv[1]]
+               "deep": write_deep, "structs": write_structs,
+               "one_group": write_one_group}[sys.argv[1]]
     pickle.dump(command(Path(sys.argv[2])), sys.stdout.buffer, 4)
