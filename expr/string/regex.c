@@ -20,6 +20,7 @@
 #define BYTES_BEFORE_JIT 8192
 #define HEAP_LIMIT_KIB (64 * 1024)
 #define USES_BEFORE_JIT 16 /* so that a pattern for one row is not compiled to machine code */
+#define EXACT_FLAGS (PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS)
 #define AUTOMATON_WORKSPACE 8192
 #define AUTOMATON_SEARCH_LIMIT 4096 /* bytes of subject; the search takes quadratic time */
 
@@ -38,6 +39,7 @@ struct regex {
 	enum regex_preference preference;
 	bool first_is_preferred;
 	bool has_back_reference; /* so it does not fit the automaton */
+	bool looks_ahead;
 	bool is_anchored;
 	struct interrupt *interrupt;
 	struct program plain;
@@ -55,7 +57,9 @@ struct regex {
 	const char *subject;
 
 	/* Made on first use: the pattern, anchored, with a callout at each seam and at its end. */
+	const char *exact_source;
 	struct program exact;
+	struct program exact_watched;
 	pcre2_match_data *extent;
 	int *workspace;
 	size_t wanted_end; /* SIZE_MAX for any */
@@ -73,6 +77,7 @@ static void release_regex(void *resource)
 	pcre2_code_free(regex->watched.code);
 	pcre2_code_free(regex->tester.code);
 	pcre2_code_free(regex->exact.code);
+	pcre2_code_free(regex->exact_watched.code);
 	pcre2_match_data_free(regex->match);
 	pcre2_match_data_free(regex->extent);
 	pcre2_match_context_free(regex->context);
@@ -174,6 +179,7 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	regex->seam_count = t.group_count ? t.seam_count : 0;
 	memcpy(regex->seams, t.seams, sizeof(t.seams));
 	regex->has_back_reference = t.has_back_reference;
+	regex->looks_ahead = t.looks_ahead;
 	regex->gaps_stop = t.options.newline_stops;
 	regex->gap_count = t.has_back_reference ? 0 : t.gap_count;
 	/* Repeats of single characters that all lean one way reach the extreme end first. */
@@ -278,10 +284,9 @@ static inline int backtrack(struct regex *regex, struct program *program, struct
 }
 
 /* With a callout for each note, so that it can be interrupted.  The tester's gaps are lazy. */
-static pcre2_code *compile_watched(const struct regex *regex, bool tester)
+static pcre2_code *compile_watched(const char *rest, uint32_t flags, bool tester)
 {
 	struct buffer source = { 0 };
-	const char *rest = regex->source;
 	for (const char *note; (note = strstr(rest, REGEX_NOTE));) {
 		char *after;
 		long number = strtol(note + strlen(REGEX_NOTE), &after, 10);
@@ -295,9 +300,8 @@ static pcre2_code *compile_watched(const struct regex *regex, bool tester)
 	}
 	buffer_puts(&source, rest);
 	int failure;
-	pcre2_code *code = source.failed
-				   ? NULL
-				   : compile_source(buffer_string(&source), regex->flags, &failure);
+	pcre2_code *code =
+		source.failed ? NULL : compile_source(buffer_string(&source), flags, &failure);
 	buffer_release(&source);
 	return code;
 }
@@ -306,7 +310,8 @@ static int search_watched(struct regex *regex, struct program *program, struct s
 			  size_t from)
 {
 	if (!program->uses) {
-		program->code = compile_watched(regex, program == &regex->tester);
+		program->code =
+			compile_watched(regex->source, regex->flags, program == &regex->tester);
 		program->uses++;
 	}
 	return backtrack(regex, program->code ? program : &regex->plain, subject, from);
@@ -359,10 +364,11 @@ static bool prepare_exact(struct regex *regex)
 	}
 	buffer_printf(&source, "%s)(?C0)", regex->source + copied);
 	int failure;
-	if (!source.failed)
-		regex->exact.code = compile_source(
-			buffer_string(&source),
-			regex->flags | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS, &failure);
+	if (!source.failed) {
+		regex->exact_source = arena_strdup(regex->arena, buffer_string(&source));
+		regex->exact.code =
+			compile_source(regex->exact_source, regex->flags | EXACT_FLAGS, &failure);
+	}
 	buffer_release(&source);
 	regex->workspace = arena_alloc(regex->arena, AUTOMATON_WORKSPACE * sizeof(int));
 	return regex->exact.code;
@@ -407,25 +413,39 @@ bool regex_test(struct regex *regex, struct span subject, bool *found, struct er
 }
 
 /* Matches just the bytes from `start` to `end`.  A failure leaves the last match as it was. */
-static int match_between(struct regex *regex, struct span subject, size_t start, size_t end,
-			 int moving)
+static int match_between(struct regex *regex, struct program *program, struct span subject,
+			 size_t start, size_t end, int moving)
 {
-	if (!prepare_exact(regex))
-		return PCRE2_ERROR_NOMEMORY;
 	regex->wanted_end = end;
 	regex->moving = moving;
-	int outcome = backtrack(regex, &regex->exact, subject, start);
+	if (!regex->looks_ahead)
+		subject.length = end;
+	int outcome = backtrack(regex, program, subject, start);
 	if (outcome >= 0)
 		memcpy(regex->places, regex->reached, sizeof(regex->places));
 	return outcome;
 }
 
+/* A match that takes many steps is begun again, and watched, so that no gap is tried twice. */
 static int settle_groups(struct regex *regex, struct span subject, size_t start, size_t end)
 {
-	int outcome = match_between(regex, subject, start, end, -1);
+	if (!prepare_exact(regex))
+		return PCRE2_ERROR_NOMEMORY;
+	struct program *program = &regex->exact;
 	limit_steps(regex, SEAM_MATCH_LIMIT);
+	int outcome = match_between(regex, program, subject, start, end, -1);
+	if (outcome == PCRE2_ERROR_MATCHLIMIT) {
+		struct program *watched = &regex->exact_watched;
+		if (!watched->code)
+			watched->code = compile_watched(regex->exact_source,
+							regex->flags | EXACT_FLAGS, false);
+		program = watched->code ? watched : program;
+		limit_steps(regex, MATCH_LIMIT);
+		outcome = match_between(regex, program, subject, start, end, -1);
+		limit_steps(regex, SEAM_MATCH_LIMIT);
+	}
 	for (int seam = 0; outcome >= 0 && seam < regex->seam_count;)
-		seam += match_between(regex, subject, start, end, seam) < 0;
+		seam += match_between(regex, program, subject, start, end, seam) < 0;
 	limit_steps(regex, MATCH_LIMIT);
 	return outcome;
 }

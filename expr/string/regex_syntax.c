@@ -269,7 +269,7 @@ static void drop_numbers(struct regex_translator *t, size_t start)
 
 static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 {
-	bool has_preference = true;
+	bool has_preference = true, repeats = *t->next != '?';
 	size_t start = atom->start, length = t->out.length - start;
 	if (take_symbol(t, "\\{")) {
 		if (!take_bounds(t, &has_preference))
@@ -285,7 +285,8 @@ static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 	}
 	if (!buffer_check(&t->out, t->err))
 		return false;
-	drop_numbers(t, start);
+	if (repeats)
+		drop_numbers(t, start);
 	insert_note(t, start, number_piece(t, start, start > atom->start));
 	bool lazy = take_advanced(t, "?");
 	if (has_preference) {
@@ -307,6 +308,8 @@ static bool take_piece(struct regex_translator *t, bool first, struct atom *atom
 	if (!take_atom(t, first, atom))
 		return false;
 	bool unruly = t->has_choices || __builtin_popcount(t->preferences) > 1;
+	t->looks_ahead |= atom->kind == ATOM_CONSTRAINT &&
+			  strcmp(buffer_string(&t->out) + atom->start, "^") != 0;
 	skip_comments(t);
 	if (atom->kind != ATOM_CONSTRAINT && at_quantifier(t)) {
 		unruly |= t->preferences != 0;

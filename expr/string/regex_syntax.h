@@ -39,6 +39,7 @@ struct regex_translator {
 	unsigned preferences; /* a bit for each that a quantifier has */
 	bool has_choices;     /* alternatives, or a repeated group */
 	bool has_back_reference;
+	bool looks_ahead; /* a match may depend on the text after it */
 	struct regex_seam seams[REGEX_MAX_SEAMS];
 	int seam_count;
 	int gap_count;

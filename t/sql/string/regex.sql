@@ -62,3 +62,9 @@ SELECT p, s ~ p, md5(regexp_replace(s, p, '<\&>', 'g'))
 FROM concat(repeat(E'ab cé ab\n', 40), E'a b x\n\nb a y\n', repeat('ab ', 99)) s,
   unnest(ARRAY['(?n)a.*b.*[xy]', '(?n).*y', '(?n)a.*?b.*x', '(?n)b.*\n.*a.+y', '(?n)^.*$', '(?p)a.*z']) p;
 SELECT s ~ '(?n)a.*b.*[xy]', s ~ '(?n).*[xy]' FROM repeat('ab cé ', 50000) s;
+
+-- The shortest match ends long before the greedy pieces would.
+SELECT p, regexp_match(s, p), md5(regexp_replace(s, p, '<\&>'))
+FROM unnest(ARRAY[repeat('ab', 200), repeat('bca', 150) || ' x' || repeat('ba', 200)]) s,
+  unnest(ARRAY['b+?c*(.+[ab]+?.*?)?.*', 'b+?c*(.+[ab]+?.*?)?.*(?=a)', 'b+?(.*a.*b.*)?.*\y',
+    'b+?(.+a.+b.+a)?.*x', '^.??(.*a)?(.*b)?(.*c)?.*(?!c)']) p;
