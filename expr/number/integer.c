@@ -19,6 +19,14 @@ VECTORIZED bool integers_check(const struct call *call, struct error *err)
 	return bits < 2 * offset || integer_overflows(type, err);
 }
 
+VECTORIZED uint64_t magnitudes_bound(const int64_t *values, size_t count)
+{
+	uint64_t bound = 0;
+	for (size_t i = 0; i < count; i++)
+		bound |= values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i];
+	return bound;
+}
+
 /* `step` wraps around, and `wrapped` has its top bit set if it did. */
 #define WRAPPING_KERNEL(name, step, wrapped)                                        \
 	VECTORIZED static bool name(struct call *call, struct error *err)           \
@@ -48,25 +56,42 @@ static bool multiply(struct call *call, struct error *err)
 }
 
 /*
- * Divides by multiplying with the divisor's reciprocal, which is exact for operands of 32 bits.
- * False if the divisor is not a positive constant, or an operand is longer.
+ * Granlund and Montgomery's division, for magnitudes of `bits` bits, whose products fit `wide`:
+ * the reciprocal has one bit more, for which the magnitude is added, by halves.
  */
+#define RECIPROCAL_DIVISION(name, bits, wide)                                                      \
+	VECTORIZED static void name(const int64_t *dividends, size_t count,                        \
+				    uint##bits##_t divisor, bool remainder, int64_t *restrict out) \
+	{                                                                                          \
+		int shift = 64 - __builtin_clzll(divisor - 1);                                     \
+		uint##bits##_t reciprocal =                                                        \
+			(((((wide)1 << shift) - divisor) << (bits)) / divisor) + 1;                \
+		uint##bits##_t kept = remainder ? UINT##bits##_MAX : 0,                            \
+			       factor = remainder ? -divisor : 1;                                  \
+		for (size_t i = 0; i < count; i++) {                                               \
+			uint64_t sign = dividends[i] < 0 ? UINT64_MAX : 0;                         \
+			uint##bits##_t magnitude = ((uint64_t)dividends[i] ^ sign) - sign;         \
+			uint##bits##_t high = (wide)magnitude * reciprocal >> (bits);              \
+			uint##bits##_t whole = (high + ((magnitude - high) >> 1)) >> (shift - 1);  \
+			uint##bits##_t result = (magnitude & kept) + whole * factor;               \
+			out[i] = (int64_t)((result ^ sign) - sign);                                \
+		}                                                                                  \
+	}
+RECIPROCAL_DIVISION(divide_short, 32, uint64_t)
+RECIPROCAL_DIVISION(divide_long, 64, uint128)
+
+/* False unless the divisor is a constant above 1. */
 static bool divide_by_constant(struct call *call, bool remainder)
 {
 	const int64_t *dividends = call->args[0].values;
 	int64_t divisor = *(const int64_t *)call->args[1].values, *out = call->result.values;
-	if (!call->args[1].constant || divisor < 2 || divisor > UINT32_MAX)
+	if (!call->args[1].constant || divisor < 2)
 		return false;
-	uint64_t reciprocal = UINT64_MAX / (uint64_t)divisor + 1, bits = 0;
-	for (size_t i = 0, count = call->count; i < count; i++) {
-		uint64_t sign = (uint64_t)(dividends[i] >> 63);
-		uint64_t magnitude = ((uint64_t)dividends[i] ^ sign) - sign;
-		uint64_t quotient = (uint64_t)((uint128)magnitude * reciprocal >> 64);
-		uint64_t result = remainder ? magnitude - quotient * (uint64_t)divisor : quotient;
-		out[i] = (int64_t)((result ^ sign) - sign);
-		bits |= magnitude;
-	}
-	return bits <= UINT32_MAX;
+	if ((magnitudes_bound(dividends, call->count) | (uint64_t)divisor) <= UINT32_MAX)
+		divide_short(dividends, call->count, (uint32_t)divisor, remainder, out);
+	else
+		divide_long(dividends, call->count, (uint64_t)divisor, remainder, out);
+	return true;
 }
 
 static inline bool divide_one(const struct call *call, int64_t a, int64_t b, int64_t *out,

@@ -16,6 +16,8 @@ static inline int64_t integer_max(struct type type)
 bool integer_overflows(struct type type, struct error *err);
 /* Fails if a row of the call's result is past the range of its integer type. */
 bool integers_check(const struct call *call, struct error *err);
+/* At least the greatest magnitude, and of no more bits. */
+uint64_t magnitudes_bound(const int64_t *values, size_t count);
 
 /* Fails with "value out of range: overflow", or underflow if the result is zero. */
 bool float_out_of_range(double result, struct error *err);

@@ -33,15 +33,41 @@ static inline int128 coefficient_at(const struct vector *vector, size_t row)
 	return ((const int128 *)vector->values)[row];
 }
 
+/* Sets `out` to values * factor + addend, and returns a bound on the values. */
+VECTORIZED static uint64_t add_constant(const int64_t *values, size_t count, int64_t factor,
+					uint64_t addend, uint64_t *restrict out)
+{
+	uint64_t sign = factor < 0 ? UINT64_MAX : 0, bound = 0;
+	bool multiplies = magnitude_bits(factor) > 1;
+	for (size_t i = 0; multiplies && i < count; i++) {
+		out[i] = (uint64_t)values[i] * (uint64_t)factor + addend;
+		bound |= magnitude_bits(values[i]);
+	}
+	for (size_t i = 0; !multiplies && i < count; i++) {
+		out[i] = ((uint64_t)values[i] ^ sign) + (addend - sign);
+		bound |= magnitude_bits(values[i]);
+	}
+	return bound;
+}
+
 /* a * a_factor + b * b_factor; the factors carry the alignment and the sign. */
 VECTORIZED static bool add_narrow(struct call *call, int64_t a_factor, int64_t b_factor)
 {
 	const int64_t *a = call->args[0].values, *b = call->args[1].values;
-	uint64_t *restrict out = call->result.values, a_bound = 0, b_bound = 0;
-	for (size_t i = 0, count = call->count; i < count; i++) {
-		out[i] = (uint64_t)a[i] * (uint64_t)a_factor + (uint64_t)b[i] * (uint64_t)b_factor;
-		a_bound |= magnitude_bits(a[i]);
-		b_bound |= magnitude_bits(b[i]);
+	uint64_t *out = call->result.values;
+	uint64_t a_bound = magnitude_bits(*a), b_bound = magnitude_bits(*b);
+	size_t count = call->count;
+	if (call->args[0].constant) {
+		b_bound = add_constant(b, count, b_factor, (uint64_t)*a * (uint64_t)a_factor, out);
+	} else if (call->args[1].constant) {
+		a_bound = add_constant(a, count, a_factor, (uint64_t)*b * (uint64_t)b_factor, out);
+	} else {
+		for (size_t i = 0; i < count; i++) {
+			out[i] = (uint64_t)a[i] * (uint64_t)a_factor +
+				 (uint64_t)b[i] * (uint64_t)b_factor;
+			a_bound |= magnitude_bits(a[i]);
+			b_bound |= magnitude_bits(b[i]);
+		}
 	}
 	return numeric_fits_narrow((int128)a_bound * a_factor +
 				   (int128)b_bound * magnitude_bits(b_factor));
@@ -144,15 +170,6 @@ static bool multiply(struct call *call, struct error *err)
 	return numeric_each_pair(call, numeric_multiply, err);
 }
 
-/* At least the greatest magnitude in a narrow vector. */
-VECTORIZED static uint64_t bound_of(const struct vector *vector, size_t count)
-{
-	uint64_t bound = 0;
-	for (size_t i = 0; i < count; i++)
-		bound |= magnitude_bits(((const int64_t *)vector->values)[i]);
-	return bound;
-}
-
 /* Drops digits until the coefficient is narrow, but never one of its first four. */
 static inline struct numeric_lead lead_of(int128 coefficient, int scale)
 {
@@ -172,7 +189,8 @@ VECTORIZED static const struct numeric_lead *leads_of(struct arena *arena,
 	struct numeric_lead *leads = arena_alloc(arena, count * sizeof(*leads));
 	int padding = -vector->scale & 3, least = -(vector->scale + padding) / 4;
 	double factor = (double)numeric_powers[padding];
-	if (vector->layout == LAYOUT_WIDE || (double)bound_of(vector, count) * factor >= 1e15) {
+	if (vector->layout == LAYOUT_WIDE ||
+	    (double)magnitudes_bound(values, count) * factor >= 1e15) {
 		for (size_t i = 0; i < count; i++)
 			leads[i] = lead_of(coefficient_at(vector, i), vector->scale);
 		return leads;

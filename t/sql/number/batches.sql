@@ -34,3 +34,19 @@ FROM generate_series(1, 3000) n, LATERAL (SELECT n * 0.37 AS x) v;
 SELECT x / 3 / g, x / g / -0.07, sqrt(abs(x)), sqrt(abs(x) / 7), ln(abs(x) / 7), exp(x % 70), exp(x % 40 / 3)
 FROM generate_series(1, 500) g, LATERAL (SELECT (g * g * 7919 % 2000003 - 1000000.5) * 0.01 AS x) t;
 SELECT exp(x), sqrt(abs(x)), ln(1 + x) FROM unnest('{0, -1e-8, 1e-8, 0.00000000009999999999, -1e-12, 0.25}'::numeric[]) x;
+
+-- Division by a constant multiplies, in 32 bits or in 64.
+SELECT md5(string_agg(concat_ws(' ', x / 2, x % 3, x / 7, x % 1024, x / 1009, x % 2147483647,
+       x / 2147483649, x % 4294967295, x / 4294967296, x % 4294967297, x / 4611686018427387905,
+       x % 9223372036854775807, x / 9223372036854775807), ',' ORDER BY x))
+FROM generate_series(0, 1100::int8) n, unnest(ARRAY[n, -n, 4294967295 - n, n - 4294967295, n * 3904515]) x;
+SELECT md5(string_agg(concat_ws(' ', x / 2, x % 3, x / 7, x % 1024, x / 1009, x % 2147483647,
+       x / 2147483649, x % 4294967295, x / 4294967296, x % 4294967297, x / 4611686018427387905,
+       x % 9223372036854775807, x / 9223372036854775807), ',' ORDER BY x))
+FROM generate_series(0, 1100::int8) n, unnest(ARRAY[n - 550, 4294967296 - n, 9223372036854775807 - n,
+	n - 9223372036854775807 - 1, n * 8384883669867977]) x;
+
+-- A constant term, up to the end of the narrow form.
+SELECT sum(1 - x), sum(x - 1), sum(0.001 - x), sum(x + 0.001), sum(x + 9999999999999999.99),
+       sum(-9999999999999999.99 - x), sum(999999999999999999 + x), sum(x - 1e-18)
+FROM generate_series(-50, 3000) n, LATERAL (SELECT n * 0.01 AS x) v;
