@@ -1,6 +1,7 @@
 /* expr/aggregate/extreme.c: aggregates that pick one row's value: min, max and their kin. */
 #include "expr/aggregate/aggregate.h"
 #include "expr/aggregate/held.h"
+#include "expr/kernel.h"
 
 /* Of equal values the last one wins, which shows with 1.0 and 1.00, as in PostgreSQL. */
 enum direction { LEAST = -1, GREATEST = 1 };
@@ -25,6 +26,53 @@ static bool word_finish(const struct aggregate_call *call, char *const *groups, 
 	return true;
 }
 
+/* Several lanes, so that no comparison waits for the one before it. */
+#define DEFINE_BEST_INT(name, pick)                                         \
+	VECTORIZED static int64_t name(const int64_t *values, size_t count) \
+	{                                                                   \
+		int64_t a = values[count - 1], b = a, c = a, d = a;         \
+		size_t part = count / 4;                                    \
+		for (size_t i = 0; i < part; i++) {                         \
+			a = pick(a, values[i]);                             \
+			b = pick(b, values[i + part]);                      \
+			c = pick(c, values[i + 2 * part]);                  \
+			d = pick(d, values[i + 3 * part]);                  \
+		}                                                           \
+		for (size_t i = 4 * part; i < count; i++)                   \
+			a = pick(a, values[i]);                             \
+		return pick(pick(a, b), pick(c, d));                        \
+	}
+DEFINE_BEST_INT(min_int_among, MIN)
+DEFINE_BEST_INT(max_int_among, MAX)
+
+/*
+ * Defines a function that finds the last of the rows that win.  `loses` tests *next against *best.
+ * Nearly all rows lose, or nearly all win, so the branch is foreseen.
+ */
+#define DEFINE_LAST_WINNER(name, type, loses)                                    \
+	static size_t name(const type *values, size_t count)                     \
+	{                                                                        \
+		const type *best = values, *end = values + count;                \
+		for (const type *next = values + 1; next < end; best = next++) { \
+			while (LIKELY(loses))                                    \
+				if (++next == end)                               \
+					return (size_t)(best - values);          \
+		}                                                                \
+		return (size_t)(best - values);                                  \
+	}
+DEFINE_LAST_WINNER(least_float, double, *next > *best || FLOAT_LESS(*best, *next))
+DEFINE_LAST_WINNER(greatest_float, double, *next < *best || FLOAT_LESS(*next, *best))
+
+static double min_float_among(const double *values, size_t count)
+{
+	return values[least_float(values, count)];
+}
+
+static double max_float_among(const double *values, size_t count)
+{
+	return values[greatest_float(values, count)];
+}
+
 /* `wins` is a test of the new value `next` against `best`. */
 #define DEFINE_WORD_EXTREME(name, type, member, wins)                                             \
 	static inline type name##_of(type best, type next)                                        \
@@ -45,15 +93,11 @@ static bool word_finish(const struct aggregate_call *call, char *const *groups, 
 			name##_offer((struct word_extreme *)(groups[i] + offset), values[i]);     \
 		return true;                                                                      \
 	}                                                                                         \
-	VECTORIZED static bool name##_update_one(const struct aggregate_call *call,               \
-						 const struct vector *args, size_t count,         \
-						 void *state, struct error *err)                  \
+	static bool name##_update_one(const struct aggregate_call *call,                          \
+				      const struct vector *args, size_t count, void *state,       \
+				      struct error *err)                                          \
 	{                                                                                         \
-		const type *values = args->values;                                                \
-		type best = values[0];                                                            \
-		for (size_t i = 1; i < count; i++)                                                \
-			best = name##_of(best, values[i]);                                        \
-		name##_offer(state, best);                                                        \
+		name##_offer(state, name##_among(args->values, count));                           \
 		return true;                                                                      \
 	}                                                                                         \
 	static bool name##_merge(const struct aggregate_call *call, void *into, const void *from, \
@@ -112,35 +156,35 @@ static bool plain_update(const struct aggregate_call *call, const struct vector 
 	return true;
 }
 
-/* The last of the rows that win, in two loops without branches.  Inverting bits turns the order. */
-VECTORIZED static size_t best_narrow(const struct vector *vector, size_t count,
-				     enum direction direction)
+/* As text_compare(a, b) < 0, which the first twelve bytes mostly decide. */
+static inline bool text_is_less(const struct text *a, const struct text *b)
 {
-	const int64_t *values = vector->values;
-	int64_t flip = direction == LEAST ? -1 : 0, best = INT64_MIN, last = 0;
-	for (size_t i = 0; i < count; i++)
-		best = max_int_of(best, values[i] ^ flip);
-	for (int64_t i = 0; i < (int64_t)count; i++)
-		last = max_int_of(last, i & -(int64_t)(values[i] == (best ^ flip)));
-	return (size_t)last;
+	uint32_t a_start = load_be32(a->bytes), b_start = load_be32(b->bytes);
+	if (a_start != b_start)
+		return a_start < b_start;
+	uint64_t a_more = load_be64(text_data(a) + 4), b_more = load_be64(text_data(b) + 4);
+	return LIKELY(a_more != b_more) ? a_more < b_more : text_compare(a, b) < 0;
 }
 
-/* Defines a function that finds the last of the rows that win.  `order` compares *next to *best. */
-#define DEFINE_BEST_ROW(name, type, order)                                                      \
-	static size_t name(const struct vector *vector, size_t count, enum direction direction) \
-	{                                                                                       \
-		const type *values = vector->values, *best = values;                            \
-		for (const type *next = values + 1; next < values + count; next++)              \
-			if (UNLIKELY(wins(order, direction)))                                   \
-				best = next;                                                    \
-		return (size_t)(best - values);                                                 \
+/* Defines best_NAME for both directions, from a test that *a is below *b. */
+#define DEFINE_BEST_ROW(name, type, is_less)                                                 \
+	static inline bool name##_below(const type *a, const type *b)                        \
+	{                                                                                    \
+		return is_less;                                                              \
+	}                                                                                    \
+	DEFINE_LAST_WINNER(least_##name, type, name##_below(best, next))                     \
+	DEFINE_LAST_WINNER(greatest_##name, type, name##_below(next, best))                  \
+	static size_t best_##name(const struct vector *vector, size_t count,                 \
+				  enum direction direction)                                  \
+	{                                                                                    \
+		return (direction == LEAST ? least_##name : greatest_##name)(vector->values, \
+									     count);         \
 	}
-DEFINE_BEST_ROW(best_wide, int128, (*next > *best) - (*next < *best))
-DEFINE_BEST_ROW(best_numeric, struct numeric, numeric_compare(next, best))
-DEFINE_BEST_ROW(best_text, struct text, text_compare(next, best))
-DEFINE_BEST_ROW(best_interval, struct interval,
-		(interval_span(next) > interval_span(best)) -
-			(interval_span(next) < interval_span(best)))
+DEFINE_BEST_ROW(narrow, int64_t, *a < *b)
+DEFINE_BEST_ROW(wide, int128, *a < *b)
+DEFINE_BEST_ROW(numeric, struct numeric, numeric_compare(a, b) < 0)
+DEFINE_BEST_ROW(text, struct text, text_is_less(a, b))
+DEFINE_BEST_ROW(interval, struct interval, interval_span(a) < interval_span(b))
 
 static bool plain_update_one(const struct aggregate_call *call, const struct vector *args,
 			     size_t count, void *state, struct error *err)
@@ -150,8 +194,15 @@ static bool plain_update_one(const struct aggregate_call *call, const struct vec
 		[LAYOUT_NUMERIC] = best_numeric,   [LAYOUT_TEXT] = best_text,
 		[LAYOUT_INTERVAL] = best_interval,
 	};
-	struct vector best =
-		vector_skip(args, best_row[args->layout](args, count, aggregate_variant(call)));
+	enum direction direction = aggregate_variant(call);
+	struct vector best = *args;
+	int64_t value;
+	if (args->layout == LAYOUT_INT && !args->display) { /* equal values print alike */
+		value = (direction == LEAST ? min_int_among : max_int_among)(args->values, count);
+		best.values = &value;
+	} else {
+		best = vector_skip(args, best_row[args->layout](args, count, direction));
+	}
 	return plain_update(call, &best, 1, &(char *){ (char *)state - call->offset }, err);
 }
 

@@ -157,6 +157,8 @@ static bool exact_update(const struct aggregate_call *call, const struct vector 
 		if (LIKELY(sum->scale == scale && sum->display == scale)) {
 			sum->total += values[i];
 			sum->count++;
+		} else if (!sum->count && scale >= 0 && !args->display) {
+			*sum = (struct exact_sum){ values[i], 1, NULL, args->scale, args->scale };
 		} else if (!exact_sum_add_row(call, sum, args, i, err)) {
 			return false;
 		}
@@ -285,6 +287,15 @@ static bool float_update_one(const struct aggregate_call *call, const struct vec
 	const double *values = args->values;
 	bool single = call->result.id == TYPE_FLOAT4;
 	struct float_sum sum = *(struct float_sum *)state;
+	/* A total that ends finite has not overflowed on the way.  Adding to -0 changes no term. */
+	double total = sum.count ? sum.total : -0.0;
+	for (size_t i = 0; !single && i < count; i++)
+		total += values[i];
+	if (!single && isfinite(total)) {
+		*(struct float_sum *)state =
+			(struct float_sum){ total, sum.count + (int64_t)count };
+		return true;
+	}
 	for (size_t i = 0; i < count; i++)
 		if (!float_add(&sum, values[i], 1, single, err))
 			return false;

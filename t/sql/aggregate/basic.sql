@@ -60,3 +60,28 @@ SELECT string_agg(name, ', ' ORDER BY id), string_agg(name, note ORDER BY id DES
 SELECT grp, string_agg(DISTINCT tag, '|' ORDER BY tag) FROM events GROUP BY grp;
 SELECT string_agg(x, '') FROM (VALUES (''), ('')) t(x);
 SELECT string_agg(tag, ',') FROM (SELECT tag FROM events ORDER BY n, id) t;
+
+-- The extreme at each place of a short batch.
+SELECT n, (SELECT ARRAY[min(x), max(-x), min(x * 0.5), max(x * -0.5), min(x * 1e20), max(x * -1e20)]
+	FROM (SELECT abs(i - n % 10) AS x FROM generate_series(0, n / 10) i) s)
+FROM generate_series(0, 99) n;
+SELECT min(x), max(x), min(-x), max(-x), min(x * 0.5), max(x * 0.5)
+FROM (SELECT abs(i - 1) AS x FROM generate_series(1, 7) i) s;
+SELECT min(x), max(x), min(-x), max(-x), min(x * 0.5), max(x * 0.5)
+FROM (SELECT abs(i - 4) AS x FROM generate_series(1, 7) i) s;
+SELECT min(x), max(x), min(-x), max(-x), min(x * 0.5), max(x * 0.5)
+FROM (SELECT abs(i - 6) AS x FROM generate_series(1, 7) i) s;
+SELECT min(x), max(x), min(-x), max(-x), min(x * 0.5), max(x * 0.5)
+FROM (SELECT abs(i - 7) AS x FROM generate_series(1, 7) i) s;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{NaN,1,-1,NaN,2}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{0,-0}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{-0,0}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{-0,-0}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{1,Infinity,-Infinity}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{1e308,1e308,-1e308}'::float8[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{1.0,2.00,1.00,2.0}'::numeric[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{1e20,100000000000000000000.0}'::numeric[]) x;
+SELECT min(x)::text, max(x)::text, sum(x)::text FROM unnest('{1 day,24 hours}'::interval[]) x;
+SELECT min(x), max(x), min(x || 'z'), max('a' || x)
+FROM unnest(ARRAY['abcdefghijklm', 'abcdefghijkl', 'abcdefghijké', 'abcdefghijklé', 'abcde', 'abcd']) x;
+SELECT min('a long shared start ' || i * 7 % 3001), max('name ' || i * 7 % 3001) FROM generate_series(1, 5000) i;
