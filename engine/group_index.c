@@ -56,6 +56,19 @@ static struct key_range with_slack(struct key_range needed, struct key_range old
 	return old;
 }
 
+/* A numeric serves as an integer while the groups and the new keys are narrow and of one scale. */
+static bool are_integers(const struct batch_store *groups, const struct batch *keys)
+{
+	for (int k = 0; k < keys->width; k++) {
+		const struct vector *key = &keys->columns[k], *known = &groups->columns[k].vector;
+		if (key->type.id == TYPE_NUMERIC &&
+		    (key->layout != LAYOUT_INT || (groups->count && (known->layout != LAYOUT_INT ||
+								     known->scale != key->scale))))
+			return false;
+	}
+	return true;
+}
+
 /* Sets the ranges for an array, and returns the places that they span. */
 static size_t fit_ranges(struct group_index *index, const struct batch_store *groups,
 			 const struct batch *keys)
@@ -214,7 +227,8 @@ static bool rebuild(struct group_index *index, const struct batch_store *groups,
 		    struct arena *scratch, const struct batch *keys, uint32_t *places,
 		    struct error *err)
 {
-	size_t span = index->ranges ? fit_ranges(index, groups, keys) : SIZE_MAX;
+	size_t span = index->ranges && are_integers(groups, keys) ? fit_ranges(index, groups, keys)
+								  : SIZE_MAX;
 	if (!index->slots)
 		group_index_release(index);
 	struct group_index old = *index;
@@ -235,7 +249,7 @@ bool group_index_prepare(struct group_index *index, const struct batch_store *gr
 			 struct error *err)
 {
 	size_t most = groups->count + keys->count;
-	if (index->array && find_places(index, keys, most, places))
+	if (index->array && are_integers(groups, keys) && find_places(index, keys, most, places))
 		return make_pages(index, err);
 	return (index->slots && most <= slots_hold(index->size)) ||
 	       rebuild(index, groups, scratch, keys, places, err);

@@ -18,7 +18,7 @@ struct group_index {
 	uint32_t *pages; /* by packed value: its page in the array plus one; NULL if that has all */
 	size_t page_count;
 	size_t pages_used;
-	struct key_range *ranges; /* by key; NULL unless all are integers */
+	struct key_range *ranges; /* by key; NULL unless all are integers or numerics */
 	uint64_t *slots; /* 32 bits of hash, which also give the slot's place, and a group */
 	int shift;	 /* from a hash to a place */
 };

@@ -88,8 +88,11 @@ static bool merge_groups(struct merging *merging, struct merge_input *input, con
 	struct batch keys = batch_store_view(scratch, input->table->rows, 0, 0);
 	keys.width = input->table->shape->key_count;
 	keys = batch_select(scratch, &keys, groups, count);
-	for (int k = 0; k < keys.width; k++)
+	for (int k = 0; k < keys.width; k++) {
 		keys.columns[k] = vector_flatten(scratch, &keys.columns[k], count);
+		if (keys.columns[k].layout == LAYOUT_TEXT)
+			texts_prefetch(keys.columns[k].values, NULL, count);
+	}
 	size_t known = merging->seen->rows->count, shared = 0;
 	const uint32_t *found = group_table_find(merging->seen, scratch, &keys, err);
 	if (!found)

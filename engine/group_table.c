@@ -47,7 +47,7 @@ struct group_table *group_table_new(struct arena *arena, const struct group_shap
 	table->shape = shape;
 	table->index.budget = arena->budget;
 	int integers = 0;
-	while (integers < shape->key_count && key_is_integer(shape->types[integers]))
+	while (integers < shape->key_count && type_layout(shape->types[integers]) == LAYOUT_INT)
 		integers++;
 	if (integers == shape->key_count)
 		table->index.ranges = ARENA_ARRAY(arena, struct key_range, integers);

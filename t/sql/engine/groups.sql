@@ -59,3 +59,19 @@ LEFT JOIN (SELECT grp, n FROM events UNION ALL SELECT grp, 1 FROM mysql.test.eve
 GROUP BY k.label;
 SELECT count(*), max(n) FROM sqlite.main.kinds,
 	(SELECT n FROM events WHERE id < 0 UNION ALL SELECT n FROM mysql.test.events) e;
+
+-- Numeric keys index an array until a batch comes in another form.
+SELECT count(*), sum(x * n)::numeric(60, 3), sum(s * n) FROM (SELECT x, count(*) AS n, sum(i * 0.5) AS s
+	FROM generate_series(1, 9000) i, LATERAL (SELECT CASE WHEN i BETWEEN 2049 AND 4096 THEN i % 50
+		ELSE nullif(i % 700 - 300, 5) * 0.10 END AS x) v GROUP BY x, i % 2) g;
+SELECT count(*), sum(x * n)::numeric(60, 3), sum(s * n) FROM (SELECT x, count(*) AS n, sum(i * 0.5) AS s
+	FROM generate_series(1, 9000) i, LATERAL (SELECT CASE WHEN i BETWEEN 1 AND 2048 THEN i % 50
+		ELSE nullif(i % 700 - 300, 5) * 0.10 END AS x) v GROUP BY x, i % 2) g;
+SELECT count(*), sum(x * n)::numeric(60, 3), sum(s * n) FROM (SELECT x, count(*) AS n, sum(i * 0.5) AS s
+	FROM generate_series(1, 9000) i, LATERAL (SELECT CASE WHEN i BETWEEN 4097 AND 6144 THEN i % 900 * 0.005
+		ELSE nullif(i % 700 - 300, 5) * 0.10 END AS x) v GROUP BY x, i % 2) g;
+SELECT count(*), sum(x * n)::numeric(60, 3), sum(s * n) FROM (SELECT x, count(*) AS n, sum(i * 0.5) AS s
+	FROM generate_series(1, 9000) i, LATERAL (SELECT CASE WHEN i BETWEEN 5000 AND 5001 THEN 1e25
+		ELSE nullif(i % 700 - 300, 5) * 0.10 END AS x) v GROUP BY x, i % 2) g;
+SELECT x, count(*) FROM generate_series(1, 9000) i,
+	LATERAL (SELECT CASE i WHEN 3000 THEN 'NaN' ELSE i % 3 * 0.5 END AS x) v GROUP BY x;
