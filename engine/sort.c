@@ -5,11 +5,16 @@
 #include "engine/compile.h"
 #include "engine/sort_sink.h"
 
+/* From these sizes on, putting the columns in order one by one beats gathering whole rows. */
+#define ARRANGED_WIDTH 8
+#define ARRANGED_ROWS ((size_t)4 * BATCH_ROWS)
+
 struct sort {
 	struct sort_sink sink;
 	int *outputs; /* the stored column of each of the plan's */
 	size_t keep;
-	size_t next; /* the first row not yet read */
+	bool is_arranged; /* the stored rows are in order, or are being put so */
+	size_t next;	  /* the first row not yet read */
 	struct run_merger *merger;
 };
 
@@ -130,6 +135,66 @@ static bool sort_push(struct stage *stage, void *state, struct arena *scratch, s
 	return count < BATCH_ROWS || count / 2 < sort->keep || cut_down(sort, worker, scratch, err);
 }
 
+/* Each worker needs room for a copy of one column, which at worst is most of the store. */
+static bool is_worth_arranging(const struct sort *sort)
+{
+	const struct stage *stage = &sort->sink.stage;
+	const struct batch_store *store = sort->sink.store;
+	if (!store || store->width < ARRANGED_WIDTH || store->count < ARRANGED_ROWS ||
+	    store->count > sort->keep)
+		return false;
+	size_t bytes = 0;
+	LIST_EACH(state, &stage->states)
+		bytes += store_bytes(((struct sort_worker *)*state)->store);
+	return !stage_wants_spill(stage, bytes, bytes);
+}
+
+/* One column fits the cache far better than all of them, and the workers can share them. */
+static bool arrange_column(struct sort *sort, size_t number, struct arena *scratch,
+			   struct error *err)
+{
+	struct vector_store *column = &sort->sink.store->columns[number], arranged;
+	vector_store_init(&arranged, column->vector.type, column->heap.budget);
+	bool ok = vector_store_reserve(&arranged, column->count, err);
+	for (size_t first = 0; ok && first < column->count; first += BATCH_ROWS) {
+		size_t count = MIN(column->count - first, BATCH_ROWS);
+		struct vector rows =
+			vector_select(scratch, &column->vector, sort->sink.rows + first, count);
+		ok = vector_store_append(&arranged, &rows, count, err) &&
+		     stage_check(&sort->sink.stage, err);
+	}
+	if (!ok) {
+		vector_store_release(&arranged);
+		return false;
+	}
+	LIST_EACH(state, &sort->sink.stage.states) /* each has some of the long values */
+		vector_store_release(&((struct sort_worker *)*state)->store->columns[number]);
+	*column = arranged;
+	return true;
+}
+
+static bool sort_finish(struct stage *stage, int step, size_t *parts, struct error *err)
+{
+	struct sort *sort = (struct sort *)stage;
+	*parts = 0;
+	if (sort->is_arranged)
+		return true;
+	if (!sort_sink_finish(stage, step, parts, err))
+		return false;
+	sort->is_arranged = !*parts && is_worth_arranging(sort);
+	if (sort->is_arranged)
+		*parts = (size_t)sort->sink.store->width;
+	return true;
+}
+
+static bool sort_finish_part(struct stage *stage, int step, size_t part, struct arena *scratch,
+			     struct error *err)
+{
+	struct sort *sort = (struct sort *)stage;
+	return sort->is_arranged ? arrange_column(sort, part, scratch, err)
+				 : sort_sink_finish_part(stage, step, part, scratch, err);
+}
+
 /* The limit above stops the reading once it has the rows to keep. */
 static enum read_result read_runs(struct sort *sort, struct arena *scratch, struct batch *out,
 				  struct error *err)
@@ -157,7 +222,8 @@ static enum read_result sort_read(struct stage *stage, void *reader, struct aren
 	all.columns = ARENA_ARRAY(scratch, struct vector, all.width);
 	for (int i = 0; i < all.width; i++)
 		all.columns[i] = store->columns[sort->outputs[i]].vector;
-	*out = batch_select(scratch, &all, sort->sink.rows + sort->next, count);
+	*out = sort->is_arranged ? batch_slice(scratch, &all, sort->next, count)
+				 : batch_select(scratch, &all, sort->sink.rows + sort->next, count);
 	sort->next += count;
 	return READ_ROWS;
 }
@@ -165,8 +231,8 @@ static enum read_result sort_read(struct stage *stage, void *reader, struct aren
 static const struct stage_ops sort_ops = {
 	.open = sort_sink_open,
 	.push = sort_push,
-	.finish = sort_sink_finish,
-	.finish_part = sort_sink_finish_part,
+	.finish = sort_finish,
+	.finish_part = sort_finish_part,
 	.read = sort_read,
 };
 

@@ -43,3 +43,8 @@ SELECT sum(id * a), max(m), sum(length(s)) FROM (SELECT id, avg(price) OVER w AS
 SELECT sum(x * c), sum(x * m) FROM (SELECT x, count(*) OVER w AS c, max(x * 0.5) OVER w AS m
 	FROM generate_series(1, 100000) x WINDOW w AS (PARTITION BY nullif(x % 40009, 3))) s;
 SELECT x, sum(x) OVER (), count(*) OVER (PARTITION BY x) FROM generate_series(1, 0) x;
+
+-- Wide rows are put in order column by column.
+SELECT md5(string_agg(concat_ws(',', id, few, many, h, price, skewed, word, part, big), ';'))
+FROM (SELECT *, price / 8 AS part, price * 1e40 AS big FROM unsorted WHERE id <= 30000
+	ORDER BY word DESC, id OFFSET 3) s;
