@@ -94,7 +94,7 @@ void vector_set_null(struct arena *arena, struct vector *vector, size_t capacity
 #define DEFINE_GATHER(name, type)                                                            \
 	static void name(void *to, const void *from, const uint32_t *slots, size_t count)    \
 	{                                                                                    \
-		for (size_t i = 0; i < count; i++)                                           \
+		_Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++)                   \
 			memcpy((type *)to + i, (const type *)from + slots[i], sizeof(type)); \
 	}
 DEFINE_GATHER(gather_bytes, uint8_t)

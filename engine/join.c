@@ -1,6 +1,8 @@
 /* engine/join.c: lays out a join's stages, and gives the right rows that come after the probe. */
 #include "engine/join.h"
 
+#define LEAST_FAN_OUT 4
+
 bool join_pads_right(enum join_kind kind)
 {
 	return kind == JOIN_LEFT || kind == JOIN_FULL || kind == JOIN_SINGLE;
@@ -27,6 +29,38 @@ bool join_is_gate(const struct plan_join *join)
 	       !join->conditions.count;
 }
 
+/*
+ * The rows rise.  Where they repeat much, each column becomes a dictionary of the stretch that they
+ * span, so that what depends on the left row alone is computed once for it.
+ */
+static struct batch select_left(struct arena *scratch, const struct batch *left,
+				const uint32_t *rows, size_t count)
+{
+	size_t span = count ? rows[count - 1] - rows[0] + 1 : 1;
+	if (span > count / LEAST_FAN_OUT)
+		return batch_select(scratch, left, rows, count);
+	uint32_t *index = arena_alloc(scratch, sizeof(*index) * count), first = rows[0];
+	for (size_t i = 0; i < count; i++)
+		index[i] = rows[i] - first;
+	struct batch out = batch_slice(scratch, left, first, span);
+	for (struct vector *column = out.columns; column < out.columns + out.width; column++) {
+		*column = vector_flatten(scratch, column, span);
+		column->index = index;
+		column->dictionary_size = (uint32_t)span;
+	}
+	out.count = count;
+	return out;
+}
+
+/* True if the pairs are of one left row, with right rows that follow each other. */
+static bool is_one_stretch(const struct join_build *build, const uint32_t *left_rows,
+			   const uint32_t *right_rows, size_t count)
+{
+	return left_rows && right_rows && count && !build->range.rows &&
+	       left_rows[0] == left_rows[count - 1] &&
+	       right_rows[count - 1] - right_rows[0] == count - 1;
+}
+
 struct batch join_pairs(const struct join_probe *probe, const struct pair_layout *layout,
 			struct arena *scratch, const struct batch *left, const uint32_t *left_rows,
 			const uint32_t *right_rows, size_t count)
@@ -36,13 +70,16 @@ struct batch join_pairs(const struct join_probe *probe, const struct pair_layout
 	if (left)
 		picked = batch_pick(scratch, left, layout->left.items, layout->left.count);
 	if (left_rows)
-		picked = batch_select(scratch, &picked, left_rows, count);
+		picked = select_left(scratch, &picked, left_rows, count);
+	bool is_stretch = is_one_stretch(probe->build, left_rows, right_rows, count);
 	int width = layout->columns.count;
 	struct batch out = { arena_alloc(scratch, sizeof(struct vector) * width), width, count };
 	for (int i = 0; i < width; i++) {
 		int from = layout->from[i];
 		struct vector *column = &out.columns[i];
-		if (from < 0) {
+		if (from < 0 && is_stretch) {
+			*column = vector_skip(&right->columns[~from].vector, right_rows[0]);
+		} else if (from < 0) {
 			*column = right->columns[~from].vector;
 			column->index = right_rows;
 			column->dictionary_size = (uint32_t)right->count;

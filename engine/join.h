@@ -156,7 +156,7 @@ bool join_pads_right(enum join_kind kind);
 bool join_is_gate(const struct plan_join *join);
 /* The columns of both sides that the conditions and the test read. */
 struct column_list join_tested_columns(struct arena *arena, const struct plan *plan);
-/* Without `left_rows`, all of `left` in order; without `left`, NULLs. */
+/* `left_rows` never fall.  Without them, all of `left` in order; without `left`, NULLs. */
 struct batch join_pairs(const struct join_probe *probe, const struct pair_layout *layout,
 			struct arena *scratch, const struct batch *left, const uint32_t *left_rows,
 			const uint32_t *right_rows, size_t count);

@@ -93,6 +93,18 @@ void pairs_take_heads(const struct probe_state *state, struct pairs *pairs)
 	pairs->count = count;
 }
 
+/* Passes at most `most` such rows, but never the last, and returns how many. */
+static inline size_t skip_without_candidates(struct probe_state *state, size_t most)
+{
+	const uint32_t *chains = state->chains + state->row;
+	size_t skipped = 0;
+	most = MIN(most, state->input.count - 1 - state->row);
+	while (skipped < most && !chains[skipped])
+		skipped++;
+	state->row += skipped;
+	return skipped;
+}
+
 /* A row without candidates takes up a place too, in case it is padded. */
 void pairs_take_in_order(struct probe_state *state, struct pairs *pairs)
 {
@@ -102,6 +114,7 @@ void pairs_take_in_order(struct probe_state *state, struct pairs *pairs)
 	}
 	const uint32_t *next = state->index->next;
 	for (size_t room = BATCH_ROWS; room && state->row < state->input.count;) {
+		room -= skip_without_candidates(state, room - 1);
 		if (next && state->row + 8 < state->input.count)
 			__builtin_prefetch(&next[state->chains[state->row + 8]]);
 		size_t taken = state->probe->shortcuts

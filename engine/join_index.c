@@ -28,14 +28,24 @@ static inline uint64_t *find_slot(uint64_t *slots, int shift, size_t part_mask, 
 	return &slots[at];
 }
 
+VECTORIZED static void mark_where(const uint8_t *restrict nulls, size_t count, uint32_t *codes,
+				  uint32_t code)
+{
+	for (size_t i = 0; i < count; i++)
+		codes[i] ^= (codes[i] ^ code) & -(uint32_t)nulls[i];
+}
+
 /* Sets codes[i] to `code` where one of the keys from `first` to `end` can match nothing. */
 static void mark_nulls(const struct join_build *build, const struct batch *keys, int first, int end,
 		       uint32_t *codes, uint32_t code)
 {
 	for (int k = first; k < end; k++) {
-		struct vector key = keys->columns[k];
-		for (size_t i = 0; key.nulls && !build->null_matches[k] && i < keys->count; i++)
-			codes[i] = key.nulls[vector_slot(&key, i)] ? code : codes[i];
+		const struct vector *key = &keys->columns[k];
+		uint8_t nulls[BATCH_ROWS];
+		if (!key->nulls || build->null_matches[k])
+			continue;
+		slots_copy(nulls, key->nulls, 1, key->index, keys->count);
+		mark_where(nulls, keys->count, codes, code);
 	}
 }
 
@@ -272,6 +282,42 @@ static void find_in_table(struct join_index index, const uint64_t *hashes, size_
 	}
 }
 
+/* Lists the rows with no NULL key that can match nothing. */
+static size_t list_seeking_rows(const struct join_build *build, const struct join_index *index,
+				const struct batch *keys, uint32_t *rows)
+{
+	size_t count = 0;
+	memset(rows, 0, sizeof(*rows) * keys->count);
+	mark_nulls(build, keys, 0, index->key_count, rows, true);
+	for (size_t i = 0, total = keys->count; i < total; i++) {
+		bool seeks = !rows[i];
+		rows[count] = (uint32_t)i;
+		count += seeks;
+	}
+	return count;
+}
+
+/* Hashes and looks up only those rows. */
+static void find_without_nulls(const struct join_build *build, const struct join_index *index,
+			       struct arena *scratch, const struct batch *keys, uint32_t *chains)
+{
+	uint32_t rows[BATCH_ROWS], found[BATCH_ROWS];
+	size_t count = list_seeking_rows(build, index, keys, rows);
+	struct batch seeking = batch_select(scratch, keys, rows, count);
+	find_in_table(*index, hash_keys(index, scratch, &seeking), count, found);
+	memset(chains, 0, sizeof(*chains) * keys->count);
+	for (size_t i = 0; i < count; i++)
+		chains[rows[i]] = found[i];
+}
+
+static bool has_nulls(const struct batch *keys, int key_count)
+{
+	for (int k = 0; k < key_count; k++)
+		if (keys->columns[k].nulls)
+			return true;
+	return false;
+}
+
 void join_index_find(const struct join_build *build, const struct join_index *index,
 		     struct arena *scratch, const struct batch *keys, uint32_t *chains)
 {
@@ -281,6 +327,9 @@ void join_index_find(const struct join_build *build, const struct join_index *in
 			chains[i] = chain;
 	} else if (index->heads) {
 		find_in_array(*index, keys, chains);
+	} else if (has_nulls(keys, index->key_count)) {
+		find_without_nulls(build, index, scratch, keys, chains);
+		return;
 	} else {
 		find_in_table(*index, hash_keys(index, scratch, keys), keys->count, chains);
 	}

@@ -81,3 +81,24 @@ SELECT a.x, b.x, r.* FROM v a CROSS JOIN v b
 JOIN (VALUES (0, 1), (2, NULL), (NULL, 2), (1, 0)) r(p, q) ON a.x = p AND b.x IS NOT DISTINCT FROM q;
 SELECT a.id, b.id FROM items a JOIN mysql.test.items b
 ON a.grp IS NOT DISTINCT FROM b.grp + NULL::int AND a.id = b.id;
+
+-- Left rows with many matches each, right rows in one stretch, and keys that are mostly NULL.
+SELECT count(*), sum(l * r), sum(length(t || 'x')), sum(r / 4.0), sum(100 / (l - 2)) FILTER (WHERE l <> 2)
+FROM (SELECT nullif(i, 3) AS l, repeat('left ', i % 7) AS t FROM generate_series(1, 6) i WHERE i % 5 > 0) a
+FULL JOIN (SELECT nullif(i, 4) AS r FROM generate_series(1, 5000) i) b ON true;
+SELECT count(*), sum(l * r), sum(length(t || 'x')), sum(r / 4.0), sum(100 / (l - 2)) FILTER (WHERE l <> 2)
+FROM (SELECT nullif(i, 3) AS l, repeat('left ', i % 7) AS t FROM generate_series(1, 3000) i WHERE i % 5 > 0) a
+FULL JOIN (SELECT nullif(i, 4) AS r FROM generate_series(1, 4) i) b ON true;
+SELECT count(*), sum(l * r), sum(length(t || 'x')), sum(r / 4.0), sum(100 / (l - 2)) FILTER (WHERE l <> 2)
+FROM (SELECT nullif(i, 3) AS l, repeat('left ', i % 7) AS t FROM generate_series(1, 3000) i WHERE i % 5 > 0) a
+FULL JOIN (SELECT nullif(i, 4) AS r FROM generate_series(1, 3) i) b ON true;
+SELECT count(*), sum(l * r), sum(length(t || 'x')), sum(r / 4.0), sum(100 / (l - 2)) FILTER (WHERE l <> 2)
+FROM (SELECT nullif(i, 3) AS l, repeat('left ', i % 7) AS t FROM generate_series(1, 9) i WHERE i % 5 > 0) a
+FULL JOIN (SELECT nullif(i, 4) AS r FROM generate_series(1, 5000) i) b ON l % 2 = r / 2500;
+SELECT count(*), sum(l * r) FROM generate_series(1, 6) l
+LEFT JOIN generate_series(1, 5000) r ON abs(r - 2000) < l * 300 - 400;
+SELECT count(*), count(b.k), sum(a.i * b.i)
+FROM (SELECT i, CASE WHEN i % 9 = 0 AND i NOT BETWEEN 2000 AND 4200 THEN 'key ' || i % 40 END AS k
+	FROM generate_series(1, 7000) i) a
+LEFT JOIN (SELECT i, 'key ' || nullif(i % 30, 9) AS k FROM generate_series(1, 90) i) b
+	ON a.k = b.k AND nullif(a.i % 3, 1) IS NOT DISTINCT FROM nullif(b.i % 3, 1);
