@@ -239,6 +239,29 @@ static inline bool has_room(uint128 magnitude, int zeros)
 	       magnitude < (uint128)numeric_powers[NUMERIC_WIDE_DIGITS - zeros];
 }
 
+/* For narrow operands, if no dividend loses digits and all have room for the most zeros. */
+static bool divide_unchecked(struct call *call, int128 *restrict out)
+{
+	const struct vector *x = &call->args[0], *y = &call->args[1];
+	const int64_t *a = x->values, *b = y->values;
+	const uint8_t *display = call->result.display;
+	int most = call->result.scale, offset = y->scale - x->scale;
+	if (x->layout != LAYOUT_INT || x->display ||
+	    !has_room(magnitudes_bound(a, call->count), most + offset))
+		return false;
+	for (size_t i = 0, count = call->count; i < count; i++) {
+		uint64_t divisor = magnitude_bits(b[i]);
+		if (UNLIKELY(!divisor))
+			return false;
+		uint128 dividend =
+			magnitude_bits(a[i]) * (uint128)numeric_powers[display[i] + offset];
+		int128 padded = (int128)((dividend + divisor / 2) / divisor) *
+				numeric_powers[most - display[i]];
+		out[i] = (a[i] ^ b[i]) < 0 ? -padded : padded;
+	}
+	return true;
+}
+
 /* For a narrow divisor, if each dividend and quotient is of the wide form at its scale. */
 static bool divide_by_narrow(struct call *call)
 {
@@ -249,6 +272,8 @@ static bool divide_by_narrow(struct call *call)
 	const uint8_t *display = call->result.display;
 	int most = call->result.scale, offset = y->scale - x->scale;
 	int128 *restrict out = widen_result(call);
+	if (divide_unchecked(call, out))
+		return true;
 	for (size_t i = 0, count = call->count; i < count; i++) {
 		int shift = display[i] + offset, padding = most - display[i];
 		int128 a = coefficient_at(x, i);

@@ -50,3 +50,10 @@ FROM generate_series(0, 1100::int8) n, unnest(ARRAY[n - 550, 4294967296 - n, 922
 SELECT sum(1 - x), sum(x - 1), sum(0.001 - x), sum(x + 0.001), sum(x + 9999999999999999.99),
        sum(-9999999999999999.99 - x), sum(999999999999999999 + x), sum(x - 1e-18)
 FROM generate_series(-50, 3000) n, LATERAL (SELECT n * 0.01 AS x) v;
+
+-- Quotients whose dividends have room for all their zeros, and some that just have not.
+SELECT md5(string_agg(((n * 1.37) / (n % 9 * 2 + 1))::text, ',' ORDER BY n)) FROM generate_series(-999, 999) n;
+SELECT md5(string_agg(((n * 99999999999.9) / (n * 2e-7 + 1e-7))::text, ',' ORDER BY n)) FROM generate_series(-999, 999) n;
+SELECT md5(string_agg(((n * 999999999999.99) / (n * 2e-7 + 1e-7))::text, ',' ORDER BY n)) FROM generate_series(-999, 999) n;
+SELECT md5(string_agg(((n * 0.01) / (n * 999999999999999.0 + 1))::text, ',' ORDER BY n)) FROM generate_series(-999, 999) n;
+SELECT sum(1.5 / n) FROM generate_series(-5, 5) n;
