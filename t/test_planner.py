@@ -126,6 +126,13 @@ def test_needless_work_is_left_out(gateway, sql, absent):
     assert absent not in explain(gateway, sql)
 
 
+@pytest.mark.parametrize("sizes", [(3, 30000), (30000, 3)])
+def test_a_cross_join_builds_on_the_smaller_side(gateway, sizes):
+    plan = explain(gateway, "SELECT * FROM generate_series(1, %d) a, generate_series(1, %d) b"
+                   % sizes)
+    assert plan.index("(1, 30000)") < plan.index("(1, 3)")
+
+
 def test_a_recursive_step_builds_on_what_stays_the_same(gateway):
     plan = explain(gateway, "WITH RECURSIVE r AS (SELECT 1 AS id UNION SELECT o.customer"
                    " FROM pg.public.plan_orders o JOIN r USING (id)) TABLE r")

@@ -47,7 +47,7 @@ static double choose_build_side(const struct optimizer *optimizer, struct plan *
 		return plan_cost(optimizer, join, NULL);
 	}
 	double right = plan_cost(optimizer, join, NULL);
-	if (!has_mirror || !join->join.conditions.count)
+	if (!has_mirror)
 		return right;
 
 	/* The source's cost would hide the difference, which matters if keys later favour us. */
