@@ -262,6 +262,15 @@ static bool feed_scan(struct feed *feed, bool in_lane)
 	return false;
 }
 
+/* Batches bring lanes too, but behind a strict filter there may be none until the scan ends. */
+static void call_lanes(struct scan_stage *scan)
+{
+	struct pipeline *pipeline = scan->stage.pipeline;
+	pipeline_wake(pipeline);
+	if (scan->feeds > pipeline->lanes && pipeline->spare_lanes && !scan->unwanted)
+		lane_add(pipeline);
+}
+
 static void take_turn(struct feed *feed, bool in_lane)
 {
 	struct scan_stage *scan = feed->scan;
@@ -278,7 +287,7 @@ static void take_turn(struct feed *feed, bool in_lane)
 	if (!scan->demanded)
 		feeds_dispatch(scan->channel);
 	else if (scan->lanes_feed)
-		pipeline_wake(scan->stage.pipeline);
+		call_lanes(scan);
 }
 
 static void run_feed(struct task *task)
