@@ -302,6 +302,12 @@ static double cost_with(const struct request *request, const struct key_offers *
 	return time + MIN(rows * ROW_TOLL, MAX_TOLL) + request->fixed_cost;
 }
 
+/* Keys too many to list still make a filter, for a source that reads its rows in this process. */
+static bool can_use(const struct request *request, const struct key_offer *offer)
+{
+	return offer->keys <= KEY_SET_MAX_LISTED || request->plan->site->source->is_local;
+}
+
 /* The position of the remaining offer that saves most, with the new cost; -1 if none saves any. */
 static int best_offer(const struct request *request, const struct key_offers *remaining,
 		      struct key_offers *accepted, double waited, double *cost)
@@ -313,8 +319,7 @@ static int best_offer(const struct request *request, const struct key_offers *re
 	for (int i = 0; i < remaining->count; i++) {
 		const struct key_offer *offer = &remaining->items[i];
 		accepted->items[accepted->count - 1] = *offer;
-		double with =
-			offer->keys > KEY_SET_MAX_LISTED ? INFINITY : cost_with(request, accepted);
+		double with = can_use(request, offer) ? cost_with(request, accepted) : INFINITY;
 		double total = with + LOST_OVERLAP * MIN(MAX(offer->wait - waited, 0.0), with);
 		if (total < best_total) {
 			best = i;
