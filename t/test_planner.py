@@ -170,6 +170,21 @@ def test_a_table_that_was_never_analyzed_is_sampled(gateway, pg):
     assert all(0.2 < part["Plan Rows"] / whole["Plan Rows"] < 0.3 for [part] in parts)
 
 
+def test_a_sample_does_not_search_a_table_for_visible_rows(pg, start_gateway):
+    pg.run("CREATE ROLE plan_tenant LOGIN",
+           "CREATE TABLE plan_hidden WITH (fillfactor = 10, autovacuum_enabled = off) AS"
+           " SELECT generate_series(1, 100000) id",
+           "ALTER TABLE plan_hidden ENABLE ROW LEVEL SECURITY",
+           "CREATE POLICY nothing ON plan_hidden USING (pg_stat_force_next_flush() IS NULL)",
+           "GRANT SELECT ON plan_hidden TO plan_tenant", "SELECT pg_stat_force_next_flush()")
+    tenant = start_gateway({"pg": {**pg.properties, "connection-user": "plan_tenant"}})
+    pages_read = "SELECT pg_stat_get_blocks_fetched('plan_hidden'::regclass)"
+    [(before,)] = pg.run(pages_read)
+    explain(tenant, "SELECT * FROM pg.public.plan_hidden JOIN generate_series(1, 2) id USING (id)")
+    [(after,)] = pg.run(pages_read)
+    assert 0 < after - before < 1500
+
+
 def test_partitions_give_the_size_of_their_table(gateway, pg):
     pg.run("CREATE TABLE plan_parts (id int) PARTITION BY RANGE (id)",
            "CREATE TABLE plan_part PARTITION OF plan_parts DEFAULT",

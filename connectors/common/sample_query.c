@@ -58,13 +58,16 @@ static bool find_ends(struct sample *sample, const char *from, double *low, doub
 	return true;
 }
 
-/* Pages come in their order anyway, and to ask for it would sort the whole range. */
+/*
+ * Pages come in their order anyway, and to ask for it would sort the whole range.  A run has few of
+ * them, or dead rows and those that a policy hides would have it search most of the table.
+ */
 static const char *write_range(const struct sample *sample, double start, double end)
 {
 	const char *key = sample->key;
 	if (sample->pages)
 		return arena_printf(sample->scratch, "%s >= '(%.0f,0)' AND %s < '(%.0f,0)'", key,
-				    start, key, end);
+				    start, key, MIN(end, start + SAMPLE_RUN_ROWS));
 	return arena_printf(sample->scratch, "%s >= %.0f AND %s < %.0f ORDER BY %s", key, start,
 			    key, end, key);
 }
