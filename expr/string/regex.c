@@ -175,6 +175,8 @@ static bool translate(struct regex *regex, struct span pattern, struct error *er
 	bool ok = regex_translate(&t, &regex->preference);
 	regex->source = buffer_finish(&t.out, regex->arena);
 	regex->flags = PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL | PCRE2_NO_UTF_CHECK;
+	/* PCRE2 10.42 would take (?=a)b?a to need two letters a, and not try a text with one. */
+	regex->flags |= t.has_lookahead ? PCRE2_NO_START_OPTIMIZE : 0;
 	regex->group_count = t.group_count;
 	regex->seam_count = t.group_count ? t.seam_count : 0;
 	memcpy(regex->seams, t.seams, sizeof(t.seams));
@@ -445,7 +447,8 @@ static int settle_groups(struct regex *regex, struct span subject, size_t start,
 		limit_steps(regex, SEAM_MATCH_LIMIT);
 	}
 	for (int seam = 0; outcome >= 0 && seam < regex->seam_count;)
-		seam += match_between(regex, program, subject, start, end, seam) < 0;
+		seam += !regex->seams[seam].preference ||
+			match_between(regex, program, subject, start, end, seam) < 0;
 	limit_steps(regex, MATCH_LIMIT);
 	return outcome;
 }

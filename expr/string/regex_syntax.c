@@ -299,10 +299,48 @@ static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 }
 
 /* An atom and its quantifier. */
+static void add_seam(struct regex_translator *t, size_t offset, enum regex_preference preference)
+{
+	size_t last = t->seam_count ? t->seams[t->seam_count - 1].offset : 0;
+	if (offset > last && t->seam_count < REGEX_MAX_SEAMS)
+		t->seams[t->seam_count++] = (struct regex_seam){ offset, preference };
+}
+
+/* What lies before a part of the pattern stays put while the part's end moves. */
+static void add_seams(struct regex_translator *t, size_t start, size_t end,
+		      enum regex_preference preference)
+{
+	if (!preference)
+		return;
+	add_seam(t, start, PREFER_NEITHER);
+	add_seam(t, end, preference);
+}
+
+/* For a piece at the top level.  One that captures or leans the other way ends the stretch. */
+static void note_seams(struct regex_translator *t, const struct atom *atom, bool captures,
+		       bool unruly)
+{
+	struct regex_stretch *stretch = &t->stretch;
+	bool conflicts =
+		atom->preference && stretch->preference && atom->preference != stretch->preference;
+	if (!captures && !conflicts && __builtin_popcount(t->preferences) < 2) {
+		stretch->preference = stretch->preference ? stretch->preference : atom->preference;
+		stretch->has_choices |= t->has_choices;
+		return;
+	}
+	if (stretch->has_choices)
+		add_seams(t, stretch->start, atom->start, stretch->preference);
+	if (unruly)
+		add_seams(t, atom->start, t->out.length, atom->preference);
+	*stretch = (struct regex_stretch){ t->out.length };
+}
+
 static bool take_piece(struct regex_translator *t, bool first, struct atom *atom)
 {
 	bool choices_before = t->has_choices;
 	unsigned preferences_before = t->preferences;
+	int groups_before = t->group_count;
+	t->has_lookahead |= !strncmp(t->next, "(?=", 3);
 	t->has_choices = false;
 	t->preferences = 0;
 	if (!take_atom(t, first, atom))
@@ -318,8 +356,8 @@ static bool take_piece(struct regex_translator *t, bool first, struct atom *atom
 	} else if (atom->kind == ATOM_GROUP && atom->start) {
 		insert_note(t, atom->start, REGEX_SLOW_PIECE);
 	}
-	if (unruly && atom->preference && !t->depth && t->seam_count < REGEX_MAX_SEAMS)
-		t->seams[t->seam_count++] = (struct regex_seam){ t->out.length, atom->preference };
+	if (!t->depth)
+		note_seams(t, atom, t->group_count > groups_before, unruly);
 	t->has_choices |= choices_before;
 	t->preferences |= preferences_before;
 	return true;
@@ -339,6 +377,8 @@ static bool take_branch(struct regex_translator *t, enum regex_preference *prefe
 	}
 	/* The end of the last piece is that of the match. */
 	if (!t->depth && t->seam_count && t->seams[t->seam_count - 1].offset == t->out.length)
+		t->seam_count--;
+	if (!t->depth && t->seam_count && !t->seams[t->seam_count - 1].preference)
 		t->seam_count--;
 	return true;
 }

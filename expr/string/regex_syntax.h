@@ -24,8 +24,15 @@ enum regex_preference { PREFER_NEITHER, PREFER_LONGEST, PREFER_SHORTEST };
 
 /* The end of a group at the top of the pattern, which backtracking may not put where it prefers. */
 struct regex_seam {
-	size_t offset; /* in the translation */
+	size_t offset;			  /* in the translation */
+	enum regex_preference preference; /* with neither, it stays where it was put */
+};
+
+/* Neighbouring pieces at the top of the pattern, which PostgreSQL settles as one. */
+struct regex_stretch {
+	size_t start; /* in the translation */
 	enum regex_preference preference;
+	bool has_choices;
 };
 
 struct regex_translator {
@@ -39,9 +46,11 @@ struct regex_translator {
 	unsigned preferences; /* a bit for each that a quantifier has */
 	bool has_choices;     /* alternatives, or a repeated group */
 	bool has_back_reference;
-	bool looks_ahead; /* a match may depend on the text after it */
+	bool has_lookahead; /* a positive one, written as such */
+	bool looks_ahead;   /* a match may depend on the text after it */
 	struct regex_seam seams[REGEX_MAX_SEAMS];
 	int seam_count;
+	struct regex_stretch stretch;
 	int gap_count;
 	int run_count;
 	struct error *err;

@@ -68,3 +68,10 @@ SELECT p, regexp_match(s, p), md5(regexp_replace(s, p, '<\&>'))
 FROM unnest(ARRAY[repeat('ab', 200), repeat('bca', 150) || ' x' || repeat('ba', 200)]) s,
   unnest(ARRAY['b+?c*(.+[ab]+?.*?)?.*', 'b+?c*(.+[ab]+?.*?)?.*(?=a)', 'b+?(.*a.*b.*)?.*\y',
     'b+?(.+a.+b.+a)?.*x', '^.??(.*a)?(.*b)?(.*c)?.*(?!c)']) p;
+-- A later group takes nothing from the pieces before it, and pieces without groups settle as one.
+SELECT p, s, regexp_match(s, p)
+FROM unnest(ARRAY['aabbab', 'abab a', 'aabab b', 'abcac', 'baaac', 'abaababcabaa a']) s,
+  unnest(ARRAY['a*(.*?)(b+)?\w+', '.*(?:.*a)??(?=a)(.*)', '(a+).*?(a.*b)?b(.*?)', 'a*(?:ab)?(.*c)?',
+    '(a+).*?(?:a|ab)(a+)', '.*?(?:a|ab)(.*c)?\yb?', 'a*(a|ab)(.*)']) p;
+-- One letter serves both a lookahead and what follows it.
+SELECT p, 'cbacb' ~ p, regexp_match('cbacb', p) FROM unnest(ARRAY['(?=a)b?a', '((?=a).*)a(.*)']) p;
