@@ -298,7 +298,6 @@ static bool take_quantifier(struct regex_translator *t, struct atom *atom)
 	return true;
 }
 
-/* An atom and its quantifier. */
 static void add_seam(struct regex_translator *t, size_t offset, enum regex_preference preference)
 {
 	size_t last = t->seam_count ? t->seams[t->seam_count - 1].offset : 0;
@@ -335,6 +334,7 @@ static void note_seams(struct regex_translator *t, const struct atom *atom, bool
 	*stretch = (struct regex_stretch){ t->out.length };
 }
 
+/* An atom and its quantifier. */
 static bool take_piece(struct regex_translator *t, bool first, struct atom *atom)
 {
 	bool choices_before = t->has_choices;
