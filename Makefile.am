@@ -50,16 +50,18 @@ gateway/console/assets.c: $(console_inputs)
 	$(AM_V_GEN)cd $(srcdir) && bash -c '. tools/setup.sh && npm_install gateway/console'
 	$(AM_V_at)$(MKDIR_P) gateway/console && node $(console)/bundle.js $@
 
+# Whole folders are not in EXTRA_DIST, which would add what the build has made under the same names.
 dist-hook:
-	find $(distdir) \( -name node_modules -o -name __pycache__ \) -prune -exec rm -rf {} +
+	tar -c -C $(srcdir) --exclude=node_modules --exclude=__pycache__ \
+		.ci bench debian demo docs etc packaging t tools | tar -x -C $(distdir)
 
 # The assembler embeds these.
 gateway/python/worker.$(OBJEXT): gateway/python/worker.py
 gateway/http/assets.$(OBJEXT): gateway/http/openapi.yaml
 
 EXTRA_DIST = gateway/http/openapi.yaml gateway/python/worker.py $(console_inputs) \
-	CONTRIBUTING.md autogen.sh quickstart setup.cfg bench debian demo docs etc packaging t tools \
-	connectors/hbase/wire.proto
+	CONTRIBUTING.md autogen.sh quickstart setup.cfg connectors/hbase/wire.proto \
+	.clang-format .clang-tidy .gitignore gateway/console/eslint.config.js
 
 # The quick tests.  It installs nothing, so those that lack a server or a client are skipped.
 check-local: ferryql $(check_PROGRAMS)
