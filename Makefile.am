@@ -52,8 +52,8 @@ gateway/console/assets.c: $(console_inputs)
 
 # Whole folders are not in EXTRA_DIST, which would add what the build has made under the same names.
 dist-hook:
-	tar -c -C $(srcdir) --exclude=node_modules --exclude=__pycache__ \
-		.ci bench debian demo docs etc packaging t tools | tar -x -C $(distdir)
+	bash -o pipefail -c 'tar -c -C $(srcdir) --exclude=node_modules --exclude=__pycache__ \
+		.ci bench debian demo docs etc packaging t tools | tar -x -C $(distdir)'
 
 # The assembler embeds these.
 gateway/python/worker.$(OBJEXT): gateway/python/worker.py
