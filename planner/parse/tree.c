@@ -41,14 +41,14 @@ void tree_each_message(const ProtobufCMessage *tree, message_visitor *visit, voi
 		return;
 	visit(tree, context);
 	const ProtobufCFieldDescriptor *field = tree->descriptor->fields;
-	const ProtobufCFieldDescriptor *end = field + tree->descriptor->n_fields;
+	unsigned count = tree->descriptor->n_fields;
 	/* A node has hundreds of fields, of which one is set. */
 	if (tree->descriptor == &pg_query__node__descriptor) {
 		field = protobuf_c_message_descriptor_get_field(
 			tree->descriptor, ((const PgQuery__Node *)tree)->node_case);
-		end = field ? field + 1 : NULL;
+		count = field != NULL;
 	}
-	for (; field != end; field++) {
+	for (; count; count--, field++) {
 		struct values values = values_of(tree, field);
 		for (size_t k = 0; field->type == PROTOBUF_C_TYPE_MESSAGE && k < values.count; k++)
 			tree_each_message(values.messages[k], visit, context);
