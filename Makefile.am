@@ -78,6 +78,6 @@ programs: ferryql $(check_PROGRAMS)
 # Lints one file: make core/arena.tidy
 .c.tidy:
 	@clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics \
-		-Werror=implicit-function-declaration
+		-Werror=implicit-function-declaration -Werror=incompatible-pointer-types
 
 .PHONY: programs

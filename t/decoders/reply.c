@@ -123,12 +123,18 @@ static bool from_hbase(struct trial *trial)
 					     trial->variant & 2 && trial->type.id == TYPE_NUMERIC };
 	struct table_column column = { "a", trial->type, .native = &field };
 	struct nosql_slot slot = { .column = &column, .type = trial->type };
-	struct nosql_request request = { &(struct table){ .name = "t" }, .slots = { &slot, 1, 1 } };
+	struct nosql_scan scan = { .request = { &(struct table){ .name = "t" },
+						.slots = { &slot, 1, 1 } } };
+	struct nosql_cursor cursor = { .scan = &scan };
+	struct hbase_reader reader = { 0 };
+	hbase_reader_init(&reader, &cursor);
 	bytes_t block = bytes_at(trial->data, trial->size);
 	trial->batch = rows_new_batch(trial->arena, &trial->query, 1);
 	trial->batch.count = 1;
 	struct nosql_rows rows = { trial->arena, trial->batch.columns, .capacity = 1 };
-	return hbase_add_row(&request, &block, &rows, &trial->err);
+	bool ok = hbase_add_row(&reader, &block, &rows, &trial->err);
+	arena_release(&cursor.arena);
+	return ok;
 }
 
 static struct type choose_type(uint8_t choice)
