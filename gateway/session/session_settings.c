@@ -29,7 +29,7 @@ static bool change_initial(struct session *session, const char *name, const char
 		return false;
 	settings_drop(session->initial);
 	session->initial = changed;
-	setting_state_assign(&session->settings, (struct setting_state){ changed, changed });
+	session_restore_settings(session, (struct setting_state){ changed, changed });
 	return true;
 }
 
